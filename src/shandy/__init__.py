@@ -1,0 +1,1 @@
+"""Explain any fitted model with LIME, ICE and ALE."""

@@ -1,0 +1,1 @@
+"""What every layer shares: refusals, parameters, stepwise work and bounded caches."""

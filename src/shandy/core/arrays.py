@@ -1,0 +1,26 @@
+"""Array type names, and the one way to find repeated rows."""
+
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
+    """Return ``first`` and ``group`` such that ``matrix[first][group]`` is ``matrix``."""
+    bits = np.asarray(matrix, dtype=np.float64).view(np.uint64)
+    odd = np.random.default_rng(0).integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1
+    # Round numbers differ only in their high bits, which a product would shift out.
+    group, hashes = pd.factorize(np.einsum("ij,j->i", bits ^ (bits >> np.uint64(32)), odd))
+    everyone = np.arange(len(bits))
+    first = np.empty(len(hashes), dtype=np.intp)
+    first[group[::-1]] = everyone[::-1]
+    repeats = np.flatnonzero(first[group] != everyone)
+    if np.array_equal(bits[repeats], bits[first[group[repeats]]]):
+        return first, group
+    return everyone, everyone

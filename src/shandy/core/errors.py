@@ -1,0 +1,31 @@
+"""Refusals: one sentence that names the cause and the cure."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ShandyError(ValueError):
+    """A request that shandy refuses."""
+
+
+class InputTypeError(ShandyError, TypeError):
+    """An argument of a kind that shandy cannot use."""
+
+
+class ModelError(ShandyError):
+    """The model raised, or gave an answer that cannot be explained."""
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def suggestion(wanted: object, known: Iterable[object]) -> str:
+    """The end of a refusal: the nearest known name, or else the first few."""
+    names = list(known)
+    by_text = {str(name).lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(wanted).lower(), by_text, n=1)
+    if nearest:
+        return f"did you mean {shorten(repr(by_text[nearest[0]]))}?"
+    shown = ", ".join(shorten(repr(name), 30) for name in names[:8])
+    return f"choose from {shown}{', …' if len(names) > 8 else '.'}"

@@ -1,0 +1,124 @@
+"""The names of X's features, and how other tables and typed-in rows are matched to them."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
+from shandy.data.columns import Column, DummyGroup, Reader
+from shandy.data.conform import objects
+from shandy.data.sources import Source, open_source
+
+
+class Schema:
+    def __init__(
+        self,
+        source: Source,
+        feature_names: Iterable[Hashable] | None,
+        categorical_features: Any,
+        feature_groups: Mapping[Hashable, Iterable[Hashable]] | None,
+    ) -> None:
+        self._source = source
+        given = source.names if feature_names is None else _plain(feature_names)
+        self._column_names = list(range(source.n_columns)) if given is None else given
+        if len(self._column_names) != source.n_columns:
+            raise ShandyError(
+                f"feature_names has {len(self._column_names)} names but X has "
+                f"{source.n_columns} columns; give one name per column."
+            )
+        _refuse_repeats(source.names or [], "X")
+        _refuse_repeats(self._column_names, "feature_names")
+        declared = self._declared(categorical_features)
+        self.columns = [
+            Column(source, position, name, declared=position in declared)
+            for position, name in enumerate(self._column_names)
+        ]
+        self.has_groups = bool(feature_groups)
+        if feature_groups:
+            self._group(feature_groups)
+
+    def find(self, name: Any, names: Sequence[Hashable]) -> int:
+        """The position of ``name`` among ``names``."""
+        if isinstance(name, Hashable) and name in names:
+            return names.index(name)
+        if (
+            isinstance(name, Integral)
+            and self._source.names is None
+            and 0 <= int(name) < len(names)
+        ):
+            return int(name)
+        raise ShandyError(f"There is no feature {shorten(repr(name))}: {suggestion(name, names)}")
+
+    def match(self, names: Sequence[Hashable] | None, n_columns: int, what: str) -> list[int]:
+        """For each column of X, where it is in a table or row with these names."""
+        if names is not None:
+            _refuse_repeats(names, what)
+            places = {name: position for position, name in enumerate(names)}
+            for own in (self._source.names, self._column_names):
+                if own is not None and all(name in places for name in own):
+                    return [places[name] for name in own]
+            if self._source.names is not None:
+                absent = next(name for name in self._source.names if name not in places)
+                raise ShandyError(f"{what} lacks the column {absent!r}; give every column of X.")
+        if n_columns != self._source.n_columns:
+            raise ShandyError(
+                f"{what} has {n_columns} columns but X has {self._source.n_columns}; "
+                "give every column of X."
+            )
+        return list(range(n_columns))
+
+    def row_reader(self, row: Any) -> Reader:
+        """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
+        if isinstance(row, pd.Series | Mapping):
+            names, values = list(row.keys()), objects(value for _, value in row.items())
+        elif isinstance(row, list | tuple) or (isinstance(row, np.ndarray) and row.ndim == 1):
+            names, values = None, objects(row)
+        else:
+            source = open_source(row, "row")
+            if source.n_rows != 1:
+                raise ShandyError(f"row has {source.n_rows:,} rows; give one, or its position.")
+            order = self.match(source.names, source.n_columns, "row")
+            return lambda position: source.column(order[position])
+        order = self.match(names, len(values), "row")
+        return lambda position: values[order[position], None]
+
+    def _declared(self, categorical_features: Any) -> set[int]:
+        if categorical_features is None:
+            return set()
+        if isinstance(categorical_features, str) or not isinstance(categorical_features, Iterable):
+            categorical_features = [categorical_features]
+        listed = _plain(categorical_features)
+        if len(listed) == len(self._column_names) and all(type(each) is bool for each in listed):
+            return {position for position, flag in enumerate(listed) if flag}
+        return {self.find(name, self._column_names) for name in listed}
+
+    def _group(self, groups: Mapping[Hashable, Iterable[Hashable]]) -> None:
+        if not isinstance(groups, Mapping):
+            raise InputTypeError("feature_groups must map each new name to its dummy columns.")
+        singles, taken = list(self.columns), set[int]()
+        for name, members in groups.items():
+            positions = [self.find(member, self._column_names) for member in members]
+            if not positions or taken & set(positions):
+                raise ShandyError(f"The group {name!r} needs columns that no other group has.")
+            taken.update(positions)
+            self.columns[min(positions)] = DummyGroup(name, [singles[at] for at in positions])
+        self.columns = [
+            column
+            for position, column in enumerate(self.columns)
+            if position not in taken or isinstance(column, DummyGroup)
+        ]
+        _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
+
+
+def _plain(items: Iterable[Any]) -> list[Any]:
+    return [item.item() if isinstance(item, np.generic) else item for item in items]
+
+
+def _refuse_repeats(names: Sequence[Hashable], what: str) -> None:
+    if len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise ShandyError(f"{what} repeats the column name {name!r}; make the names unique.")

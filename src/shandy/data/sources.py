@@ -1,0 +1,243 @@
+"""The containers that X comes in. Each reads columns and builds batches of its own type."""
+
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import InputTypeError, ShandyError
+from shandy.data.codecs import Values, as_series, as_values
+from shandy.data.kinds import fits_float
+
+
+class Source:
+    """Holds X by reference. Every batch is a fresh copy, so that a model may write to it."""
+
+    names: list[Hashable] | None = None
+    is_plain = False
+    """Whether all of X is numbers of one dtype, so that batches need no work per column."""
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
+        self.n_rows, self.n_columns = (int(size) for size in data.shape)
+        self.index: pd.Index[Any] = pd.RangeIndex(self.n_rows)
+
+    def column(self, position: int) -> Values:
+        raise NotImplementedError
+
+    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        """A batch of these rows, with some columns replaced."""
+        raise NotImplementedError
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        """A batch with these columns."""
+        raise NotImplementedError
+
+    def to_matrix(self, rows: Ints) -> Floats:
+        """The coordinates of rows, where `is_plain`."""
+        return np.asarray(self.take(rows, {}), dtype=np.float64)
+
+    def from_matrix(self, points: Floats) -> Any:
+        """A batch from coordinates, where `is_plain`."""
+        raise NotImplementedError
+
+    @property
+    def row_bytes(self) -> int:
+        return 8 * self.n_columns
+
+
+def _is_plain(numbers: Any) -> bool:
+    return numbers.dtype.kind in "fb" or (numbers.dtype.kind in "iu" and fits_float(numbers))
+
+
+def _frame(columns: Sequence[Values]) -> pd.DataFrame:
+    arrays = [as_series(values) if values.dtype == object else values for values in columns]
+    return pd.DataFrame(dict(enumerate(arrays)), copy=False)
+
+
+class PandasSource(Source):
+    def __init__(self, data: pd.DataFrame) -> None:
+        super().__init__(data.copy(deep=False))
+        self.data.index, self.index = self.index, data.index
+        self.names = list(data.columns)
+        dtypes = set(data.dtypes)
+        self._dtype: Any = dtypes.pop() if len(dtypes) == 1 else None
+        self.is_plain = isinstance(self._dtype, np.dtype) and self._dtype.kind == "f"
+        self._columns: dict[int, Values] = {}
+
+    def column(self, position: int) -> Values:
+        if position not in self._columns:
+            self._columns[position] = as_values(self.data.iloc[:, position])
+        return self._columns[position]
+
+    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        if not self.is_plain:
+            return self.assemble(
+                [
+                    changed[position] if position in changed else self.column(position).take(rows)
+                    for position in range(self.n_columns)
+                ]
+            )
+        by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
+        for position, values in changed.items():
+            by_column[position] = values
+        return pd.DataFrame(by_column.T, columns=self.data.columns, copy=False)
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        batch = _frame(columns)
+        batch.columns = self.data.columns
+        return batch
+
+    def from_matrix(self, points: Floats) -> Any:
+        return pd.DataFrame(points.astype(self._dtype), columns=self.data.columns, copy=False)
+
+
+class ArrowSource(Source):
+    """polars frames and Arrow tables, read through Arrow-backed pandas arrays."""
+
+    def __init__(self, data: Any) -> None:
+        import narwhals as nw
+
+        super().__init__(data)
+        self._table = nw.from_native(data, eager_only=True).to_arrow()
+        self._backend = nw.from_native(data, eager_only=True).implementation
+        self.names = list(self._table.column_names)
+        self._columns: dict[int, Values] = {}
+
+    def column(self, position: int) -> Values:
+        import pyarrow as pa
+
+        if position not in self._columns:
+            chunks = self._table.column(position)
+            self._columns[position] = (
+                _categories(chunks)
+                if pa.types.is_dictionary(chunks.type)
+                else pd.arrays.ArrowExtensionArray(chunks)
+            )
+        return self._columns[position]
+
+    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        return self.assemble(
+            [
+                changed[position] if position in changed else self.column(position).take(rows)
+                for position in range(self.n_columns)
+            ]
+        )
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        import narwhals as nw
+        import pyarrow as pa
+
+        schema = self._table.schema
+        arrays = [
+            pa.array(values).cast(kind) for values, kind in zip(columns, schema.types, strict=True)
+        ]
+        table = pa.Table.from_arrays(arrays, schema=schema)
+        return nw.from_arrow(table, backend=self._backend).to_native()
+
+
+def _categories(chunks: Any) -> Values:
+    import pyarrow as pa
+
+    kind = chunks.type  # pandas cannot read unsigned codes, which polars writes
+    signed = chunks.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
+    return signed.to_pandas().array
+
+
+class NumpySource(Source):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.is_plain = _is_plain(data)
+
+    def column(self, position: int) -> Values:
+        values = self.data[:, position]
+        if values.dtype.kind in "US":
+            return values.astype(object)
+        return pd.array(values) if values.dtype.kind in "mM" else values
+
+    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        batch = self.data[rows]
+        for position, values in changed.items():
+            batch[:, position] = values
+        return batch
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        return np.column_stack(columns).astype(self.data.dtype, copy=False)
+
+    def from_matrix(self, points: Floats) -> Any:
+        return points.astype(self.data.dtype)
+
+
+class SparseSource(Source):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self._by_row = data.tocsr()
+        self.is_plain = _is_plain(self._by_row.data)
+
+    @cached_property
+    def _by_column(self) -> Any:
+        return self.data.tocsc()
+
+    @property
+    def row_bytes(self) -> int:
+        return int(16 * (self._by_row.nnz / self.n_rows + 1))
+
+    def column(self, position: int) -> Values:
+        columns = self._by_column
+        stored = slice(*columns.indptr[position : position + 2])
+        values = np.zeros(self.n_rows, dtype=columns.dtype)
+        np.add.at(values, columns.indices[stored], columns.data[stored])
+        return values
+
+    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        kept = self._by_row[rows].tocoo()
+        untouched = ~np.isin(kept.col, list(changed))
+        entries = [(kept.data[untouched], kept.row[untouched], kept.col[untouched])]
+        for position, values in changed.items():
+            filled = np.flatnonzero(values).astype(kept.row.dtype)
+            entries.append((values[filled], filled, np.full_like(filled, position)))
+        data, row, column = (np.concatenate(each) for each in zip(*entries, strict=True))
+        return type(self.data)(type(kept)((data, (row, column)), shape=kept.shape))
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        return type(self.data)(np.column_stack(columns))
+
+    def to_matrix(self, rows: Ints) -> Floats:
+        return np.asarray(self._by_row[rows].toarray(), dtype=np.float64)
+
+    def from_matrix(self, points: Floats) -> Any:
+        return type(self.data)(points.astype(self.data.dtype, copy=False))
+
+
+def is_sparse(data: object) -> bool:
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))
+
+
+def open_source(data: Any, name: str = "X") -> Source:
+    if isinstance(data, list | tuple | np.matrix):
+        array = np.asarray(data)
+        data = np.array(data, dtype=object) if array.dtype.kind in "US" else array
+    shape = getattr(data, "shape", None)
+    if shape is not None and len(shape) != 2:
+        raise ShandyError(
+            f"{name} must have rows and columns, but its shape is {tuple(shape)}; "
+            "pass a two-dimensional table."
+        )
+    if shape is not None and 0 in shape:
+        raise ShandyError(f"{name} is empty (shape {tuple(shape)}); pass a table with data in it.")
+    if isinstance(data, pd.DataFrame):
+        return PandasSource(data)
+    if isinstance(data, np.ndarray):
+        return NumpySource(data)
+    if is_sparse(data):
+        return SparseSource(data)
+    if shape is not None and hasattr(data, "__arrow_c_stream__"):
+        return ArrowSource(data)
+    raise InputTypeError(
+        f"{name} is a {type(data).__name__}; pass a pandas or polars DataFrame, an Arrow table, "
+        "a NumPy array or a SciPy sparse matrix."
+    )

@@ -1,0 +1,64 @@
+"""Values as people read and type them."""
+
+import datetime
+import math
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = "missing"
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    """``digits`` significant digits, but never fewer than the whole part has."""
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "-∞"
+    if value and not 1e-4 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    whole = len(str(int(abs(value)))) if abs(value) >= 1 else 0
+    text = f"{value + 0.0:.{max(digits, whole)}g}"
+    return f"{Decimal(text):,f}" if abs(value) >= 10_000 else text
+
+
+def value_text(value: Any, digits: int = 4) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return MISSING
+    if isinstance(value, np.generic):
+        value = float(str(value)) if isinstance(value, np.floating) else value.item()
+    if isinstance(value, float):
+        return number_text(value, digits)
+    if isinstance(value, int) and 10_000 <= abs(value) < 10**15:
+        return f"{value:,}"
+    if isinstance(value, datetime.datetime):
+        clock = " %H:%M:%S" if value.second else " %H:%M" if value.hour or value.minute else ""
+        return value.strftime("%Y-%m-%d" + clock)
+    if isinstance(value, datetime.timedelta):
+        return str(pd.Timedelta(value)).removeprefix("0 days ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def name_text(name: object) -> str:
+    """A column name, index label or class as text; the parts of a tuple are joined."""
+    if isinstance(name, tuple):
+        return ", ".join(map(name_text, name))
+    return value_text(name) if isinstance(name, datetime.datetime) else str(name)
+
+
+def read_value(text: str, like: Any) -> Any:
+    """Read typed text as a value of the same kind as ``like``."""
+    if isinstance(like, datetime.datetime):
+        moment = pd.Timestamp(text)
+        return moment.tz_localize(like.tzinfo) if moment.tzinfo is None else moment
+    if isinstance(like, datetime.date):
+        return pd.Timestamp(text).date()
+    if isinstance(like, datetime.timedelta):
+        return pd.Timedelta(text)
+    groups = text.partition(".")[0].split(",")
+    if any(len(group) != 3 or groups[0].strip("-") == "0" for group in groups[1:]):
+        raise ValueError("a comma that does not separate thousands")
+    number = Decimal(text.replace(",", "").replace("−", "-"))
+    if isinstance(like, Decimal):
+        return number
+    return int(number) if number == number.to_integral_value() else float(number)

@@ -1,0 +1,1 @@
+"""Altair charts, offline HTML and static previews."""

@@ -1,0 +1,1 @@
+"""ICE, ALE and LIME: numbers in, frozen results out."""

@@ -1,0 +1,1 @@
+"""The user's model: outputs, response scale, batching and the exact path for trees."""

@@ -1,0 +1,111 @@
+"""What is being explained: a model with its data, and the answers it has given so far."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from shandy.core.errors import InputTypeError, ShandyError, suggestion
+from shandy.data.table import Table
+from shandy.models.batching import Runner
+from shandy.models.parameters import ModelParameters, OutputOptions, TableOptions, TableParameters
+from shandy.models.predictor import Batch, Predictor
+from shandy.models.table_model import TableModel
+
+P = TypeVar("P", bound=ModelParameters)
+Options = TypeVar("Options", bound=OutputOptions)
+
+PROBE_ROWS = 16
+
+
+def split_keywords(
+    keywords: Mapping[str, Any], fixed: type[Options], live: type[P]
+) -> tuple[Options, P]:
+    """A user's keywords as those that are fixed at the start and those that may change."""
+    known = fixed.specs() | live.specs()
+    for name in keywords.keys() - known.keys():
+        raise InputTypeError(f"There is no keyword {name!r}: {suggestion(name, known)}")
+    return (
+        fixed(**{name: keywords[name] for name in keywords.keys() & fixed.specs().keys()}),
+        live(**{name: keywords[name] for name in keywords.keys() & live.specs().keys()}),
+    )
+
+
+class Subject:
+    """Subclasses hold the data and say how to probe the model with it."""
+
+    def __init__(self, model: Any, output_names: Sequence[Hashable] | None) -> None:
+        self.model = model
+        self.output_names = output_names
+        self._runners: dict[str, Runner] = {}
+        self._is_paced = False
+
+    def probe(self) -> Batch:
+        """A small batch whose first and last inputs are the same."""
+        raise NotImplementedError
+
+    def runner(self, parameters: ModelParameters) -> Runner:
+        method = parameters.response_method
+        if method not in self._runners:
+            for known in self._runners.values():
+                known.predictor.verify()
+            self._runners[method] = Runner(
+                Predictor(self.model, method, self.probe, self.output_names)
+            )
+        runner = self._runners[method]
+        runner.batch_size, runner.n_jobs = parameters.batch_size, parameters.n_jobs
+        runner.is_paced = self._is_paced
+        return runner
+
+    @property
+    def is_random(self) -> bool:
+        return any(runner.predictor.is_random for runner in self._runners.values())
+
+    def resume(self, *, paced: bool) -> None:
+        """Take up work after a pause, in which the model may have been refitted."""
+        self._is_paced = paced
+        for runner in self._runners.values():
+            runner.is_paced = paced
+            runner.predictor.distrust()
+
+    def forget(self) -> None:
+        """Drop everything that the model has said."""
+        self._runners.clear()
+
+
+class TableSubject(Subject):
+    def __init__(self, model: Any, X: Any, options: TableOptions) -> None:
+        super().__init__(model, options.output_names)
+        self.train = Table.open(
+            X, options.feature_names, options.categorical_features, options.feature_groups
+        )
+        self.test = None if options.X_test is None else self.train.like(options.X_test)
+
+    @classmethod
+    def open(
+        cls, model: Any, X: Any, keywords: Mapping[str, Any], kind: type[P]
+    ) -> tuple["TableSubject", P]:
+        """The subject and the checked parameters of a call to a public function."""
+        options, parameters = split_keywords(keywords, TableOptions, kind)
+        return cls(model, X, options), parameters
+
+    def table(self, parameters: TableParameters) -> Table:
+        """The rows being explained."""
+        if not parameters.use_test:
+            return self.train
+        if self.test is None:
+            raise ShandyError("use_test needs test rows; pass X_test.")
+        return self.test
+
+    def ask(self, parameters: TableParameters) -> TableModel:
+        return TableModel(self.runner(parameters), self.table(parameters))
+
+    def probe(self) -> Batch:
+        table = self.train
+        spread = np.unique(np.linspace(0, table.n_rows - 1, PROBE_ROWS).astype(np.intp))
+        rows = np.append(spread, 0)
+        return Batch(
+            table.changed_batch(rows, {}),
+            len(rows),
+            lambda at: f"row {rows[at]} ({table.describe(table.points(rows[at, None])[0])})",
+        )

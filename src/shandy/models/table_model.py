@@ -1,0 +1,94 @@
+"""The questions that methods ask about a table model. They never learn how it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints, distinct_rows
+from shandy.core.memo import fingerprint
+from shandy.core.steps import Steps
+from shandy.data.table import Table
+from shandy.models.batching import Runner
+from shandy.models.predictor import Batch
+from shandy.models.sweeps import Change, sweep_in_batches
+
+
+@dataclass(frozen=True)
+class TableModel:
+    """Answers are cached by their inputs, so asking again, for any output, is free.
+
+    They are read-only.
+    """
+
+    runner: Runner
+    table: Table
+
+    def predict_all(self, points: Floats) -> Steps[Floats]:
+        """Points by outputs; for a few points."""
+        key = ("all", fingerprint(points))
+        found: Floats | None = self.runner.memo.find(key)
+        if found is None:
+            found = self.runner.memo.keep(key, (yield from self._predict(points, slice(None))))
+        return found
+
+    def predict(self, points: Floats, output: int) -> Steps[Floats]:
+        """One output for each point."""
+        key = ("points", fingerprint(points))
+        found = self.runner.recall(key, output)
+        if found is None:
+            kept = self.runner.kept_outputs(len(points), output)
+            answers = yield from self._predict(points, kept)
+            found = self.runner.remember(key, kept, answers, output)
+        return found
+
+    def predict_rows(self, rows: Ints, kept: slice = slice(None)) -> Steps[Floats]:
+        """Rows of the table by outputs, not cached."""
+        table = self.table
+
+        def build(stretch: slice) -> Batch:
+            some = rows[stretch]
+            return Batch(
+                table.changed_batch(some, {}),
+                len(some),
+                lambda at: table.describe(table.points(some[at, None])[0]),
+            )
+
+        return (yield from self.runner.run(len(rows), build, table.source.row_bytes, kept))
+
+    def sweep(self, rows: Ints, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
+        """For each change, one output for these rows by its settings."""
+        runner = self.runner
+        keys = [
+            (id(self.table), change.features, fingerprint(rows, change.settings))
+            for change in changes
+        ]
+        found = {at: runner.recall(key, output) for at, key in enumerate(keys)}
+        answers = {at: answer for at, answer in found.items() if answer is not None}
+        unknown = [at for at in found if at not in answers]
+        if unknown:
+            asked = [changes[at] for at in unknown]
+            kept = runner.kept_outputs(len(rows) * sum(each.size for each in asked), output)
+            fresh = yield from sweep_in_batches(runner, self.table, rows, asked, kept)
+            for at, answer in zip(unknown, fresh, strict=True):
+                answers[at] = runner.remember(keys[at], kept, answer, output)
+        return [answers[at] for at in found]
+
+    def sweep_point(self, point: Floats, change: Change, output: int) -> Steps[Floats]:
+        """One output for each setting of a change, at a point that need not be in the table."""
+        points = np.tile(point, (change.size, 1))
+        points[:, change.features] = change.settings[0]
+        return (yield from self.predict(points, output))
+
+    def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
+        first, group = distinct_rows(points)
+        unique = points if len(first) == len(points) else points[first]
+
+        def build(stretch: slice) -> Batch:
+            some = unique[stretch]
+            return Batch(
+                self.table.batch(some), len(some), lambda at: self.table.describe(some[at])
+            )
+
+        answers = yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept)
+        return answers[group]

@@ -1,0 +1,1 @@
+"""Explainer classes: traits, recomputation and what travels to the browser."""
