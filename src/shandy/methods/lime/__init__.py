@@ -1,0 +1,1 @@
+"""LIME: one surrogate fit behind the samplers for tables, images and texts."""

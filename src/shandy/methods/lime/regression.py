@@ -1,0 +1,131 @@
+"""Weighted least squares from Gram matrices. Leading axes hold independent problems."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.methods.lime.samples import SEEDED, Design
+
+T = TypeVar("T")
+
+CHUNK_CELLS = 2**21
+RIDGE = 1e-11
+"""Lets identical columns share their weight, and changes nothing else beyond rounding."""
+
+
+def standardize(gram: Floats) -> tuple[Floats, Floats]:
+    """Correlations, and each column's 1/sd. Both are 0 for a constant column."""
+    variances = np.diagonal(gram, axis1=-2, axis2=-1)
+    scales = (variances > 0) / np.sqrt(np.where(variances > 0, variances, 1))
+    return gram * scales[..., :, None] * scales[..., None, :], scales
+
+
+def invert(gram: Floats) -> Floats:
+    """The inverse of a covariance matrix, with zeros for constant columns."""
+    correlations, scales = standardize(gram)
+    inverse = np.linalg.inv(correlations + RIDGE * np.eye(gram.shape[-1]))
+    return np.asarray(inverse * scales[..., :, None] * scales[..., None, :])
+
+
+def invert_chosen(gram: Floats, chosen: Bools, pooled: Floats) -> Floats:
+    """Maps covariances with the output to the weights of a refit on the ``chosen`` columns.
+
+    The sum of the columns marked 1 in ``pooled`` is one more regressor: they share a weight.
+    """
+    alone = np.eye(gram.shape[-1]) * chosen[..., None, :]
+    basis = np.concatenate([alone, pooled[..., None]], axis=-1)
+    across = np.swapaxes(basis, -1, -2)
+    return np.asarray(basis @ invert(across @ gram @ basis) @ across)
+
+
+def standard_errors(shifts: Floats) -> Floats:
+    """From how far each independent block (the axis before last) pulls each estimate."""
+    n_blocks = shifts.shape[-2]
+    return np.asarray(np.sqrt((shifts**2).sum(axis=-2) * n_blocks / max(n_blocks - 1, 1)))
+
+
+class Weighted:
+    """Some columns of a design under one kernel width, centred, and read in bounded chunks."""
+
+    def __init__(self, design: Design, width: float, columns: Ints | None = None) -> None:
+        self.design = design
+        self._columns = slice(None) if columns is None else columns
+        self.own = design.own[self._columns]
+        self._key = (design.key, width) if design.key is not None and columns is None else None
+        self._centre = self._cached("centre", lambda: self._find_centre(width))
+        self.weights = self._centre.weights
+        self.mean = self._centre.origin + self._centre.offset
+
+    def matrix(self) -> NDArray[Any]:
+        return self.design.matrix[:, self._columns]
+
+    def gram(self) -> Floats:
+        """The weighted covariance of the columns."""
+        return self._cached("gram", self._find_gram)
+
+    def variances(self) -> Floats:
+        squares = sum(self.weights[rows] @ chunk**2 for rows, chunk in self._from_origin())
+        return np.asarray(np.maximum(squares - self._centre.offset**2, 0))
+
+    def center(self, outputs: Floats) -> Floats:
+        shifted = outputs - outputs[self._centre.heaviest]
+        return np.asarray(shifted - self.weights @ shifted)
+
+    def covariances(self, values: Floats) -> Floats:
+        """Weighted sums of the centred columns times ``values``, whose last axis is the samples."""
+        weighted = values * self.weights
+        sums = sum(weighted[..., rows] @ chunk for rows, chunk in self._from_origin())
+        return np.asarray(sums - weighted.sum(axis=-1, keepdims=True) * self._centre.offset)
+
+    def apply(self, coefficients: Floats) -> Floats:
+        """The centred columns times ``coefficients``, for each sample."""
+        fitted = np.concatenate([chunk @ coefficients for _, chunk in self._from_origin()])
+        return np.asarray(fitted - self._centre.offset @ coefficients)
+
+    def by_block(self, values: Floats) -> Floats:
+        """Blocks by samples: ``values`` in each sample's own block, and 0 in the others."""
+        blocks = self.design.blocks
+        spread = np.zeros((blocks.max() + 1, len(blocks)))
+        spread[blocks, np.arange(len(blocks))] = values
+        return spread
+
+    def _cached(self, name: str, find: Callable[[], T]) -> T:
+        return SEEDED.get((name, self._key), find) if self._key else find()
+
+    def _chunks(self, origin: Floats) -> Iterator[tuple[slice, Floats]]:
+        size = max(1, CHUNK_CELLS // max(1, len(self.own)))
+        for start in range(0, len(self.design.matrix), size):
+            rows = slice(start, start + size)
+            yield rows, self.design.matrix[rows, self._columns] - origin
+
+    def _from_origin(self) -> Iterator[tuple[slice, Floats]]:
+        return self._chunks(self._centre.origin)
+
+    def _find_centre(self, width: float) -> "_Centre":
+        weights = self.design.weights(width)
+        heaviest = int(weights.argmax())
+        origin = self.design.matrix[heaviest, self._columns].astype(np.float64)
+        offset = sum(weights[rows] @ chunk for rows, chunk in self._chunks(origin))
+        return _Centre(weights, heaviest, origin, np.asarray(offset))
+
+    def _find_gram(self) -> Floats:
+        roots, offset = np.sqrt(self.weights)[:, None], self._centre.offset
+        gram = -np.outer(offset, offset)
+        for rows, chunk in self._from_origin():
+            chunk *= roots[rows]
+            gram += chunk.T @ chunk
+        return gram
+
+
+@dataclass(frozen=True)
+class _Centre:
+    """Sums start from the heaviest sample, whose rounding would drown a narrow kernel's others."""
+
+    weights: Floats
+    heaviest: int
+    origin: Floats
+    offset: Floats

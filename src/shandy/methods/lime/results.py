@@ -1,0 +1,204 @@
+"""What LIME gives for one row, image or text."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.data.text import number_text
+from shandy.methods.result import Result
+
+REPR_LINES = 20
+
+
+@dataclass(frozen=True)
+class TreeRule:
+    """One step on the row's path through the tree surrogate.
+
+    Attributes
+    ----------
+    feature : hashable
+        The feature that the rule tests.
+    text : str
+        The rule as the row meets it, such as "hr = 8" or "temp > 0.4".
+    mean : float
+        The weighted mean output of the samples that meet this rule and all before it.
+    share : float
+        Those samples' share of the total weight.
+    """
+
+    feature: Hashable
+    text: str
+    mean: float
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ViewAxis:
+    """One feature of a `NeighborhoodView`.
+
+    Positions are numbers as they are, dates and durations in milliseconds, and levels by rank.
+
+    Attributes
+    ----------
+    feature : hashable
+        The feature's name; ``title`` is that name as text.
+    scale : {"number", "date", "duration", "category"}
+        What the positions stand for.
+    levels : tuple of str
+        For a category, the label at each of the positions 0, 1, 2 and so on.
+    samples : ndarray
+        Each sample's position; NaN where a number is missing or infinite.
+    row : float
+        The row's position, likewise.
+    grid : ndarray
+        The ascending positions at which the surrogate is evaluated; not always evenly spaced.
+    """
+
+    feature: Hashable
+    title: str
+    scale: str
+    levels: tuple[str, ...]
+    samples: Floats
+    row: float
+    grid: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NeighborhoodView:
+    """The samples and the surrogate over two features.
+
+    Attributes
+    ----------
+    x, y : ViewAxis
+        The two features.
+    weights : ndarray
+        Each sample's kernel weight; the largest is 1.
+    predictions : ndarray
+        The model's output for each sample.
+    surface : ndarray
+        The surrogate at ``x.grid[i]`` and ``y.grid[j]``, with the other features as in the row.
+    level : float
+        Where to draw the boundary: a probability of 0.5, a score of 0, else the samples' mean.
+    """
+
+    x: ViewAxis
+    y: ViewAxis
+    weights: Floats
+    predictions: Floats
+    surface: Floats
+    level: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LimeResult(Result):
+    """Why the model gave one prediction. All the Series share the index of ``weights``.
+
+    ``intercept + weights[~is_slope].sum() + others`` is ``local_prediction``. A slope adds nothing
+    at the row, from which it is measured.
+
+    Attributes
+    ----------
+    weights : Series
+        By column name, word or segment, the largest by size first. A positive weight raises the
+        output.
+    errors, half_widths : Series
+        The weights' standard errors from sampling, and the half widths of their 95% t intervals.
+    labels : Series of str
+        What each weight stands for, such as "hr = 8", "2.5 < x ≤ 4" or "age (per 13.6)".
+    label_prefixes, label_names, label_values : Series of str
+        The three parts that join to each label, so that a view can shorten the name alone.
+    is_unclear : Series of bool
+        Whether the weight cannot be told from zero.
+    is_constant : Series of bool
+        Whether the feature is the same in all samples, so that its weight is exactly 0.
+    is_slope : Series of bool
+        Whether the weight is the change in output per ``units`` of the feature.
+    units : Series
+        A slope's step in the column's own units (milliseconds for times); else NaN.
+    others : float
+        What the ``n_others`` features left out add together.
+    intercept : float
+        The surrogate with no feature as in the row (and slopes at the row); a tree's overall mean.
+    local_prediction, prediction : float
+        The surrogate's output at the row, and the model's.
+    r2 : float
+        The share of the samples' weighted variance that the surrogate explains.
+    n_samples : int
+        How many samples were used. Their kernel weights leave ``effective_samples``.
+    kernel_width : float
+        The width that was used.
+    notes : tuple of str
+        Reasons for doubt, in plain words.
+    rules : tuple of TreeRule
+        The row's path through the tree surrogate; empty for LASSO.
+    width_path : DataFrame or None
+        With ``width_path=True``, these features' weights (columns) by kernel width (index).
+    view : NeighborhoodView or None
+        With ``view_features``, the samples and the surrogate over those two.
+    row : int or None
+        The position of what is explained, unless it was typed in; ``row_label`` names it.
+    """
+
+    weights: "pd.Series[float]"
+    errors: "pd.Series[float]"
+    half_widths: "pd.Series[float]"
+    labels: "pd.Series[str]"
+    label_prefixes: "pd.Series[str]"
+    label_names: "pd.Series[str]"
+    label_values: "pd.Series[str]"
+    is_unclear: "pd.Series[bool]"
+    is_constant: "pd.Series[bool]"
+    is_slope: "pd.Series[bool]"
+    units: "pd.Series[float]"
+    others: float
+    n_others: int
+    intercept: float
+    local_prediction: float
+    prediction: float
+    r2: float
+    n_samples: int
+    effective_samples: float
+    kernel_width: float
+    notes: tuple[str, ...]
+    rules: tuple[TreeRule, ...]
+    width_path: pd.DataFrame | None
+    view: NeighborhoodView | None = None
+    row: int | None = None
+    row_label: str = ""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each feature shown, with its label, weight, error and 95% interval."""
+        columns = {
+            "label": self.labels,
+            "weight": self.weights,
+            "error": self.errors,
+            "lower": self.weights - self.half_widths,
+            "upper": self.weights + self.half_widths,
+        }
+        return pd.DataFrame(columns).rename_axis("feature").reset_index()
+
+    def __repr__(self) -> str:
+        parts = zip(self.label_prefixes, self.label_names, self.label_values, strict=True)
+        labels = [prefix + shorten(name, 30) + shorten(value, 40) for prefix, name, value in parts]
+        bars = [
+            (label, f"{weight:+.4g} ± {half:.2g}")
+            for label, weight, half in zip(labels, self.weights, self.half_widths, strict=True)
+        ]
+        if len(bars) > REPR_LINES:
+            bars[REPR_LINES:] = [(f"… {len(bars) - REPR_LINES:,} more", "")]
+        if self.n_others:
+            bars.append((f"{self.n_others:,} more together", f"{self.others:+.4g}"))
+        width = max((len(label) for label, _ in bars), default=0)
+        subject = f", row {self.row_label}" if self.row_label else ""
+        lines = [
+            f"{type(self).__name__}: {self.output_title}{subject}",
+            f"model {number_text(self.prediction)}, surrogate {number_text(self.local_prediction)}"
+            f", intercept {number_text(self.intercept)}, R² {self.r2:.2f}, "
+            f"{self.n_samples:,} samples",
+            *(f"  {label:<{width}}  {number}" for label, number in bars),
+            *self.notes,
+        ]
+        return "\n".join(lines)

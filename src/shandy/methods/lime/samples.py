@@ -1,0 +1,80 @@
+"""What a sampler tells the surrogate: where the samples lie, and what the model said there."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.memo import MEGABYTE, Memo
+
+SEEDED = Memo(128 * MEGABYTE)
+"""Designs and their Gram matrices that follow from a seed alone, and so serve every call."""
+
+LOWEST_LOG_WEIGHT = -600.0
+
+
+def kernel(squared_distances: Floats, width: float) -> Floats:
+    """exp(-d²/2w²) relative to the nearest sample, so that no width makes it vanish."""
+    beyond = squared_distances - squared_distances.min(axis=-1, keepdims=True)
+    return np.asarray(np.exp(np.maximum(beyond * (-0.5 / width**2), LOWEST_LOG_WEIGHT)))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Design:
+    """The samples as the surrogate sees them."""
+
+    matrix: NDArray[Any]
+    """Samples by features, of any numeric dtype; booleans take the least memory."""
+    own: Floats
+    """The instance itself: 1 for a feature that is kept or not, 0 for one that has a slope."""
+    squared_distances: Floats
+    blocks: Ints
+    """Numbers each sample's block from 0. Blocks are drawn independently; eight is a good count."""
+    default_width: float
+    base_weights: Floats | None = None
+    """Multiply the kernel, as for the patterns of an enumeration that are not equally likely."""
+    is_exhaustive: bool = False
+    """Whether the samples are all that there can be, so that the errors are 0."""
+    key: Hashable = None
+    """Identifies all of the above in any process-wide cache; None for a design used once."""
+
+    def weights(self, width: float) -> Floats:
+        """The samples' weights, which add up to 1. An infinite width leaves the kernel out."""
+        weights = kernel(self.squared_distances, width)
+        if self.base_weights is not None:
+            weights *= self.base_weights
+        return np.asarray(weights / weights.sum())
+
+
+@dataclass(frozen=True)
+class Label:
+    """Reads as ``prefix + name + value``: ``Label("hr", " = 8")``, or ``Label("word")``."""
+
+    name: str
+    value: str = ""
+    prefix: str = ""
+    unit: float = np.nan
+    """The step that a slope is given per."""
+
+    @property
+    def text(self) -> str:
+        return self.prefix + self.name + self.value
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Samples:
+    """A design with the model's answers."""
+
+    design: Design
+    outputs: Floats
+    prediction: float
+    """The model's output for the instance itself."""
+    names: Sequence[Hashable]
+    """A name for each column of the design, then those of any features that never vary."""
+    label: Callable[[int], Label]
+    """Describes the feature at a position of ``names``; asked only for those that are shown."""
+    condition: Callable[[int, float], str] | None = None
+    """Words for the instance's side of a tree's threshold on a column; by default its label."""

@@ -1,0 +1,226 @@
+"""The one surrogate fit: ``Surrogate(samples, parameters).result(LimeResult, output=...)``."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.methods.lime.lasso import screen
+from shandy.methods.lime.linear import LinearFit
+from shandy.methods.lime.parameters import SurrogateParameters
+from shandy.methods.lime.regression import Weighted
+from shandy.methods.lime.results import LimeResult, TreeRule
+from shandy.methods.lime.samples import Design, Samples
+from shandy.methods.lime.tree import TreeFit
+
+R = TypeVar("R", bound=LimeResult)
+
+WIDE = 128
+"""A design with more columns is screened before the fit."""
+MOST_FITTED = 2048
+PATH_WIDTHS = 2.0 ** np.linspace(-3, 2, 16)
+"""As multiples of the default width."""
+POOR_FIT = 0.25
+FEW_SAMPLES = 50
+ROUNDING = 1e-8
+NOT_STEADY = (
+    "The weights are not steady yet: their errors exceed 4% of their length. "
+    "Trust only the large ones, or raise n_samples."
+)
+
+
+def unit_outputs(outputs: Floats) -> tuple[Floats, float]:
+    """The outputs from the first, within -1 to 1, and their unit. Mere rounding becomes 0."""
+    shifted = outputs - outputs[0]
+    unit = float(np.abs(shifted).max())
+    if unit <= 16 * np.spacing(abs(outputs[0])):
+        return np.zeros_like(shifted), 0.0
+    return shifted / unit, unit
+
+
+def candidates(design: Design, width: float, outputs: Floats, count: int) -> tuple[Ints, Weighted]:
+    """The columns that a fit of ``count`` features chooses from."""
+    n_samples, n_columns = design.matrix.shape
+    room = max(WIDE, min(count, MOST_FITTED, n_samples // 2))
+    if n_columns <= room:
+        return np.arange(n_columns), Weighted(design, width)
+    columns = screen(design, width, outputs, min(room, max(count, n_samples // 4)))
+    return columns, Weighted(design, width, columns)
+
+
+class Surrogate:
+    """A simple model of the samples. ``shown`` are positions in ``samples.names``, by weight."""
+
+    def __init__(self, samples: Samples, parameters: SurrogateParameters) -> None:
+        self._samples, self._parameters = samples, parameters
+        design = samples.design
+        self.width = parameters.kernel_width or design.default_width
+        self._count = min(parameters.n_features or len(samples.names), len(samples.names))
+        self._outputs, self._unit = unit_outputs(samples.outputs)
+        self._columns, self._weighted = candidates(design, self.width, self._outputs, self._count)
+        self.sample_weights = self._weighted.weights
+        self.mean = float(samples.outputs[0] + self._unit * (self.sample_weights @ self._outputs))
+        self._fit = self._fit_to(self._weighted)
+        chosen = self._columns[self._fit.is_shown]
+        sizes = np.abs(self._fit.weights[self._fit.is_shown])
+        spare = np.setdiff1d(np.arange(len(samples.names)), chosen, assume_unique=True)
+        self.shown = np.append(chosen[np.argsort(-sizes, kind="stable")], spare)[: self._count]
+        self.weights = self._for_shown(self._fit.weights) * self._unit
+
+    def predict(self, matrix: Floats) -> Floats:
+        """The surrogate's output for rows of a design."""
+        return self.mean + self._unit * self._fit.predict(matrix[:, self._columns]) + self._gap()
+
+    def result(self, kind: type[R], notes: Sequence[str] = (), **fields: Any) -> R:
+        """``fields`` are ``output``, ``output_title``, and whatever else ``kind`` takes."""
+        from scipy.special import stdtrit
+
+        samples, design, fit = self._samples, self._samples.design, self._fit
+        residuals, errors = fit.assess()
+        variance = self.sample_weights @ self._weighted.center(self._outputs) ** 2
+        r2 = float(1 - self.sample_weights @ residuals**2 / variance) if variance > 0 else 1.0
+        effective = float(1 / (self.sample_weights**2).sum())
+        n_fitted = int(fit.is_shown.sum()) + 1
+        # Residuals understate the noise by what the fit has used up.
+        inflation = np.sqrt(effective / max(effective - n_fitted, 1))
+        errors = self._for_shown(errors) * self._unit * inflation * (not design.is_exhaustive)
+        half_widths = errors * stdtrit(max(design.blocks.max(), 1), 0.975)
+        is_unclear = np.abs(self.weights) <= np.maximum(half_widths, ROUNDING * self._unit)
+        is_unclear |= effective <= n_fitted and not design.is_exhaustive
+        labels = [samples.label(position) for position in self.shown.tolist()]
+        index = pd.Index([samples.names[position] for position in self.shown], tupleize_cols=False)
+        is_slope = self._for_shown(self._weighted.own == 0) * isinstance(fit, LinearFit) > 0
+        series: dict[str, Any] = {
+            "weights": self.weights,
+            "errors": errors,
+            "half_widths": half_widths,
+            "labels": _texts([label.text for label in labels]),
+            "label_prefixes": _texts([label.prefix for label in labels]),
+            "label_names": _texts([label.name for label in labels]),
+            "label_values": _texts([label.value for label in labels]),
+            "is_unclear": is_unclear,
+            "is_constant": self._are_constant(),
+            "is_slope": is_slope,
+            "units": np.where(is_slope, [label.unit for label in labels], np.nan),
+        }
+        local = float(self.predict(design.own[None])[0])
+        others = self._others()
+        return kind(
+            **{name: _series(values, index) for name, values in series.items()},
+            others=others,
+            n_others=len(samples.names) - self._count,
+            intercept=local - others - float(self.weights[~is_slope].sum()),
+            local_prediction=local,
+            prediction=samples.prediction,
+            r2=r2,
+            n_samples=len(samples.outputs),
+            effective_samples=effective,
+            kernel_width=self.width,
+            notes=(*self._notes(r2, effective, n_fitted), *notes),
+            rules=self._rules(),
+            width_path=self._width_path(index) if self._parameters.width_path else None,
+            **fields,
+        )
+
+    def _fit_to(self, weighted: Weighted, is_shown: Bools | None = None) -> LinearFit | TreeFit:
+        outputs, parameters = weighted.center(self._outputs), self._parameters
+        if not len(weighted.own):
+            return LinearFit(weighted, outputs, 0, None)
+        if parameters.surrogate == "tree":
+            return TreeFit(weighted, outputs, self._count, parameters.tree_depth)
+        is_pooled = not self._is_screened
+        return LinearFit(weighted, outputs, self._count, parameters.penalty, is_shown, is_pooled)
+
+    @property
+    def _is_screened(self) -> bool:
+        return len(self._columns) < len(self._samples.design.own)
+
+    def _for_shown(self, by_column: Floats | Bools) -> Floats:
+        by_name = np.zeros(len(self._samples.names))
+        by_name[self._columns] = by_column
+        return by_name[self.shown]
+
+    def _left_out(self) -> Bools:
+        """The columns with no bar that have a part in the prediction."""
+        is_left = self._samples.design.own != 0
+        is_left[self.shown[self.shown < len(is_left)]] = False
+        return np.asarray(is_left)
+
+    def _gap(self) -> float:
+        """What keeping the features left out of a screened fit adds to their average part.
+
+        Samples drop so many of them that their shared weight would be mostly noise; the instance,
+        which drops none, fixes it instead.
+        """
+        is_refit = isinstance(self._fit, LinearFit) and self._parameters.penalty is None
+        if not (self._is_screened and is_refit and self._left_out().any()):
+            return 0.0
+        fitted = self._fit.predict(self._weighted.own[None])[0]
+        return float(self._samples.prediction - self.mean - self._unit * fitted)
+
+    def _others(self) -> float:
+        others = self._unit * float(self._fit.contributions[~self._fit.is_shown].sum())
+        if gap := self._gap():
+            kept = Weighted(self._samples.design, self.width).mean[self._left_out()].mean()
+            others += gap / (1 - kept) if kept < 1 else gap
+        return others
+
+    def _are_constant(self) -> Bools:
+        matrix = self._samples.design.matrix
+        is_constant = self.weights == 0
+        doubtful = is_constant & (self.shown < matrix.shape[1])
+        columns = matrix[:, self.shown[doubtful]]
+        is_constant[doubtful] = (columns == columns[0]).all(axis=0)
+        return np.asarray(is_constant)
+
+    def _notes(self, r2: float, effective: float, n_fitted: int) -> list[str]:
+        design, notes = self._samples.design, []
+        if not self._unit:
+            notes.append("The output is the same for every sample, so all weights are 0.")
+        if r2 < POOR_FIT:
+            notes.append(
+                f"The surrogate fits poorly: it explains {max(r2, 0):.0%} of how the output varies "
+                "nearby. Read the weights as averages, not as the model's rule."
+            )
+        is_collapsed = effective < min(max(FEW_SAMPLES, 3 * n_fitted), len(design.matrix) / 4)
+        if is_collapsed and not design.is_exhaustive:
+            notes.append(
+                f"The kernel is so narrow that only about {effective:,.0f} of the "
+                f"{len(design.matrix):,} samples count. Raise kernel_width."
+            )
+        if len(self._columns) < min(self._count, len(design.own)):
+            notes.append(
+                f"Only the {len(self._columns):,} strongest features could be fitted; "
+                "the rest are given as 0."
+            )
+        return notes
+
+    def _rules(self) -> tuple[TreeRule, ...]:
+        samples, rules = self._samples, []
+        for split in self._fit.splits if isinstance(self._fit, TreeFit) else ():
+            at = int(self._columns[split.column])
+            words = samples.condition
+            text = words(at, split.threshold) if words else samples.label(at).text
+            mean = self.mean + self._unit * split.mean
+            rules.append(TreeRule(samples.names[at], text, mean, split.share))
+        return tuple(rules)
+
+    def _width_path(self, index: "pd.Index[Any]") -> pd.DataFrame:
+        design = self._samples.design
+        columns = self._columns if self._is_screened else None
+        widths = np.union1d(design.default_width * PATH_WIDTHS, [self.width])
+        fits = (
+            self._fit_to(Weighted(design, each, columns), self._fit.is_shown) for each in widths
+        )
+        weights = [self._for_shown(fit.weights) * self._unit for fit in fits]
+        return pd.DataFrame(weights, index=pd.Index(widths, name="kernel_width"), columns=index)
+
+
+def _texts(texts: list[str]) -> Any:
+    return np.array(texts, dtype=object)
+
+
+def _series(values: Any, index: "pd.Index[Any]") -> Any:
+    return pd.Series(values, index=index, dtype=values.dtype, copy=False)
