@@ -1,0 +1,112 @@
+"""ALE: move each row only across its own bin, and add up the mean changes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import ShandyError
+from shandy.core.parameters import takes
+from shandy.core.steps import Progress, Steps, part, run
+from shandy.methods.ale.cells import Cells
+from shandy.methods.ale.first_order import Plan, first_order
+from shandy.methods.ale.kinship import related_features
+from shandy.methods.ale.parameters import AleParameters
+from shandy.methods.ale.result import AleResult
+from shandy.methods.ale.second_order import second_order
+from shandy.methods.effects import explained_features, given_grids
+from shandy.models.parameters import TableOptions
+from shandy.models.subject import TableSubject
+from shandy.models.sweeps import Change
+
+PDP_ROWS = 1000
+
+
+@takes(AleParameters, TableOptions)
+def ale(model: Any, X: Any, feature: Any = None, **keywords: Any) -> AleResult:
+    """The accumulated local effect of a feature, which stays right when features are correlated.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        A fitted estimator or Pipeline, or a function from a batch like X to an array.
+    X : table
+        A pandas or polars DataFrame, an Arrow table, a NumPy array or a sparse matrix.
+    feature : name, or tuple of two names, optional
+        Two names give their interaction. The default is the most important feature.
+
+    Returns
+    -------
+    AleResult
+    """
+    subject, parameters = TableSubject.open(
+        model, X, {**keywords, "feature": feature}, AleParameters
+    )
+    return run(compute_ale(subject, parameters), "ALE")
+
+
+def compute_ale(subject: TableSubject, parameters: AleParameters) -> Steps[AleResult]:
+    """With ``pdp`` or ``related``, the curve comes first as a draft."""
+    features = yield from explained_features(subject, parameters, parameters.feature)
+    model = subject.ask(parameters)
+    table, seed = model.table, parameters.random_state
+    output = model.runner.outputs.find(parameters.output)
+    plans = []
+    for feature, given in zip(features, given_grids(features, parameters.grid), strict=True):
+        plans.append(Plan(feature, Cells.choose(table, feature, parameters, given)))
+        if given is not None and not plans[-1].weights.any():
+            raise ShandyError(
+                f"No row lies on the grid of {feature.title}; give one that has rows."
+            )
+    if len(plans) == 2:
+        return (yield from second_order(model, output, plans, parameters))
+
+    rows = table.sample(parameters.sample_size, seed)
+    share = 0.5 if parameters.pdp else 0.9
+    (result,) = yield from part(first_order(model, output, rows, plans, seed), 0, share)
+    if parameters.pdp or parameters.related:
+        yield Progress(share, draft=result)
+    if parameters.pdp and result.local is not None:
+        pdp = result.values
+        if len(pdp) > 1:
+            change = Change((features[0].position,), plans[0].cells.points[None, :, None])
+            sweep = model.sweep(table.sample(min(len(rows), PDP_ROWS), seed), [change], output)
+            (curves,) = yield from part(sweep, share, 0.9)
+            pdp = result.local.centre(curves.mean(axis=0))
+        result = replace(result, pdp=pdp)
+    if parameters.related:
+        related = yield from part(related_features(table, features[0]), 0.9, 1)
+        result = replace(result, related=related)
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class OwnEffect:
+    """One row's local effect, as a short line that meets the curve at the row's own value.
+
+    ``points`` are indices into the grid: the edges of the row's bin, or its level and the
+    neighbours. ``values`` are the line's heights there.
+    """
+
+    points: Ints
+    values: Floats
+
+
+def compute_own_effect(
+    subject: TableSubject, parameters: AleParameters, result: AleResult, point: Floats
+) -> Steps[OwnEffect | None]:
+    """None for a pair, and for a point that is on no step of the curve."""
+    if result.local is None or not result.local.cells.n_steps:
+        return None
+    model, cells = subject.ask(parameters), result.local.cells
+    position = model.table.feature(result.feature).position
+    (cell,) = cells.locate(point[position, None])
+    if cell < 0:
+        return None
+    points = np.unique(cells.visits[cell])
+    change = Change((position,), cells.points[None, points, None])
+    output = model.runner.outputs.find(parameters.output)
+    answers = yield from model.sweep_point(point, change, output)
+    along, own = (points, cell) if cells.by_level else (cells.points[points], point[position])
+    return OwnEffect(points, answers + np.interp(own, along, result.values[points] - answers))

@@ -1,0 +1,115 @@
+"""The ALE of every feature, with scores to rank them by."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from shandy.core.errors import shorten
+from shandy.core.memo import MEGABYTE
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, part, run
+from shandy.data.text import name_text, number_text
+from shandy.methods.ale.cells import Cells
+from shandy.methods.ale.first_order import Plan, first_order
+from shandy.methods.ale.parameters import AleAllParameters
+from shandy.methods.ale.result import AleResult
+from shandy.methods.result import Result
+from shandy.models.parameters import TableOptions
+from shandy.models.subject import TableSubject
+
+CHUNK_BYTES = 128 * MEGABYTE
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AleAllResult(Result, Mapping[Hashable, AleResult]):
+    """A mapping from each feature to its `AleResult`, in the order of the columns.
+
+    Attributes
+    ----------
+    importance, heterogeneity : Series
+        Each feature's score, in the output's units, the largest first.
+    """
+
+    effects: Mapping[Hashable, AleResult]
+
+    def __getitem__(self, feature: Hashable) -> AleResult:
+        return self.effects[feature]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.effects)
+
+    def __len__(self) -> int:
+        return len(self.effects)
+
+    @property
+    def importance(self) -> "pd.Series[float]":
+        return self.to_frame()["importance"]
+
+    @property
+    def heterogeneity(self) -> "pd.Series[float]":
+        return self.to_frame()["heterogeneity"].sort_values(ascending=False, kind="stable")
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row of scores per feature, the most important first."""
+        scores = pd.DataFrame(
+            [(each.importance, each.heterogeneity) for each in self.values()],
+            index=pd.Index(list(self), name="feature", tupleize_cols=False),
+            columns=["importance", "heterogeneity"],
+        )
+        return scores.sort_values("importance", ascending=False, kind="stable")
+
+    def __repr__(self) -> str:
+        leaders = ", ".join(
+            f"{shorten(name_text(name), 30)} {number_text(score, 3)}"
+            for name, score in self.importance.head(5).items()
+        )
+        more = ", …" if len(self) > 5 else ""
+        return f"<ALE of {len(self):,} features on {self.output_title}: {leaders}{more}>"
+
+
+@takes(AleAllParameters, TableOptions)
+def ale_all(
+    model: Any, X: Any, features: Iterable[Hashable] | None = None, **keywords: Any
+) -> AleAllResult:
+    """The accumulated local effect of every feature, with its importance and heterogeneity.
+
+    Parameters
+    ----------
+    model : estimator or callable
+    X : table
+    features : list of names, optional
+        The default is all of them.
+
+    Returns
+    -------
+    AleAllResult
+    """
+    subject, parameters = TableSubject.open(model, X, keywords, AleAllParameters)
+    return run(compute_ale_all(subject, parameters, features), "ALE")
+
+
+def compute_ale_all(
+    subject: TableSubject, parameters: AleAllParameters, features: Iterable[Hashable] | None = None
+) -> Steps[AleAllResult]:
+    table, seed = subject.table(parameters), parameters.random_state
+    names = [features] if isinstance(features, str) else features
+    chosen = table.features if names is None else [table.feature(name) for name in names]
+    model = subject.ask(parameters)
+    outputs = model.runner.outputs
+    output = outputs.find(parameters.output)
+    rows = table.sample(parameters.sample_size, seed)
+    # A feature holds its whole column, and three settings and answers for each sampled row.
+    feature_bytes = 8 * (table.n_rows + 3 * len(rows) * (2 + len(outputs)))
+    size = max(1, CHUNK_BYTES // feature_bytes)
+    effects = {}
+    for start in range(0, len(chosen), size):
+        some = chosen[start : start + size]
+        plans = [Plan(each, Cells.choose(table, each, parameters, None)) for each in some]
+        steps = first_order(model, output, rows, plans, seed)
+        results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
+        effects |= {result.feature: replace(result, local=None) for result in results}
+    return AleAllResult(
+        output=outputs.labels[output], output_title=outputs.title(output), effects=effects
+    )

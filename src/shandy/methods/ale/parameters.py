@@ -1,0 +1,56 @@
+"""The keywords of ALE."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shandy.core.parameters import parameter
+from shandy.core.rules import Choice, FeatureName, Flag, Rule, Whole
+from shandy.models.parameters import TableParameters
+
+MAX_BINS = 1000
+BINNINGS = {"quantile": "Equal rows", "uniform": "Equal width"}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AleAllParameters(TableParameters):
+    bins: int = parameter(
+        40, Whole(1, MAX_BINS, slider=(2, 100)), "Bins", "The most bins of a numeric feature."
+    )
+    binning: str = parameter(
+        "quantile",
+        Choice(BINNINGS),
+        "Binning",
+        "'quantile' gives bins equal numbers of rows, and 'uniform' equal widths.",
+    )
+    sample_size: int | None = parameter(
+        20_000,
+        Whole(1, 10**7, slider=(200, 100_000), none="all"),
+        "Rows",
+        "How many rows to draw at random; None for all. A bin that they miss gets a few more.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AleParameters(AleAllParameters):
+    feature: Any = parameter(
+        None,
+        FeatureName(none="most important"),
+        "Feature",
+        "A feature's name, or a tuple of two for their interaction.",
+    )
+    grid: Any = parameter(
+        None,
+        Rule(none="auto"),
+        "Edges",
+        "The bins' edges, or the levels in the order to use; for two features, a pair of such "
+        "lists. Rows outside them are left out.",
+    )
+    pdp: bool = parameter(
+        False, Flag(), "Compare with PDP", "Add the partial dependence, centred like the curve."
+    )
+    main_effects: bool = parameter(
+        False, Flag(), "Add main effects", "For two features, add each one's own effect."
+    )
+    related: bool = parameter(
+        False, Flag(), "Related features", "Name the features that are strongly related to this."
+    )

@@ -1,0 +1,116 @@
+"""The accumulated local effect of one feature or of a pair."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.errors import ShandyError
+from shandy.methods.ale.curve import Curve, LocalEffects
+from shandy.methods.effects import EffectResult
+
+SPARSE_ROWS = 10
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class AleResult(EffectResult):
+    """How the output changes along a feature, among rows that really have such values.
+
+    Attributes
+    ----------
+    grid : ndarray, or a tuple of two
+        The bins' edges, or the levels, in the column's own type.
+    values : ndarray
+        The effect at each point of the grid, centred on the table's rows. For a pair,
+        ``values[i, j]`` belongs to ``grid[0][i]`` and ``grid[1][j]``.
+    lower, upper : ndarray or None
+        A pointwise 95% band for the curve's sampling error; it is not the model's uncertainty.
+        None for a pair.
+    counts : ndarray
+        The rows used in each bin or level; for a pair, in each cell.
+    spread : ndarray or None
+        The standard deviation of the rows' local effects, for each step from one point of the
+        grid to the next. None for a pair.
+    missing : float or None
+        The effect of a gap, on the scale of ``values``. None if the column has no gaps.
+    n_missing : int
+        The rows that ``missing`` comes from.
+    importance : float
+        The standard deviation of the effect over the rows, in the output's units.
+    heterogeneity : float
+        How far rows depart from the curve, in the same units; 0 without interactions. NaN for a
+        pair.
+    pdp : ndarray or None
+        The partial dependence on the grid, centred like ``values``, if asked for.
+    related : Series or None
+        Up to five features that are strongly related to this one, from 0.5 to 1, if asked for.
+    has_main_effects : bool
+        Whether a pair's ``values`` include each feature's own effect.
+    local : LocalEffects or None
+        Each row's local effect. None for a pair, and in `ale_all`.
+    """
+
+    values: Floats
+    counts: Ints
+    importance: float
+    heterogeneity: float = np.nan
+    lower: Floats | None = None
+    upper: Floats | None = None
+    spread: Floats | None = None
+    missing: float | None = None
+    n_missing: int = 0
+    pdp: Floats | None = None
+    related: "pd.Series[float] | None" = None
+    has_main_effects: bool = False
+    local: LocalEffects | None = None
+
+    @property
+    def sparse(self) -> Bools:
+        """Which of ``counts`` are under 10."""
+        return self.counts < SPARSE_ROWS
+
+    @property
+    def empty(self) -> Bools:
+        """Which of ``counts`` are 0. The effect there is borrowed from neighbours."""
+        return self.counts == 0
+
+    @property
+    def cell_values(self) -> Floats:
+        """The effect in the middle of each bin, level or cell: one for each of ``counts``."""
+        values = self.values
+        for along, size in enumerate(self.counts.shape):
+            if values.shape[along] > size:
+                values = (np.delete(values, 0, along) + np.delete(values, -1, along)) / 2
+        return values
+
+    def compare(self, rows: Any) -> tuple[Curve, Curve]:
+        """The curves of the rows at these positions and of the rest, with no call to the model.
+
+        Each is centred on its own rows. Where one has no rows, it runs parallel to ``values``.
+        """
+        if self.local is None:
+            raise ShandyError(
+                "Rows can be compared along one feature only; call ale with one name."
+            )
+        chosen = np.isin(self.local.rows, rows)
+        return self.local.subset(chosen), self.local.subset(~chosen)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per grid point. ``count`` and ``spread`` belong to the bin or step that ends there."""
+        shortfall = np.subtract(self.values.shape, self.counts.shape)
+        columns = {
+            "effect": self.values,
+            "lower": self.lower,
+            "upper": self.upper,
+            "count": np.pad(self.counts, [(each, 0) for each in shortfall]),
+            "spread": None
+            if self.spread is None
+            else np.append(0, self.spread)[: len(self.values)],
+            "pdp": self.pdp,
+        }
+        return self._frame({name: each for name, each in columns.items() if each is not None})
+
+    def __repr__(self) -> str:
+        return self._describe("ALE", self.values, [f"{self.counts.sum():,} rows"])

@@ -1,0 +1,129 @@
+"""A plotted feature, described without the table."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.data.codecs import Scale
+from shandy.data.feature import Feature
+from shandy.data.grids import level_index
+from shandy.data.text import number_text
+from shandy.methods.result import Result
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Axis:
+    """The points of one feature at which an effect is known.
+
+    Attributes
+    ----------
+    name, title
+        The feature's name, and that name as text.
+    scale : {"number", "date", "duration", "category"}
+    values : ndarray
+        The points in the column's own type.
+    coordinates : ndarray
+        The points as the table's float64 coordinates.
+    positions : ndarray
+        Where to plot them: numbers as they are, times in milliseconds, levels at 0, 1, 2, …
+    labels : tuple of str
+    n_hidden_levels : int
+        How many levels of the column are not among the points.
+    is_constant : bool
+        Whether all rows have the same value, so that the feature has no effect to show.
+    """
+
+    name: Hashable
+    title: str
+    scale: Scale
+    values: Any
+    coordinates: Floats
+    positions: Floats
+    labels: tuple[str, ...]
+    n_hidden_levels: int
+    is_constant: bool
+
+    @classmethod
+    def of(cls, feature: Feature, coordinates: Floats) -> "Axis":
+        coordinates = coordinates.copy()
+        coordinates.flags.writeable = False
+        n_hidden = 0
+        if feature.is_categorical:
+            positions = np.arange(len(coordinates), dtype=np.float64)
+            n_hidden = int((level_index(coordinates, feature.distinct()[0]) < 0).sum())
+        else:
+            positions = feature.axis(coordinates)
+        return cls(
+            name=feature.name,
+            title=feature.title,
+            scale=feature.scale,
+            values=feature.public_values(coordinates),
+            coordinates=coordinates,
+            positions=positions,
+            labels=tuple(feature.labels(coordinates)),
+            n_hidden_levels=n_hidden,
+            is_constant=feature.is_constant,
+        )
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class EffectResult(Result):
+    """The effect of one feature, or of a pair.
+
+    Attributes
+    ----------
+    axes : tuple of Axis
+        One for each explained feature.
+    """
+
+    axes: tuple[Axis, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for axis in self.axes:
+            axis.values.flags.writeable = False
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.axes) == 2
+
+    @property
+    def feature(self) -> Hashable:
+        """The explained feature's name, or the two names of a pair."""
+        return tuple(axis.name for axis in self.axes) if self.is_pair else self.axes[0].name
+
+    @property
+    def grid(self) -> Any:
+        """The points in the column's own type; for a pair, a tuple of two such arrays."""
+        return tuple(axis.values for axis in self.axes) if self.is_pair else self.axes[0].values
+
+    def _frame(self, columns: dict[str, Any], repeats: int = 1) -> pd.DataFrame:
+        """A row per grid point, ``repeats`` times over: the features' values, then ``columns``."""
+        places = np.indices([len(axis) for axis in self.axes]).reshape(len(self.axes), -1)
+        taken = {axis.name for axis in self.axes}
+        frame: dict[Hashable, Any] = {
+            axis.name: axis.values[np.tile(at, repeats)]
+            for axis, at in zip(self.axes, places, strict=True)
+        }
+        for name, values in columns.items():
+            frame[name + "_" if name in taken else name] = np.ravel(values)
+        return pd.DataFrame(frame)
+
+    def _describe(self, method: str, values: Floats, facts: Sequence[str]) -> str:
+        names = " × ".join(shorten(axis.title) for axis in self.axes)
+        parts = [" × ".join(f"{len(axis):,}" for axis in self.axes) + " points", *facts]
+        if any(axis.is_constant for axis in self.axes):
+            parts.append("no effect: the column is constant")
+        elif values.size:
+            parts.append(f"from {number_text(values.min())} to {number_text(values.max())}")
+        if hidden := sum(axis.n_hidden_levels for axis in self.axes):
+            parts.append(f"{hidden:,} levels left out")
+        return f"<{method} of {names} on {self.output_title}: {', '.join(parts)}>"

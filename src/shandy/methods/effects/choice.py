@@ -1,0 +1,107 @@
+"""Which features to explain, when the user has or has not said."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import ShandyError
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.feature import Feature
+from shandy.data.grids import given_grid
+from shandy.models.parameters import TableParameters
+from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
+
+MAX_GROUPS = 64
+BATCH_CELLS = 2**22
+
+
+def explained_features(
+    subject: TableSubject, parameters: TableParameters, feature: Any
+) -> Steps[tuple[Feature, ...]]:
+    """The feature or pair that ``feature`` names; for None, the most important."""
+    if feature is None:
+        feature = yield from part(most_important(subject, parameters), 0, 0)
+    return subject.table(parameters).pick(feature)
+
+
+def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
+    """The user's grid for each feature, or None where shandy is to choose."""
+    if grid is None:
+        return [None] * len(features)
+    grids = [grid]
+    if len(features) == 2:
+        grids = list(grid) if isinstance(grid, Iterable) else []
+        if len(grids) != 2:
+            raise ShandyError("Two features need a pair of grids; give grid=(first, second).")
+    return [
+        None if values is None else given_grid(feature, values)
+        for feature, values in zip(features, grids, strict=True)
+    ]
+
+
+def most_important(subject: TableSubject, parameters: TableParameters) -> Steps[Hashable]:
+    """The feature that moves the output most when a few rows swap its values."""
+    model = subject.ask(parameters)
+    output = model.runner.outputs.find(parameters.output)
+    ranked = yield from screen(model, output, parameters.random_state, 1)
+    return model.table.names[ranked[0]]
+
+
+def screen(
+    model: TableModel, output: int, seed: int, keep: int, partner: int | None = None
+) -> Steps[Ints]:
+    """The positions of the ``keep`` features that matter most, or interact most with ``partner``.
+
+    Wide tables are searched in groups, of which the best are split again, so that the number of
+    predictions grows only with the logarithm of the width.
+    """
+    key = ("screen", id(model.table), output, seed, keep, partner)
+    found: Ints | None = model.runner.memo.find(key)
+    if found is not None:
+        return found
+    width = len(model.table.features)
+    n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
+    points = model.table.points(model.table.sample(n_rows, seed))
+    order = np.random.default_rng(seed).permutation(len(points))
+    donors = np.empty_like(points)
+    donors[order] = points[np.roll(order, 1)]
+    donors = np.where(np.isinf(donors), points, donors)
+    starts = [points]
+    candidates = np.arange(width)
+    if partner is not None:
+        starts.append(np.where(candidates == partner, donors, points))
+        candidates = np.delete(candidates, partner)
+    n_groups = max(MAX_GROUPS, 2 * keep)
+    while len(candidates):
+        groups = np.array_split(candidates, min(len(candidates), n_groups))
+        moves = []
+        for start in starts:
+            moves.append((yield from _swap(model, output, start, donors, groups)))  # noqa: PERF401
+        sizes = np.square(moves[0] if partner is None else moves[1] - moves[0]).mean(axis=1)
+        ranked = np.argsort(-sizes, kind="stable")
+        is_last = len(groups) == len(candidates)
+        candidates = np.concatenate([groups[at] for at in ranked[: max(keep, 8)]])
+        if is_last:
+            break
+    return model.runner.memo.keep(key, candidates[:keep])
+
+
+def _swap(
+    model: TableModel, output: int, points: Floats, donors: Floats, groups: Sequence[Ints]
+) -> Steps[Floats]:
+    """Groups by points: how the output moves when a group takes the donors' values."""
+    groups = [np.empty(0, dtype=np.intp), *groups]
+    per_batch = max(1, BATCH_CELLS // points.size)
+    answers = []
+    for start in range(0, len(groups), per_batch):
+        some = groups[start : start + per_batch]
+        swapped = np.tile(points, (len(some), 1, 1))
+        for copy, group in zip(swapped, some, strict=True):
+            copy[:, group] = donors[:, group]
+        answers.append((yield from model.predict(swapped.reshape(-1, points.shape[1]), output)))
+        yield Progress((start + len(some)) / len(groups))
+    by_group = np.concatenate(answers).reshape(len(groups), -1)
+    return np.asarray(by_group[1:] - by_group[0])

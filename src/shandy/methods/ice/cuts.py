@@ -1,0 +1,98 @@
+"""The best way to cut some rows in two by one feature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats
+from shandy.core.errors import shorten
+from shandy.data.feature import Feature
+from shandy.data.text import MISSING, number_text
+
+NAMED_LEVELS = 4
+
+
+@dataclass(frozen=True)
+class Cut:
+    """``gain`` is the sum of squares between the two sides."""
+
+    feature: Feature
+    coordinates: Floats
+    is_left: Bools
+    gain: float
+
+    def conditions(self) -> tuple[str, str]:
+        """The left side and the right side in words."""
+        title = shorten(self.feature.title, 40)
+        sides = [self.coordinates[self.is_left], self.coordinates[~self.is_left]]
+        gaps = [bool(np.isnan(side).any()) for side in sides]
+        left, right = (np.unique(side[~np.isnan(side)]) for side in sides)
+        if not len(left) or not len(right):
+            texts = [f"{title} is {'not ' if len(side) else ''}{MISSING}" for side in (left, right)]
+            return texts[0], texts[1]
+        if not self.feature.is_ordered or (
+            self.feature.is_categorical and len(left) == len(right) == 1
+        ):
+            return self._level_conditions(title, [left, right], gaps)
+        threshold = self._threshold(left[-1], right[0])
+        ends = [f" or {MISSING}" if has_gaps else "" for has_gaps in gaps]
+        return f"{title} ≤ {threshold}{ends[0]}", f"{title} > {threshold}{ends[1]}"
+
+    def _threshold(self, below: float, above: float) -> str:
+        """Text for a value that truly parts the sides, which a rounded ``below`` may not."""
+        feature = self.feature
+        low, high = feature.axis(np.array([below, above]))
+        if feature.scale == "number" and not feature.summary.is_whole and np.isfinite(high - low):
+            for digits in range(2, 17):
+                for value in (low, (low + high) / 2):
+                    text = number_text(value, digits)
+                    if low <= float(text.replace(",", "")) < high:
+                        return text
+        return shorten(feature.labels(np.array([below, above]))[0], 30)
+
+    def _level_conditions(
+        self, title: str, sides: list[Floats], gaps: list[bool]
+    ) -> tuple[str, str]:
+        names = [
+            [shorten(label, 30) for label in self.feature.labels(levels)] + [MISSING] * has_gaps
+            for levels, has_gaps in zip(sides, gaps, strict=True)
+        ]
+        texts = []
+        for own, other in (names, names[::-1]):
+            is_negated = len(own) > max(NAMED_LEVELS, len(other))
+            listed = other if is_negated else own
+            if len(listed) == 1:
+                texts.append(f"{title} {'≠' if is_negated else '='} {listed[0]}")
+            else:
+                texts.append(f"{title} {'not in' if is_negated else 'in'} {{{', '.join(listed)}}}")
+        return texts[0], texts[1]
+
+
+def best_cut(feature: Feature, coordinates: Floats, scores: Floats, smallest: int) -> Cut | None:
+    """``scores`` are rows by components, with mean 0. Each side gets ``smallest`` rows or more."""
+    values, codes, counts = np.unique(coordinates, return_inverse=True, return_counts=True)
+    is_nominal = not feature.is_ordered
+    if is_nominal:  # rare levels move together, or a column of names would explain everything
+        merged = np.where(counts < max(smallest, 5), -1, np.arange(len(values)))
+        _, codes, counts = np.unique(merged[codes], return_inverse=True, return_counts=True)
+    if len(counts) < 2:
+        return None
+    sums = np.column_stack([np.bincount(codes, column) for column in scores.T])
+    orders = [np.arange(len(counts))]
+    if is_nominal:
+        direction = np.linalg.svd(sums / np.sqrt(counts)[:, None], full_matrices=False)[2][0]
+        order = np.argsort(sums @ direction / counts, kind="stable")
+        orders = [order if order[0] < order[-1] else order[::-1]]
+    elif np.isnan(values[-1]):
+        orders.append(np.roll(orders[0], 1))
+    best, n = None, len(codes)
+    # What the best of many cuts explains of pure noise, with room to spare.
+    chance = np.square(scores).sum() * min(0.9, (12 + is_nominal * len(counts)) / n)
+    for order in orders:
+        sizes = np.cumsum(counts[order])[:-1]
+        gains = np.square(np.cumsum(sums[order], axis=0)[:-1]).sum(axis=1) * n / sizes / (n - sizes)
+        gains[np.minimum(sizes, n - sizes) < smallest] = 0
+        at = int(np.argmax(gains))
+        if gains[at] > (best.gain if best else chance):
+            best = Cut(feature, coordinates, np.argsort(order)[codes] <= at, float(gains[at]))
+    return best

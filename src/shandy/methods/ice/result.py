@@ -1,0 +1,97 @@
+"""ICE curves and their mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.methods.effects import Axis, EffectResult
+from shandy.methods.ice.shapes import Shape
+from shandy.methods.ice.split import Split
+
+BAND_LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
+
+
+@dataclass(frozen=True)
+class Coloring:
+    """The feature that colours the curves.
+
+    ``axis`` holds its most frequent levels, or the two ends of its range. ``positions`` places
+    each curve on that axis, with NaN for a gap or a rarer level.
+    """
+
+    axis: Axis
+    positions: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class IceResult(EffectResult):
+    """How each row's output changes along a feature, or over a pair of features.
+
+    Attributes
+    ----------
+    grid : ndarray, or a tuple of two
+        The values that were tried, in the column's own type.
+    rows : ndarray
+        The positions of the sampled rows, ascending.
+    curves : ndarray
+        Rows by grid, of the chosen kind. For a pair, rows by ``grid[0]`` by ``grid[1]``, and raw.
+    average : ndarray
+        The mean of the curves: the partial dependence. ``values`` is another name for it.
+    raw_curves : ndarray
+        The curves before centring or differentiating.
+    missing, raw_missing : ndarray or None
+        Each row's output with the feature missing, on the scale of ``curves`` and raw. None if
+        the column has no gaps; ``missing`` is None for slopes too.
+    bands : ndarray or None
+        The 5, 25, 50, 75 and 95% quantiles of the curves, by grid, if asked for.
+    colors : Coloring or None
+        The values of ``color_by``.
+    split : Split or None
+        Groups of rows whose curves differ in shape, if asked for.
+    shape : Shape
+        Turns any raw curve on this grid into the chosen kind.
+    """
+
+    rows: Ints
+    curves: Floats
+    average: Floats
+    raw_curves: Floats
+    shape: Shape
+    missing: Floats | None = None
+    raw_missing: Floats | None = None
+    bands: Floats | None = None
+    colors: Coloring | None = None
+    split: Split | None = None
+
+    @property
+    def values(self) -> Floats:
+        return self.average
+
+    @property
+    def kind(self) -> str:
+        return self.shape.kind
+
+    @property
+    def value_title(self) -> str:
+        """What ``curves`` measure, in words."""
+        return self.shape.title(self.output_title)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per curve and grid point; for a pair, the average at each point of the grid."""
+        if self.is_pair:
+            return self._frame({"average": self.average})
+        columns = {
+            "row": np.repeat(self.rows, len(self.average)),
+            "value": self.curves,
+            "average": np.tile(self.average, len(self.rows)),
+        }
+        return self._frame(columns, repeats=len(self.rows))
+
+    def __repr__(self) -> str:
+        method = "Partial dependence" if self.is_pair else "ICE"
+        facts = [f"{len(self.rows):,} {self.kind} curves"]
+        if self.split is not None:
+            facts.append(f"{len(self.split.groups) or 'no'} groups")
+        return self._describe(method, self.average, facts)

@@ -1,0 +1,161 @@
+"""The conditions on other features that best separate the shapes of ICE curves."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.methods.ice.cuts import Cut, best_cut
+
+DEPTH = 2
+MIN_SHARE = 0.03
+"""The share of the whole spread that a cut must explain."""
+N_COMPONENTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Rows that meet one or two conditions.
+
+    Attributes
+    ----------
+    rule : str
+        The conditions in words, such as "workingday = 1 and temp > 0.46".
+    features : tuple
+        The feature of each condition.
+    members : ndarray
+        Which of the result's curves belong to the group, as indices.
+    rows : ndarray
+        Their positions in the table.
+    average : ndarray
+        Their mean curve, of the result's kind.
+    share : float
+        This group's part of the split's ``explained``.
+    """
+
+    rule: str
+    features: tuple[Hashable, ...]
+    members: Ints
+    rows: Ints
+    average: Floats
+    share: float
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    def __repr__(self) -> str:
+        return f"<{self.rule}: {self.size:,} rows>"
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Up to four groups; none if the curves are parallel or nothing separates them.
+
+    ``explained`` is the share of the spread of the curves' shapes that lies between the groups.
+    """
+
+    groups: tuple[Group, ...]
+    explained: float
+
+
+@dataclass(frozen=True)
+class Leaf:
+    members: Ints
+    conditions: tuple[str, ...] = ()
+    features: tuple[Hashable, ...] = ()
+
+
+def find_leaves(table: Table, rows: Ints, explained: int, raw: Floats) -> Steps[list[Leaf]]:
+    """Grow a regression tree on the curves' shapes, from every feature but ``explained``."""
+    if raw.shape[1] < 2 or _are_parallel(raw):
+        return []
+    scores, spread = _principal_scores(raw)
+    others = [feature for feature in table.features if feature.position != explained]
+    leaves = growing = [Leaf(np.arange(len(rows)))]
+    for depth in range(DEPTH):
+        search = _best_cuts(others, rows, scores, growing)
+        cuts = yield from part(search, depth / DEPTH, (depth + 1) / DEPTH)
+        leaves = [
+            child
+            for leaf, cut in zip(growing, cuts, strict=True)
+            for child in (_divide(leaf, cut) if cut and cut.gain >= MIN_SHARE * spread else [leaf])
+        ]
+        if len(leaves) == 1:
+            return []
+        growing = leaves
+    return leaves
+
+
+def describe_split(leaves: Sequence[Leaf], rows: Ints, raw: Floats, curves: Floats) -> Split:
+    if not leaves:
+        return Split((), 0.0)
+    shapes = _shapes(raw)
+    spread = np.square(shapes).sum()
+    groups = tuple(
+        Group(
+            rule=" and ".join(leaf.conditions),
+            features=leaf.features,
+            members=leaf.members.copy(),
+            rows=rows[leaf.members],
+            average=curves[leaf.members].mean(axis=0),
+            share=float(np.square(shapes[leaf.members].sum(axis=0)).sum())
+            / float(len(leaf.members) * spread),
+        )
+        for leaf in leaves
+    )
+    return Split(groups, sum(group.share for group in groups))
+
+
+def _best_cuts(
+    features: Sequence[Feature], rows: Ints, scores: Floats, leaves: Sequence[Leaf]
+) -> Steps[list[Cut | None]]:
+    best: list[Cut | None] = [None] * len(leaves)
+    centred = [scores[leaf.members] - scores[leaf.members].mean(axis=0) for leaf in leaves]
+    smallest = max(3, len(rows) // 100)
+    for done, feature in enumerate(features):
+        coordinates = feature.coordinates(rows)
+        for at, leaf in enumerate(leaves):
+            cut, rival = (
+                best_cut(feature, coordinates[leaf.members], centred[at], smallest),
+                best[at],
+            )
+            # Rounding must not choose between two features that make the same cut.
+            if cut and (rival is None or cut.gain > rival.gain * (1 + 1e-9)):
+                best[at] = cut
+        yield Progress((done + 1) / len(features))
+    return best
+
+
+def _divide(leaf: Leaf, cut: Cut) -> list[Leaf]:
+    features = (*leaf.features, cut.feature.name)
+    return [
+        Leaf(leaf.members[side], (*leaf.conditions, condition), features)
+        for side, condition in zip((cut.is_left, ~cut.is_left), cut.conditions(), strict=True)
+    ]
+
+
+def _shapes(raw: Floats) -> Floats:
+    """What is left of the curves without each one's level and without their common shape."""
+    levelled = raw - raw.mean(axis=1, keepdims=True)
+    return np.asarray(levelled - levelled.mean(axis=0))
+
+
+def _are_parallel(raw: Floats) -> bool:
+    """Whether the shapes differ by no more than the model's rounding."""
+    with np.errstate(over="ignore"):
+        is_single = np.array_equal(raw, raw.astype(np.float32))
+    is_whole = np.array_equal(raw, np.rint(raw))
+    precision = 1e-6 if is_single and not is_whole else 1e-13
+    return bool(_shapes(raw).std() <= max(1e-5 * raw.std(), precision * np.abs(raw).max()))
+
+
+def _principal_scores(raw: Floats) -> tuple[Floats, float]:
+    """A few numbers per curve that keep nearly all of the spread, and the whole spread."""
+    shapes = _shapes(raw[:, :: 1 + raw.shape[1] // 256])
+    directions = np.linalg.eigh(shapes.T @ shapes)[1][:, -N_COMPONENTS:]
+    return shapes @ directions, float(np.square(shapes).sum())
