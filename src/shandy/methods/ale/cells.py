@@ -61,10 +61,10 @@ class Cells:
         """Cells by the consecutive points at which their rows are predicted."""
         own = np.arange(len(self))[:, None]
         if not self.by_level:
-            return own + np.array([0, 1])
+            return np.hstack([own, own + 1])
         if len(self) == 2:
             return np.array([[0, 1], [0, 1]])
-        return np.clip(own + np.array([-1, 0, 1]), 0, self.n_steps)
+        return np.hstack([own - 1, own, own + 1]).clip(0, self.n_steps)
 
     @cached_property
     def steps(self) -> Ints:
@@ -80,11 +80,11 @@ class Cells:
         return amounts[:-1] + amounts[1:] if self.by_level else amounts
 
 
-def accumulate(steps: Floats, axis: int = 0) -> Floats:
+def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:
     """Running sums that start at 0."""
-    return np.insert(np.cumsum(steps, axis=axis), 0, 0, axis=axis)
+    return np.insert(np.cumsum(steps, axis=axis, dtype=np.float64), 0, 0, axis=axis)
 
 
-def ratio(amounts: Floats, totals: Floats) -> Floats:
+def ratio(amounts: Floats | Ints, totals: Floats | Ints) -> Floats:
     """A quotient that is 0 where there is nothing to divide by."""
     return np.asarray(amounts / np.where(totals > 0, totals, np.inf))

@@ -55,7 +55,7 @@ class LocalEffects:
     @cached_property
     def shares(self) -> Floats:
         """Cells by their steps: how much of each step's mean comes from that cell."""
-        # A cell that is empty in the table has borrowed rows, which count only if there is no other.
+        # A cell that is empty in the table has borrowed rows, which count only if they are alone.
         weights = np.where(self.sizes > 0, np.maximum(self.weights, 1e-200), 0)
         totals = np.append(self.cells.at_steps(weights), 0)
         return ratio(weights[:, None], totals[self.cells.steps])
@@ -92,7 +92,7 @@ class LocalEffects:
         covariances = ratio(self._covariances(), self.sizes[:, None, None])
         parts = np.einsum("pci,cij,pcj->pc", loadings, covariances, loadings).clip(0)
         variance = parts.sum(axis=1)
-        # Satterthwaite's degrees of freedom, and the series for Student's quantile in their inverse.
+        # Satterthwaite's degrees of freedom, and Student's quantile as a series in their inverse.
         inverse = np.square(ratio(parts, variance[:, None])) @ (1 / np.maximum(self.sizes - 1, 1))
         return np.asarray(np.polyval([1.6, 2.556, 2.8225, 2.3723, Z], inverse) * np.sqrt(variance))
 
@@ -102,6 +102,8 @@ class LocalEffects:
         counts = np.bincount(cell, minlength=len(self.cells)) * (self.weights > 0)
         weights = counts * ratio(self.weights, self.sizes)
         some = LocalEffects(self.cells, self.rows[chosen], cell, self.effects[chosen], weights)
+        if not self.cells.n_steps:
+            return Curve(np.zeros(len(counts)), counts)
         steps = np.where(self.cells.at_steps(weights) > 0, some.steps, self.steps)
         return Curve((some if counts.any() else self).centre(accumulate(steps)), counts)
 

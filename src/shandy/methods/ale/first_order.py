@@ -33,7 +33,7 @@ class Plan:
             return np.asarray(tally(self.cells.locate(values), len(self.cells), counts), np.float64)
         ends = np.searchsorted(values, self.cells.points, side="right")
         ends[0] = np.searchsorted(values, self.cells.points[0])
-        return np.diff(accumulate(counts)[ends]).astype(np.float64)
+        return np.diff(accumulate(counts)[ends])
 
     @cached_property
     def typical(self) -> int:
@@ -184,7 +184,7 @@ def _heterogeneity(plan: Plan, spread: Floats, gap_effects: Floats) -> float:
     if plan.cells.by_level and not plan.feature.is_ordered:
         # Any two levels are one step apart, not as far as the line that they were put in makes it.
         behind = plan.cells.at_steps(shares)
-        variance = ratio(behind, behind.sum()) @ np.square(spread) * (1 - shares @ shares) / 2
+        variance = float(ratio(behind, behind.sum()) @ spread**2 * (1 - shares @ shares) / 2)
     else:
         variance = _deviation(plan, accumulate(spread)) ** 2
     if len(gap_effects):

@@ -100,10 +100,10 @@ def compute_ale_all(
     outputs = model.runner.outputs
     output = outputs.find(parameters.output)
     rows = table.sample(parameters.sample_size, seed)
-    # A feature holds its whole column, and three settings and answers for each sampled row.
-    feature_bytes = 8 * (table.n_rows + 3 * len(rows) * (2 + len(outputs)))
+    # A feature holds its whole column with its counts, and three settings and answers for each sampled row.
+    feature_bytes = 24 * (table.n_rows + len(rows) * (2 + len(outputs)))
     size = max(1, CHUNK_BYTES // feature_bytes)
-    effects = {}
+    effects: dict[Hashable, AleResult] = {}
     for start in range(0, len(chosen), size):
         some = chosen[start : start + size]
         plans = [Plan(each, Cells.choose(table, each, parameters, None)) for each in some]

@@ -74,7 +74,7 @@ class AleResult(EffectResult):
     @property
     def empty(self) -> Bools:
         """Which of ``counts`` are 0. The effect there is borrowed from neighbours."""
-        return self.counts == 0
+        return self.counts < 1
 
     @property
     def cell_values(self) -> Floats:
@@ -98,7 +98,7 @@ class AleResult(EffectResult):
         return self.local.subset(chosen), self.local.subset(~chosen)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per grid point. ``count`` and ``spread`` belong to the bin or step that ends there."""
+        """A row per grid point. ``count`` and ``spread`` belong to the step that ends there."""
         shortfall = np.subtract(self.values.shape, self.counts.shape)
         columns = {
             "effect": self.values,

@@ -90,7 +90,7 @@ def _middles(cells: Cells) -> Floats:
     """Where each step is, from 0 to 1; rounded, so that a column's units break no tie."""
     if cells.by_level:
         return np.arange(cells.n_steps) / cells.n_steps
-    return np.round((cells.at_cells(cells.points) - cells.points[0]) / np.ptp(cells.points), 9)
+    return ratio(cells.at_cells(cells.points) - cells.points[0], np.ptp(cells.points)).round(9)
 
 
 def _without_main_effects(first: Cells, second: Cells, surface: Floats, counts: Ints) -> Floats:

@@ -47,7 +47,7 @@ def most_important(subject: TableSubject, parameters: TableParameters) -> Steps[
     model = subject.ask(parameters)
     output = model.runner.outputs.find(parameters.output)
     ranked = yield from screen(model, output, parameters.random_state, 1)
-    return model.table.names[ranked[0]]
+    return model.table.names[int(ranked[0])]
 
 
 def screen(

@@ -16,6 +16,7 @@ from shandy.data.text import name_text, number_text
 from shandy.methods.effects import explained_features
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
+from shandy.methods.ice.shapes import rounding
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
@@ -139,6 +140,6 @@ def _measure(
         answer.mean(axis=0)[group] for answer, group in zip(answers, groups, strict=True)
     )
     strength = float((joint - own - other).std())
-    if strength <= max(1e-6 * answers[0].std(), 1e-13 * np.abs(joint).max()):  # only rounding
+    if strength <= rounding(answers[0]):
         return 0.0, 0.0
     return strength, strength / max(float(joint.std()), strength)

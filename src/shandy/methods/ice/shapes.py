@@ -87,5 +87,14 @@ def find_center(feature: Feature, axis: Axis, center: Any) -> int | None:
     return int(np.argmin(distances))
 
 
+def rounding(outputs: Floats) -> float:
+    """The size of a difference that the model's arithmetic, perhaps in float32, could make."""
+    with np.errstate(over="ignore"):
+        is_single = np.array_equal(outputs, outputs.astype(np.float32))
+    is_whole = np.array_equal(outputs, np.rint(outputs))
+    precision = 1e-6 if is_single and not is_whole else 1e-13
+    return float(max(1e-5 * outputs.std(), precision * np.abs(outputs).max()))
+
+
 def _exact(number: Any) -> int | float:
     return int(number) if isinstance(number, int | np.integer) else float(number)

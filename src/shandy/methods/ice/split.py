@@ -10,6 +10,7 @@ from shandy.core.steps import Progress, Steps, part
 from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.ice.cuts import Cut, best_cut
+from shandy.methods.ice.shapes import rounding
 
 DEPTH = 2
 MIN_SHARE = 0.03
@@ -72,7 +73,7 @@ class Leaf:
 
 def find_leaves(table: Table, rows: Ints, explained: int, raw: Floats) -> Steps[list[Leaf]]:
     """Grow a regression tree on the curves' shapes, from every feature but ``explained``."""
-    if raw.shape[1] < 2 or _are_parallel(raw):
+    if raw.shape[1] < 2 or _shapes(raw).std() <= rounding(raw):
         return []
     scores, spread = _principal_scores(raw)
     others = [feature for feature in table.features if feature.position != explained]
@@ -143,15 +144,6 @@ def _shapes(raw: Floats) -> Floats:
     """What is left of the curves without each one's level and without their common shape."""
     levelled = raw - raw.mean(axis=1, keepdims=True)
     return np.asarray(levelled - levelled.mean(axis=0))
-
-
-def _are_parallel(raw: Floats) -> bool:
-    """Whether the shapes differ by no more than the model's rounding."""
-    with np.errstate(over="ignore"):
-        is_single = np.array_equal(raw, raw.astype(np.float32))
-    is_whole = np.array_equal(raw, np.rint(raw))
-    precision = 1e-6 if is_single and not is_whole else 1e-13
-    return bool(_shapes(raw).std() <= max(1e-5 * raw.std(), precision * np.abs(raw).max()))
 
 
 def _principal_scores(raw: Floats) -> tuple[Floats, float]:
