@@ -27,13 +27,13 @@ def solve(
     is_shown: Bools | None = None,
 ) -> Solution:
     """Choose ``count`` columns, unless ``is_shown`` says which, and find all the weights."""
+    varies = np.diagonal(gram, axis1=1, axis2=2) > 0
     if penalty is None:
         chosen = pick(gram, covariances, count) if is_shown is None else is_shown
-        inverse = invert_chosen(gram, chosen, own * ~chosen)
+        inverse = invert_chosen(gram, chosen, own * (varies & ~chosen))
         return Solution((inverse @ covariances[:, :, None])[:, :, 0], chosen, inverse)
     path = lasso(gram, covariances, most=gram.shape[-1] + 1, penalty=penalty)
     if is_shown is None:
-        varies = np.diagonal(gram, axis1=1, axis2=2) > 0
         is_shown = largest(np.where(varies, np.abs(path.coefficients), -1), count) & varies
     inverse = invert_chosen(gram, path.is_active, np.zeros_like(covariances))
     return Solution(path.coefficients, is_shown, inverse)

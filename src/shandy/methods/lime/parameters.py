@@ -31,7 +31,8 @@ class SurrogateParameters(ModelParameters):
         None,
         Whole(16, 1_048_576, slider=(256, 32_768), none="auto"),
         "Samples",
-        "How many samples the surrogate is fitted on. By default, as many as steady weights need.",
+        "How many samples the surrogate is fitted on; in 'nearest', how many rows. By default, as "
+        "many as steady weights need.",
     )
     kernel_width: float | None = parameter(
         None,
@@ -83,12 +84,6 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
         Number(0.001, 100, slider=(0.05, 2)),
         "Spread",
         "The standard deviation of a move in 'gaussian' and 'uniform', as a share of the column's.",
-    )
-    n_neighbors: int = parameter(
-        500,
-        Whole(2, 65_536, slider=(50, 5000)),
-        "Neighbours",
-        "How many rows 'nearest' takes; at most half of the table, where that is 16 or more.",
     )
 
 

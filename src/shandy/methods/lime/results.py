@@ -80,8 +80,11 @@ class NeighborhoodView:
         The model's output for each sample.
     surface : ndarray
         The surrogate at ``x.grid[i]`` and ``y.grid[j]``, with the other features as in the row.
+    threshold : float
+        What divides the predictions: a probability of 0.5, a score of 0, else their mean.
     level : float
-        Where to draw the boundary: a probability of 0.5, a score of 0, else the samples' mean.
+        Where to draw the boundary on ``surface``: the surrogate's value that best tells the
+        samples above ``threshold`` from those below.
     """
 
     x: ViewAxis
@@ -89,6 +92,7 @@ class NeighborhoodView:
     weights: Floats
     predictions: Floats
     surface: Floats
+    threshold: float
     level: float
 
 

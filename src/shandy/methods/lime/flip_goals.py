@@ -1,0 +1,89 @@
+"""What the flip search is to reach."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import ShandyError, shorten
+from shandy.data.text import name_text, number_text
+from shandy.models.outputs import Outputs
+
+LEAD = float(np.finfo(np.float64).tiny)
+"""A class must lead by this much, because a tie is not a flip."""
+
+
+@dataclass(frozen=True)
+class ValueGoal:
+    """One output is to rise or fall to a value."""
+
+    outputs: Outputs
+    output: int
+    target: float
+    rises: bool
+
+    def margins(self, answers: Floats) -> Floats:
+        return (answers[:, self.output] - self.target) * (1 if self.rises else -1)
+
+    def aim(self) -> str:
+        verb = "raises" if self.rises else "lowers"
+        return f"{verb} the {self._name} to {number_text(self.target, 6)}"
+
+    def outcome(self, before: Floats, after: Floats) -> str:
+        old, new = (number_text(each[self.output]) for each in (before, after))
+        return f"{'raises' if self.rises else 'lowers'} the {self._name} from {old} to {new}"
+
+    def already(self) -> str:
+        return f"The {self._name} is already {number_text(self.target, 6)}."
+
+    @property
+    def _name(self) -> str:
+        title = self.outputs.title(self.output)
+        return title[0].lower() + title[1:]
+
+
+@dataclass(frozen=True)
+class ClassGoal:
+    """The class at ``contested`` is to take the lead, or else to lose it."""
+
+    outputs: Outputs
+    output: int
+    contested: int
+    is_wanted: bool
+
+    def margins(self, answers: Floats) -> Floats:
+        lead = answers[:, self.contested] - np.delete(answers, self.contested, axis=1).max(axis=1)
+        return np.asarray(lead * (1 if self.is_wanted else -1) - LEAD)
+
+    def aim(self) -> str:
+        word = "to" if self.is_wanted else "from"
+        return f"changes the predicted class {word} {self._name(self.contested)}"
+
+    def outcome(self, before: Floats, after: Floats) -> str:
+        old, new = (self._name(int(each.argmax())) for each in (before, after))
+        return f"changes the predicted class from {old} to {new}"
+
+    def already(self) -> str:
+        return f"The predicted class is already {self._name(self.contested)}."
+
+    def _name(self, position: int) -> str:
+        return name_text(self.outputs.labels[position])
+
+
+def choose_goal(outputs: Outputs, output: Any, target: Any, row: Floats) -> ValueGoal | ClassGoal:
+    """``row`` holds the model's outputs for the row as it is."""
+    shown = outputs.find(output, row)
+    if outputs.are_classes and target is None:
+        return ClassGoal(outputs, shown, int(row.argmax()), is_wanted=False)
+    is_value = isinstance(target, float | np.floating) and target not in outputs.labels
+    if outputs.are_classes and not is_value:
+        return ClassGoal(outputs, shown, outputs.find(target), is_wanted=True)
+    if not isinstance(target, Real) or not math.isfinite(target):
+        raise ShandyError(
+            f"target must be a number for the output to reach, not {shorten(repr(target))}; "
+            f"this row's is {number_text(row[shown])}."
+        )
+    return ValueGoal(outputs, shown, float(target), rises=bool(target >= row[shown]))

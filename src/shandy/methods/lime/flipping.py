@@ -1,0 +1,226 @@
+"""The smallest change to a row that flips its class or reaches a target."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, part, run
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.methods.lime.donors import Donors, same
+from shandy.methods.lime.flip_goals import ClassGoal, ValueGoal, choose_goal
+from shandy.methods.lime.flip_options import Options
+from shandy.methods.lime.flip_search import Edits, Search
+from shandy.methods.lime.neighborhood import PIECE_CELLS
+from shandy.methods.lime.parameters import FlipParameters
+from shandy.methods.lime.tabular import find_row
+from shandy.methods.result import Result
+from shandy.models.parameters import TableOptions
+from shandy.models.predictor import Batch
+from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
+
+SINGLE_POINTS = 8_000
+VALUES_PER_FEATURE = 128
+LABEL_DIGITS = 7
+COUNTS = {1: "one feature", 2: "up to two features", 3: "up to three features"}
+
+
+@dataclass(frozen=True)
+class FeatureChange:
+    """One feature's value before and after, in the column's own type and as text."""
+
+    feature: Hashable
+    title: str
+    before: Any
+    after: Any
+    before_label: str
+    after_label: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FlipResult(Result):
+    """The smallest change found. Where there is none, "after" is the row as it was.
+
+    Attributes
+    ----------
+    found : bool
+        Whether the goal is reached; the model itself has confirmed it for ``new_row``.
+    changes : tuple of FeatureChange
+        Empty if none was found, or if the row already meets the goal.
+    sentence : str
+        The outcome in plain words.
+    new_row : table
+        The changed row, with the type, columns and dtypes of X; ``point`` holds its coordinates.
+    prediction, new_prediction : float
+        The output before and after.
+    predicted_class, new_class : hashable or None
+        A classifier's leading class before and after.
+    row : int or None
+        The row's position, unless it was typed in; ``row_label`` names it.
+    """
+
+    found: bool
+    changes: tuple[FeatureChange, ...]
+    sentence: str
+    new_row: Any
+    point: Floats
+    prediction: float
+    new_prediction: float
+    predicted_class: Hashable
+    new_class: Hashable
+    row: int | None
+    row_label: str
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each change."""
+        lines = [(each.feature, each.before, each.after) for each in self.changes]
+        return pd.DataFrame(lines, columns=["feature", "before", "after"], dtype=object)
+
+    def __repr__(self) -> str:
+        return f"FlipResult: {self.sentence}"
+
+
+@takes(FlipParameters, TableOptions)
+def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) -> FlipResult:
+    """Find a small change to a row that flips its class, or takes the output to a target.
+
+    It changes as few features as it can, then moves them as little as it can.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        A fitted estimator or Pipeline, or a function from a batch to an array.
+    X : table
+        New values stay among its levels and within its ranges.
+    row : int, Series or one-row table
+        A position in X, or the row itself.
+    target : class label or number, optional
+        The class to reach, by default any other; or the value that the output must reach.
+
+    Returns
+    -------
+    FlipResult
+    """
+    keywords |= {"row": row, "target": target}
+    subject, parameters = TableSubject.open(model, X, keywords, FlipParameters)
+    return run(compute_flip(subject, parameters), "Flip search")
+
+
+def compute_flip(
+    subject: TableSubject, parameters: FlipParameters, point: Floats | None = None
+) -> Steps[FlipResult]:
+    """``point`` overrides the row."""
+    point, position, row_label = find_row(subject.table(parameters), parameters.row, point)
+    table = subject.train
+    options = _options(table, point, parameters)
+    model = subject.ask(parameters)
+    outputs = model.runner.outputs
+    before = _confirmed(model, point)
+    goal = choose_goal(outputs, parameters.output, parameters.target, before)
+    new_point = yield from _search(model, point, before, goal, options, parameters.max_changes)
+    found = new_point is not None
+    new_point = point if new_point is None else new_point
+    after = _confirmed(model, new_point)
+    changes = tuple(
+        _change(table.features[at], point[at], new_point[at])
+        for at in np.flatnonzero(~same(point, new_point))
+    )
+    if changes:
+        sentence = f"Changing {_in_words(changes)} {goal.outcome(before, after)}."
+    elif found:
+        sentence = goal.already()
+    else:
+        sentence = f"No change to {COUNTS[parameters.max_changes]} was found that {goal.aim()}."
+    return FlipResult(
+        output=outputs.labels[goal.output],
+        output_title=outputs.title(goal.output),
+        found=found,
+        changes=changes,
+        sentence=sentence,
+        new_row=table.record(new_point),
+        point=new_point,
+        prediction=float(before[goal.output]),
+        new_prediction=float(after[goal.output]),
+        predicted_class=outputs.labels[before.argmax()] if outputs.are_classes else None,
+        new_class=outputs.labels[after.argmax()] if outputs.are_classes else None,
+        row=position,
+        row_label=row_label,
+    )
+
+
+def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Options]:
+    names = parameters.locked
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = () if names is None else (names,)
+    locked = {table.feature(name).position for name in names}
+    donors = Donors.of(table, parameters.random_state)
+    free = [at for at in donors.differing(point).tolist() if at not in locked]
+    size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
+    options = (Options(table.features[at], point[at], donors.finite(at), size) for at in free)
+    return [each for each in options if len(each.values)]
+
+
+def _search(
+    model: TableModel,
+    point: Floats,
+    before: Floats,
+    goal: ClassGoal | ValueGoal,
+    options: list[Options],
+    max_changes: int,
+) -> Steps[Floats | None]:
+    """The nearest point found that reaches the goal."""
+    positions = np.array([each.feature.position for each in options], dtype=np.intp)
+
+    def edited(edits: Edits) -> Floats:
+        points = np.tile(point, (len(edits), 1))
+        np.put_along_axis(points, positions[edits.which], edits.values, axis=1)
+        return points
+
+    def margins(edits: Edits) -> Steps[Floats]:
+        size, total = max(1, PIECE_CELLS // (len(point) + len(before))), len(edits)
+        found = []
+        for at in range(0, total, size):
+            steps = model.predict_all(edited(edits[at : at + size]))
+            answers = yield from part(steps, at / total, min(1, (at + size) / total))
+            found.append(goal.margins(answers))
+        return np.concatenate(found)
+
+    start = float(goal.margins(before[None])[0])
+    if start >= 0:
+        return point
+    edits = (yield from Search(options, margins).run(max_changes, start)) if options else None
+    for candidate in () if edits is None else edited(edits):
+        if goal.margins(_confirmed(model, candidate)[None])[0] >= 0:
+            return np.array(candidate)
+    return None
+
+
+def _confirmed(model: TableModel, point: Floats) -> Floats:
+    """The outputs from the model's own method for one row, whatever faster path the search took."""
+    table, runner = model.table, model.runner
+    batch = Batch(table.record(point), 1, lambda _: table.describe(point))
+    return runner.memo.get(
+        ("confirmed", point.tobytes()), lambda: runner.predictor(batch)[0].copy()
+    )
+
+
+def _change(feature: Feature, before: float, after: float) -> FeatureChange:
+    pair = np.array([before, after])
+    values = [each.item() if isinstance(each, np.number) else each for each in feature.values(pair)]
+    labels = feature.labels(pair)[0], feature.labels(pair, LABEL_DIGITS)[1]
+    return FeatureChange(feature.name, feature.title, values[0], values[1], *labels)
+
+
+def _in_words(changes: tuple[FeatureChange, ...]) -> str:
+    *first, last = (
+        f"{shorten(each.title)} from {shorten(each.before_label)} to {shorten(each.after_label)}"
+        for each in changes
+    )
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,134 @@
+"""What the neighbourhoods of a table's row share, and the default one."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import ShandyError
+from shandy.core.memo import MEGABYTE
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.methods.lime.donors import Donors, same
+from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.samples import Design, Label
+from shandy.methods.lime.sobol import DIMENSIONS, FIRST, SCRAMBLES, uniforms
+
+Matrix: TypeAlias = NDArray[Any]
+
+MOST_SAMPLES = 32_768
+AUTOMATIC_BYTES = 64 * MEGABYTE
+MOST_BYTES = 256 * MEGABYTE
+PIECE_CELLS = 2**21
+
+
+class Neighborhood:
+    """Samples around one point. The design has a column for each feature in ``varied``.
+
+    This base is "permute": each feature keeps the row's value, or takes one from its column.
+    """
+
+    is_about_row = True
+    """Whether the model's inputs depend on the row."""
+    cell_bytes = 1
+
+    def __init__(self, table: Table, point: Floats, parameters: NeighborhoodParameters) -> None:
+        self.table, self.point, self.parameters = table, point, parameters
+        self.donors = Donors.of(table, parameters.random_state)
+        self.varied = self.donors.differing(point if self.is_about_row else self._first_donor)
+        self.own = np.ones(len(self.varied))
+        self.default_width = 0.75 * max(1, len(self.varied)) ** 0.5
+
+    @property
+    def _first_donor(self) -> Floats:
+        return self.donors.values[:, 0, 0]
+
+    @cached_property
+    def positions(self) -> Ints:
+        """The features of the design's columns, then the rest."""
+        order = self.donors.order
+        return np.append(self.varied, order[~np.isin(order, self.varied, kind="table")])
+
+    def feature(self, column: int) -> Feature:
+        return self.table.features[int(self.positions[column])]
+
+    def sizes(self) -> list[int]:
+        """The sample sizes to go through: doublings, up to ``n_samples`` or what memory allows."""
+        most = self.parameters.n_samples
+        if most is None:
+            room = AUTOMATIC_BYTES // (self.cell_bytes * len(self.point))
+            most = max(FIRST, min(MOST_SAMPLES, _power_below(room)))
+        self.refuse_if_huge(most)
+        return [FIRST << times for times in range(((most - 1) // FIRST).bit_length())] + [most]
+
+    def refuse_if_huge(self, n_samples: int) -> None:
+        room = MOST_BYTES // (self.cell_bytes * max(1, len(self.varied)))
+        if n_samples > room:
+            raise ShandyError(
+                f"{n_samples:,} samples of {len(self.varied):,} features would take too much "
+                f"memory; set n_samples to at most {room:,}."
+            )
+
+    def pieces(self, start: int, stop: int) -> list[slice]:
+        """One doubling in stretches of bounded size."""
+        size = _power_below(PIECE_CELLS // len(self.point))
+        if len(self.varied) > DIMENSIONS:
+            size = min(size, FIRST)
+        return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
+
+    def draw(self, rows: slice) -> tuple[Floats, Matrix]:
+        """One piece: the points for the model, and the rows of the design."""
+        coordinates, matrix = self._vary(self._uniforms(rows), rows.start)
+        points = np.empty((len(matrix), len(self.point)))
+        points[:] = self.point if self.is_about_row else self._first_donor
+        points[:, self.varied] = coordinates
+        return points, matrix
+
+    def encode(self, coordinates: Floats) -> Matrix:
+        """The rows of the design for any values of the varied features."""
+        return same(coordinates, self.point[self.varied])
+
+    def design(self, matrix: Matrix) -> Design:
+        return Design(
+            matrix=matrix,
+            own=self.own,
+            squared_distances=self._squared_distances(matrix),
+            blocks=np.arange(len(matrix)) % SCRAMBLES,
+            default_width=self.default_width,
+            key=self._key(len(matrix)),
+        )
+
+    def label(self, column: int) -> Label:
+        feature = self.feature(column)
+        return Label(feature.title, f" = {feature.label(self.point[feature.position])}")
+
+    def condition(self, column: int, threshold: float) -> str:
+        """The row's side of a tree's threshold on a column of the design."""
+        return self.label(column).text
+
+    def notes(self, matrix: Matrix) -> list[str]:
+        return []
+
+    def _uniforms(self, rows: slice) -> Floats:
+        return uniforms(self.parameters.random_state, len(self.varied), rows)
+
+    def _vary(self, quantiles: Floats, first_row: int) -> tuple[Floats, Matrix]:
+        keep = self.parameters.keep_probability
+        is_kept = quantiles < keep
+        beyond = np.maximum(quantiles - keep, 0) / (1 - keep)
+        drawn = self.donors.draw(self.varied, beyond, first_row)
+        return np.where(is_kept, self.point[self.varied], drawn), is_kept
+
+    def _squared_distances(self, matrix: Matrix) -> Floats:
+        return np.asarray(matrix.shape[1] - np.einsum("ij->i", matrix, dtype=np.float64))
+
+    def _key(self, n_samples: int) -> Hashable:
+        parameters = self.parameters
+        return parameters.random_state, parameters.keep_probability, len(self.varied), n_samples
+
+
+def _power_below(limit: int) -> int:
+    return 1 << (max(limit, 1).bit_length() - 1)

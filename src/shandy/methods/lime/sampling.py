@@ -1,0 +1,135 @@
+"""Ask the model about a neighbourhood, doubling the samples until the weights are steady."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats
+from shandy.core.memo import fingerprint
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.table import Table
+from shandy.methods.lime.neighborhood import Matrix, Neighborhood
+from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.quartile import Quartile
+from shandy.methods.lime.samples import Design, Label, Samples
+from shandy.methods.lime.slopes import Gaussian, Nearest, Uniform
+from shandy.methods.lime.steadiness import is_steady
+from shandy.models.table_model import TableModel
+
+KINDS = {
+    "permute": Neighborhood,
+    "gaussian": Gaussian,
+    "uniform": Uniform,
+    "nearest": Nearest,
+    "quartile": Quartile,
+}
+
+
+def around(table: Table, point: Floats, parameters: NeighborhoodParameters) -> Neighborhood:
+    return KINDS[parameters.neighborhood](table, point, parameters)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the model said about a neighbourhood, for one output."""
+
+    output: int
+    prediction: float
+    design: Design
+    outputs: Floats
+    is_steady: bool
+
+    def samples(self, neighborhood: Neighborhood) -> Samples:
+        matrix, names = self.design.matrix, neighborhood.table.names
+
+        @cache
+        def varies() -> Bools:
+            return np.asarray((matrix != matrix[0]).any(axis=0))
+
+        def label(column: int) -> Label:
+            plain = neighborhood.label(column)
+            if column < matrix.shape[1] and varies()[column]:
+                return plain
+            cause = "constant" if neighborhood.feature(column).is_constant else "not varied"
+            return replace(plain, value=f"{plain.value} ({cause})")
+
+        return Samples(
+            design=self.design,
+            outputs=self.outputs,
+            prediction=self.prediction,
+            names=[names[position] for position in neighborhood.positions.tolist()],
+            label=label,
+            condition=neighborhood.condition,
+        )
+
+
+def ask_until_steady(
+    model: TableModel,
+    neighborhood: Neighborhood,
+    draft: Callable[[Answers], object] | None = None,
+) -> Steps[Answers]:
+    """The first steady doubling, or all of ``n_samples``. ``draft`` turns early ones to results."""
+    parameters, runner = neighborhood.parameters, model.runner
+    wanted = None if parameters.output is None else runner.outputs.find(parameters.output)
+    key = (
+        "lime",
+        fingerprint(neighborhood.point),
+        wanted,
+        parameters.neighborhood,
+        parameters.n_samples,
+        parameters.keep_probability,
+        parameters.spread,
+        parameters.random_state,
+    )
+    found: Answers | None = runner.memo.find(key)
+    if found is None:
+        found = runner.memo.keep(key, (yield from _ask(model, neighborhood, draft)))
+    return found
+
+
+def _ask(
+    model: TableModel, neighborhood: Neighborhood, draft: Callable[[Answers], object] | None
+) -> Steps[Answers]:
+    parameters, sizes = neighborhood.parameters, neighborhood.sizes()
+    matrices: list[Matrix] = []
+    outputs: list[Floats] = []
+    for start, stop in zip([0, *sizes], sizes, strict=False):
+        for rows in neighborhood.pieces(start, stop):
+            points, matrix = neighborhood.draw(rows)
+            stretch = rows.start / sizes[-1], rows.stop / sizes[-1]
+            if not outputs:
+                steps = _ask_first(model, neighborhood, points)
+                output, prediction, answers = yield from part(steps, *stretch)
+            else:
+                answers = yield from part(model.predict(points, output), *stretch)
+            matrices.append(matrix)
+            outputs.append(answers)
+        matrices, outputs = [np.concatenate(matrices)], [np.concatenate(outputs)]
+        design = neighborhood.design(matrices[0])
+        is_judged = parameters.n_samples is None or stop == sizes[-1]
+        steady = is_judged and is_steady(design, outputs[0])
+        found = Answers(output, prediction, design, outputs[0], steady)
+        if steady:
+            break
+        if draft and stop < sizes[-1]:
+            yield Progress(stop / sizes[-1], partial(draft, found))
+    return found
+
+
+def _ask_first(
+    model: TableModel, neighborhood: Neighborhood, points: Floats
+) -> Steps[tuple[int, float, Floats]]:
+    """The output to explain, the row's prediction, and the answers for ``points``."""
+    find, row = (
+        partial(model.runner.outputs.find, neighborhood.parameters.output),
+        neighborhood.point,
+    )
+    if neighborhood.is_about_row:  # the row rides along, which saves a call
+        answers = yield from model.predict_all(np.vstack([row, points]))
+        output = find(answers[0])
+        return output, float(answers[0, output]), answers[1:, output]
+    own = (yield from part(model.predict_all(row[None]), 0, 0))[0]
+    output = find(own)
+    return output, float(own[output]), (yield from model.predict(points, output))

@@ -1,0 +1,87 @@
+"""LIME for one row of a table."""
+
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, run
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.methods.lime.parameters import LimeParameters
+from shandy.methods.lime.results import LimeResult
+from shandy.methods.lime.sampling import Answers, around, ask_until_steady
+from shandy.methods.lime.surrogate import NOT_STEADY, Surrogate
+from shandy.methods.lime.view import neighborhood_view
+from shandy.models.parameters import TableOptions
+from shandy.models.subject import TableSubject
+
+
+@takes(LimeParameters, TableOptions)
+def lime(model: Any, X: Any, row: Any = 0, **keywords: Any) -> LimeResult:
+    """Explain one prediction by a simple model fitted to samples around the row.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        A fitted estimator or Pipeline, or a function from a batch to an array.
+    X : table
+        The rows that the samples take their values from.
+    row : int, Series or one-row table
+        A position in X, or the row itself.
+
+    Returns
+    -------
+    LimeResult
+    """
+    subject, parameters = TableSubject.open(model, X, {"row": row, **keywords}, LimeParameters)
+    return run(compute_lime(subject, parameters), "LIME")
+
+
+def compute_lime(
+    subject: TableSubject, parameters: LimeParameters, point: Floats | None = None
+) -> Steps[LimeResult]:
+    """``point`` overrides the row. Each draft is a callable that builds an early result."""
+    point, position, row_label = find_row(subject.table(parameters), parameters.row, point)
+    pair = _pair(subject.train, parameters.view_features)
+    model = subject.ask(parameters)
+    outputs = model.runner.outputs
+    neighborhood = around(subject.train, point, parameters)
+
+    def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
+        samples = answers.samples(neighborhood)
+        surrogate = Surrogate(samples, parameters)
+        notes = neighborhood.notes(answers.design.matrix)
+        if is_final and not answers.is_steady:
+            notes.append(NOT_STEADY)
+        view = pair and neighborhood_view(pair, neighborhood, samples, surrogate, outputs.response)
+        return surrogate.result(
+            LimeResult,
+            notes,
+            output=outputs.labels[answers.output],
+            output_title=outputs.title(answers.output),
+            view=view or None,
+            row=position,
+            row_label=row_label,
+        )
+
+    return explain((yield from ask_until_steady(model, neighborhood, explain)), is_final=True)
+
+
+def find_row(table: Table, row: Any, point: Floats | None) -> tuple[Floats, int | None, str]:
+    """The point to work on, with its position and label if it is a row of the table."""
+    position = None
+    if point is None:
+        point, position = table.locate(row)
+    label = "" if position is None else table.row_labels(np.array([position]))[0]
+    return np.array(point, dtype=np.float64), position, label
+
+
+def _pair(table: Table, names: Any) -> tuple[Feature, ...]:
+    if names is None:
+        return ()
+    if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
+        raise ShandyError(f"view_features must be two different names, not {shorten(repr(names))}.")
+    return tuple(map(table.feature, names))
