@@ -1,6 +1,7 @@
 """A cache bounded in bytes."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -35,17 +36,20 @@ class Memo:
 
     def __init__(self, max_bytes: int) -> None:
         self._entries: LRUCache[Hashable, Any] = LRUCache(max_bytes, size_of)
+        self._lock = threading.Lock()  # some caches are shared by a worker's threads
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers get an empty cache.
         return Memo, (self._entries.maxsize,)
 
     def find(self, key: Hashable) -> Any:
-        return self._entries.get(key)
+        with self._lock:
+            return self._entries.get(key)
 
     def keep(self, key: Hashable, value: T) -> T:
         if size_of(value) <= self._entries.maxsize:
-            self._entries[key] = value
+            with self._lock:
+                self._entries[key] = value
         return value
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -53,4 +57,5 @@ class Memo:
         return self.keep(key, compute()) if found is None else found
 
     def clear(self) -> None:
-        self._entries.clear()
+        with self._lock:
+            self._entries.clear()

@@ -40,6 +40,10 @@ class Subject:
         self._runners: dict[str, Runner] = {}
         self._is_paced = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Workers get no answers, and nobody waits between their steps.
+        return {**self.__dict__, "_runners": {}, "_is_paced": False}
+
     def probe(self) -> Batch:
         """A small batch whose first and last inputs are the same."""
         raise NotImplementedError
