@@ -2,7 +2,7 @@
 
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
-from shandy.methods.lime import FlipResult, LimeResult, flip, lime
+from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult, flip, lime, lime_all
 
 __all__ = [
     "AleAllResult",
@@ -10,6 +10,7 @@ __all__ = [
     "FlipResult",
     "IceResult",
     "InteractionResult",
+    "LimeAllResult",
     "LimeResult",
     "ale",
     "ale_all",
@@ -17,4 +18,5 @@ __all__ = [
     "ice",
     "interactions",
     "lime",
+    "lime_all",
 ]

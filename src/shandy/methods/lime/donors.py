@@ -42,8 +42,8 @@ class Donors:
 
     def differing(self, point: Floats) -> Ints:
         """The features in which some donor differs from ``point``, in `order`."""
-        is_fixed = same(self.values[:, :, [0, -1]], point[:, None, None]).all(axis=(1, 2))
-        return self.order[~is_fixed[self.order]]
+        ends = self.values[:, :, [0, -1]].reshape(len(point), -1)
+        return self.order[~same(ends, point[:, None]).all(axis=1)[self.order]]
 
     def draw(self, features: Ints, quantiles: Floats, first_row: int) -> Floats:
         """The values at these quantiles: rows of the sequence by ``features``."""
@@ -52,7 +52,7 @@ class Donors:
         places += features * (n_groups * size)
         if n_groups > 1:
             places += (np.arange(first_row, first_row + len(places)) % n_groups * size)[:, None]
-        return self.values.take(places)
+        return np.asarray(self.values.take(places))
 
     def finite(self, feature: int) -> Floats:
         """One feature's finite values, ascending."""
@@ -61,7 +61,7 @@ class Donors:
 
 
 def _read(table: Table, rows: Ints) -> Donors:
-    values = np.require(table.points(rows.ravel()).T, requirements="CW")
+    values = np.require(table.points(rows.ravel()).T, requirements=["C", "W"])
     some = values[:, :: max(1, rows.size // ORDER_ROWS)]
     rises = np.packbits(some[:, 1:] > some[:, :-1], axis=1)
     keys = [(rise.tobytes(), str(name)) for rise, name in zip(rises, table.names, strict=True)]

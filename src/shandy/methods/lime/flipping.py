@@ -207,7 +207,7 @@ def _confirmed(model: TableModel, point: Floats) -> Floats:
     table, runner = model.table, model.runner
     batch = Batch(table.record(point), 1, lambda _: table.describe(point))
     return runner.memo.get(
-        ("confirmed", point.tobytes()), lambda: runner.predictor(batch)[0].copy()
+        ("confirmed", point.tobytes()), lambda: runner.predictor(batch)[:1].ravel()
     )
 
 

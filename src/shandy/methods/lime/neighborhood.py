@@ -33,6 +33,8 @@ class Neighborhood:
 
     is_about_row = True
     """Whether the model's inputs depend on the row."""
+    is_drawn = True
+    """Whether more samples would make the weights steadier."""
     cell_bytes = 1
 
     def __init__(self, table: Table, point: Floats, parameters: NeighborhoodParameters) -> None:

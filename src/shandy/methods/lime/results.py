@@ -188,13 +188,13 @@ class LimeResult(Result):
         parts = zip(self.label_prefixes, self.label_names, self.label_values, strict=True)
         labels = [prefix + shorten(name, 30) + shorten(value, 40) for prefix, name, value in parts]
         bars = [
-            (label, f"{weight:+.4g} ± {half:.2g}")
+            (label, f"{_signed(weight)} ± {number_text(half, 2)}")
             for label, weight, half in zip(labels, self.weights, self.half_widths, strict=True)
         ]
         if len(bars) > REPR_LINES:
             bars[REPR_LINES:] = [(f"… {len(bars) - REPR_LINES:,} more", "")]
         if self.n_others:
-            bars.append((f"{self.n_others:,} more together", f"{self.others:+.4g}"))
+            bars.append((f"{self.n_others:,} more together", _signed(self.others)))
         width = max((len(label) for label, _ in bars), default=0)
         subject = f", row {self.row_label}" if self.row_label else ""
         lines = [
@@ -206,3 +206,7 @@ class LimeResult(Result):
             *self.notes,
         ]
         return "\n".join(lines)
+
+
+def _signed(number: float) -> str:
+    return ("+" if number > 0 else "") + number_text(number)

@@ -124,6 +124,8 @@ class Gaussian(Uniform):
 class Nearest(Sloped):
     """The real rows nearest to the row. Another level, or a gap, is as far as one deviation."""
 
+    is_drawn = False
+
     def sizes(self) -> list[int]:
         count = self.parameters.n_samples
         if count is None:

@@ -5,7 +5,8 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.methods.lime.samples import SEEDED
 
-SCRAMBLES = 8
+SCRAMBLES = 4
+NESTED_DIGITS = 12
 FIRST = 1024
 DIMENSIONS = 128
 """Beyond this, short Sobol sequences repeat their own columns."""
@@ -42,6 +43,20 @@ def _draw(seed: int, n_columns: int, start: int, end: int) -> Floats:
 
     points = np.empty((end - start, n_columns))
     for scramble, rng in enumerate(np.random.default_rng(seed).spawn(SCRAMBLES)):
-        drawn = Sobol(n_columns, seed=rng).random(end // SCRAMBLES)
-        points[scramble::SCRAMBLES] = drawn[start // SCRAMBLES :]
+        drawn = Sobol(n_columns, seed=rng).random(end // SCRAMBLES)[start // SCRAMBLES :]
+        # Some pairs of dimensions are poor. Were they the same features in every scramble, the
+        # scrambles would often agree by chance, and the errors come out too small.
+        points[scramble::SCRAMBLES] = _nest(drawn, rng)[:, rng.permutation(n_columns)]
     return points
+
+
+def _nest(points: Floats, rng: np.random.Generator) -> Floats:
+    """Owen's scrambling of the leading digits. After SciPy's alone, errors have heavy tails."""
+    n_columns = points.shape[1]
+    cells = np.zeros((n_columns, 1), dtype=np.intp)
+    for digit in range(1, NESTED_DIGITS + 1):
+        flips = rng.integers(2, size=cells.shape)
+        halves = np.stack([2 * cells + flips, 2 * cells + 1 - flips], axis=-1)
+        cells = halves.reshape(n_columns, 2**digit)
+    within, cell = np.modf(points * 2**NESTED_DIGITS)
+    return np.asarray((cells[np.arange(n_columns), cell.astype(np.intp)] + within) / cells.shape[1])

@@ -54,7 +54,7 @@ def compute_lime(
         samples = answers.samples(neighborhood)
         surrogate = Surrogate(samples, parameters)
         notes = neighborhood.notes(answers.design.matrix)
-        if is_final and not answers.is_steady:
+        if is_final and neighborhood.is_drawn and not answers.is_steady:
             notes.append(NOT_STEADY)
         view = pair and neighborhood_view(pair, neighborhood, samples, surrogate, outputs.response)
         return surrogate.result(

@@ -1,8 +1,10 @@
 """The tree surrogate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats
 from shandy.methods.lime.lasso import largest
@@ -30,7 +32,7 @@ class TreeFit:
         from sklearn.tree import DecisionTreeRegressor
 
         self._weighted, self._outputs = weighted, outputs
-        self._matrix = weighted.matrix().astype(np.float32)
+        self._matrix: NDArray[Any] = weighted.matrix().astype(np.float32)
         self._tree = DecisionTreeRegressor(
             max_depth=depth,
             min_weight_fraction_leaf=SMALLEST_LEAF,
