@@ -43,16 +43,13 @@ class Donors:
     def differing(self, point: Floats) -> Ints:
         """The features in which some donor differs from ``point``, in `order`."""
         ends = self.values[:, :, [0, -1]].reshape(len(point), -1)
-        return self.order[~same(ends, point[:, None]).all(axis=1)[self.order]]
+        return self.order[np.flatnonzero(~same(ends, point[:, None])[self.order].all(axis=1))]
 
-    def draw(self, features: Ints, quantiles: Floats, first_row: int) -> Floats:
-        """The values at these quantiles: rows of the sequence by ``features``."""
+    def draw(self, samples: Ints, features: Ints, quantiles: Floats) -> Floats:
+        """The values at these quantiles, for these samples of the sequence; they broadcast."""
         _, n_groups, size = self.values.shape
-        places = (quantiles * size).astype(np.intp)
-        places += features * (n_groups * size)
-        if n_groups > 1:
-            places += (np.arange(first_row, first_row + len(places)) % n_groups * size)[:, None]
-        return np.asarray(self.values.take(places))
+        lines = features * n_groups + samples % n_groups if n_groups > 1 else features
+        return np.asarray(self.values.take(lines * size + (quantiles * size).astype(np.intp)))
 
     def finite(self, feature: int) -> Floats:
         """One feature's finite values, ascending."""

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.memo import MEGABYTE
 from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.lime.donors import Donors, same
 from shandy.methods.lime.parameters import NeighborhoodParameters
-from shandy.methods.lime.samples import Design, Label
+from shandy.methods.lime.samples import SEEDED, Design, Label
 from shandy.methods.lime.sobol import DIMENSIONS, FIRST, SCRAMBLES, uniforms
 
 Matrix: TypeAlias = NDArray[Any]
@@ -83,25 +83,30 @@ class Neighborhood:
 
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
         """One piece: the points for the model, and the rows of the design."""
-        coordinates, matrix = self._vary(self._uniforms(rows), rows.start)
-        points = np.empty((len(matrix), len(self.point)))
-        points[:] = self.point if self.is_about_row else self._first_donor
-        points[:, self.varied] = coordinates
-        return points, matrix
+        is_kept, samples, columns, quantiles = self._redraws(rows)
+        points = np.tile(self.point, (len(is_kept), 1))
+        features = self.varied[columns]
+        drawn = self.donors.draw(rows.start + samples, features, quantiles)
+        points.ravel()[samples * len(self.point) + features] = drawn
+        return points, is_kept
 
     def encode(self, coordinates: Floats) -> Matrix:
         """The rows of the design for any values of the varied features."""
         return same(coordinates, self.point[self.varied])
 
     def design(self, matrix: Matrix) -> Design:
-        return Design(
-            matrix=matrix,
-            own=self.own,
-            squared_distances=self._squared_distances(matrix),
-            blocks=np.arange(len(matrix)) % SCRAMBLES,
-            default_width=self.default_width,
-            key=self._key(len(matrix)),
-        )
+        def build() -> Design:
+            return Design(
+                matrix=np.asfortranarray(matrix),  # arithmetic on long columns is faster
+                own=self.own,
+                squared_distances=self._squared_distances(matrix),
+                blocks=np.arange(len(matrix)) % SCRAMBLES,
+                default_width=self.default_width,
+                key=key,
+            )
+
+        key = self._key(len(matrix))
+        return build() if key is None else SEEDED.get(("design", key), build)
 
     def label(self, column: int) -> Label:
         feature = self.feature(column)
@@ -117,12 +122,18 @@ class Neighborhood:
     def _uniforms(self, rows: slice) -> Floats:
         return uniforms(self.parameters.random_state, len(self.varied), rows)
 
-    def _vary(self, quantiles: Floats, first_row: int) -> tuple[Floats, Matrix]:
-        keep = self.parameters.keep_probability
-        is_kept = quantiles < keep
-        beyond = np.maximum(quantiles - keep, 0) / (1 - keep)
-        drawn = self.donors.draw(self.varied, beyond, first_row)
-        return np.where(is_kept, self.point[self.varied], drawn), is_kept
+    def _redraws(self, rows: slice) -> tuple[Bools, Ints, Ints, Floats]:
+        """Which cells are kept; and of each other one its sample, its column and its quantile."""
+        seed, keep = self.parameters.random_state, self.parameters.keep_probability
+
+        def find() -> tuple[Bools, Ints, Ints, Floats]:
+            numbers = self._uniforms(rows)
+            is_kept = numbers < keep
+            samples, columns = np.nonzero(~is_kept)
+            return is_kept, samples, columns, (numbers[samples, columns] - keep) / (1 - keep)
+
+        key = "redraws", seed, keep, len(self.varied), rows.start, rows.stop
+        return find() if len(self.varied) > DIMENSIONS else SEEDED.get(key, find)
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
         return np.asarray(matrix.shape[1] - np.einsum("ij->i", matrix, dtype=np.float64))

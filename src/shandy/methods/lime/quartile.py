@@ -35,6 +35,13 @@ class Quartile(Neighborhood):
         bins[is_gap] = np.nan
         return bins.T
 
+    def draw(self, rows: slice) -> tuple[Floats, Matrix]:
+        samples = np.arange(rows.start, rows.stop)[:, None]
+        coordinates = self.donors.draw(samples, self.varied, self._uniforms(rows))
+        points = np.tile(self._first_donor, (len(samples), 1))
+        points[:, self.varied] = coordinates
+        return points, self.encode(coordinates)
+
     def encode(self, coordinates: Floats) -> Matrix:
         return same(self.bins(coordinates), self._own_bins)
 
@@ -68,10 +75,6 @@ class Quartile(Neighborhood):
             return np.asarray(quartiles[quartiles < values[-1]])
         # A column tied at its maximum would have a single bin.
         return np.asarray(values[values < values[-1]][-1:])
-
-    def _vary(self, quantiles: Floats, first_row: int) -> tuple[Floats, Matrix]:
-        coordinates = self.donors.draw(self.varied, quantiles, first_row)
-        return coordinates, self.encode(coordinates)
 
     def _key(self, n_samples: int) -> None:
         return None

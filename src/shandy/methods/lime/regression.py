@@ -55,6 +55,7 @@ class Weighted:
         self.design = design
         self._columns = slice(None) if columns is None else columns
         self.own = design.own[self._columns]
+        self._last_chunk: tuple[slice, Floats] | None = None
         self._key = (design.key, width) if design.key is not None and columns is None else None
         self._centre = self._cached("centre", lambda: self._find_centre(width))
         self.weights = self._centre.weights
@@ -100,7 +101,11 @@ class Weighted:
         size = max(1, CHUNK_CELLS // max(1, len(self.own)))
         for start in range(0, len(self.design.matrix), size):
             rows = slice(start, start + size)
-            yield rows, self.design.matrix[rows, self._columns] - origin
+            if self._last_chunk is None or self._last_chunk[0] != rows:  # most designs have one
+                chunk = self.design.matrix[rows, self._columns].astype(np.float64)
+                chunk -= origin
+                self._last_chunk = rows, chunk
+            yield self._last_chunk
 
     def _from_origin(self) -> Iterator[tuple[slice, Floats]]:
         return self._chunks(self._centre.origin)
@@ -116,8 +121,8 @@ class Weighted:
         roots, offset = np.sqrt(self.weights)[:, None], self._centre.offset
         gram = -np.outer(offset, offset)
         for rows, chunk in self._from_origin():
-            chunk *= roots[rows]
-            gram += chunk.T @ chunk
+            scaled = chunk * roots[rows]
+            gram += scaled.T @ scaled
         return gram
 
 

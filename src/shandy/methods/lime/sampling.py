@@ -106,8 +106,8 @@ def _ask(
                 answers = yield from part(model.predict(points, output), *stretch)
             matrices.append(matrix)
             outputs.append(answers)
-        matrices, outputs = [np.concatenate(matrices)], [np.concatenate(outputs)]
-        design = neighborhood.design(matrices[0])
+        design = neighborhood.design(np.concatenate(matrices))
+        matrices, outputs = [design.matrix], [np.concatenate(outputs)]
         is_judged = parameters.n_samples is None or stop == sizes[-1]
         steady = is_judged and is_steady(design, outputs[0])
         found = Answers(output, prediction, design, outputs[0], steady)

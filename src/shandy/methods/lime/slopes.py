@@ -89,6 +89,16 @@ class Uniform(Sloped):
         super().__init__(table, point, parameters)
         self._reaches = {column: self._reach(column) for column in self.sloped}
 
+    def draw(self, rows: slice) -> tuple[Floats, Matrix]:
+        points, is_kept = super().draw(rows)
+        quantiles = self._uniforms(rows)
+        for column, (centre, step) in self._reaches.items():
+            moved = centre + step * self._noise(quantiles[:, column])
+            points[:, self.varied[column]] = self.feature(column).snap(moved)
+        matrix = is_kept.astype(np.float64)
+        matrix[:, self.sloped] = self._moves(points[:, self.varied[self.sloped]])
+        return points, matrix
+
     def _reach(self, column: int) -> tuple[float, float]:
         """The centre of a feature's moves, and their standard deviation."""
         feature = self.feature(column)
@@ -103,15 +113,6 @@ class Uniform(Sloped):
 
     def _noise(self, quantiles: Floats) -> Floats:
         return np.asarray((quantiles - 0.5) * 12**0.5)
-
-    def _vary(self, quantiles: Floats, first_row: int) -> tuple[Floats, Matrix]:
-        coordinates, is_kept = super()._vary(quantiles, first_row)
-        for column, (centre, step) in self._reaches.items():
-            moved = centre + step * self._noise(quantiles[:, column])
-            coordinates[:, column] = self.feature(column).snap(moved)
-        matrix = is_kept.astype(np.float64)
-        matrix[:, self.sloped] = self._moves(coordinates[:, self.sloped])
-        return coordinates, matrix
 
 
 class Gaussian(Uniform):
