@@ -9,9 +9,14 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import shandy
 from tests.columns import COLUMNS, N
+from tests.datasets import adult
 
 OTHER = np.random.default_rng(1).normal(size=N)
 GAP_TERM = -5.0
@@ -157,6 +162,14 @@ def test_two_rows_and_one_column():
     assert shandy.interactions(np.square, X).strength.empty
 
 
+def test_a_column_with_one_value_and_gaps_has_only_the_effect_of_a_gap():
+    X = pd.DataFrame({"x": [4.0, 4.0, 4.0, np.nan]})
+    result = shandy.ale(lambda t: t["x"].fillna(12), X, "x")
+    assert (list(result.values), result.missing) == ([0], 8)
+    assert result.importance == pytest.approx(np.std([0, 0, 0, 8]))
+    assert_allclose(shandy.ice(lambda t: t["x"].fillna(12), X, kind="centered").missing, 8)
+
+
 def test_dummy_columns_are_one_feature():
     X = pd.get_dummies(pd.DataFrame({"c": list("abc") * 20, "z": np.arange(60.0)}))
 
@@ -168,6 +181,22 @@ def test_dummy_columns_are_one_feature():
     assert dict(zip(result.grid, result.values, strict=True)) == pytest.approx(
         {"c_a": -1, "c_b": 2, "c_c": -1}
     )
+
+
+def test_every_column_of_adult_gives_a_linear_pipelines_own_terms():
+    X, income = adult()
+    texts = list(X.select_dtypes(exclude="number"))
+    encode = make_column_transformer((OneHotEncoder(), texts), remainder=StandardScaler())
+    model = make_pipeline(encode, RidgeClassifier()).fit(X, income)
+    for name, effect in shandy.ale_all(model, X, sample_size=100).items():
+        curves = shandy.ice(model, X, name, grid=effect.grid, sample_size=1)
+        direct = model.decision_function(
+            X.iloc[[0] * len(effect.grid)].assign(**{name: effect.grid})
+        )
+        assert_allclose(np.diff(effect.values), np.diff(direct), atol=1e-9)
+        assert_allclose(np.diff(curves.average), np.diff(direct), atol=1e-9)
+        assert name not in texts or len(effect.grid) == X[name].nunique()
+        assert (effect.missing is not None) == X[name].isna().any()
 
 
 def test_the_most_important_of_2000_columns_takes_few_predictions():

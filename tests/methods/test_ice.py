@@ -107,7 +107,7 @@ def test_an_additive_model_gives_no_split(dtype):
 def test_a_column_of_names_does_not_explain_the_spread():
     named = X.assign(name=[f"id{each}" for each in range(len(X))])
     split = shandy.ice(product, named, "a", split=True).split
-    assert {name for group in split.groups for name in group.features} == {"b"}
+    assert [group.features for group in split.groups] == [("b",), ("b", "b"), ("b", "b"), ("b",)]
 
 
 def test_the_hour_of_bike_rides_splits_on_working_days():

@@ -100,7 +100,7 @@ def compute_ale_all(
     outputs = model.runner.outputs
     output = outputs.find(parameters.output)
     rows = table.sample(parameters.sample_size, seed)
-    # A feature holds its whole column with its counts, and three settings and answers for each sampled row.
+    # A feature holds its column with its counts, and three settings and answers per sampled row.
     feature_bytes = 24 * (table.n_rows + len(rows) * (2 + len(outputs)))
     size = max(1, CHUNK_BYTES // feature_bytes)
     effects: dict[Hashable, AleResult] = {}

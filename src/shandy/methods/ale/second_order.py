@@ -34,6 +34,8 @@ def second_order(
         end = 0.6 if parameters.main_effects else 1
         (answers,) = yield from part(model.sweep(rows, [change], output), 0, end)
         effects = np.diff(np.diff(answers.reshape(corners[0].shape), axis=1), axis=2)
+        if np.abs(effects).max() < 1e-14 * np.abs(answers).max():  # rounding is no pattern
+            effects *= 0
         steps = _mean_steps(first, second, down, across, effects)
         values = _without_main_effects(first, second, accumulate(accumulate(steps), 1), counts)
     if parameters.main_effects:
@@ -90,7 +92,8 @@ def _middles(cells: Cells) -> Floats:
     """Where each step is, from 0 to 1; rounded, so that a column's units break no tie."""
     if cells.by_level:
         return np.arange(cells.n_steps) / cells.n_steps
-    return ratio(cells.at_cells(cells.points) - cells.points[0], np.ptp(cells.points)).round(9)
+    points = (cells.points - cells.points[0]) / np.ptp(cells.points)
+    return cells.at_cells(points).round(9)
 
 
 def _without_main_effects(first: Cells, second: Cells, surface: Floats, counts: Ints) -> Floats:

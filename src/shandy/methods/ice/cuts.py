@@ -1,5 +1,6 @@
 """The best way to cut some rows in two by one feature."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,25 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import shorten
 from shandy.data.feature import Feature
-from shandy.data.text import MISSING, number_text
+from shandy.data.text import MISSING, name_text, number_text
 
 NAMED_LEVELS = 4
+
+
+@dataclass(frozen=True)
+class Condition:
+    feature: Hashable
+    relation: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{shorten(name_text(self.feature), 40)} {self.relation} {self.value}"
+
+    def replaces(self, earlier: "Condition") -> bool:
+        """Whether this condition, made among the rows that meet ``earlier``, says it all."""
+        is_narrower = self.relation == earlier.relation and self.relation in ("≤", ">")
+        names_values = self.relation in ("=", "in", "is")
+        return self.feature == earlier.feature and (is_narrower or names_values)
 
 
 @dataclass(frozen=True)
@@ -21,22 +38,27 @@ class Cut:
     is_left: Bools
     gain: float
 
-    def conditions(self) -> tuple[str, str]:
-        """The left side and the right side in words."""
-        title = shorten(self.feature.title, 40)
+    def conditions(self) -> list[Condition]:
+        """For the left side and the right."""
+        feature = self.feature
         sides = [self.coordinates[self.is_left], self.coordinates[~self.is_left]]
         gaps = [bool(np.isnan(side).any()) for side in sides]
         left, right = (np.unique(side[~np.isnan(side)]) for side in sides)
         if not len(left) or not len(right):
-            texts = [f"{title} is {'not ' if len(side) else ''}{MISSING}" for side in (left, right)]
-            return texts[0], texts[1]
-        if not self.feature.is_ordered or (
-            self.feature.is_categorical and len(left) == len(right) == 1
-        ):
-            return self._level_conditions(title, [left, right], gaps)
-        threshold = self._threshold(left[-1], right[0])
-        ends = [f" or {MISSING}" if has_gaps else "" for has_gaps in gaps]
-        return f"{title} ≤ {threshold}{ends[0]}", f"{title} > {threshold}{ends[1]}"
+            words = [("is not" if len(side) else "is", MISSING) for side in (left, right)]
+        elif not feature.is_ordered or (feature.is_categorical and len(left) == len(right) == 1):
+            names = [
+                [shorten(label, 30) for label in feature.labels(levels)] + [MISSING] * has_gaps
+                for levels, has_gaps in zip((left, right), gaps, strict=True)
+            ]
+            words = [_level_words(*names), _level_words(*names[::-1])]
+        else:
+            threshold = self._threshold(left[-1], right[0])
+            words = [
+                (relation, threshold + f" or {MISSING}" * has_gaps)
+                for relation, has_gaps in zip("≤>", gaps, strict=True)
+            ]
+        return [Condition(feature.name, relation, value) for relation, value in words]
 
     def _threshold(self, below: float, above: float) -> str:
         """Text for a value that truly parts the sides, which a rounded ``below`` may not."""
@@ -50,22 +72,14 @@ class Cut:
                         return text
         return shorten(feature.labels(np.array([below, above]))[0], 30)
 
-    def _level_conditions(
-        self, title: str, sides: list[Floats], gaps: list[bool]
-    ) -> tuple[str, str]:
-        names = [
-            [shorten(label, 30) for label in self.feature.labels(levels)] + [MISSING] * has_gaps
-            for levels, has_gaps in zip(sides, gaps, strict=True)
-        ]
-        texts = []
-        for own, other in (names, names[::-1]):
-            is_negated = len(own) > max(NAMED_LEVELS, len(other))
-            listed = other if is_negated else own
-            if len(listed) == 1:
-                texts.append(f"{title} {'≠' if is_negated else '='} {listed[0]}")
-            else:
-                texts.append(f"{title} {'not in' if is_negated else 'in'} {{{', '.join(listed)}}}")
-        return texts[0], texts[1]
+
+def _level_words(own: list[str], other: list[str]) -> tuple[str, str]:
+    """Name the levels of one side, or those of the other if that is much shorter."""
+    is_negated = len(own) > max(NAMED_LEVELS, len(other))
+    listed = other if is_negated else own
+    if len(listed) == 1:
+        return "≠" if is_negated else "=", listed[0]
+    return "not in" if is_negated else "in", f"{{{', '.join(listed)}}}"
 
 
 def best_cut(feature: Feature, coordinates: Floats, scores: Floats, smallest: int) -> Cut | None:

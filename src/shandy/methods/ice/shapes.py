@@ -93,7 +93,7 @@ def rounding(outputs: Floats) -> float:
         is_single = np.array_equal(outputs, outputs.astype(np.float32))
     is_whole = np.array_equal(outputs, np.rint(outputs))
     precision = 1e-6 if is_single and not is_whole else 1e-13
-    return float(max(1e-5 * outputs.std(), precision * np.abs(outputs).max()))
+    return float(max(2e-6 * outputs.std(), precision * np.abs(outputs).max()))
 
 
 def _exact(number: Any) -> int | float:

@@ -9,7 +9,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.feature import Feature
 from shandy.data.table import Table
-from shandy.methods.ice.cuts import Cut, best_cut
+from shandy.methods.ice.cuts import Condition, Cut, best_cut
 from shandy.methods.ice.shapes import rounding
 
 DEPTH = 2
@@ -67,8 +67,7 @@ class Split:
 @dataclass(frozen=True)
 class Leaf:
     members: Ints
-    conditions: tuple[str, ...] = ()
-    features: tuple[Hashable, ...] = ()
+    conditions: tuple[Condition, ...] = ()
 
 
 def find_leaves(table: Table, rows: Ints, explained: int, raw: Floats) -> Steps[list[Leaf]]:
@@ -99,8 +98,8 @@ def describe_split(leaves: Sequence[Leaf], rows: Ints, raw: Floats, curves: Floa
     spread = np.square(shapes).sum()
     groups = tuple(
         Group(
-            rule=" and ".join(leaf.conditions),
-            features=leaf.features,
+            rule=" and ".join(map(str, leaf.conditions)),
+            features=tuple(condition.feature for condition in leaf.conditions),
             members=leaf.members.copy(),
             rows=rows[leaf.members],
             average=curves[leaf.members].mean(axis=0),
@@ -133,10 +132,9 @@ def _best_cuts(
 
 
 def _divide(leaf: Leaf, cut: Cut) -> list[Leaf]:
-    features = (*leaf.features, cut.feature.name)
     return [
-        Leaf(leaf.members[side], (*leaf.conditions, condition), features)
-        for side, condition in zip((cut.is_left, ~cut.is_left), cut.conditions(), strict=True)
+        Leaf(leaf.members[side], (*(old for old in leaf.conditions if not new.replaces(old)), new))
+        for side, new in zip((cut.is_left, ~cut.is_left), cut.conditions(), strict=True)
     ]
 
 
