@@ -48,6 +48,12 @@ RESULTS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def vega_logs_no_error(capfd):
+    yield
+    assert "ERROR" not in "".join(capfd.readouterr())
+
+
 def drawn_text(result):
     svg = vl_convert.vegalite_to_svg(result.to_altair().to_dict())
     assert "NaN" not in svg
@@ -64,6 +70,12 @@ def test_users_text_stays_text(name):
     chart.save(file, "html")
     for page in (chart.to_html(), file.getvalue(), chart._repr_mimebundle_()["text/html"]):
         assert LEVEL not in page
+
+
+def test_levels_may_be_words_of_javascript():
+    words = ["constructor", "if", "toString", "datum", "__proto__"]
+    text = drawn_text(shandy.ale(lambda t: t["w"].str.len(), pd.DataFrame({"w": words})))
+    assert set(words) <= set(text.split())
 
 
 def test_every_public_result_has_a_chart():

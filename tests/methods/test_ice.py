@@ -26,21 +26,15 @@ def test_curves_and_surfaces_equal_scikit_learn():
     table, species = penguins()
     table = table.select_dtypes("float").dropna()
     model = HistGradientBoostingClassifier(max_iter=8).fit(table, species[table.index])
-    for names in (["bill_length_mm"], ["bill_length_mm", "bill_depth_mm"]):
-        is_pair = len(names) == 2
-        feature = tuple(names) if is_pair else names[0]
-        ours = shandy.ice(model, table, feature, grid_size=6, output="Gentoo")
-        grids = [axis.values for axis in ours.axes]
-        theirs = partial_dependence(
-            model,
-            table,
-            names,
-            method="brute",
-            kind="average" if is_pair else "both",
-            custom_values=dict(zip(names, grids, strict=True)),
-        )
-        assert_allclose(ours.average, theirs["average"][2], atol=1e-10)
-        assert is_pair or np.allclose(ours.curves, theirs["individual"][2], atol=1e-10)
+    names = ["bill_length_mm", "bill_depth_mm"]
+    keywords = {"method": "brute", "grid_resolution": 6}
+    theirs = partial_dependence(model, table, names[:1], kind="both", **keywords)
+    ours = shandy.ice(model, table, names[0], grid=theirs["grid_values"][0], output="Gentoo")
+    assert_allclose(ours.curves, theirs["individual"][2], atol=1e-10)
+    assert_allclose(ours.average, theirs["average"][2], atol=1e-10)
+    theirs = partial_dependence(model, table, names, **keywords)
+    ours = shandy.ice(model, table, tuple(names), grid=theirs["grid_values"], output="Gentoo")
+    assert_allclose(ours.values, theirs["average"][2], atol=1e-10)
 
 
 def test_centred_curves_slopes_and_bands_have_their_closed_forms():

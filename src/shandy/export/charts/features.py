@@ -66,7 +66,7 @@ class Ruler:
         """The borders of the bins between the points, or of a cell around each point."""
         positions = self.positions
         if self.has_slots:
-            return np.arange(n_cells + 1) - 0.5
+            return np.linspace(-0.5, n_cells - 0.5, n_cells + 1)
         if n_cells < len(positions):
             return positions
         return np.concatenate([positions[:1], (positions[1:] + positions[:-1]) / 2, positions[-1:]])

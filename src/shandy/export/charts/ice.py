@@ -57,6 +57,8 @@ def ice_chart(result: IceResult) -> Figure:
         if len(lines) == n_rows
         else f"{len(lines)} of {n_rows:,} rows are drawn; the dark line is the mean of all."
     ]
+    if "known" in columns and not columns["known"].all():
+        notes.append("Grey lines have a gap or a rarer level.")
     if result.bands is not None:
         for low, high in (result.bands[[0, 4]], result.bands[[1, 3]]):
             band = data(x=x, y=low[points], y2=high[points])

@@ -68,7 +68,9 @@ def brief(text: str, limit: int = 60) -> str:
 
 def lookup(labels: Sequence[str]) -> str:
     """An expression for an axis or a legend that shows label k at the value k."""
-    return json.dumps([plain_text(label) for label in labels]) + "[datum.value]"
+    # Vega takes a bare "constructor" or "toString" for one of its own names.
+    marked = json.dumps(["_" + plain_text(label) for label in labels])
+    return f"slice({marked}[datum.value], 1)"
 
 
 def number_format(values: Any, digits: int | None = None) -> str:
