@@ -119,3 +119,9 @@ def test_adult_through_a_pipeline():
         assert model.predict(result.new_row) != model.predict(table.iloc[[row]])
         explanation = shandy.lime(model, table, row)
         assert explanation.local_prediction == pytest.approx(explanation.prediction, abs=0.05)
+
+
+def test_a_value_too_rare_for_the_donors_is_found():
+    table = np.zeros((400_000, 2))
+    table[77, 1] = 1
+    assert changed(shandy.flip(lambda X: X[:, 1], table, 0, 1)) == {1: 1}

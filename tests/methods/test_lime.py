@@ -302,6 +302,13 @@ def test_a_wide_sparse_table_takes_bounded_memory():
     assert peak < 300e6  # dense, it takes 1,280 MB
 
 
+def test_the_stretches_of_the_sequence_fit_together():
+    ends = [1024, 2048, 4096, 8192, 16_384, 32_768, 65_536, 98_304, 131_072]
+    stretches = [uniforms(1, 2, slice(*each)) for each in zip([0, *ends], ends, strict=False)]
+    first = np.concatenate(stretches)[::SCRAMBLES]
+    assert len(np.unique((first[:, 1] * len(first)).astype(int))) == len(first)
+
+
 @pytest.mark.parametrize("n_columns", [3, 300])
 def test_each_scramble_is_stratified_in_every_column(n_columns):
     points = uniforms(7, n_columns, slice(1024, 2048))

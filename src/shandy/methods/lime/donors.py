@@ -1,5 +1,6 @@
 """The rows that lend their values to LIME's samples."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from shandy.methods.lime.sobol import SCRAMBLES
 
 WHOLE_ROWS = 32_768
 SAMPLED_ROWS = 16_384
+FEWEST_ROWS = 64
 MOST_CELLS = 2**23
 ORDER_ROWS = 64
 
@@ -33,12 +35,33 @@ class Donors:
     def of(cls, table: Table, seed: int) -> "Donors":
         room = MOST_CELLS // len(table.features)
         if table.n_rows <= min(WHOLE_ROWS, room):
-            return table.memo.get("donors", lambda: _read(table, np.arange(table.n_rows)[None]))
-        shape = (SCRAMBLES, max(8, min(SAMPLED_ROWS, room) // SCRAMBLES))
-        rng = np.random.default_rng(seed)
-        return table.memo.get(
-            ("donors", seed), lambda: _read(table, np.sort(rng.integers(table.n_rows, size=shape)))
-        )
+            return table.memo.get("donors", lambda: cls._of_all(table))
+        size = max(FEWEST_ROWS, min(SAMPLED_ROWS, room)) // SCRAMBLES
+        return table.memo.get(("donors", seed), lambda: cls._of_sample(table, seed, size))
+
+    @classmethod
+    def _of_all(cls, table: Table) -> "Donors":
+        values = np.empty((len(table.features), 1, table.n_rows))
+        for feature, line in zip(table.features, values, strict=True):
+            line[0] = feature.column.read(table.source.column)
+        return cls._sorted(values, table.names)
+
+    @classmethod
+    def _of_sample(cls, table: Table, seed: int, size: int) -> "Donors":
+        rows = np.sort(np.random.default_rng(seed).integers(table.n_rows, size=(SCRAMBLES, size)))
+        values = np.ascontiguousarray(table.points(rows.ravel()).T)
+        return cls._sorted(values.reshape(-1, SCRAMBLES, size), table.names)
+
+    @classmethod
+    def _sorted(cls, values: Floats, names: Sequence[Hashable]) -> "Donors":
+        some = values[:, 0, :: max(1, values.shape[2] // ORDER_ROWS)]
+        rises = np.packbits(some[:, 1:] > some[:, :-1], axis=1)
+        keys = [(rise.tobytes(), str(name)) for rise, name in zip(rises, names, strict=True)]
+        gaps = values[np.isnan(values)]  # sorting loses the bits that tell kinds of gap apart
+        values.sort()
+        if len(gaps):
+            values[np.isnan(values)] = gaps
+        return cls(values, np.array(sorted(range(len(keys)), key=keys.__getitem__)))
 
     def differing(self, point: Floats) -> Ints:
         """The features in which some donor differs from ``point``, in `order`."""
@@ -55,18 +78,3 @@ class Donors:
         """One feature's finite values, ascending."""
         values = self.values[feature]
         return np.sort(values[np.isfinite(values)])
-
-
-def _read(table: Table, rows: Ints) -> Donors:
-    values = np.require(table.points(rows.ravel()).T, requirements=["C", "W"])
-    some = values[:, :: max(1, rows.size // ORDER_ROWS)]
-    rises = np.packbits(some[:, 1:] > some[:, :-1], axis=1)
-    keys = [(rise.tobytes(), str(name)) for rise, name in zip(rises, table.names, strict=True)]
-    lines = values.reshape(-1, rows.shape[1])
-    is_gap = np.isnan(lines)
-    gaps = lines[is_gap]  # sorting would lose the bits that tell one kind of gap from another
-    lines.sort()
-    if len(gaps):
-        lines[np.isnan(lines)] = gaps
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    return Donors(values.reshape(-1, *rows.shape), np.array(order))

@@ -47,4 +47,4 @@ class Options:
 
     def _hold(self, coordinates: Floats) -> Floats:
         decimals = DECIMALS - int(np.floor(np.log10(self.unit)))
-        return self.feature.snap(coordinates.round(max(decimals, 0)))
+        return self.feature.snap(coordinates.round(decimals))

@@ -93,9 +93,8 @@ class Search:
         """
         ends = np.cumsum([len(each.values) for each in self._options])
         by_option = np.split(gains, ends[:-1])
-        ranked = np.argsort(
-            [-max(each.max(), 1e-9 * -each.min()) for each in by_option], kind="stable"
-        )
+        # Those that help most come first, then those that at least have an effect.
+        ranked = np.lexsort(np.transpose([(each.min(), -max(each.max(), 0)) for each in by_option]))
         used = len(ranked)
         while math.comb(used, count) * 2**count > GRID_POINTS:
             used -= 1

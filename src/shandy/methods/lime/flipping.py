@@ -161,7 +161,9 @@ def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Op
         names = () if names is None else (names,)
     locked = {table.feature(name).position for name in names}
     donors = Donors.of(table, parameters.random_state)
-    free = [at for at in donors.differing(point).tolist() if at not in locked]
+    # Of a very wide table, only the features that some donor has another value of.
+    tried = donors.order if 2 * len(point) <= SINGLE_POINTS else donors.differing(point)
+    free = [at for at in tried.tolist() if at not in locked]
     size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
     options = (Options(table.features[at], point[at], donors.finite(at), size) for at in free)
     return [each for each in options if len(each.values)]

@@ -15,7 +15,14 @@ from shandy.data.table import Table
 from shandy.methods.lime.donors import Donors, same
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samples import SEEDED, Design, Label
-from shandy.methods.lime.sobol import DIMENSIONS, FIRST, SCRAMBLES, uniforms
+from shandy.methods.lime.sobol import (
+    DIMENSIONS,
+    FIRST,
+    SCRAMBLES,
+    longest_stretch,
+    power_below,
+    uniforms,
+)
 
 Matrix: TypeAlias = NDArray[Any]
 
@@ -62,7 +69,7 @@ class Neighborhood:
         most = self.parameters.n_samples
         if most is None:
             room = AUTOMATIC_BYTES // (self.cell_bytes * len(self.point))
-            most = max(FIRST, min(MOST_SAMPLES, _power_below(room)))
+            most = max(FIRST, min(MOST_SAMPLES, power_below(room)))
         self.refuse_if_huge(most)
         return [FIRST << times for times in range(((most - 1) // FIRST).bit_length())] + [most]
 
@@ -76,9 +83,7 @@ class Neighborhood:
 
     def pieces(self, start: int, stop: int) -> list[slice]:
         """One doubling in stretches of bounded size."""
-        size = _power_below(PIECE_CELLS // len(self.point))
-        if len(self.varied) > DIMENSIONS:
-            size = min(size, FIRST)
+        size = min(power_below(PIECE_CELLS // len(self.point)), longest_stretch(len(self.varied)))
         return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
 
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
@@ -141,7 +146,3 @@ class Neighborhood:
     def _key(self, n_samples: int) -> Hashable:
         parameters = self.parameters
         return parameters.random_state, parameters.keep_probability, len(self.varied), n_samples
-
-
-def _power_below(limit: int) -> int:
-    return 1 << (max(limit, 1).bit_length() - 1)

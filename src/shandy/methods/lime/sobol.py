@@ -8,14 +8,24 @@ from shandy.methods.lime.samples import SEEDED
 SCRAMBLES = 4
 NESTED_DIGITS = 12
 FIRST = 1024
+LONGEST = 32_768
 DIMENSIONS = 128
 """Beyond this, short Sobol sequences repeat their own columns."""
+
+
+def power_below(limit: int) -> int:
+    """The largest power of two up to ``limit``, and at least 1."""
+    return 1 << (max(limit, 1).bit_length() - 1)
+
+
+def longest_stretch(n_columns: int) -> int:
+    return LONGEST if n_columns <= DIMENSIONS else FIRST
 
 
 def uniforms(seed: int, n_columns: int, rows: slice) -> Floats:
     """Some rows of the sequence, in [0, 1). Row ``i`` is from scramble ``i % SCRAMBLES``.
 
-    The rows must lie within one doubling; for more than `DIMENSIONS` columns, within one `FIRST`.
+    The rows must lie within one doubling, and between two multiples of `longest_stretch`.
     """
     if n_columns <= DIMENSIONS:
         return _sobol(seed, n_columns, rows)
@@ -30,20 +40,22 @@ def uniforms(seed: int, n_columns: int, rows: slice) -> Floats:
 
 
 def _sobol(seed: int, n_columns: int, rows: slice) -> Floats:
-    end = max(FIRST, 1 << int(rows.stop - 1).bit_length())
-    start = end // 2 if end > FIRST else 0
-    doubling = SEEDED.get(
-        ("sobol", seed, n_columns, end), lambda: _draw(seed, n_columns, start, end)
-    )
-    return doubling[rows.start - start : rows.stop - start]
+    size = min(LONGEST, max(FIRST, power_below(rows.start)))
+    start = rows.start // size * size
+    key = "sobol", seed, n_columns, start
+    points = SEEDED.get(key, lambda: _draw(seed, n_columns, start, size))
+    return points[rows.start - start : rows.stop - start]
 
 
-def _draw(seed: int, n_columns: int, start: int, end: int) -> Floats:
+def _draw(seed: int, n_columns: int, start: int, size: int) -> Floats:
     from scipy.stats.qmc import Sobol
 
-    points = np.empty((end - start, n_columns))
+    points = np.empty((size, n_columns))
     for scramble, rng in enumerate(np.random.default_rng(seed).spawn(SCRAMBLES)):
-        drawn = Sobol(n_columns, seed=rng).random(end // SCRAMBLES)[start // SCRAMBLES :]
+        engine = Sobol(n_columns, seed=rng)
+        if start:
+            engine.fast_forward(start // SCRAMBLES)
+        drawn = engine.random(size // SCRAMBLES)
         # Some pairs of dimensions are poor. Were they the same features in every scramble, the
         # scrambles would often agree by chance, and the errors come out too small.
         points[scramble::SCRAMBLES] = _nest(drawn, rng)[:, rng.permutation(n_columns)]
