@@ -1,17 +1,33 @@
 """Explain any fitted model with LIME, ICE and ALE."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
 from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult, flip, lime, lime_all
 
+if TYPE_CHECKING:
+    from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer
+    from shandy.widgets.tables import AleExplainer, Explorer, IceExplainer, LimeExplainer
+
 __all__ = [
     "AleAllResult",
+    "AleExplainer",
     "AleResult",
+    "Explorer",
     "FlipResult",
+    "IceExplainer",
     "IceResult",
     "InteractionResult",
     "LimeAllResult",
+    "LimeExplainer",
+    "LimeImageExplainer",
     "LimeResult",
+    "LimeTextExplainer",
+    "ModelError",
+    "ShandyError",
     "ale",
     "ale_all",
     "flip",
@@ -20,3 +36,15 @@ __all__ = [
     "lime",
     "lime_all",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # A script that calls only functions must not pay for ipywidgets.
+    if name not in __all__:
+        raise AttributeError(f"module 'shandy' has no attribute {name!r}")
+    module = "media" if name in ("LimeImageExplainer", "LimeTextExplainer") else "tables"
+    return getattr(importlib.import_module(f"shandy.widgets.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import shandy
 from benchmarks.ale_coverage import SCENES, coverage
 from shandy.core.steps import run
-from shandy.methods.ale import AleParameters, compute_ale, compute_own_effect
+from shandy.methods.ale import AleParameters, compute_ale, compute_own_effects
 from shandy.models.subject import TableSubject
 
 RNG = np.random.default_rng(0)
@@ -90,12 +90,12 @@ def test_a_selection_gets_the_curve_of_its_rows_alone(feature):
 def test_a_rows_own_effect_has_its_own_slope_and_meets_the_curve():
     subject, parameters = TableSubject.open(product, X, {"feature": "a"}, AleParameters)
     result, point = run(compute_ale(subject, parameters)), subject.train.locate(3)[0]
-    own = run(compute_own_effect(subject, parameters, result, point))
+    (own,) = run(compute_own_effects(subject, parameters, result, point[None]))
     edges, (a, b) = result.grid[own.points], point[:2]
     assert_allclose(np.diff(own.values) / np.diff(edges), b)
     assert_allclose(np.interp(a, edges, own.values), np.interp(a, result.grid, result.values))
     point[0] = np.nan
-    assert run(compute_own_effect(subject, parameters, result, point)) is None
+    assert run(compute_own_effects(subject, parameters, result, point[None])) == [None]
 
 
 def test_empty_bins_do_not_flatten_the_curve():

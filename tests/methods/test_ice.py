@@ -9,7 +9,7 @@ from sklearn.inspection import partial_dependence
 
 import shandy
 from shandy.core.steps import run
-from shandy.methods.ice import IceParameters, compute_ice, compute_own_curve
+from shandy.methods.ice import IceParameters, compute_ice, compute_own_curves
 from shandy.models.subject import TableSubject
 from tests.datasets import bike, penguins
 
@@ -123,8 +123,9 @@ def test_only_a_new_grid_or_sample_calls_the_model():
     parameters = replace(parameters, kind="centered", split=True, bands=True, color_by="g")
     result = run(compute_ice(subject, parameters))
     assert not calls
-    own, _ = run(compute_own_curve(subject, parameters, result, subject.train.locate(5)[0]))
-    assert_allclose(own, result.curves[5], atol=1e-12)
+    own = run(compute_own_curves(subject, parameters, result, subject.train.points(np.array([5]))))
+    assert_allclose(result.shape.curves(own.raw)[0], result.curves[5], atol=1e-12)
+    assert_allclose(own.predictions, product(X.iloc[[5]]))
 
 
 def test_h_equals_its_definition_and_weak_pairs_do_not_lead():

@@ -79,5 +79,12 @@ class Flag(Rule):
         return bool(value)
 
 
+class Text(Rule):
+    def _check(self, name: str, value: Any) -> Any:
+        if not isinstance(value, str):
+            raise InputTypeError(f"{name} must be a string, not {shorten(repr(value))}.")
+        return str(value)
+
+
 class FeatureName(Rule):
     """A feature of the table."""

@@ -1,12 +1,12 @@
 """Long work as generators, so that a script can run it through and a widget can pause it."""
 
+import time
 from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from tqdm import tqdm
-
 T = TypeVar("T")
+PATIENCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,24 @@ def part(steps: Steps[T], start: float, end: float) -> Steps[T]:
         yield Progress(start + (end - start) * progress.share)
 
 
-def run(steps: Steps[T], title: str = "shandy") -> T:
+def run(steps: Steps[T], title: str = "Explaining") -> T:
     """Run to the end, with a progress bar once a second has passed."""
-    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}<{remaining}"
-    with tqdm(total=1.0, desc=title, delay=1, leave=False, bar_format=layout) as bar:
+    started, bar = time.monotonic(), None
+    try:
         while True:
-            try:
-                share = next(steps).share
-            except StopIteration as done:
-                result: T = done.value
-                return result
-            bar.update(max(0.0, min(share, 0.999) - bar.n))
+            percent = min(99, int(100 * next(steps).share))
+            if bar is None and time.monotonic() > started + PATIENCE:
+                # Only now, because in a notebook the bar is a widget of its own.
+                from tqdm.auto import tqdm
+
+                layout = "{desc} {bar} {percentage:.0f}%"
+                bar = tqdm(total=100, initial=percent, desc=title, leave=False, bar_format=layout)
+            if bar is not None:
+                bar.update(percent - bar.n)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    finally:
+        if bar is not None:
+            bar.update(100 - bar.n)
+            bar.close()

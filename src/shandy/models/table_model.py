@@ -1,6 +1,7 @@
 """The questions that methods ask about a table model. They never learn how it answers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,12 @@ from shandy.core.steps import Steps
 from shandy.data.table import Table
 from shandy.models.batching import Runner
 from shandy.models.predictor import Batch
-from shandy.models.sweeps import Change, sweep_in_batches
+from shandy.models.sweeps import Change, predict_points, sweep_in_batches
+from shandy.models.trees.ensemble import Unsupported
+from shandy.models.trees.path import TreePath
+
+MANY_POINTS = 512
+"""Fewer do not repay reading a model's trees."""
 
 
 @dataclass(frozen=True)
@@ -69,26 +75,30 @@ class TableModel:
         if unknown:
             asked = [changes[at] for at in unknown]
             kept = runner.kept_outputs(len(rows) * sum(each.size for each in asked), output)
-            fresh = yield from sweep_in_batches(runner, self.table, rows, asked, kept)
+            fresh = yield from self._sweep(rows, asked, kept)
             for at, answer in zip(unknown, fresh, strict=True):
                 answers[at] = runner.remember(keys[at], kept, answer, output)
         return [answers[at] for at in found]
 
-    def sweep_point(self, point: Floats, change: Change, output: int) -> Steps[Floats]:
-        """One output for each setting of a change, at a point that need not be in the table."""
-        points = np.tile(point, (change.size, 1))
-        points[:, change.features] = change.settings[0]
-        return (yield from self.predict(points, output))
+    def sweep_points(
+        self, points: Floats, feature: int, settings: Floats, output: int
+    ) -> Steps[Floats]:
+        """Points by their settings of one feature. The points need not be in the table."""
+        changed = np.repeat(points, settings.shape[1], axis=0)
+        changed[:, feature] = settings.ravel()
+        answers = (yield from self.predict(changed, output)) if len(points) else np.empty(0)
+        return answers.reshape(settings.shape)
+
+    def _sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        if len(rows) * min(change.size for change in changes):
+            with suppress(Unsupported):
+                return (yield from TreePath(self.runner, self.table).sweep(rows, changes, kept))
+        return (yield from sweep_in_batches(self.runner, self.table, rows, changes, kept))
 
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
         first, group = distinct_rows(points)
         unique = points if len(first) == len(points) else points[first]
-
-        def build(stretch: slice) -> Batch:
-            some = unique[stretch]
-            return Batch(
-                self.table.batch(some), len(some), lambda at: self.table.describe(some[at])
-            )
-
-        answers = yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept)
-        return answers[group]
+        if len(points) >= MANY_POINTS:
+            with suppress(Unsupported):
+                return (yield from TreePath(self.runner, self.table).predict(unique, kept))[group]
+        return (yield from predict_points(self.runner, self.table, unique, kept))[group]

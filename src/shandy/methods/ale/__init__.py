@@ -1,6 +1,6 @@
 """Accumulated local effects."""
 
-from shandy.methods.ale.compute import OwnEffect, ale, compute_ale, compute_own_effect
+from shandy.methods.ale.compute import OwnEffect, ale, compute_ale, compute_own_effects
 from shandy.methods.ale.curve import Curve, LocalEffects
 from shandy.methods.ale.overview import AleAllResult, ale_all, compute_ale_all
 from shandy.methods.ale.parameters import AleAllParameters, AleParameters
@@ -19,5 +19,5 @@ __all__ = [
     "ale_all",
     "compute_ale",
     "compute_ale_all",
-    "compute_own_effect",
+    "compute_own_effects",
 ]

@@ -93,20 +93,25 @@ class OwnEffect:
     values: Floats
 
 
-def compute_own_effect(
-    subject: TableSubject, parameters: AleParameters, result: AleResult, point: Floats
-) -> Steps[OwnEffect | None]:
-    """None for a pair, and for a point that is on no step of the curve."""
+def compute_own_effects(
+    subject: TableSubject, parameters: AleParameters, result: AleResult, points: Floats
+) -> Steps[list[OwnEffect | None]]:
+    """For each point; None for a pair, and for a point that is on no step of the curve."""
+    effects: list[OwnEffect | None] = [None] * len(points)
     if result.local is None or not result.local.cells.n_steps:
-        return None
+        return effects
     model, cells = subject.ask(parameters), result.local.cells
     position = model.table.feature(result.feature).position
-    (cell,) = cells.locate(point[position, None])
-    if cell < 0:
-        return None
-    points = np.unique(cells.visits[cell])
-    change = Change((position,), cells.points[None, points, None])
+    cell = cells.locate(points[:, position])
+    located = np.flatnonzero(cell >= 0)
+    visits = cells.visits[cell[located]]
     output = model.runner.outputs.find(parameters.output)
-    answers = yield from model.sweep_point(point, change, output)
-    along, own = (points, cell) if cells.by_level else (cells.points[points], point[position])
-    return OwnEffect(points, answers + np.interp(own, along, result.values[points] - answers))
+    answers = yield from model.sweep_points(points[located], position, cells.points[visits], output)
+    for at, visited, heights in zip(located, visits, answers, strict=True):
+        places, first = np.unique(visited, return_index=True)
+        along, own = (
+            (places, cell[at]) if cells.by_level else (cells.points[places], points[at, position])
+        )
+        shift = np.interp(own, along, result.values[places] - heights[first])
+        effects[at] = OwnEffect(places, heights[first] + shift)
+    return effects

@@ -1,6 +1,6 @@
 """Individual conditional expectation, partial dependence, and interaction strength."""
 
-from shandy.methods.ice.compute import compute_ice, compute_own_curve, ice
+from shandy.methods.ice.compute import compute_ice, compute_own_curves, ice
 from shandy.methods.ice.parameters import IceParameters, InteractionParameters
 from shandy.methods.ice.partners import InteractionResult, compute_interactions, interactions
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
@@ -19,7 +19,7 @@ __all__ = [
     "Split",
     "compute_ice",
     "compute_interactions",
-    "compute_own_curve",
+    "compute_own_curves",
     "ice",
     "interactions",
 ]

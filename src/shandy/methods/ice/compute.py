@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,17 +98,25 @@ def compute_ice(subject: TableSubject, parameters: IceParameters) -> Steps[IceRe
     return replace(result, split=describe_split(leaves, rows, raw, curves))
 
 
-def compute_own_curve(
-    subject: TableSubject, parameters: IceParameters, result: IceResult, point: Floats
-) -> Steps[tuple[Floats, float | None]]:
-    """Any point's curve on the grid of ``result`` and of its kind, and its value for a gap."""
+class OwnCurves(NamedTuple):
+    """For each of some points: its raw curve, its output with a gap, and its output as it is."""
+
+    raw: Floats
+    raw_missing: Floats | None
+    predictions: Floats
+
+
+def compute_own_curves(
+    subject: TableSubject, parameters: IceParameters, result: IceResult, points: Floats
+) -> Steps[OwnCurves]:
+    """The curves of any points on the grid of a one-feature ``result``."""
     model = subject.ask(parameters)
     output = model.runner.outputs.find(parameters.output)
-    features = [model.table.feature(axis.name) for axis in result.axes]
-    answers = yield from model.sweep_point(point, _change(features, result.axes), output)
-    raw, raw_missing = _unpack(answers[None], result.axes)
-    missing = result.shape.missing(raw, raw_missing)
-    return result.shape.curves(raw)[0], None if missing is None else float(missing[0])
+    feature = model.table.feature(result.feature)
+    grid = np.tile(_change([feature], result.axes).settings[..., 0], (len(points), 1))
+    settings = np.column_stack([grid, points[:, feature.position]])
+    answers = yield from model.sweep_points(points, feature.position, settings, output)
+    return OwnCurves(*_unpack(answers[:, :-1], result.axes), answers[:, -1])
 
 
 def _axes(features: Sequence[Feature], parameters: IceParameters) -> tuple[Axis, ...]:

@@ -1,0 +1,68 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet
+
+.PHONY: demo test test-oldest test-torch lint bundles watch docs bench pictures
+
+demo: $(VENV)/.demo
+	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/quickstart.ipynb
+
+test: $(VENV)/.test
+	$(BIN)/python scripts/get_browser.py
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+# The lowest version of each declared dependency, without the slow browser and notebook tests.
+test-oldest: $(VENV)/.tools
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python .venv-oldest pyproject.toml \
+		--output-file .venv-oldest/oldest.txt
+	$(BIN)/uv pip install --quiet --python .venv-oldest --editable . --group unit \
+		--constraint .venv-oldest/oldest.txt
+	.venv-oldest/bin/pytest -n 2 --dist loadgroup --ignore tests/browser --ignore tests/manual
+
+test-torch: .venv-torch/.ready
+	.venv-torch/bin/pytest -m torch --ignore tests/browser
+
+lint: $(VENV)/.test $(VENV)/.tools js/node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm --prefix js run --silent check
+
+bundles: $(VENV)/.demo js/node_modules
+	$(BIN)/python scripts/wire_types.py > js/lib/wire.ts
+	npm --prefix js run --silent build
+
+watch: js/node_modules
+	npm --prefix js run watch
+
+docs: $(VENV)/.demo $(VENV)/.tools
+	$(BIN)/mkdocs build --strict --quiet
+
+bench: $(VENV)/.test $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(PARTS)
+
+pictures: $(VENV)/.test
+	$(BIN)/python scripts/get_browser.py
+	$(BIN)/python -m scripts.pictures
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# A dependency group, with the package itself. Groups need pip 25.1.
+$(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(INSTALL) "pip>=25.1"
+	$(INSTALL) --editable . --group $*
+	touch $@
+
+.venv-torch/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-torch
+	.venv-torch/bin/python -m pip install --quiet "pip>=25.1"
+	.venv-torch/bin/python -m pip install --quiet --editable . --group torch
+	touch $@
+
+js/node_modules: js/package-lock.json
+	npm --prefix js ci --silent
+	touch $@

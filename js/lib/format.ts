@@ -1,0 +1,51 @@
+import { format } from "d3-format";
+
+export const count = format(",d");
+export const percent = (share: number): string =>
+  format(share > 0 && share < 0.095 ? ".1~%" : share > 0.995 && share < 1 ? ".1%" : ".0%")(share);
+
+export const counted = (amount: number, noun: string): string =>
+  `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** A number with enough digits to show three of `scale`, which is its own size by default. */
+export function number(value: number, scale = value, sign = ""): string {
+  if (!Number.isFinite(value)) return "–";
+  const size = Math.abs(scale || value);
+  if (value === 0 || size === 0) return "0";
+  const power = Math.floor(Math.log10(size));
+  if (power < -4 || power >= 9) {
+    const digits = Math.max(0, Math.min(14, Math.floor(Math.log10(Math.abs(value))) - power));
+    return format(`${sign}.${digits + 2}~e`)(value);
+  }
+  const text = format(`${sign},.${Math.max(0, 2 - power)}f`)(value);
+  return /[1-9]/.test(text) ? text : text.replace(/^[+−]/, "");
+}
+
+export const signed = (value: number, scale = value): string => number(value, scale, "+");
+
+export const SPANS: [number, string][] = [
+  [86_400_000, "d"],
+  [3_600_000, "h"],
+  [60_000, "min"],
+  [1000, "s"],
+  [1, "ms"],
+];
+
+export const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, Inter, sans-serif";
+
+export function textWidth(text: string, size = 11): number {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+  pen.font = `${size}px ${FONT}`;
+  return pen.measureText(text).width;
+}
+
+/** Cut text to a width, between graphemes. */
+export function fit(text: string, width: number, size = 11): string {
+  const whole = textWidth(text, size);
+  if (whole <= width) return text;
+  const parts = Array.from(new Intl.Segmenter().segment(text), (each) => each.segment);
+  const cut = (length: number) => `${parts.slice(0, length).join("").trimEnd()}…`;
+  let length = Math.ceil((parts.length * width) / whole);
+  while (length > 1 && textWidth(cut(length), size) > width) length--;
+  return cut(length);
+}

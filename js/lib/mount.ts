@@ -1,0 +1,72 @@
+import type { AnyModel } from "@anywidget/types";
+import base from "../styles/base.css";
+import charts from "../styles/charts.css";
+import { button, type Child, div, fill, html, set, span } from "./dom";
+import { Store } from "./store";
+import { followTheme } from "./theme";
+
+const PATIENCE_MS = 8000;
+
+/** An anywidget module: the root, its theme, its progress and its messages, around `build`. */
+export function widget(styles: string[], build: (store: Store) => Child[]) {
+  return {
+    render({ model, el }: { model: AnyModel; el: HTMLElement }) {
+      const life = new AbortController();
+      const store = new Store(model, life.signal);
+      const root = html("div", { "data-lm-suppress-shortcuts": "true" });
+      root.className = "shandy";
+      // Notebook shortcuts must not fire while someone types or steers here.
+      root.addEventListener("keydown", (event) => event.stopPropagation());
+      el.append(root);
+      followTheme(root, life.signal);
+      const style = html("style", {}, [base, charts, ...styles].join(""));
+      fill(root, style, progress(store), build(store), messages(store));
+      store.watch(
+        () => [store.isBusy, store.value<number | null>("height")],
+        (isBusy, height) => {
+          set(root, { "aria-busy": isBusy });
+          root.style.setProperty("--shandy-height", height ? `${height}px` : null);
+        },
+      );
+      return () => life.abort();
+    },
+  };
+}
+
+function progress(store: Store): HTMLElement {
+  const done = div("progress-done");
+  const waiting = span("waiting");
+  let timer = 0;
+  store.watch(
+    () => [store.status, store.isBusy],
+    (status, isBusy) => {
+      done.style.width = `${Math.max(4, status.stale.length ? 100 * status.progress : 0)}%`;
+      clearTimeout(timer);
+      fill(waiting);
+      if (isBusy) timer = setTimeout(() => fill(waiting, "Waiting for the kernel…"), PATIENCE_MS);
+    },
+  );
+  return div("progress", done, waiting);
+}
+
+function messages(store: Store): HTMLElement {
+  const box = html("div", { class: "messages", role: "status" });
+  store.watch(
+    () => [store.status.error, store.status.traceback, store.status.notice],
+    (error, traceback, notice) => {
+      const dismiss = button("Dismiss", () => store.assign({ "do.dismiss": true }));
+      const details =
+        traceback &&
+        html(
+          "details",
+          {},
+          html("summary", {}, "Traceback"),
+          html("pre", { tabindex: 0 }, traceback),
+        );
+      const text = error ?? notice;
+      const attributes = { class: error ? "message error" : "message", role: error && "alert" };
+      fill(box, text && html("div", attributes, div("grow", text, details), dismiss));
+    },
+  );
+  return box;
+}

@@ -1,0 +1,69 @@
+export type Rgb = [number, number, number];
+
+/** Each colour has one meaning; see styles/base.css. */
+export type Role = "ink" | "paper" | "line" | "up" | "down" | "row" | "selected" | `group${number}`;
+
+export const N_GROUP_COLORS = 6;
+export const css = (role: Role): string => `var(--shandy-${role})`;
+export const groupRole = (at: number): Role => (at < N_GROUP_COLORS ? `group${at}` : "line");
+export const signRole = (value: number): Role => (value < 0 ? "down" : "up");
+
+function hexToRgb(hex: string): Rgb {
+  const digits = hex.length === 4 ? hex.replace(/\w/g, "$&$&") : hex;
+  const value = Number.parseInt(digits.slice(1), 16);
+  return [value >> 16, (value >> 8) & 255, value & 255];
+}
+
+/** A colour's channels, for canvases. */
+export const rgb = (element: Element, role: Role): Rgb =>
+  hexToRgb(getComputedStyle(element).getPropertyValue(`--shandy-${role}`).trim());
+
+export const mix = (from: Rgb, to: Rgb, share: number): Rgb =>
+  from.map((channel, at) => Math.round(channel + (to[at] - channel) * share)) as Rgb;
+
+export const paint = (color: Rgb): string => `rgb(${color})`;
+
+/** Low to high values of a feature: lightness rises evenly, so it needs no colour vision. */
+export function ramp(share: number): Rgb {
+  const stops = ["#5b3f9e", "#33809b", "#3fb07a", "#e0c21c"].map(hexToRgb);
+  const at = Math.min(2, Math.floor(share * 3));
+  return mix(stops[at], stops[at + 1], share * 3 - at);
+}
+
+/** A lower or higher output, for -1 to 1. */
+export function diverging(element: Element): (value: number) => Rgb {
+  const [down, up, paper, line] = (["down", "up", "paper", "line"] as const).map((role) =>
+    rgb(element, role),
+  );
+  const middle = mix(paper, line, 0.12);
+  return (value) => mix(middle, value < 0 ? down : up, Math.min(1, Math.abs(value)));
+}
+
+function isDark(system: MediaQueryList): boolean {
+  const { body, documentElement: page } = document;
+  const { jpThemeLight, vscodeThemeKind } = body.dataset;
+  if (jpThemeLight) return jpThemeLight === "false";
+  if (vscodeThemeKind) return !vscodeThemeKind.endsWith("light");
+  if ("shandyPage" in body.dataset) return system.matches;
+  return page.getAttribute("theme") === "dark" || body.classList.contains("dark");
+}
+
+/** Keep `data-theme` in step with the host, and have canvases repainted when it changes. */
+export function followTheme(root: HTMLElement, signal: AbortSignal): void {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const update = () => {
+    const theme = isDark(system) ? "dark" : "light";
+    if (root.dataset.theme === theme) return;
+    root.dataset.theme = theme;
+    for (const each of root.querySelectorAll(".shandy-surface")) {
+      each.dispatchEvent(new Event("repaint"));
+    }
+  };
+  const observer = new MutationObserver(update);
+  for (const each of [document.body, document.documentElement]) {
+    observer.observe(each, { attributes: true });
+  }
+  system.addEventListener("change", update, { signal });
+  signal.addEventListener("abort", () => observer.disconnect());
+  update();
+}

@@ -1,0 +1,359 @@
+// Generated from src/shandy/widgets/wire.py by `make bundles`.
+
+export interface Request {
+  client: string;
+  serial: number;
+  changes: Record<string, unknown>;
+}
+
+export interface Control {
+  label: string;
+  help: string;
+  low: number;
+  high: number;
+  whole: boolean;
+  none: string | null;
+  options: Record<string, string>;
+}
+
+export interface About {
+  controls: Record<string, Control>;
+  features: string[];
+  offered: number[] | null;
+  outputs: string[];
+  sole_output: string;
+  responses: Record<string, string>;
+  are_classes: boolean;
+  n_rows: number;
+  has_test: boolean;
+  has_y: boolean;
+}
+
+export interface RowName {
+  row: number;
+  label: string;
+}
+
+export interface Status {
+  values: Record<string, unknown>;
+  applied: Record<string, number>;
+  stale: string[];
+  has_work: boolean;
+  progress: number;
+  error: string | null;
+  traceback: string | null;
+  notice: string | null;
+  named: RowName | null;
+  code: string;
+  shared: string;
+  offline: boolean;
+}
+
+export interface Axis {
+  title: string;
+  scale: "number" | "date" | "duration" | "category";
+  positions: Float64Array;
+  labels: string[];
+}
+
+export interface Histogram {
+  left: Float64Array;
+  right: Float64Array;
+  counts: Float64Array;
+}
+
+export interface Rows {
+  positions: Uint32Array;
+  numbers: Uint32Array | null;
+}
+
+export interface Coloring {
+  title: string;
+  is_categorical: boolean;
+  labels: string[];
+  shades: Uint8Array;
+}
+
+export interface Group {
+  rule: string;
+  size: number;
+}
+
+export interface Split {
+  groups: Group[];
+  membership: Uint8Array;
+}
+
+export interface Lines {
+  feature: number;
+  axis: Axis;
+  title: string;
+  rows: Rows;
+  offsets: Float64Array;
+  shapes: Int16Array;
+  step: number;
+  average: Float64Array;
+  has_missing: boolean;
+  is_derivative: boolean;
+  histogram: Histogram;
+  bars: Uint16Array;
+  coloring: Coloring | null;
+  split: Split | null;
+}
+
+export interface Surface {
+  axes: Axis[];
+  title: string;
+  values: Float64Array;
+  empty: Uint8Array | null;
+  is_signed: boolean;
+}
+
+export interface IceView {
+  lines: Lines | null;
+  surface: Surface | null;
+  notes: string[];
+}
+
+export interface Mark {
+  role: "row" | "pinned";
+  feature: number;
+  label: string;
+  curve: Float64Array;
+  x: number | null;
+  is_missing: boolean;
+  y: number;
+}
+
+export interface Partner {
+  feature: number;
+  strength: number;
+  h: number;
+}
+
+export interface Curve {
+  feature: number;
+  axis: Axis;
+  title: string;
+  values: Float64Array;
+  lower: Float64Array;
+  upper: Float64Array;
+  counts: Float64Array;
+  spread: Float64Array;
+  sparse: Uint8Array;
+  pdp: Float64Array | null;
+  missing: number | null;
+  n_missing: number;
+}
+
+export interface AleView {
+  curve: Curve | null;
+  surface: Surface | null;
+  notes: string[];
+}
+
+export interface LocalEffect {
+  label: string;
+  points: number[];
+  values: Float64Array;
+}
+
+export interface AleMarks {
+  feature: number;
+  own: LocalEffect | null;
+  selected: Float64Array | null;
+  rest: Float64Array | null;
+}
+
+export interface Bar {
+  feature: number;
+  prefix: string;
+  name: string;
+  value: string;
+  weight: number;
+  margin: number;
+  is_unsure: boolean;
+  is_constant: boolean;
+}
+
+export interface Rule {
+  text: string;
+  mean: number;
+  share: number;
+}
+
+export interface WidthPath {
+  widths: Float64Array;
+  weights: Float64Array;
+  labels: string[];
+}
+
+export interface Neighborhood {
+  axes: Axis[];
+  x: Float64Array;
+  y: Float64Array;
+  weights: Float32Array;
+  predictions: Float64Array;
+  row: Float64Array;
+  surface: Float64Array;
+  threshold: number;
+  level: number;
+}
+
+export interface LimeView {
+  title: string;
+  output: number;
+  instance: string;
+  bars: Bar[];
+  others: number;
+  n_others: number;
+  prediction: number;
+  local_prediction: number;
+  intercept: number;
+  r2: number;
+  n_samples: number;
+  kernel_width: number;
+  predicted: number | null;
+  is_edited: boolean;
+  notes: string[];
+  rules: Rule[] | null;
+  path: WidthPath | null;
+  neighborhood: Neighborhood | null;
+}
+
+export interface Overview {
+  bars: Bar[];
+  picks: RowName[];
+  n_rows: number;
+}
+
+export interface Field {
+  value: string;
+  original: string | null;
+  pinned: string | null;
+  options: string[];
+}
+
+export interface FlipView {
+  found: boolean;
+  sentence: string;
+}
+
+export interface Column {
+  key: number;
+  title: string;
+  is_number: boolean;
+}
+
+export interface TableRow {
+  position: number;
+  label: string;
+  cells: string[];
+  is_wrong: boolean;
+}
+
+export interface TablePage {
+  columns: Column[];
+  rows: TableRow[];
+  page: number;
+  page_size: number;
+  total: number;
+  sort: number | null;
+  note: string;
+}
+
+export interface Scatter {
+  axes: Axis[];
+  keys: number[];
+  rows: Rows;
+  x: Uint16Array;
+  y: Uint16Array;
+  has_diagonal: boolean;
+}
+
+export interface Selection {
+  count: number;
+  plotted: Uint32Array;
+}
+
+export interface Ranked {
+  feature: number;
+  importance: number;
+  heterogeneity: number;
+  is_categorical: boolean;
+  x: Uint8Array;
+  y: Float32Array;
+}
+
+export interface Ranking {
+  items: Ranked[];
+  is_done: boolean;
+  note: string;
+}
+
+export interface Item {
+  index: number;
+  text: string;
+  thumbnail: string | null;
+}
+
+export interface Gallery {
+  items: Item[];
+  page: number;
+  page_size: number;
+  total: number;
+}
+
+export interface Picture {
+  width: number;
+  height: number;
+  image: Uint8Array;
+  fill: Uint8Array;
+  run_segments: Uint16Array;
+  run_lengths: Uint32Array;
+}
+
+export interface Passage {
+  pieces: string[];
+  features: number[];
+}
+
+export interface Evidence {
+  output: number;
+  prediction: number;
+  weights: Float32Array;
+}
+
+export interface Overlay {
+  names: string[];
+  classes: Evidence[];
+}
+
+export interface Probe {
+  predictions: Float64Array;
+}
+
+export interface State {
+  status: Status;
+  about: About;
+  lime: LimeView;
+  pinned: LimeView;
+  overview: Overview;
+  fields: Field[];
+  flip: FlipView;
+  ice: IceView;
+  ice_marks: Mark[];
+  partners: Partner[];
+  ale: AleView;
+  ale_marks: AleMarks;
+  table: TablePage;
+  scatter: Scatter;
+  spot: Uint16Array;
+  selected: Selection;
+  ranking: Ranking;
+  gallery: Gallery;
+  picture: Picture;
+  passage: Passage;
+  overlay: Overlay;
+  probe: Probe;
+}

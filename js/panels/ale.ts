@@ -1,0 +1,55 @@
+import { card, notes } from "../lib/card";
+import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
+import type { Store } from "../lib/store";
+import { CurveView } from "../views/curve";
+import { effectChart } from "./effects";
+
+const HELP =
+  "The mean change in the output as the feature rises, measured only among rows that really have " +
+  "such values, so related features do not distort it. Zero is the average row. The band is the " +
+  "curve’s sampling error, not the model’s uncertainty. A hollow point has under 10 rows, and a " +
+  "hatched cell has none. The bars below count the rows in each bin.";
+
+export function alePanel(store: Store): HTMLElement {
+  const view = new CurveView();
+  const { chart, sliced, ifSingle, ifPair } = effectChart(store, "ale", view.surface.element);
+  const spread = ifSingle(flag(store, "ale.spread"));
+  const controls = store.isLive
+    ? toolbar(
+        slider(store, "ale.bins"),
+        ifSingle(flag(store, "ale.pdp")),
+        ifPair(flag(store, "ale.main_effects")),
+        sliced,
+      )
+    : toolbar(spread, sliced);
+  const remarks = notes(
+    store.isLive &&
+      more(
+        choice(store, "ale.binning"),
+        spread,
+        ifSingle(flag(store, "ale.related")),
+        slider(store, "ale.sample_size", () => store.about.n_rows),
+        entry(store, "random_state", "number"),
+      ),
+  );
+  const { element, setTitle } = card(
+    { name: "ale", help: HELP, chart },
+    chart,
+    controls,
+    remarks.element,
+  );
+  store.watch(
+    () => [store.get("ale"), store.get("ale_marks"), store.value<boolean>("ale.spread")],
+    (ale, marks, hasSpread) => {
+      const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
+      setTitle(
+        second
+          ? `How do ${first?.title} and ${second.title} interact? (ALE)`
+          : `How does ${first?.title} act on average? (ALE)`,
+      );
+      remarks.show(ale?.notes ?? []);
+      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread });
+    },
+  );
+  return element;
+}

@@ -1,0 +1,100 @@
+import { upTo } from "../lib/arrays";
+import { card, notes } from "../lib/card";
+import { checkbox, select, toolbar } from "../lib/controls";
+import { button, div, fill, html, set } from "../lib/dom";
+import { count } from "../lib/format";
+import type { Store } from "../lib/store";
+import { curveRange, featureItem, type Score } from "../views/ranking";
+import { chooseFeature, features } from "./linking";
+
+const HELP =
+  "Each small curve is a feature’s ALE, all on one scale. Importance is how far that curve moves " +
+  "the output across the rows. Heterogeneity is how far single rows depart from it, a sign of " +
+  "interactions. Click a feature to open it; press + or Shift-click for its joint effect with the " +
+  "current one.";
+const BATCH = 60;
+
+export function featuresPanel(store: Store): HTMLElement {
+  const list = html("div", {
+    class: "features",
+    role: "listbox",
+    "aria-label": "Features",
+    "aria-multiselectable": true,
+  });
+  const score = () => store.local<Score>("score") ?? "importance";
+  const limit = () => store.local<number>("featureLimit") ?? BATCH;
+  const rest = button("", () => store.setLocal("featureLimit", limit() + BATCH));
+  const remarks = notes();
+  let asked = "";
+  store.watch(
+    () => [
+      store.get("ranking"),
+      score(),
+      store.local<string>("featureSearch") ?? "",
+      features(store),
+      limit(),
+    ],
+    (ranking, by, wanted, chosen, most) => {
+      const { features: names, offered } = store.about;
+      const items = ranking?.items ?? [];
+      const known = new Map(items.map((item) => [item.feature, item]));
+      const size = (feature: number) => known.get(feature)?.[by] ?? -1;
+      const found = (offered ?? upTo(names.length))
+        .filter((at) => names[at].toLowerCase().includes(wanted))
+        .sort((one, other) => size(other) - size(one));
+      const shown = found.slice(0, most);
+      const shared = {
+        score: by,
+        range: curveRange(items),
+        best: Math.max(0, ...items.map((item) => item[by])),
+      };
+      const entry = shown.includes(chosen[0]) ? chosen[0] : shown[0];
+      const item = (feature: number) =>
+        featureItem({
+          ...shared,
+          feature,
+          name: names[feature],
+          ranked: known.get(feature),
+          isChosen: chosen.includes(feature),
+          isEntry: feature === entry,
+          canPair: store.isLive && feature !== chosen[0],
+          pick: (asSecond) => chooseFeature(store, feature, asSecond && store.isLive),
+        });
+      fill(list, shown.map(item));
+      fill(set(rest, { hidden: found.length <= most }), `Show more of ${count(found.length)}`);
+      remarks.show([ranking?.note ?? ""]);
+      const unknown = shown.filter((feature) => !known.has(feature));
+      if (store.isLive && ranking?.is_done && unknown.length && asked !== unknown.join()) {
+        asked = unknown.join();
+        store.assign({ "ranking.wanted": unknown });
+      }
+    },
+  );
+  const search = html("input", {
+    type: "search",
+    placeholder: "Search features",
+    "aria-label": "Search features",
+    oninput: () => store.setLocal("featureSearch", search.value.toLowerCase()),
+  });
+  const order = select(
+    store,
+    () => [
+      [
+        ["importance", "Importance"],
+        ["heterogeneity", "Heterogeneity"],
+      ],
+      score(),
+    ],
+    (by) => store.setLocal("score", by),
+  );
+  const grid = checkbox("Grid", (on) => element.classList.toggle("shandy-as-grid", on));
+  const { element, setTitle } = card(
+    { name: "features", help: HELP },
+    search,
+    div("scroller", list, rest),
+    toolbar(set(order, { "aria-label": "Rank by" }), grid.element),
+    remarks.element,
+  );
+  setTitle("What matters?");
+  return element;
+}

@@ -1,0 +1,87 @@
+/** The row, the features and the selection, which every view shares. */
+import { labelled, numbered, type Options, select } from "../lib/controls";
+import { html, set } from "../lib/dom";
+import type { Store } from "../lib/store";
+import type { Picking } from "../views/picking";
+
+export function picking(store: Store): Picking {
+  let asked = -1;
+  return {
+    pick: (row) => store.assign({ row }),
+    brush(rows, isDone, bars) {
+      store.setLocal("brushed", rows);
+      store.setLocal("isBrushing", !isDone);
+      if (isDone) store.assign({ selection: { rows: [...rows], bars } });
+    },
+    name({ positions, numbers }, at) {
+      const row = positions[at];
+      const { named } = store.status;
+      if (numbers) return `Row ${numbers[at]}`;
+      if (named?.row === row) return `Row ${named.label}`;
+      if (store.isLive && asked !== row) store.assign({ "do.name": row });
+      asked = row;
+      return `Row at position ${row}`;
+    },
+  };
+}
+
+export const clearSelection = (store: Store) => picking(store).brush(new Uint32Array(), true);
+
+/** The selected rows among those that are plotted, including a brush still on its way to Python. */
+export function selectedRows(store: Store): Uint32Array | null {
+  const isLocal = store.local("isBrushing") || store.pending("selection");
+  return (isLocal ? store.local<Uint32Array>("brushed") : store.get("selected")?.plotted) ?? null;
+}
+
+export const features = (store: Store): number[] =>
+  [store.value<number | number[] | null>("feature") ?? []].flat();
+
+export function chooseFeature(store: Store, feature: number, asSecond = false): void {
+  const [first] = features(store);
+  store.assign({
+    feature:
+      asSecond && first !== feature && feature >= 0 ? [first, feature] : asSecond ? first : feature,
+  });
+}
+
+export function featureOptions(store: Store): Options {
+  const { features: names, offered } = store.about;
+  return offered ? offered.map((at) => [at, names[at]]) : numbered(names);
+}
+
+export function featureChoice(store: Store): HTMLElement {
+  const input = select(
+    store,
+    () => [featureOptions(store), features(store)[0]],
+    (feature) => chooseFeature(store, feature),
+  );
+  return labelled("Feature", input);
+}
+
+export function partnerChoice(store: Store): HTMLElement {
+  const others = (): Options => [
+    [-1, "none"],
+    ...featureOptions(store).filter(([at]) => at !== features(store)[0]),
+  ];
+  const input = select(
+    store,
+    () => [others(), features(store)[1] ?? -1],
+    (feature) => chooseFeature(store, feature, true),
+  );
+  return labelled("Second feature", input, "Show the joint effect of two features.");
+}
+
+export function rowPicker(store: Store): HTMLElement {
+  const input = html("input", {
+    type: "number",
+    min: 0,
+    onchange: () => input.value !== "" && store.assign({ row: input.valueAsNumber }),
+  });
+  store.watch(
+    () => [store.value<number | null>("row"), store.about.n_rows],
+    (row, rows) => {
+      set(input, { max: rows - 1 }).value = String(row ?? "");
+    },
+  );
+  return labelled("Row", input, "The row’s position in the table, from 0.");
+}

@@ -1,0 +1,113 @@
+import { card, notes } from "../lib/card";
+import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
+import { button, div, html } from "../lib/dom";
+import type { Store } from "../lib/store";
+import { ScatterView } from "../views/scatter";
+import { drawTable } from "../views/table";
+import { featureOptions, picking, selectedRows } from "./linking";
+
+const HELP =
+  "Click a point or a row to explain it, or drag over points to select rows in every view. Search " +
+  "for a label or a level, for conditions such as “age > 40, sex = Female”, or for a position " +
+  "such as “#120”. Click a heading to sort.";
+
+/** The columns that shandy adds; see `shandy.widgets.payloads.table`. */
+const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
+
+export function rowsPanel(store: Store): HTMLElement {
+  const scatter = new ScatterView(picking(store));
+  const table = html("table", { role: "grid", "aria-label": "Rows" });
+  const remarks = notes();
+  const page = () => store.get("table");
+  const sort = (key: number) => {
+    const isDescending =
+      key === page()?.sort ? !store.value("rows.descending") : key === ERROR || key === PREDICTION;
+    store.assign({ "rows.sort": key, "rows.descending": isDescending });
+  };
+  store.watch(
+    () => [page(), store.value<number | null>("row"), store.value<number | null>("pinned")],
+    (shown, row, pinned) => {
+      if (!shown) return;
+      const isDescending = store.status.values["rows.descending"] as boolean;
+      drawTable(table, {
+        page: shown,
+        row,
+        pinned,
+        isDescending,
+        sort: store.isLive ? sort : undefined,
+        pick: (at) => store.assign({ row: at }),
+      });
+      remarks.show([shown.note]);
+    },
+  );
+  store.watch(
+    () => [store.get("scatter"), store.get("spot"), selectedRows(store)],
+    (points, spot, selected) =>
+      points && scatter.show({ scatter: points, row: store.value("row"), spot, selected }),
+  );
+  store.watch(
+    () => [store.status.named?.row],
+    () => scatter.retell(),
+  );
+
+  const search = html("input", {
+    type: "search",
+    placeholder: "Search rows",
+    "aria-label": "Search rows",
+    oninput: () => store.assign({ "rows.search": search.value }),
+  });
+  search.value = store.value("rows.search");
+  const worst = button(store.about.are_classes ? "Most confidently wrong" : "Largest errors", () =>
+    store.assign({ "rows.sort": ERROR, "rows.descending": true, "rows.page": 0, "do.first": true }),
+  );
+  const chart = div("chart", scatter.surface.element);
+  const { element, setTitle } = card(
+    {
+      name: "rows",
+      help: HELP,
+      chart,
+      actions: store.isLive ? [search, store.about.has_y && worst] : [],
+    },
+    div("rows", chart, div("scroller", table)),
+    store.isLive && controls(store),
+    remarks.element,
+  );
+  setTitle(store.about.has_y ? "Where is the model wrong?" : "Which row to explain?");
+  return when(store, () => !store.value("what_if"), element);
+}
+
+function controls(store: Store): HTMLElement {
+  const added: Options = store.about.has_y
+    ? [
+        [ACTUAL, "Actual"],
+        [ERROR, "Error"],
+      ]
+    : [];
+  const options: Options = [
+    [PREDICTION, "Prediction"],
+    ...added,
+    [POSITION, "Position"],
+    ...featureOptions(store),
+  ];
+  const axis = (label: string, key: string, at: number) =>
+    labelled(
+      label,
+      select(
+        store,
+        () => [options, store.value<number | null>(key) ?? store.get("scatter")?.keys[at]],
+        (value) => store.assign({ [key]: value }),
+      ),
+    );
+  const only = checkbox("Selected only", (on) => store.assign({ "rows.only_selected": on }));
+  only.input.checked = store.value("rows.only_selected");
+  return toolbar(
+    axis("x", "rows.x", 0),
+    axis("y", "rows.y", 1),
+    div("grow"),
+    when(store, () => store.get("selected")?.count, only.element),
+    pager(store, "rows.page", () => {
+      const { page = 0, page_size = 1, total = 0 } = store.get("table") ?? {};
+      return [page, page_size, total];
+    }),
+  );
+}

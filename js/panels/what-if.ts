@@ -1,0 +1,141 @@
+import { upTo } from "../lib/arrays";
+import { card } from "../lib/card";
+import { choice, entry, numbered, slider, toolbar, when } from "../lib/controls";
+import { button, clipped, div, fill, html, set, span } from "../lib/dom";
+import { count } from "../lib/format";
+import type { Store } from "../lib/store";
+import type { Field } from "../lib/wire";
+
+const HELP =
+  "Change the row’s values, and the prediction and its explanations follow; your table stays as " +
+  "it is. The search looks for the smallest change, in up to three features that are not locked, " +
+  "that flips the class or reaches a target. The real model confirms every answer.";
+const MOST_FIELDS = 60;
+
+export function whatIfPanel(store: Store): HTMLElement {
+  const list = div("fields");
+  const search = html("input", {
+    type: "search",
+    placeholder: "Find a feature",
+    "aria-label": "Find a feature to edit",
+    oninput: () => store.setLocal("fieldSearch", search.value.toLowerCase()),
+  });
+  const editors = new Map<number, ReturnType<typeof editor>>();
+  store.watch(
+    () => [
+      store.get("fields"),
+      store.local<string>("fieldSearch") ?? "",
+      store.value<number[]>("flip.locked"),
+      store.status.error,
+    ],
+    (fields, wanted, locked, _) => {
+      const names = store.about.features;
+      const found = upTo(fields?.length ?? 0).filter((at) =>
+        names[at].toLowerCase().includes(wanted),
+      );
+      const rows = found.slice(0, MOST_FIELDS).map((at) => {
+        const each = editors.get(at) ?? editor(store, at);
+        editors.set(at, each);
+        return each.show((fields as Field[])[at], locked.includes(at));
+      });
+      const left = found.length - rows.length;
+      // The same inputs stay in place, so that typing is not interrupted.
+      if (
+        rows.length + +(left > 0) !== list.children.length ||
+        rows.some((row, at) => list.children[at] !== row)
+      ) {
+        fill(list, rows, left > 0 && span("muted", `${count(left)} more; search to find them.`));
+      }
+    },
+  );
+  const close = button("Close", () => store.assign({ what_if: false }));
+  const { element, setTitle } = card(
+    { name: "what-if", help: HELP, actions: [store.about.features.length > 20 && search, close] },
+    div("scroller", list),
+    flipSearch(store),
+  );
+  setTitle("What if this row were different?");
+  return when(store, () => store.value("what_if"), element);
+}
+
+function editor(store: Store, feature: number) {
+  const name = store.about.features[feature];
+  const id = `shandy-${Math.random().toString(36).slice(2)}`;
+  const levels = html("datalist", { id });
+  const input = html("input", {
+    type: "text",
+    list: id,
+    dir: "auto",
+    "aria-label": name,
+    onchange: () => store.assign({ [`edit.${feature}`]: input.value }),
+    // A browser offers only the levels that match what is typed.
+    onpointerdown: () => {
+      if (levels.firstChild && !input.matches(":focus")) input.value = "";
+    },
+    onblur: () => {
+      if (!input.value && store.pending(`edit.${feature}`) === undefined)
+        input.value = input.placeholder;
+    },
+  });
+  const lock = html("input", {
+    type: "checkbox",
+    "aria-label": `Lock ${name}`,
+    onchange() {
+      const others = store.value<number[]>("flip.locked").filter((each) => each !== feature);
+      store.assign({ "flip.locked": lock.checked ? [...others, feature] : others });
+    },
+  });
+  const aside = span("aside");
+  const row = div(
+    "field",
+    div("field-name", clipped(name), aside),
+    input,
+    levels,
+    html("label", { class: "control muted" }, lock, "lock"),
+  );
+  return {
+    show({ value, original, pinned, options }: Field, isLocked: boolean) {
+      if (input.placeholder !== value || !input.matches(":focus")) input.value = value;
+      set(input, { placeholder: value, class: original !== null && "edited" });
+      lock.checked = isLocked;
+      fill(
+        levels,
+        options.map((option) => html("option", { value: option })),
+      );
+      fill(
+        aside,
+        original !== null
+          ? clipped(`was ${original}`)
+          : pinned !== null && pinned !== value && clipped(`◆ ${pinned}`),
+      );
+      return row;
+    },
+  };
+}
+
+function flipSearch(store: Store): HTMLElement {
+  const { are_classes, outputs } = store.about;
+  const target = are_classes
+    ? outputs.length > 2 &&
+      choice(store, "flip.target", () => [[null, "any other class"], ...numbered(outputs)])
+    : entry(store, "flip.target", "number");
+  const answer = html("div", { class: "answer", "aria-live": "polite" });
+  store.watch(
+    () => [store.get("flip"), store.status.stale.includes("flip")],
+    (flip, isSearching) => {
+      const apply = button("Apply", () => store.assign({ "do.flip": true }), {
+        class: "button primary",
+      });
+      fill(
+        answer,
+        isSearching
+          ? span("muted", "Searching…")
+          : flip && [span("grow", flip.sentence), flip.found && apply],
+      );
+    },
+  );
+  const find = button(are_classes ? "Find the smallest flip" : "Find the smallest change", () =>
+    store.assign({ "flip.visible": true }),
+  );
+  return div("flip", toolbar(find, target, slider(store, "flip.max_changes")), answer);
+}

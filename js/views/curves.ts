@@ -1,0 +1,134 @@
+/** The arithmetic of a line bundle that stays in the browser: centring, means and bands. */
+import { quantileSorted } from "d3-array";
+import type { Numbers } from "../lib/arrays";
+import type { Lines } from "../lib/wire";
+
+/** A grid point, each curve's mean, or no centring. */
+export type Center = number | "mean" | null;
+
+export class Curves {
+  readonly count: number;
+  /** Grid points, and columns, which include the one for "missing". */
+  readonly points: number;
+  readonly columns: number;
+  readonly values: Float64Array;
+  readonly average: Float64Array;
+  private knownBands?: Float64Array[];
+
+  constructor(
+    readonly lines: Lines,
+    readonly center: Center,
+  ) {
+    const { offsets, shapes, step, average } = lines;
+    [this.count, this.points, this.columns] = [
+      offsets.length,
+      lines.axis.positions.length,
+      average.length,
+    ];
+    this.values = new Float64Array(shapes.length);
+    for (let line = 0; line < this.count; line++) {
+      const start = line * this.columns;
+      const shift = center === null ? offsets[line] : -step * this.anchor(shapes, start);
+      for (let at = start; at < start + this.columns; at++)
+        this.values[at] = shapes[at] * step + shift;
+    }
+    this.average = this.centered(average);
+  }
+
+  /** What centring takes from the curve that begins at `start`. */
+  anchor(values: Numbers, start = 0): number {
+    if (this.center === null) return 0;
+    if (this.center !== "mean") return values[start + Math.min(this.center, this.points - 1)];
+    let total = 0;
+    for (let at = 0; at < this.points; at++) total += values[start + at];
+    return total / this.points;
+  }
+
+  centered(curve: Float64Array): Float64Array {
+    const anchor = this.anchor(curve);
+    return curve.map((value) => value - anchor);
+  }
+
+  curve(line: number): Float64Array {
+    return this.values.subarray(line * this.columns, (line + 1) * this.columns);
+  }
+
+  /** The mean of the lines that `includes` accepts; NaN if there are none. */
+  mean(includes: (line: number) => unknown): Float64Array {
+    const totals = new Float64Array(this.columns);
+    let members = 0;
+    for (let line = 0; line < this.count; line++) {
+      if (!includes(line)) continue;
+      members++;
+      for (let at = 0; at < this.columns; at++) totals[at] += this.values[line * this.columns + at];
+    }
+    return totals.map((total) => total / members);
+  }
+
+  /** The 5%, 25%, 75% and 95% quantiles at each grid point. */
+  bands(): Float64Array[] {
+    if (this.knownBands) return this.knownBands;
+    const levels = [0.05, 0.25, 0.75, 0.95];
+    const bands = levels.map(() => new Float64Array(this.points));
+    const column = new Float64Array(this.count);
+    for (let at = 0; at < this.points; at++) {
+      for (let line = 0; line < this.count; line++)
+        column[line] = this.values[line * this.columns + at];
+      column.sort();
+      for (const [band, level] of levels.entries()) {
+        bands[band][at] = quantileSorted(column as unknown as number[], level) as number;
+      }
+    }
+    this.knownBands = bands;
+    return bands;
+  }
+}
+
+/** A stretch of a line: the columns it joins, and where they are drawn. */
+export interface Run {
+  xs: number[];
+  columns: number[];
+}
+
+/** The height of a curve at `x`, which is held within the run. */
+export function heightAt(
+  { xs, columns }: Run,
+  x: number,
+): (values: Numbers, start?: number) => number {
+  const at = Math.max(
+    0,
+    xs.findLastIndex((each, place) => each <= x && place < xs.length - 1),
+  );
+  const share = Math.max(0, Math.min(1, (x - xs[at]) / (xs[at + 1] - xs[at] || 1)));
+  const [before, after] = [columns[at], columns[at + 1]];
+  return (values, start = 0) =>
+    values[start + before] * (1 - share) + values[start + after] * share;
+}
+
+/** Flags for the lines that pass through a rectangle: `left` to `right`, `low` to `high`. */
+export function crossing(
+  curves: Curves,
+  runs: Run[],
+  [left, right]: number[],
+  [low, high]: number[],
+) {
+  const flags = new Uint8Array(curves.count);
+  for (const run of runs) {
+    if (right < run.xs[0] || left > (run.xs.at(-1) as number)) continue;
+    const [entry, exit] = [heightAt(run, left), heightAt(run, right)];
+    const inside = run.columns.filter((_, at) => run.xs[at] > left && run.xs[at] < right);
+    for (let line = 0; line < curves.count; line++) {
+      const start = line * curves.columns;
+      const [first, last] = [entry(curves.values, start), exit(curves.values, start)];
+      let least = Math.min(first, last);
+      let most = Math.max(first, last);
+      for (const column of inside) {
+        const value = curves.values[start + column];
+        if (value < least) least = value;
+        if (value > most) most = value;
+      }
+      if (least <= high && most >= low) flags[line] = 1;
+    }
+  }
+  return flags;
+}

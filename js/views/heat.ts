@@ -1,0 +1,198 @@
+import { clamp, closest, extent, upTo } from "../lib/arrays";
+import {
+  type Frame,
+  featureRuler,
+  frame,
+  legend,
+  numberRuler,
+  rampLegend,
+  type Scale,
+} from "../lib/axes";
+import { fill, svg } from "../lib/dom";
+import { number, textWidth } from "../lib/format";
+import { ARROWS, boxRect, Surface, trace } from "../lib/surface";
+import { css, diverging, groupRole, paint, ramp } from "../lib/theme";
+import type { Axis, Surface as Effect } from "../lib/wire";
+
+const SLICES = 6;
+
+/** The pixel bounds of the cell around each point of an axis. */
+function cellEdges(axis: Axis, place: Scale): number[] {
+  const { positions } = axis;
+  const { domain } = featureRuler(axis);
+  const middles = upTo(positions.length - 1).map((at) => (positions[at] + positions[at + 1]) / 2);
+  return [domain[0], ...middles, domain[1]].map(place);
+}
+
+/** The effect of two features: a heat map, or lines along the first for slices of the second. */
+export class HeatView {
+  readonly surface: Surface = new Surface(() => this.draw());
+  private effect?: Effect;
+  private isSliced = false;
+  private box?: Frame;
+  private focus = [0, 0];
+
+  constructor() {
+    this.surface.listen({
+      hover: (at) => {
+        if (!at || !this.effect || !this.box) return this.surface.rest();
+        const { axes, values } = this.effect;
+        const { x, y } = this.box;
+        const across = closest(axes[0].positions, x.invert(at.x));
+        const slices = this.slices();
+        const heights = slices.map((up) => values[across * axes[1].positions.length + up]);
+        this.point(
+          across,
+          this.isSliced
+            ? slices[closest(heights, y.invert(at.y))]
+            : closest(axes[1].positions, y.invert(at.y)),
+        );
+      },
+      key: (key) => {
+        const step = ARROWS[key];
+        if (step) this.point(this.focus[0] + step.x, this.focus[1] - step.y);
+        return !!step;
+      },
+    });
+  }
+
+  show(effect: Effect, isSliced: boolean): void {
+    [this.effect, this.isSliced] = [effect, isSliced];
+    this.surface.redraw();
+  }
+
+  private slices(): number[] {
+    const size = this.effect?.axes[1].positions.length ?? 0;
+    return size <= SLICES
+      ? upTo(size)
+      : upTo(SLICES).map((at) => Math.round((at * (size - 1)) / (SLICES - 1)));
+  }
+
+  private draw(): void {
+    if (!this.effect) return;
+    const { axes, title } = this.effect;
+    if (this.isSliced) this.drawSlices(this.effect);
+    else this.drawCells(this.effect);
+    this.surface.describe(
+      `${title} by ${axes[0].title} and ${axes[1].title}. Arrow keys read the values.`,
+    );
+  }
+
+  private drawSlices({ axes: [first, second], values, title }: Effect): void {
+    const slices = this.slices();
+    const color = (at: number) =>
+      second.scale === "category"
+        ? css(groupRole(at))
+        : paint(ramp(at / Math.max(1, slices.length - 1)));
+    const keys = legend(
+      slices.map((up, at) => ({
+        text: at ? second.labels[up] : `${second.title} = ${second.labels[up]}`,
+        color: color(at),
+      })),
+      this.surface.width,
+    );
+    const box = frame(this.surface, featureRuler(first), numberRuler(title, [values]), {
+      headroom: keys.height,
+    });
+    const xs = Array.from(first.positions, box.x);
+    const lines = slices.map((up, at) =>
+      svg("path", {
+        class: "stroke",
+        style: `stroke:${color(at)}`,
+        d: trace(xs, (across) => box.y(values[across * second.positions.length + up])),
+      }),
+    );
+    this.box = box;
+    this.surface.pen(box);
+    fill(this.surface.back, box.axes, keys.marks, lines);
+  }
+
+  private drawCells({ axes: [first, second], values, empty, is_signed }: Effect): void {
+    const { surface } = this;
+    const box = frame(surface, featureRuler(first), featureRuler(second), {
+      hasGrid: false,
+      headroom: 0,
+    });
+    const [low, high] = extent(values);
+    const middle = is_signed ? 0 : (low + high) / 2;
+    const reach = Math.max(high - middle, middle - low) || 1;
+    const color = diverging(surface.element);
+    const pen = surface.pen(box);
+    const pixels = (edges: number[], origin: number) =>
+      edges.map((edge) => Math.round((edge - origin) * devicePixelRatio));
+    const [xs, ys] = [
+      pixels(cellEdges(first, box.x), box.left),
+      pixels(cellEdges(second, box.y), box.top),
+    ];
+    const [columns, rows] = [first.positions.length, second.positions.length];
+    for (const [at, value] of values.entries()) {
+      const [across, up] = [Math.floor(at / rows), at % rows];
+      pen.fillStyle = paint(color((value - middle) / reach));
+      pen.fillRect(xs[across], ys[up], xs[across + 1] - xs[across], ys[up + 1] - ys[up]);
+    }
+    if (empty) {
+      // Rows are counted between a numeric feature's points, and at a categorical one's.
+      const bounds = (axis: Axis, edges: number[], place: Scale, origin: number) =>
+        axis.scale === "category" || axis.positions.length < 2
+          ? edges
+          : pixels(Array.from(axis.positions, place), origin);
+      hatch(pen, empty, bounds(first, xs, box.x, box.left), bounds(second, ys, box.y, box.top));
+    }
+    const ends = [middle - reach, middle + reach].map((end) => number(end, reach));
+    const start = surface.width - 84 - textWidth(ends[0]) - textWidth(ends[1]);
+    this.box = box;
+    this.focus = [columns >> 1, rows >> 1];
+    fill(
+      surface.back,
+      box.axes,
+      rampLegend(start, 11, ends, (share) => paint(color(2 * share - 1))),
+    );
+  }
+
+  private point(column: number, row: number): void {
+    if (!this.effect || !this.box) return;
+    const {
+      axes: [first, second],
+      values,
+    } = this.effect;
+    const [across, up] = [
+      clamp(column, 0, first.positions.length - 1),
+      clamp(row, 0, second.positions.length - 1),
+    ];
+    const value = values[across * second.positions.length + up];
+    const at = {
+      x: this.box.x(first.positions[across]),
+      y: this.box.y(this.isSliced ? value : second.positions[up]),
+    };
+    const [low, high] = extent(values);
+    this.focus = [across, up];
+    fill(
+      this.surface.cursor,
+      boxRect({ left: at.x - 3, right: at.x + 3, top: at.y - 3, bottom: at.y + 3 }, "dot hovered"),
+    );
+    this.surface.tell(
+      at,
+      number(value, high - low),
+      `${first.title} = ${first.labels[across]}`,
+      `${second.title} = ${second.labels[up]}`,
+    );
+  }
+}
+
+function hatch(pen: CanvasRenderingContext2D, empty: Uint8Array, xs: number[], ys: number[]): void {
+  const { width, height } = pen.canvas;
+  pen.beginPath();
+  for (const [at, isEmpty] of empty.entries()) {
+    const [across, up] = [Math.floor(at / (ys.length - 1)), at % (ys.length - 1)];
+    if (isEmpty) pen.rect(xs[across], ys[up], xs[across + 1] - xs[across], ys[up + 1] - ys[up]);
+  }
+  pen.clip();
+  pen.beginPath();
+  for (let x = -height; x < width; x += 6 * devicePixelRatio) {
+    pen.moveTo(x, height);
+    pen.lineTo(x + height, 0);
+  }
+  pen.strokeStyle = "#8889";
+  pen.lineWidth = devicePixelRatio;
+  pen.stroke();
+}

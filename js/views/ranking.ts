@@ -1,0 +1,88 @@
+import { extent } from "../lib/arrays";
+import { scale } from "../lib/axes";
+import { clipped, div, html, listItem, span, svg } from "../lib/dom";
+import { number } from "../lib/format";
+import { trace } from "../lib/surface";
+import type { Ranked } from "../lib/wire";
+
+export type Score = "importance" | "heterogeneity";
+
+interface Props {
+  feature: number;
+  name: string;
+  /** Absent until it has been computed. */
+  ranked?: Ranked;
+  score: Score;
+  /** The range of all curves and the top score, so that features can be compared. */
+  range: [number, number];
+  best: number;
+  isChosen: boolean;
+  isEntry: boolean;
+  pick(asSecond: boolean): void;
+  canPair: boolean;
+}
+
+export const curveRange = (items: Ranked[]) => extent([0], ...items.map(({ y }) => y));
+
+function smallCurve({ x, y, is_categorical }: Ranked, range: [number, number]): SVGElement {
+  const height = scale(range[1] > range[0] ? range : [-1, 1], 94, 6);
+  const xs = Array.from(x, (each) => (is_categorical ? 10 + each * 0.8 : each));
+  const stems = () => xs.map((each, at) => `M${each},${height(0)}V${height(y[at])}`).join("");
+  return svg(
+    "svg",
+    { class: "spark", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
+    svg("path", { class: "grid", d: `M0,${height(0)}H100` }),
+    svg("path", {
+      class: is_categorical ? "spark-line stems" : "spark-line",
+      d: is_categorical ? stems() : trace(xs, (at) => height(y[at])),
+    }),
+  );
+}
+
+/** A feature with its small ALE curve and its score. */
+export function featureItem({
+  feature,
+  name,
+  ranked,
+  score,
+  range,
+  best,
+  isChosen,
+  isEntry,
+  pick,
+  canPair,
+}: Props) {
+  const meter = span("meter-fill");
+  meter.style.width = `${ranked && best ? (100 * ranked[score]) / best : 0}%`;
+  const pair =
+    canPair &&
+    html(
+      "span",
+      {
+        class: "pair",
+        title: "Show together with the current feature (Shift and click)",
+        "aria-hidden": true,
+        onclick(event: Event) {
+          event.stopPropagation();
+          pick(true);
+        },
+      },
+      "+",
+    );
+  return html(
+    "div",
+    {
+      class: "feature",
+      role: "option",
+      "aria-selected": isChosen,
+      ...listItem(feature, isEntry, (event) => pick((event as MouseEvent).shiftKey)),
+    },
+    div(
+      "feature-text",
+      div("feature-line", clipped(name), span("muted", ranked ? number(ranked[score], best) : "…")),
+      span("meter", meter),
+    ),
+    ranked ? smallCurve(ranked, range) : span("spark"),
+    pair,
+  );
+}

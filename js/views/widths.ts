@@ -1,0 +1,76 @@
+import { closest, upTo } from "../lib/arrays";
+import { type Frame, frame, label, numberRuler } from "../lib/axes";
+import { fill, svg } from "../lib/dom";
+import { number } from "../lib/format";
+import { Surface, trace } from "../lib/surface";
+import { signRole } from "../lib/theme";
+import type { WidthPath } from "../lib/wire";
+
+/** Each weight as the kernel width varies. A click chooses that width. */
+export class WidthsView {
+  readonly surface: Surface = new Surface(() => this.draw());
+  private path?: WidthPath;
+  private width = 1;
+  private box?: Frame;
+
+  constructor(choose: (width: number) => void) {
+    const widthAt = (x: number) => Number((2 ** (this.box?.x.invert(x) ?? 0)).toPrecision(2));
+    const isInside = (x: number) => this.box && x >= this.box.left && x <= this.box.right;
+    this.surface.listen({
+      hover: (at) =>
+        at && isInside(at.x)
+          ? this.surface.tell(at, `Use width ${widthAt(at.x)}`)
+          : this.surface.rest(),
+      click: ({ x }) => isInside(x) && choose(widthAt(x)),
+    });
+  }
+
+  show(path: WidthPath, width: number): void {
+    [this.path, this.width] = [path, width];
+    this.surface.redraw();
+  }
+
+  private draw(): void {
+    if (!this.path) return;
+    const { widths, weights, labels } = this.path;
+    const logs = widths.map(Math.log2);
+    const across = numberRuler("Kernel width", [logs, [Math.log2(this.width)]], 0);
+    const ticks = across.ticks;
+    across.ticks = (count) =>
+      ticks(count)
+        .filter(({ value }) => Number.isInteger(value))
+        .map(({ value }) => ({ value, label: String(Number((2 ** value).toPrecision(3))) }));
+    const room = Math.min(130, this.surface.width * 0.3);
+    const box = frame(this.surface, across, numberRuler("Weight", [weights, [0]]), {
+      rightMargin: room,
+    });
+    const xs = Array.from(logs, box.x);
+    const weight = (feature: number, at: number) => weights[at * labels.length + feature];
+    const here = closest(widths, this.width);
+    const taken: number[] = [];
+    const lines = upTo(labels.length).flatMap((feature) => {
+      const tone = signRole(weight(feature, here));
+      const y = box.y(weight(feature, widths.length - 1));
+      const hasRoom = Number.isFinite(y) && taken.every((other) => Math.abs(other - y) > 12);
+      if (hasRoom) taken.push(y);
+      return [
+        svg(
+          "path",
+          { class: `stroke thin ${tone}`, d: trace(xs, (at) => box.y(weight(feature, at))) },
+          svg("title", {}, labels[feature]),
+        ),
+        hasRoom && label(labels[feature], room - 6, { class: "tick", x: box.right + 5, y: y + 4 }),
+      ];
+    });
+    const now = box.x(Math.log2(this.width));
+    this.box = box;
+    fill(
+      this.surface.back,
+      box.axes,
+      svg("path", { class: "zero", d: `M${box.left},${box.y(0)}H${box.right}` }),
+      lines,
+      svg("path", { class: "stroke thin mean dashed", d: `M${now},${box.top}V${box.bottom}` }),
+    );
+    this.surface.describe(`The weights as the kernel width varies around ${number(this.width)}.`);
+  }
+}

@@ -1,0 +1,10 @@
+import { div } from "../lib/dom";
+import { widget } from "../lib/mount";
+import { alePanel } from "../panels/ale";
+import { header } from "../panels/header";
+import { featureChoice, partnerChoice, rowPicker } from "../panels/linking";
+
+export default widget([], (store) => [
+  header(store, featureChoice(store), partnerChoice(store), rowPicker(store)),
+  div("band", alePanel(store)),
+]);

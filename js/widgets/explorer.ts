@@ -1,0 +1,39 @@
+import { when } from "../lib/controls";
+import { button, clipped, div, fill } from "../lib/dom";
+import { widget } from "../lib/mount";
+import type { Store } from "../lib/store";
+import { alePanel } from "../panels/ale";
+import { featuresPanel } from "../panels/features";
+import { header } from "../panels/header";
+import { icePanel } from "../panels/ice";
+import { limePanel } from "../panels/lime";
+import { partnerChoice } from "../panels/linking";
+import { rowsPanel } from "../panels/rows";
+import { whatIfPanel } from "../panels/what-if";
+import explorer from "../styles/explorer.css";
+import lime from "../styles/lime.css";
+
+/** With many classes, one click shows the class that is predicted for the selected row. */
+function predictedClass(store: Store): HTMLElement {
+  const predicted = () => store.get("lime")?.predicted ?? null;
+  const chip = button("", () => store.assign({ output: predicted() }), {
+    class: "chip",
+    title: "The class predicted for the selected row",
+  });
+  store.watch(
+    () => [predicted()],
+    (at) => fill(chip, clipped(`Switch to ${store.about.outputs[at ?? 0]}`)),
+  );
+  return when(store, () => predicted() !== null && predicted() !== store.value("output"), chip);
+}
+
+export default widget([lime, explorer], (store) => [
+  header(store, partnerChoice(store), predictedClass(store)),
+  div(
+    "band band-rows",
+    rowsPanel(store),
+    store.isLive && whatIfPanel(store),
+    limePanel(store, true),
+  ),
+  div("band band-features", featuresPanel(store), icePanel(store, true), alePanel(store)),
+]);

@@ -1,0 +1,12 @@
+import { div } from "../lib/dom";
+import { widget } from "../lib/mount";
+import { header } from "../panels/header";
+import { limePanel } from "../panels/lime";
+import { rowPicker } from "../panels/linking";
+import { whatIfPanel } from "../panels/what-if";
+import lime from "../styles/lime.css";
+
+export default widget([lime], (store) => [
+  header(store, rowPicker(store)),
+  div("band", limePanel(store, false), store.isLive && whatIfPanel(store)),
+]);

@@ -1,0 +1,23 @@
+import { entry, flag } from "../lib/controls";
+import { div } from "../lib/dom";
+import { widget } from "../lib/mount";
+import { header } from "../panels/header";
+import { gallery, weightsPanel } from "../panels/media";
+import { textPanel } from "../panels/text";
+import lime from "../styles/lime.css";
+import media from "../styles/media.css";
+
+export default widget([lime, media], (store) => [
+  header(store),
+  gallery(store),
+  div(
+    "band",
+    textPanel(store),
+    weightsPanel(
+      store,
+      "word",
+      flag(store, "lime.by_position"),
+      entry(store, "lime.mask_token", "text"),
+    ),
+  ),
+]);

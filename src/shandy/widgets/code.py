@@ -1,0 +1,108 @@
+"""The Python that reproduces a view. Users' text appears in it only as literals."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.parameters import Parameters
+from shandy.widgets.session import Session
+from shandy.widgets.settings import SHARED, key_of
+
+BY_NAME = ("X_test", "y_test", "segments", "tokenizer")
+"""Arguments that the code takes from variables of the same name, like the model and the data."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """How a widget was made. Controllers with a prefix in ``panels`` are attributes of it."""
+
+    name: str
+    arguments: tuple[str, ...]
+    keywords: Mapping[str, Any]
+    panels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        arguments: tuple[str, ...],
+        options: Parameters,
+        panels: tuple[str, ...] = (),
+    ) -> "Call":
+        given = {key: getattr(options, key) for key in options.specs()}
+        keywords = {key: _argument(key, value) for key, value in given.items() if value is not None}
+        return cls(name, arguments, keywords, panels)
+
+
+def python_code(call: Call, session: Session) -> str:
+    settings = session.settings
+    keywords, assignments = dict(call.keywords), {}
+    for kind in (kind for kind in session.kinds if kind.is_public):
+        for name in kind.kind.specs():
+            key = key_of(kind.prefix, name)
+            text = _argument(name, settings[key])
+            default = (
+                _argument(name, settings.specs[key].default) if name not in BY_NAME else "None"
+            )
+            if text == default or (default in ("None", "()") and text in ("[]", "{}")):
+                continue
+            if kind.prefix in call.panels and name not in SHARED:
+                assignments[key] = text
+            else:
+                keywords[name] = text
+    arguments = [*call.arguments, *(f"{name}={text}" for name, text in keywords.items())]
+    inside = ", ".join(arguments)
+    if len(inside) > 56:
+        inside = "\n" + "".join(f"    {each},\n" for each in arguments)
+    # A grid is dropped when the size changes, so it must come after.
+    ordered = sorted(assignments.items(), key=lambda each: each[0].endswith(".grid"))
+    lines = [
+        f"widget = shandy.{call.name}({inside})",
+        *(f"widget.{key} = {text}" for key, text in ordered),
+        "widget",
+    ]
+    body = "\n".join(lines)
+    needed = {
+        "datetime.": "import datetime",
+        "Decimal(": "from decimal import Decimal",
+        "pd.": "import pandas as pd",
+    }
+    imports = [line for mark, line in needed.items() if mark in body]
+    return "\n".join([*imports, "import shandy", "", body])
+
+
+def _argument(name: str, value: Any) -> str:
+    return name if name in BY_NAME and value is not None else literal(value)
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = pd.Series([value]).iloc[0]
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is pd.NA or value is pd.NaT:
+        return "pd.NA" if value is pd.NA else "pd.NaT"
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        return f"pd.{type(value).__name__}({str(value)!r})"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float({str(value)!r})"
+    if value is None or isinstance(
+        value, str | int | float | Decimal | datetime.date | datetime.timedelta
+    ):
+        return repr(value)
+    if isinstance(value, pd.DataFrame):
+        value = {name: value[name].iloc[0] for name in value}
+    if isinstance(value, Mapping | pd.Series):
+        return (
+            "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
+        )
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(literal, value)) + ("," if len(value) == 1 else "") + ")"
+    if isinstance(value, list | set | range | np.ndarray | pd.Index):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    return repr(str(value)) if isinstance(value, pd.Period) else "row"

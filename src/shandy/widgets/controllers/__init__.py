@@ -1,0 +1,1 @@
+"""One controller per method or view. None opens a comm."""

@@ -1,0 +1,92 @@
+"""ALE, with the marked row's own step and the curves of the selection and the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Ints
+from shandy.core.parameters import parameter
+from shandy.core.rules import Flag
+from shandy.core.steps import Steps
+from shandy.methods.ale import AleParameters, AleResult, compute_ale, compute_own_effects
+from shandy.widgets import wire
+from shandy.widgets.controllers.base import POINT_KEYS, TableController
+from shandy.widgets.controllers.focus import Focus
+from shandy.widgets.controllers.ice import sliced
+from shandy.widgets.job import Job
+from shandy.widgets.payloads.effects import ale_view
+from shandy.widgets.settings import keys_of
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AleSettings(AleParameters):
+    related: bool = parameter(
+        True, Flag(), "Related features", AleParameters.specs()["related"].doc
+    )
+    sliced: bool = sliced()
+    spread: bool = parameter(
+        False,
+        Flag(),
+        "Spread of rows",
+        "Show how much the rows' own local effects vary in each bin.",
+    )
+
+
+class AleController(TableController[AleSettings]):
+    prefix = "ale"
+    kind = AleSettings
+    resets: ClassVar = dict.fromkeys(("feature", "ale.bins", "ale.binning"), ("ale.grid",))
+
+    def jobs(self) -> list[Job]:
+        self._curve = Job(
+            "ale",
+            keys_of("ale", AleParameters),
+            lambda: compute_ale(self.session.subject, self.parameters),
+            lambda result: ale_view(result, self.table),
+        )
+        return [
+            self._curve,
+            Job("ale_marks", (*POINT_KEYS, "selection"), self._current_marks, after=self._curve),
+        ]
+
+    def marks(self, foci: Sequence[Focus]) -> Steps[list[wire.AleMarks]]:
+        """For each focus its own step."""
+        result: AleResult = self._curve.result
+        points = np.array([focus.point for focus in foci])
+        steps = yield from compute_own_effects(
+            self.session.subject, self.parameters, result, points
+        )
+        return [
+            {
+                **self._no_marks(),
+                "own": {"label": focus.name, "points": own.points.tolist(), "values": own.values}
+                if own
+                else None,
+            }
+            for focus, own in zip(foci, steps, strict=True)
+        ]
+
+    def _no_marks(self) -> wire.AleMarks:
+        feature = self.position(self._curve.result.axes[0].name)
+        return {"feature": feature, "own": None, "selected": None, "rest": None}
+
+    def _current_marks(self) -> Steps[wire.AleMarks]:
+        result: AleResult = self._curve.result
+        settings, marks = self.session.settings, self._no_marks()
+        if settings["row"] is not None:
+            (marks,) = yield from self.marks([Focus.current(self.table, settings)])
+        if settings["selection"] and result.local is not None and len(result.values):
+            marks["selected"], marks["rest"] = (
+                np.where(_has_rows(each.counts, len(each.values)), each.values, np.nan)
+                for each in result.compare(settings["selection"])
+            )
+        return marks
+
+
+def _has_rows(counts: Ints, n_points: int) -> Bools:
+    """A curve is drawn only at levels, or at the edges of bins, in which it has rows."""
+    if len(counts) == n_points:
+        return counts > 0
+    return np.append(counts, 0).astype(bool) | np.append(0, counts).astype(bool)

@@ -1,0 +1,216 @@
+"""LIME for a collection of images or texts, of which parts can be hidden by hand."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.parameters import parameter
+from shandy.core.rules import Choice, Number, Rule, Whole
+from shandy.core.steps import Steps, run
+from shandy.methods.image.compute import (
+    LimeImageResult,
+    compute_lime_image,
+    predict_without_segments,
+)
+from shandy.methods.image.parameters import ImageParameters
+from shandy.methods.media import MediaParameters, MediaResult
+from shandy.methods.text.compute import compute_lime_text, predict_without_words
+from shandy.methods.text.parameters import TextParameters
+from shandy.widgets import wire
+from shandy.widgets.controllers.base import Changes, Controller, Translation, pick
+from shandy.widgets.job import Job, Views
+from shandy.widgets.payloads.lime import lime_view
+from shandy.widgets.payloads.media import passage_view, picture_view
+from shandy.widgets.settings import keys_of
+
+P = TypeVar("P", bound=MediaParameters)
+TOP_CLASSES = 3
+
+
+def hidden() -> Any:
+    return parameter(
+        (),
+        Rule(),
+        "Hidden",
+        "The segments or words to hide; the view shows what the model then says.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ImageSettings(ImageParameters):
+    hidden: Any = hidden()
+    overlay: str = parameter(
+        "heat",
+        Choice({"heat": "Heat map", "outline": "Outlines", "best": "Best segments"}),
+        "Overlay",
+        "'heat' tints segments, 'outline' draws their borders, and 'best' greys out the rest.",
+    )
+    sign: str = parameter(
+        "both",
+        Choice({"both": "For and against", "positive": "For", "negative": "Against"}),
+        "Evidence",
+        "Which segments to show: 'both', 'positive' or 'negative'.",
+    )
+    n_shown: int | None = parameter(
+        10,
+        Whole(1, 10**6, slider=(1, 50), none="all"),
+        "Shown",
+        "How many segments the overlay shows.",
+    )
+    opacity: float = parameter(
+        0.7, Number(0, 1), "Opacity", "How strongly the overlay covers the picture."
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TextSettings(TextParameters):
+    hidden: Any = hidden()
+
+
+class MediaController(Controller[P]):
+    prefix = "lime"
+    computed: ClassVar[type[MediaParameters]]
+    """The parameters that the result depends on."""
+    n_classes: ClassVar[int]
+
+    def compute(self, parameters: P) -> Steps[MediaResult]:
+        raise NotImplementedError
+
+    def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
+        raise NotImplementedError
+
+    def stage(self, result: Any) -> Any:
+        """The picture or the passage."""
+        raise NotImplementedError
+
+    def jobs(self) -> list[Job]:
+        self._main = Job(
+            "lime",
+            keys_of("lime", self.computed),
+            lambda: self.compute(self.parameters),
+            self._view,
+        )
+        return [
+            self._main,
+            Job(
+                "probe",
+                ("hidden",),
+                self._probe,
+                after=self._main,
+                is_wanted=lambda: self.session.settings["hidden"],
+            ),
+        ]
+
+    def translations(self) -> Mapping[str, Translation]:
+        def to_browser(parts: Any) -> list[int]:
+            return (
+                [at for at in self._names.get_indexer(pd.Index(parts)).tolist() if at >= 0]
+                if parts
+                else []
+            )
+
+        def from_browser(positions: Any) -> tuple[Any, ...]:
+            return tuple(pick(self._names.tolist(), each) for each in positions)
+
+        return {"hidden": Translation(to_browser, from_browser)}
+
+    def settle(self, changed: set[str]) -> Changes:
+        parts = self.session.settings["hidden"]
+        is_one = isinstance(parts, str) or not isinstance(parts, Iterable)
+        return {"hidden": (parts,) if is_one else tuple(parts)} if "hidden" in changed else {}
+
+    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
+        def stop(_: Any) -> Changes:
+            if self._main.draft is not None:
+                return {"lime.n_samples": self._main.draft.n_samples}
+            self.session.go_back()
+            return {}
+
+        return {"do.stop": stop}
+
+    @property
+    def _names(self) -> "pd.Index[Any]":
+        result: MediaResult = self._main.draft or self._main.result
+        return result.all_weights.index
+
+    def _view(self, result: MediaResult) -> Views:
+        names = result.all_weights.index
+        lime = lime_view(
+            result,
+            lambda name: int(names.get_indexer(pd.Index([name]))[0]),
+            output=self.outputs.labels.index(result.output),
+            instance="",
+            is_tree=self.parameters.surrogate == "tree",
+            is_edited=result.row is None,
+        )
+        return Views(lime=lime, overlay=self._overlay(result, lime["output"]), **self.stage(result))
+
+    def _overlay(self, result: MediaResult, shown: int) -> wire.Overlay:
+        """The other leading classes are fitted on the same samples, which are paid for."""
+        predictions = result.predictions.to_numpy()
+        leaders = np.argsort(-predictions, kind="stable")[: self.n_classes].tolist()
+        classes: list[wire.Evidence] = []
+        for output in dict.fromkeys([*leaders, shown]):
+            fit = result
+            if output != shown:
+                label = self.outputs.labels[output]
+                is_final = result is not self._main.draft
+                n_samples = self.parameters.n_samples if is_final else result.n_samples
+                fit = run(
+                    self.compute(
+                        replace(
+                            self.parameters, output=label, n_samples=n_samples, width_path=False
+                        )
+                    )
+                )
+            weights = fit.all_weights.to_numpy(dtype=np.float32)
+            classes.append(
+                {"output": output, "prediction": predictions[output], "weights": weights}
+            )
+        noun = "Segment " if isinstance(result, LimeImageResult) else ""
+        return {"names": [f"{noun}{name}" for name in result.all_weights.index], "classes": classes}
+
+    def _probe(self) -> Steps[wire.Probe]:
+        answers = yield from self.predict_without(self.session.settings["hidden"])
+        return {"predictions": np.asarray(answers, dtype=np.float64)}
+
+
+class ImageController(MediaController[ImageSettings]):
+    kind = ImageSettings
+    computed = ImageParameters
+    n_classes = TOP_CLASSES
+    resets: ClassVar = {
+        **dict.fromkeys(("index", "lime.segments"), ("hidden",)),
+        **dict.fromkeys(("lime.n_segments", "lime.segmentation"), ("hidden", "lime.segments")),
+    }
+
+    def compute(self, parameters: ImageSettings) -> Steps[MediaResult]:
+        return compute_lime_image(self.session.subject, parameters)
+
+    def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
+        return predict_without_segments(self.session.subject, self.parameters, parts)
+
+    def stage(self, result: Any) -> Any:
+        return {"picture": picture_view(result, self.session.subject.memo)}
+
+
+class TextController(MediaController[TextSettings]):
+    kind = TextSettings
+    computed = TextParameters
+    n_classes = 0
+    resets: ClassVar = {
+        "index": ("text", "hidden"),
+        **dict.fromkeys(("text", "lime.by_position", "lime.tokenizer"), ("hidden",)),
+    }
+
+    def compute(self, parameters: TextSettings) -> Steps[MediaResult]:
+        return compute_lime_text(self.session.subject, parameters)
+
+    def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
+        return predict_without_words(self.session.subject, self.parameters, parts)
+
+    def stage(self, result: Any) -> Any:
+        return {"passage": passage_view(result)}

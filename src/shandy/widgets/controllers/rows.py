@@ -1,0 +1,178 @@
+"""The table of rows: searched and sorted in Python, so that only one page travels."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from shandy.core.arrays import Ints
+from shandy.core.errors import ShandyError
+from shandy.core.parameters import parameter
+from shandy.core.rules import Flag, Text, Whole
+from shandy.core.steps import Steps, run
+from shandy.data.search import search
+from shandy.data.table import Table
+from shandy.methods.scores import Scores, score_rows, target_of
+from shandy.models.parameters import TableParameters
+from shandy.widgets import wire
+from shandy.widgets.controllers.base import TABLE_KEYS, Changes, TableController, pick
+from shandy.widgets.controllers.focus import PLOTTED_ROWS, Focus
+from shandy.widgets.job import Job
+from shandy.widgets.payloads.table import ACTUAL, ERROR, LEADER, POSITION, PREDICTION, table_cells
+from shandy.widgets.settings import keys_of
+
+PAGE_SIZE = 10
+WORST_ROWS = 20
+MOST_COLUMNS = 30
+
+
+def column_key(label: str) -> Any:
+    return parameter(None, Whole(LEADER, 10**9, none="auto"), label, "A column of the row table.")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RowsSettings(TableParameters):
+    search: str = parameter("", Text(), "Search", "Show only the rows that match.")
+    only_selected: bool = parameter(False, Flag(), "Selected only", "Show only the selection.")
+    sort: int | None = column_key("Sort by")
+    descending: bool = parameter(True, Flag(), "Descending", "Put the largest first.")
+    page: int = parameter(0, Whole(0, 10**12), "Page", "The page that is shown, from 0.")
+
+
+@dataclass(frozen=True)
+class Order:
+    rows: Ints
+    sort: int
+    note: str
+
+
+class RowsController(TableController[RowsSettings]):
+    prefix = "rows"
+    kind = RowsSettings
+    is_public = False
+    resets: ClassVar = dict.fromkeys(
+        ("rows.search", "rows.only_selected", "rows.sort", "rows.descending", "use_test"),
+        ("rows.page",),
+    )
+
+    def jobs(self) -> list[Job]:
+        keys = tuple(key for key in keys_of("rows", RowsSettings) if key != "rows.page")
+        self._order = Job("order", (*keys, "selection"), self._sort)
+        return [
+            Job("worst", TABLE_KEYS, self._find_worst),
+            self._order,
+            Job("table", ("rows.page",), self._page, after=self._order),
+        ]
+
+    def settle(self, changed: set[str]) -> Changes:
+        """One output in all views: with many classes, the first row's predicted class."""
+        settings, plain = self.session.settings, Changes()
+        if settings["output"] is None:
+            prediction = None
+            if self.outputs.follows_prediction:
+                point = Focus.current(self.table, settings).point
+                (prediction,) = run(self.model.predict_all(point[None]))
+            plain["output"] = self.outputs.labels[self.outputs.find(None, prediction)]
+        elif "output" in changed:
+            plain["output"] = self.outputs.labels[self.output]
+        if settings["rows.sort"] is None and self.targets is None:
+            plain |= {"rows.sort": POSITION, "rows.descending": False}
+        return plain
+
+    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
+        def first(_: Any) -> Changes:
+            rows = self.session.result("order").rows
+            return {"row": int(rows[0])} if len(rows) else {}
+
+        return {"do.first": first}
+
+    @property
+    def targets(self) -> Table | None:
+        targets: Table | None = self.session.subject.targets(self.table)
+        return targets
+
+    def scores(self, rows: Ints) -> Steps[Scores]:
+        return score_rows(self.model, self.targets, rows, self.output)
+
+    def _find_worst(self) -> Steps[Ints]:
+        """None are worst where no errors are known."""
+        scores = yield from self.scores(
+            self.table.sample(PLOTTED_ROWS, self.parameters.random_state)
+        )
+        order = np.argsort(-scores.errors, kind="stable")[:WORST_ROWS]
+        return scores.rows[order[np.isfinite(scores.errors[order])]]
+
+    def page_of(
+        self, rows: Ints, features: Sequence[int], sort: int | None, note: str
+    ) -> Steps[wire.TablePage]:
+        scores = yield from self.scores(rows)
+        columns, cells = table_cells(
+            self.table, self.targets, self.outputs, self.output, scores, features
+        )
+        return {
+            "columns": columns,
+            "rows": cells,
+            "page": 0,
+            "page_size": PAGE_SIZE,
+            "total": len(rows),
+            "sort": sort,
+            "note": note,
+        }
+
+    def _sort(self) -> Steps[Order]:
+        parameters, table = self.parameters, self.table
+        sort = ERROR if parameters.sort is None else parameters.sort
+        try:
+            rows = self._matches()
+        except ShandyError as refusal:  # an unfinished search is no reason for an alarm
+            return Order(np.arange(0), sort, str(refusal))
+        note = (
+            f"{len(rows):,} of {table.n_rows:,} rows."
+            if len(rows) < table.n_rows
+            else f"{len(rows):,} rows."
+        )
+        if sort in (PREDICTION, ERROR, LEADER) and len(rows):
+            if len(rows) > PLOTTED_ROWS:
+                note = (
+                    f"A sample of {PLOTTED_ROWS:,} of {len(rows):,} rows; "
+                    "sort by a column or search to reach all."
+                )
+                spread = rows[np.linspace(0, len(rows) - 1, PLOTTED_ROWS).astype(np.intp)]
+                is_whole = len(rows) == table.n_rows
+                rows = table.sample(PLOTTED_ROWS, parameters.random_state) if is_whole else spread
+            scores = yield from self.scores(rows)
+            values = {PREDICTION: scores.predictions, ERROR: scores.errors, LEADER: scores.leaders}[
+                sort
+            ]
+            if sort == ERROR:
+                note = self._error_note(scores) + note
+        elif sort >= 0:
+            values = pick(table.features, sort).coordinates()[rows]
+        elif sort == ACTUAL and self.targets:
+            values = target_of(self.targets, self.output).coordinates()[rows]
+        else:
+            values = rows
+        order = np.argsort(-values if parameters.descending else values, kind="stable")
+        return Order(rows[order], sort, note)
+
+    def _matches(self) -> Ints:
+        parameters, selection = self.parameters, self.session.settings["selection"]
+        rows = search(self.table, parameters.search, self.targets.features if self.targets else ())
+        return np.intersect1d(rows, selection) if parameters.only_selected and selection else rows
+
+    def _error_note(self, scores: Scores) -> str:
+        if np.isnan(scores.errors).all():
+            return (
+                "y does not match the model’s outputs (see output_names), so errors are unknown. "
+                * bool(self.targets)
+            )
+        return ("Worst" if self.parameters.descending else "Best") + " predictions first. "
+
+    def _page(self) -> Steps[wire.TablePage]:
+        order: Order = self._order.result
+        page = min(self.parameters.page, max(0, len(order.rows) - 1) // PAGE_SIZE)
+        rows = order.rows[page * PAGE_SIZE :][:PAGE_SIZE]
+        features = range(min(MOST_COLUMNS, len(self.table.features)))
+        view = yield from self.page_of(rows, features, order.sort, order.note)
+        return {**view, "page": page, "total": len(order.rows)}

@@ -1,0 +1,166 @@
+"""Edits to the row, the pinned row, and the search for the smallest flipping change."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from shandy.core.errors import InputTypeError
+from shandy.core.parameters import parameter
+from shandy.core.rules import Flag, Rule
+from shandy.core.steps import Steps
+from shandy.data.feature import Feature
+from shandy.methods.lime import FlipParameters, FlipResult, compute_flip
+from shandy.models.parameters import TableParameters
+from shandy.widgets import wire
+from shandy.widgets.controllers.base import (
+    POINT_KEYS,
+    Changes,
+    TableController,
+    Translation,
+    at_once,
+    pick,
+)
+from shandy.widgets.controllers.focus import Focus
+from shandy.widgets.job import Job
+from shandy.widgets.settings import keys_of
+
+DIGITS = 7
+MOST_OPTIONS = 60
+COMMON = 5
+"""A level is suggested only if this many rows have it: a rarer one could identify someone."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WhatIfSettings(TableParameters):
+    what_if: bool = parameter(False, Flag(), "What if", "Show the editor for the row's values.")
+    edits: Any = parameter(
+        None,
+        Rule(),
+        "Edits",
+        "Maps features to values that replace the row's own. X is not changed.",
+    )
+    pinned: Any = parameter(None, Rule(), "Pinned row", "The position of a row to compare with.")
+
+
+class WhatIfController(TableController[WhatIfSettings]):
+    prefix = ""
+    kind = WhatIfSettings
+
+    def jobs(self) -> list[Job]:
+        keys = (*POINT_KEYS, "pinned", "use_test")
+        return [
+            Job(
+                "fields",
+                keys,
+                at_once(self._fields),
+                is_wanted=lambda: self.session.settings["what_if"],
+            )
+        ]
+
+    def settle(self, changed: set[str]) -> Changes:
+        settings, plain = self.session.settings, Changes()
+        if "pinned" in changed and settings["pinned"] is not None:
+            plain["pinned"] = int(self.table.positions(settings["pinned"], "pinned").item())
+        if "edits" in changed:
+            edits = {} if settings["edits"] is None else settings["edits"]
+            if not isinstance(edits, Mapping):
+                raise InputTypeError("edits must map features to their new values.")
+            focus = Focus.of(self.table, settings["row"], edits)
+            is_kept = focus.point.view(np.uint64) == focus.original.view(np.uint64)
+            plain["edits"] = {
+                name: value for name, value in edits.items() if not is_kept[self.position(name)]
+            }
+        return plain
+
+    def translations(self) -> Mapping[str, Translation]:
+        return {"edits": Translation(lambda _: None, lambda _: {})}
+
+    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
+        def edit(feature: Feature, text: Any) -> Changes:
+            (value,) = feature.values(np.array([feature.parse(str(text))]))
+            return {"edits": {**self.session.settings["edits"], feature.name: value}}
+
+        edits = {f"edit.{each.position}": partial(edit, each) for each in self.table.features}
+        return {**edits, "do.reset": lambda _: {"edits": {}}}
+
+    def _fields(self) -> list[wire.Field]:
+        settings = self.session.settings
+        focus = Focus.current(self.table, settings)
+        pinned = None if settings["pinned"] is None else self.table.locate(settings["pinned"])[0]
+        return [
+            {
+                "value": feature.label(focus.point[at], DIGITS),
+                "original": feature.label(focus.original[at], DIGITS)
+                if feature.name in settings["edits"]
+                else None,
+                "pinned": None if pinned is None else feature.label(pinned[at], DIGITS),
+                "options": _options(feature),
+            }
+            for at, feature in enumerate(self.session.subject.train.features)
+        ]
+
+
+def _options(feature: Feature) -> list[str]:
+    if not feature.is_categorical:
+        return []
+    levels, counts = feature.distinct()
+    frequent = np.sort(np.argsort(-counts, kind="stable")[:MOST_OPTIONS])
+    return feature.labels(levels[frequent[counts[frequent] >= COMMON]])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FlipSettings(FlipParameters):
+    visible: bool = parameter(False, Flag(), "Search", "Search now, and show the outcome.")
+
+
+class FlipController(TableController[FlipSettings]):
+    prefix = "flip"
+    kind = FlipSettings
+    resets: ClassVar = dict.fromkeys((*POINT_KEYS, "use_test"), ("flip.visible",))
+
+    def jobs(self) -> list[Job]:
+        self._search = Job(
+            "flip",
+            (*keys_of("flip", FlipParameters), "edits"),
+            self._find,
+            lambda result: wire.FlipView(found=bool(result.changes), sentence=result.sentence),
+            is_wanted=lambda: self.session.settings["flip.visible"],
+        )
+        return [self._search]
+
+    def settle(self, changed: set[str]) -> Changes:
+        if "flip.locked" not in changed:
+            return {}
+        names = self.parameters.locked
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            names = () if names is None else (names,)
+        return {"flip.locked": tuple(self.table.feature(name).name for name in names)}
+
+    def translations(self) -> Mapping[str, Translation]:
+        labels = self.outputs.labels if self.outputs.are_classes else ()
+        return {
+            "flip.locked": Translation(
+                lambda names: [self.position(name) for name in names],
+                lambda positions: tuple(pick(self.table.names, each) for each in positions),
+            ),
+            "flip.target": Translation(
+                lambda target: labels.index(target) if target in labels else target,
+                lambda target: pick(labels, target) if labels and target is not None else target,
+            ),
+        }
+
+    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
+        def apply(_: Any) -> Changes:
+            changes = {each.feature: each.after for each in self.session.result("flip").changes}
+            return {"edits": {**self.session.settings["edits"], **changes}}
+
+        return {"do.flip": apply}
+
+    def _find(self) -> Steps[FlipResult]:
+        focus = Focus.current(self.table, self.session.settings)
+        return compute_flip(
+            self.session.subject, self.parameters, focus.point if focus.is_edited else None
+        )

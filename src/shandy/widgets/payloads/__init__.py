@@ -1,0 +1,1 @@
+"""Results as the views that travel to the browser."""

@@ -1,0 +1,77 @@
+"""Rows as the text of a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.data.text import name_text, number_text
+from shandy.methods.scores import Scores, target_of
+from shandy.models.outputs import Outputs
+from shandy.widgets import wire
+
+POSITION, PREDICTION, ACTUAL, ERROR, LEADER = range(-1, -6, -1)
+"""The keys of the columns that shandy adds."""
+
+
+def table_cells(
+    table: Table,
+    targets: Table | None,
+    outputs: Outputs,
+    output: int,
+    scores: Scores,
+    features: Sequence[int],
+) -> tuple[list[wire.Column], list[wire.TableRow]]:
+    rows = scores.rows
+    columns: list[wire.Column] = [{"key": POSITION, "title": "Row", "is_number": False}]
+    texts: list[list[str]] = []
+
+    def add(key: int, title: str, cells: list[str], *, is_number: bool = True) -> None:
+        columns.append({"key": key, "title": title, "is_number": is_number})
+        texts.append(cells)
+
+    def add_feature(key: int, title: str, feature: Feature) -> None:
+        is_number = feature.column.codec.scale == "number"
+        add(key, title, feature.labels(feature.coordinates(rows)), is_number=is_number)
+
+    if targets:
+        add_feature(ACTUAL, "Actual", target_of(targets, output))
+    if outputs.are_classes:
+        add(
+            LEADER,
+            "Predicted",
+            [name_text(outputs.labels[at]) for at in scores.leaders],
+            is_number=False,
+        )
+        letter = "P" if outputs.response == "probability" else "Score"
+        add(
+            PREDICTION,
+            f"{letter}({name_text(outputs.labels[output])})",
+            _aligned(scores.predictions, 1),
+        )
+    else:
+        add(PREDICTION, "Predicted", _aligned(scores.predictions))
+        if targets:
+            add(ERROR, "Error", _aligned(scores.errors))
+    for position in features:
+        add_feature(position, table.features[position].title, table.features[position])
+    is_wrong = (scores.errors > 0) & (
+        outputs.are_classes and len(targets.features) == 1 if targets else False
+    )
+    return columns, [
+        {"position": int(row), "label": label, "cells": list(cells), "is_wrong": bool(wrong)}
+        for row, label, wrong, *cells in zip(
+            rows, table.row_labels(rows), is_wrong, *texts, strict=True
+        )
+    ]
+
+
+def _aligned(values: Floats, at_least: float = 0) -> list[str]:
+    """With the same decimals throughout: those that give the largest four digits."""
+    largest = np.nanmax(np.abs(values), initial=at_least)
+    if not 1e-3 <= largest < 1e12:
+        return ["" if np.isnan(value) else number_text(value, 3) for value in values]
+    decimals = max(0, 3 - int(np.floor(np.log10(largest))))
+    return ["" if np.isnan(value) else f"{value:,.{decimals}f}" for value in values]

@@ -1,0 +1,233 @@
+"""What goes into an exported file. Sharing a view must not share the table."""
+
+from typing import Any
+
+import numpy as np
+
+from shandy.core.errors import ShandyError
+from shandy.core.steps import Progress, Steps, run
+from shandy.data.table import Table
+from shandy.export.html import OfflinePage
+from shandy.models.parameters import TableParameters
+from shandy.models.subject import TableSubject
+from shandy.widgets import exchange
+from shandy.widgets.controllers.ale import AleController
+from shandy.widgets.controllers.focus import Focus
+from shandy.widgets.controllers.ice import IceController
+from shandy.widgets.controllers.rows import MOST_COLUMNS, RowsController
+from shandy.widgets.controllers.what_if import COMMON
+from shandy.widgets.payloads.effects import ice_view
+from shandy.widgets.session import Session
+
+MOST_ROWS = 1000
+LEADING_FEATURES = 8
+USUAL_BYTES = 800_000
+"""No more features are added to a file that would grow past this."""
+SHAPE_LEVELS = 1023
+LIVE_ONLY = {
+    "what_if": False,
+    "flip.visible": False,
+    "ice.interactions": False,
+    "lime.overview": False,
+    "rows.search": "",
+}
+NAMES_OTHER_VALUES = {
+    "ice.color_by": None,
+    "ice.split": False,
+    "lime.view_features": None,
+    "lime.width_path": False,
+    "pinned": None,
+    "rows.x": None,
+    "rows.y": None,
+}
+FIXED = {"scatter", "selected", "pinned", "ranking"}
+BY_ROW = ("lime", "scatter", "spot")
+BY_FEATURE = ("ice", "ale")
+ABSENT = {
+    "row": "This file does not hold that row’s record, so it cannot explain it.",
+    "feature": "This file holds only the leading features.",
+}
+
+
+def shared_summary(session: Session) -> str:
+    """What an export with default arguments holds in full, for its button."""
+    if not isinstance(session.subject, TableSubject):
+        return "this image" if hasattr(session.subject, "images") else "this text"
+    if "lime" not in session.jobs:
+        return "no full rows"
+    count = len(_default_rows(session)) + (_position(session.settings["row"]) is None)
+    width = len(session.subject.train.features)
+    return f"{count} row{'s' * (count > 1)}, {width:,} column{'s' * (width > 1)}"
+
+
+def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) -> str:
+    with live.lock:
+        live.finish()
+        values = dict(live.settings.values)
+        quiet = LIVE_ONLY | (NAMES_OTHER_VALUES if columns is not None else {})
+        if rows is not None:
+            quiet = quiet | {"pinned": None}
+        session = Session(
+            live.subject, live.kinds, values | {key: quiet[key] for key in quiet.keys() & values}
+        )
+        if isinstance(live.subject, TableSubject):
+            return _TableExport(session, rows, columns).page(code, title)
+        if rows is not None or columns is not None:
+            raise ShandyError("rows and columns apply to tables; this file holds one instance.")
+        session.finish()
+        page = OfflinePage(code, title)
+        page.add({}, exchange.views(session) | {"gallery": None})
+        return page.html(_status(session), ABSENT)
+
+
+def _status(session: Session) -> Any:
+    return {**exchange.status(session), "has_work": False, "notice": None, "offline": True}
+
+
+def _rows_controller(session: Session) -> RowsController | None:
+    return next((each for each in session.controllers if isinstance(each, RowsController)), None)
+
+
+def _default_rows(session: Session) -> list[int]:
+    row = session.settings["row"]
+    worst = session.jobs["worst"].result.tolist() if "worst" in session.jobs else []
+    marked = [each for each in (row, session.settings.get("pinned")) if isinstance(each, int)]
+    return list(dict.fromkeys([*worst, *marked]))
+
+
+class _TableExport:
+    """Steps a private session through the rows and features that the file will offer."""
+
+    def __init__(self, session: Session, rows: Any, columns: Any) -> None:
+        self._session = session
+        self._table: Table = session.subject.table(session.settings.parameters("", TableParameters))
+        self._is_limited = columns is not None
+        names = (
+            self._table.names
+            if columns is None
+            else [columns]
+            if isinstance(columns, str)
+            else columns
+        )
+        self._columns = [self._table.feature(name).position for name in names]
+        if not self._columns:
+            raise ShandyError("columns is empty; name at least one feature to show.")
+        session.finish(*session.jobs.keys() & {"ranking"})
+        self._rows = (
+            _default_rows(session)
+            if rows is None
+            else list(dict.fromkeys(self._table.positions(rows, "rows").tolist()))
+        )
+        if len(self._rows) > MOST_ROWS or (
+            not self._rows and rows is not None and "lime" in session.jobs
+        ):
+            raise ShandyError(
+                f"rows has {len(self._rows):,} positions; give from 1 to {MOST_ROWS:,}."
+            )
+        if rows is not None and not (
+            isinstance(session.settings["row"], int) and session.settings["row"] in self._rows
+        ):
+            session.change({"row": next(iter(self._rows), None)})
+        self._features = self._leading_features()
+        if self._features:
+            session.change({"feature": self._features[0]})
+        session.finish()
+
+    def page(self, code: str, title: str) -> str:
+        session, page = self._session, OfflinePage(code, title)
+        status, shown = _status(session), exchange.views(session)
+        views = {slot: shown[slot] for slot in shown.keys() & FIXED}
+        if controller := _rows_controller(session):
+            rows = np.array(self._rows, dtype=np.intp)
+            columns = self._columns if self._is_limited else self._columns[:MOST_COLUMNS]
+            note = (
+                f"This file holds the records of {len(rows):,} of the {self._table.n_rows:,} rows."
+            )
+            views["table"] = run(controller.page_of(rows, columns, None, note))
+        page.add({}, views)
+        start, jobs = session.settings, session.jobs
+        foci = [] if start["row"] is None else [Focus.current(self._table, start)]
+        foci += [Focus.of(self._table, row) for row in self._rows if row != _position(start["row"])]
+        if "lime" in jobs:
+            session.jobs = {slot: jobs[slot] for slot in BY_ROW if slot in jobs}
+            run(self._add_rows(page, foci), "Export")
+        session.settings = start
+        session.jobs = {slot: jobs[slot] for slot in BY_FEATURE if slot in jobs}
+        offered = self._add_features(page, foci)
+        page.add({}, {"about": {**shown["about"], "offered": offered}})
+        return page.html(status, ABSENT)
+
+    def _add_rows(self, page: OfflinePage, foci: list[Focus]) -> Steps[None]:
+        session = self._session
+        for done, focus in enumerate(foci):
+            if done:
+                session.change({"row": focus.position})
+                session.finish()
+            views = exchange.views(session)
+            page.add(
+                {"row": focus.position},
+                {"lime": self._masked(views["lime"]), "spot": views.get("spot")},
+            )
+            yield Progress(done / len(foci))
+
+    def _add_features(self, page: OfflinePage, foci: list[Focus]) -> list[int]:
+        """Give the positions of the features that fitted."""
+        session, offered = self._session, list[int]()
+        for feature in self._features:
+            before = page.mark()
+            session.change({"feature": feature})
+            session.finish()
+            views = exchange.views(session)
+            when = {"feature": exchange.browser_values(session)["feature"]}
+            if "ice" in views:
+                views["ice"] = ice_view(session.result("ice"), self._table, SHAPE_LEVELS)
+            page.add(when, views)
+            for controller in session.controllers:
+                if isinstance(controller, IceController | AleController) and foci:
+                    marks: list[Any] = run(controller.marks(foci))
+                    for focus, mark in zip(foci, marks, strict=True):
+                        page.add(
+                            {**when, "row": focus.position}, {f"{controller.prefix}_marks": mark}
+                        )
+            if offered and page.size > USUAL_BYTES:
+                page.undo(before)
+                break
+            offered += [each.position for each in self._table.pick(feature)]
+        return list(dict.fromkeys(offered))
+
+    def _masked(self, lime: Any) -> Any:
+        """A feature that is not shared keeps its bar, but not its value."""
+        if not self._is_limited:
+            return lime
+        bars = [
+            bar if bar["feature"] in self._columns else {**bar, "prefix": "", "value": ""}
+            for bar in lime["bars"]
+        ]
+        return {**lime, "bars": bars, "rules": None, "notes": []}
+
+    def _leading_features(self) -> list[Any]:
+        session, table = self._session, self._table
+        current = session.settings.get("feature")
+        if "feature" not in session.settings.specs:
+            return []
+        ranked = self._columns
+        if "ranking" in session.jobs:
+            items = sorted(session.result("ranking")["items"], key=lambda item: -item["importance"])
+            ranked = [item["feature"] for item in items if item["feature"] in self._columns]
+        elif not self._is_limited:
+            ranked = []
+        others = [table.names[at] for at in ranked if self._is_limited or not self._identifies(at)]
+        is_shared = all(each.position in self._columns for each in table.pick(current))
+        names = (
+            [current] * is_shared + [each.name for each in table.pick(current)] * is_shared + others
+        )
+        return list(dict.fromkeys(names or [table.names[self._columns[0]]]))[:LEADING_FEATURES]
+
+    def _identifies(self, position: int) -> bool:
+        """Whether plotting a feature would name a value that only a few rows have."""
+        feature = self._table.features[position]
+        return feature.is_categorical and bool(feature.distinct()[1].min(initial=COMMON) < COMMON)
+
+
+def _position(row: Any) -> int | None:
+    return row if isinstance(row, int) else None
