@@ -1,19 +1,28 @@
 """Many inputs through the model: in batches that are bounded in bytes and, in a widget, in time."""
 
 import time
-from collections.abc import Callable, Hashable
+import warnings
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from pickle import PicklingError
 
 import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.memo import MEGABYTE, Memo
 from shandy.core.steps import Progress, Steps
+from shandy.models.pace import Pace
 from shandy.models.predictor import Batch, Predictor
+from shandy.models.trees.ensemble import Ensemble
+from shandy.models.trees.reading import read_ensemble
+from shandy.models.workers import Workers, count_workers
 
 BATCH_BYTES = 32 * MEGABYTE
 MAX_BATCH = 65_536
 KEPT_BYTES = 256 * MEGABYTE
-STEP_SECONDS = 0.2
+WORKER_START_SECONDS = 1.0
+SHIPPING_SECONDS = 0.1
+BATCHES_PER_WORKER = 4
 
 
 class Runner:
@@ -27,9 +36,18 @@ class Runner:
         self.n_jobs: int | None = None
         self.is_paced = False
         """Whether someone waits between steps, so that batches should be brief."""
-        self._overhead = predictor.probe_seconds
-        self._paced_size = 1
-        self._learn_pace(predictor.probe_size, predictor.probe_seconds)
+        self._pace = Pace()
+        self._pace.learn(predictor.probe_size, predictor.probe_seconds)
+        self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
+        self._spent = 0.0
+
+    @cached_property
+    def ensemble(self) -> Ensemble | None:
+        """The model's trees, for as long as it agrees with them."""
+        return read_ensemble(self.predictor.adapter)
+
+    def outputs_in(self, kept: slice) -> int:
+        return len(range(len(self.outputs))[kept])
 
     def kept_outputs(self, n_inputs: int, output: int) -> slice:
         """Every output while they fit, so that switching is free; else only the one asked for."""
@@ -56,23 +74,60 @@ class Runner:
         most: int = MAX_BATCH,
     ) -> Steps[Floats]:
         """Inputs by kept outputs. ``build`` makes the batch for a stretch of the inputs."""
-        answers = np.empty((n_inputs, len(range(len(self.outputs))[kept])))
+        answers = np.empty((n_inputs, self.outputs_in(kept)))
         by_bytes = max(1, BATCH_BYTES // (input_bytes + 8 * len(self.outputs)))
         limit = min(self.batch_size, 8 * by_bytes) if self.batch_size else min(most, by_bytes)
         done = 0
         while done < n_inputs:
-            size = min(limit, self._paced_size) if self.is_paced else limit
-            stretch = slice(done, min(done + size, n_inputs))
-            started = time.perf_counter()
-            answers[stretch] = self.predictor(build(stretch))[:, kept]
-            self._learn_pace(stretch.stop - done, time.perf_counter() - started)
-            done = stretch.stop
-            yield Progress(done / n_inputs)
+            for answer in self._next_answers(range(done, n_inputs), build, kept, limit):
+                answers[done : done + len(answer)] = answer
+                done += len(answer)
+                yield Progress(done / n_inputs)
         return answers
 
-    def _learn_pace(self, size: int, seconds: float) -> None:
-        # Small batches would only multiply the cost of a model that is slow whatever their size.
-        self._overhead = min(self._overhead, seconds)
-        budget = max(STEP_SECONDS, 2 * self._overhead)
-        affordable = max(1, int(size * budget / max(seconds, 1e-6)))
-        self._paced_size = affordable if seconds > budget else max(self._paced_size, affordable)
+    def _next_answers(
+        self, todo: range, build: Callable[[slice], Batch], kept: slice, limit: int
+    ) -> Iterable[Floats]:
+        """The answers to one batch from the start of ``todo``, or with workers to several."""
+        size = min(limit, self._pace.size) if self.is_paced else limit
+        n_workers = count_workers(self.n_jobs) if self._may_be_slow(len(todo)) else 1
+        if n_workers > 1:
+            size = min(size, -(-len(todo) // (BATCHES_PER_WORKER * n_workers)))
+            # A small batch exaggerates the cost of an input, so time a fair share of them first.
+            if self._timed_size >= size and self._workers is not None:
+                wave = todo[: size * n_workers] if self.is_paced else todo
+                stretches = [slice(start, min(start + size, wave.stop)) for start in wave[::size]]
+                found = self._workers.answer(map(build, stretches), kept, self.n_jobs)
+                # A batch that fails is asked again here, for the error with its traceback.
+                answers = (
+                    self._ask(build(stretch), kept) if answer is None else answer
+                    for stretch, answer in zip(stretches, found, strict=True)
+                )
+                return list(answers) if self.is_paced else answers
+        return [self._ask(build(slice(todo.start, min(todo.start + size, todo.stop))), kept)]
+
+    def _ask(self, batch: Batch, kept: slice) -> Floats:
+        started = time.perf_counter()
+        answer = self.predictor(batch)[:, kept]
+        seconds = time.perf_counter() - started
+        self._pace.learn(batch.size, seconds)
+        self._spent += seconds
+        if batch.size >= self._timed_size:
+            self._timed_size, self._timed_seconds = batch.size, seconds
+        return answer
+
+    def _may_be_slow(self, n_inputs: int) -> bool:
+        """Whether workers could repay their start, and the shipping of these inputs."""
+        seconds = self._timed_seconds * n_inputs / self._timed_size
+        return seconds > SHIPPING_SECONDS and self._spent + seconds > WORKER_START_SECONDS
+
+    @cached_property
+    def _workers(self) -> Workers | None:
+        try:
+            return Workers(self.predictor)
+        except (PicklingError, TypeError, ValueError) as error:
+            warnings.warn(
+                f"The model cannot be sent to workers ({error}), so n_jobs has no effect.",
+                stacklevel=2,
+            )
+            return None

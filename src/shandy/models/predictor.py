@@ -1,5 +1,6 @@
 """One call to the model: any answer in, checked numbers on the chosen scale out."""
 
+import copy
 import time
 import warnings
 from collections.abc import Callable, Hashable, Sequence
@@ -80,6 +81,13 @@ class Predictor:
                 "it must always give the same number."
             )
         return self.on_scale(numbers)
+
+    def detached(self) -> "Predictor":
+        """A copy for a worker. It cannot probe the model, so it holds none of the data."""
+        self.verify()
+        twin = copy.copy(self)
+        del twin._probe
+        return twin
 
     def distrust(self) -> None:
         """The user has had a chance to refit the model: check before its next answer is used."""

@@ -1,60 +1,91 @@
 """The outputs for some rows with features set to other values, by batches of distinct rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints, distinct_rows
+from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
 from shandy.data.table import Table
 from shandy.models.batching import Runner
+from shandy.models.changes import Cells, Change
 from shandy.models.predictor import Batch
+from shandy.models.repeats import Repeats
 
+__all__ = ["Change", "predict_cells", "predict_points", "sweep_in_batches"]
 
-@dataclass(frozen=True)
-class Change:
-    """Set the features at these positions to each of several settings in turn.
-
-    ``settings`` holds coordinates, rows by settings by features. Its first axis has length 1
-    where all rows share the settings, as in ICE.
-    """
-
-    features: tuple[int, ...]
-    settings: Floats
-
-    @property
-    def size(self) -> int:
-        return int(self.settings.shape[1])
+MERGED_CELLS = 2**20
+"""Changes share their batches and their repeated rows, up to this many answers at a time."""
 
 
 def sweep_in_batches(
     runner: Runner, table: Table, rows: Ints, changes: Sequence[Change], kept: slice
 ) -> Steps[list[Floats]]:
     """For each change: rows by settings by kept outputs."""
-    answers = []
-    for done, change in enumerate(changes):
-        steps = _sweep(runner, table, rows, change, kept)
-        answers.append((yield from part(steps, done / len(changes), (done + 1) / len(changes))))
+    repeats = Repeats(table, rows)
+    answers: list[Floats] = []
+    for some in _merged(changes, len(rows)):
+        start, end = (done / len(changes) for done in (len(answers), len(answers) + len(some)))
+        cells, sources = repeats.distinct(some)
+        found = yield from part(predict_cells(runner, table, rows, cells, kept), start, end)
+        answers += [found.take(source, axis=0) for source in sources]
     return answers
 
 
-def _sweep(runner: Runner, table: Table, rows: Ints, change: Change, kept: slice) -> Steps[Floats]:
-    shape = (len(rows), change.size, len(change.features))
-    settings = np.broadcast_to(change.settings, shape).reshape(-1, shape[2])
-    owners = np.repeat(rows, change.size)
-    first, group = distinct_rows(np.column_stack([owners, settings]))
+def _merged(changes: Sequence[Change], n_rows: int) -> Iterator[Sequence[Change]]:
+    start = n_cells = 0
+    for at, change in enumerate(changes):
+        n_cells += n_rows * change.size
+        if n_cells > MERGED_CELLS and at > start:
+            yield changes[start:at]
+            start, n_cells = at, n_rows * change.size
+    yield changes[start:]
+
+
+def predict_cells(
+    runner: Runner, table: Table, rows: Ints, cells: Sequence[Cells], kept: slice
+) -> Steps[Floats]:
+    """The cells, end to end, by kept outputs."""
+    bounds = np.cumsum([0, *(len(each.places) for each in cells)])
 
     def build(stretch: slice) -> Batch:
-        cells = first[stretch]
+        owners, edits = [], []
+        for each, start in zip(cells, bounds.tolist(), strict=False):
+            places = each.places[max(0, stretch.start - start) : max(0, stretch.stop - start)]
+            if not len(places):
+                continue
+            change, at = each.change, max(0, start - stretch.start)
+            owner = places // change.size
+            flat = places - owner * change.size if change.is_shared else places
+            settings = change.settings.reshape(-1, len(change.features)).take(flat, axis=0)
+            owners.append(owner)
+            edits += [
+                (f, at, values) for f, values in zip(change.features, settings.T, strict=True)
+            ]
+        some = rows[np.concatenate(owners)]
+        changed: dict[int, Floats] = {}
+        for feature, at, values in edits:
+            if feature not in changed:
+                is_all = len(values) == len(some)
+                own = table.features[feature].coordinates
+                changed[feature] = values if is_all else np.array(own(some))
+            changed[feature][at : at + len(values)] = values
 
         def describe(at: int) -> str:
-            point = table.points(owners[cells[at], None])[0]
-            point[list(change.features)] = settings[cells[at]]
+            point = np.array(table.points(some[at, None])[0])
+            point[list(changed)] = [values[at] for values in changed.values()]
             return table.describe(point)
 
-        changed = dict(zip(change.features, settings[cells].T, strict=True))
-        return Batch(table.changed_batch(owners[cells], changed), len(cells), describe)
+        return Batch(table.changed_batch(some, changed), len(some), describe)
 
-    answers = yield from runner.run(len(first), build, table.source.row_bytes, kept)
-    return answers[group].reshape(*shape[:2], -1)
+    return (yield from runner.run(int(bounds[-1]), build, table.source.row_bytes, kept))
+
+
+def predict_points(runner: Runner, table: Table, points: Floats, kept: slice) -> Steps[Floats]:
+    """Points by kept outputs."""
+
+    def build(stretch: slice) -> Batch:
+        some = points[stretch]
+        return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
+
+    return (yield from runner.run(len(points), build, 8 * points.shape[1], kept))

@@ -1,0 +1,83 @@
+"""Which of the rows that some changes ask for are the same, without building any of them.
+
+A row's 64-bit hash is the sum of its values' hashes, so a change only swaps terms of the sum.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Floats, Ints
+from shandy.data.table import Table
+from shandy.models.changes import Cells, Change
+
+Hashes: TypeAlias = NDArray[np.uint64]
+
+COMPARED_FEATURES = 128
+"""In a wider table rows are taken to differ: comparing them would cost more than it saves."""
+
+
+class Repeats:
+    def __init__(self, table: Table, rows: Ints) -> None:
+        self._table, self._rows = table, rows
+        self._terms: list[Hashes] = []
+        if len(table.features) > COMPARED_FEATURES:
+            self._whole = _hash(rows.astype(np.float64), len(table.features))
+        else:
+            self._terms = [_hash(column, at) for at, column in enumerate(table.points(rows).T)]
+            self._whole = sum(self._terms[1:], self._terms[0])
+
+    def distinct(self, changes: Sequence[Change]) -> tuple[list[Cells], list[Ints]]:
+        """The cells to predict and, for each change, rows by settings of places among them."""
+        if len(changes) == 1 and changes[0].is_shared:
+            return self._distinct_in_grid(changes[0])
+        hashes = [(self._rest(each)[:, None] + _settings(each)).ravel() for each in changes]
+        first, group = _first_of_each(np.concatenate(hashes))
+        bounds = np.cumsum([0, *map(len, hashes)])
+        firsts = np.split(first, np.searchsorted(first, bounds[1:-1]))
+        cells = [
+            Cells(change, places - start)
+            for change, places, start in zip(changes, firsts, bounds, strict=False)
+        ]
+        groups = zip(np.split(group, bounds[1:-1]), changes, strict=True)
+        return cells, [each.reshape(len(self._rows), change.size) for each, change in groups]
+
+    def _distinct_in_grid(self, change: Change) -> tuple[list[Cells], list[Ints]]:
+        rows, row_group = _first_of_each(self._rest(change))
+        settings, setting_group = _first_of_each(_settings(change)[0])
+        # Neighbours that differ in one value take the same branches, which trees predict faster.
+        places = (rows[:, None] * change.size + settings).ravel()
+        return [Cells(change, places)], [row_group[:, None] * len(settings) + setting_group]
+
+    def _rest(self, change: Change) -> Hashes:
+        """The rows' hashes without the features that change."""
+        rest = self._whole
+        for at in change.features:
+            own = self._table.features[at].coordinates
+            rest = rest - (self._terms[at] if self._terms else _hash(own(self._rows), at))
+        return rest
+
+
+def _settings(change: Change) -> Hashes:
+    terms = [_hash(change.settings[..., at], feature) for at, feature in enumerate(change.features)]
+    return sum(terms[1:], terms[0])
+
+
+def _hash(coordinates: Floats, feature: int) -> Hashes:
+    """SplitMix64, from another starting point for each feature."""
+    bits = np.asarray(coordinates, dtype=np.float64).view(np.uint64)
+    bits = bits + np.uint64((feature + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    bits ^= bits >> np.uint64(31)
+    return bits
+
+
+def _first_of_each(hashes: Hashes) -> tuple[Ints, Ints]:
+    """Where each distinct hash first occurs, ascending, and which of those every hash is."""
+    group, _ = pd.factorize(hashes)
+    return np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1)), group

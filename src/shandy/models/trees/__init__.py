@@ -1,0 +1,1 @@
+"""The exact path for tree ensembles: read the trees, then walk them instead of predicting."""

@@ -1,0 +1,159 @@
+"""One form for the trees of every library."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Floats, Ints
+from shandy.data.sources import is_sparse
+
+FEW_INPUTS = 64
+NO_MEMBERS = np.empty((0, 1), dtype=np.uint8)
+
+
+class Unsupported(Exception):
+    """The trees cannot be trusted to answer this; the model itself must."""
+
+
+class Grove(NamedTuple):
+    """Trees whose nodes lie end to end. Children are counted from their tree's root."""
+
+    roots: Ints
+    targets: Ints
+    """For each tree, the first score that its leaves add to."""
+    left: Ints
+    """Not positive at a leaf."""
+    right: Ints
+    reads: Ints
+    """The input that a node splits on."""
+    sets: Ints
+    """A node's row of ``members``, or -1 where it sends ``input <= threshold`` left."""
+    thresholds: Floats
+    missing_left: NDArray[np.uint8]
+    members: NDArray[np.uint8]
+    """Whether each level goes left. The last column stands for all other numbers."""
+    values: Floats
+    """Nodes by scores."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ensemble:
+    """A model as ``link(sum of leaves)``, over inputs that each come from one of its columns."""
+
+    groves: Sequence[Grove]
+    depth: int
+    """No tree is deeper than this."""
+    n_scores: int
+    link: Callable[[Floats], Floats]
+    """From rows by sums of leaves to the model's answers."""
+    origins: Ints
+    """For each input, the column that it comes from."""
+    names: Sequence[Any] | None = None
+    """The names of those columns, where the model picks them by name."""
+    prepare: Callable[[Any], Any]
+    """From a batch to a matrix of inputs, dense or sparse, in the precision that the trees see."""
+    absent: float = 0.0
+    """What an entry that a sparse matrix leaves out means."""
+    tolerance: float = 1e-9
+    """The model's own rounding error, relative to its largest answer."""
+
+    @cached_property
+    def used(self) -> Ints:
+        """The inputs worth holding: of many, only those that some tree reads."""
+        is_used = np.full(len(self.origins), len(self.origins) <= FEW_INPUTS)
+        is_used[0] = True
+        if not is_used.all():
+            for grove in self.groves:
+                is_used[grove.reads[grove.left > 0]] = True
+        return np.flatnonzero(is_used)
+
+    @cached_property
+    def slots(self) -> Ints:
+        """Where each used input is in ``used``."""
+        return np.searchsorted(self.used, np.arange(len(self.origins)))
+
+    def inputs(self, batch: Any) -> Floats:
+        """Used inputs by rows."""
+        matrix = self.prepare(batch)
+        if matrix.shape[1] != len(self.origins):
+            raise Unsupported("the inputs are not those that the steps declare")
+        if not is_sparse(matrix):
+            some = matrix.T if len(self.used) == len(self.origins) else matrix.T[self.used]
+            return np.array(some, dtype=np.float64, order="C")
+        stored = matrix.tocsr()[:, self.used].tocoo()
+        stored.sum_duplicates()
+        inputs = np.full(stored.shape[::-1], self.absent)
+        inputs[stored.col, stored.row] = stored.data
+        return inputs
+
+
+def starts(sizes: Any) -> Ints:
+    """Where each of several stretches begins, when they lie end to end."""
+    lengths = np.asarray(sizes, dtype=np.intp)
+    return np.cumsum(lengths) - lengths
+
+
+def no_sets(n_nodes: int) -> Ints:
+    return np.broadcast_to(np.intp(-1), n_nodes)
+
+
+def numbers(batch: Any, dtype: type[np.floating[Any]]) -> Any:
+    """A batch of any kind as a dense or sparse matrix."""
+    if is_sparse(batch):
+        return batch.astype(dtype)
+    with np.errstate(over="ignore"):
+        if isinstance(batch, pd.DataFrame) and not all(
+            isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in batch.dtypes
+        ):
+            columns = [each.to_numpy(dtype, na_value=np.nan) for _, each in batch.items()]
+            return np.array(columns).T
+        return np.asarray(batch.to_numpy(dtype) if hasattr(batch, "iloc") else batch, dtype=dtype)
+
+
+def coded(frame: pd.DataFrame, levels: Sequence[Any], dtype: type[np.floating[Any]]) -> Any:
+    """A frame as a matrix, with each category column in turn coded by its list in ``levels``."""
+    known = iter(levels)
+    matrix = np.empty(frame.shape[::-1], dtype=dtype)
+    for line, (_, column) in zip(matrix, frame.items(), strict=True):
+        values: Any = column.array
+        if isinstance(values, pd.Categorical):
+            own, wanted = values.categories.tolist(), next(known, None)
+            places = {level: at for at, level in enumerate(own if wanted is None else wanted)}
+            line[:] = np.array([*(places.get(each, np.nan) for each in own), np.nan])[values.codes]
+        else:
+            is_plain = isinstance(column.dtype, np.dtype)
+            line[:] = column.to_numpy() if is_plain else values.to_numpy(dtype, na_value=np.nan)
+    return matrix.T
+
+
+def finite(matrix: Any, *, allow_nan: bool) -> Any:
+    """Leave it to the model to refuse what it refuses."""
+    entries = matrix.tocsr().data if is_sparse(matrix) else matrix
+    if np.isinf(entries).any() or (not allow_nan and np.isnan(entries).any()):
+        raise Unsupported("the model may refuse these inputs")
+    return matrix
+
+
+def sigmoid(scores: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-scores))
+
+
+def softmax(scores: Floats) -> Floats:
+    powers: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+def identity(scores: Floats) -> Floats:
+    return scores
+
+
+def both_classes(answers: Floats) -> Floats:
+    """The probabilities of two classes from that of the second."""
+    return np.concatenate([1 - answers.T, answers.T]).T if answers.shape[1] == 1 else answers

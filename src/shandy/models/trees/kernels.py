@@ -1,0 +1,206 @@
+"""The compiled walks. Each is compiled, or loaded from disk, when it is first asked for.
+
+Rows go down a tree together, as a stretch of ``order`` that each split rearranges in place. So a
+node is read once for all of them, and the inner loops have no branch to mispredict. The walks
+allocate nothing, which also keeps them quick to compile. See `Grove` for the trees' arrays.
+"""
+
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+
+from functools import cache, partial
+
+from numba import config, njit, types, uint64
+from numba.extending import register_jitable
+
+N_THREADS: int = config.NUMBA_NUM_THREADS
+
+# Without numba's runtime (_nrt), passing an array to a helper counts no references.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _view(dtype, ndim=1, layout="A"):
+    return types.Array(dtype, ndim, layout, readonly=True)
+
+
+_GROVE = (
+    *[_view(types.intp)] * 6,  # roots, targets, left, right, reads, sets
+    _view(types.float64),  # thresholds
+    _view(types.uint8),  # missing_left
+    _view(types.uint8, 2, "C"),  # members
+    _view(types.float64, 2),  # values
+)
+_INTS, _ORDER, _STACK = types.intp[::1], types.uint32[::1], types.intp[:, ::1]
+_MATRIX, _CUBE = types.float64[:, ::1], types.float64[:, :, ::1]
+
+
+def _compiled(*arguments):
+    """Make a walk into a function that returns it compiled."""
+
+    def compile_now(walk):
+        signature = types.void(*_GROVE, *arguments)
+        try:
+            return njit(signature, nogil=True, cache=True, **_OPTIONS)(walk)
+        except (RuntimeError, OSError):  # neither the package nor the home folder is writable
+            return njit(signature, nogil=True, **_OPTIONS)(walk)
+
+    return lambda walk: cache(partial(compile_now, walk))
+
+
+@register_jitable(**_OPTIONS)
+def _partition(order, start, stop, column, threshold, missing_left, members, level_set):
+    """Move the items that go left to the front of the stretch, and return where they end."""
+    middle = uint64(start)
+    for at in range(uint64(start), uint64(stop)):
+        item = order[at]
+        x = column[item]
+        if level_set < 0:
+            goes_left = (x <= threshold) | (missing_left & (x != x))
+        elif 0 <= x < members.shape[1] - 1:
+            goes_left = members[uint64(level_set), uint64(x)] != 0
+        else:
+            goes_left = missing_left if x != x else members[level_set, -1] != 0
+        order[at] = order[middle]
+        order[middle] = item
+        middle += uint64(goes_left)
+    return types.intp(middle)
+
+
+@register_jitable(**_OPTIONS)
+def _push(stack, top, node, start, stop, first, second):
+    stack[top, 0] = node
+    stack[top, 1] = start
+    stack[top, 2] = stop
+    stack[top, 3] = first
+    stack[top, 4] = second
+    return top + (start < stop)
+
+
+@_compiled(_INTS, _INTS, _MATRIX, _MATRIX, _ORDER, _ORDER, _INTS, _STACK, _CUBE)
+def grid_walk(
+    roots, targets, left, right, reads, sets, thresholds, missing_left, members, values,
+    slots, is_swept, inputs, settings, order, grid, seen, stack, steps,
+):  # fmt: skip
+    """Every row in ``order`` at every setting in ``grid``.
+
+    A split on a swept input divides the settings, and any other divides the rows. A leaf adds its
+    value to ``steps`` (scores by settings by rows) where a run of its settings starts, and takes it
+    back where the run ends, so that a running sum gives the scores.
+    """
+    n_settings = len(grid)
+    for tree in range(len(roots)):
+        root = roots[tree]
+        top = _push(
+            stack, types.intp(0), root, types.intp(0), len(order), types.intp(0), n_settings
+        )
+        while top:
+            top -= 1
+            node, start, stop = stack[top, 0], stack[top, 1], stack[top, 2]
+            low, high = stack[top, 3], stack[top, 4]
+            if left[node] > 0:
+                slot = slots[reads[node]]
+                swept = is_swept[slot] != 0
+                middle = _partition(
+                    grid if swept else order, low if swept else start, high if swept else stop,
+                    settings[slot] if swept else inputs[slot],
+                    thresholds[node], missing_left[node] != 0, members, sets[node],
+                )  # fmt: skip
+                if swept:
+                    top = _push(stack, top, root + right[node], start, stop, middle, high)
+                    top -= middle == high
+                    top = _push(stack, top, root + left[node], start, stop, low, middle)
+                    top -= middle == low
+                else:
+                    top = _push(stack, top, root + right[node], middle, stop, low, high)
+                    top = _push(stack, top, root + left[node], start, middle, low, high)
+                continue
+            for at in range(low, high):
+                seen[grid[at] + 1] = 1
+            for at in range(low, high):
+                for end in range(2):
+                    place = grid[at] + end
+                    if seen[place + end] or place == n_settings:
+                        continue
+                    for score in range(values.shape[1]):
+                        value = values[node, score] * (1 - 2 * end)
+                        line = steps[targets[tree] + score, place]
+                        for row in range(uint64(start), uint64(stop)):
+                            line[order[row]] += value
+            for at in range(low, high):
+                seen[grid[at] + 1] = 0
+
+
+@_compiled(
+    _INTS, _INTS, _CUBE, types.intp, _ORDER, _ORDER, _ORDER, _ORDER, types.uint8[:, ::1], _STACK,
+    _CUBE,
+)  # fmt: skip
+def layer_walk(
+    roots, targets, left, right, reads, sets, thresholds, missing_left, members, values,
+    slots, changes, layers, n_rows, order, leaves, variants, own_leaves, has_left, stack, scores,
+):  # fmt: skip
+    """The first ``n_rows`` rows in ``order``, and all their variants, in one walk.
+
+    A variant of a row takes the inputs of one change from a later layer, and the rest from layer 0.
+    It follows its row for free until a split sends it the other way; then it joins the end of
+    ``order`` and walks alone. ``scores`` is scores by variants by rows: variant 0 is the row itself,
+    and the others hold their difference from it.
+    """
+    n_settings = len(layers) - 1
+    zero = types.intp(0)
+    for tree in range(len(roots)):
+        root = roots[tree]
+        end = n_rows
+        top = _push(stack, zero, root, zero, n_rows, zero, zero - 1)
+        while top:
+            top -= 1
+            node, start, stop = stack[top, 0], stack[top, 1], stack[top, 2]
+            layer, change = stack[top, 3], stack[top, 4]
+            if left[node] <= 0:
+                for at in range(uint64(start), uint64(stop)):
+                    leaves[at] = node
+                continue
+            slot = slots[reads[node]]
+            threshold, gaps_left, level_set = thresholds[node], missing_left[node] != 0, sets[node]
+            column = layers[layer if changes[slot] == change else 0, slot]
+            middle = _partition(
+                order, start, stop, column, threshold, gaps_left, members, level_set
+            )
+            top = _push(stack, top, root + right[node], middle, stop, layer, change)
+            top = _push(stack, top, root + left[node], start, middle, layer, change)
+            change = changes[slot]
+            if layer or change < 0:
+                continue
+            for fork in range(2 * n_settings):
+                layer, was_right = 1 + (fork >> 1), fork & 1
+                first, last = (middle, stop) if was_right else (start, middle)
+                turn = _partition(
+                    order,
+                    first,
+                    last,
+                    layers[layer, slot],
+                    threshold,
+                    gaps_left,
+                    members,
+                    level_set,
+                )
+                first, last = (first, turn) if was_right else (turn, last)
+                variant, begin = change * n_settings + layer, end
+                gone = has_left[variant]
+                for at in range(uint64(first), uint64(last)):
+                    row = order[at]
+                    order[uint64(end)] = row
+                    variants[uint64(end)] = variant
+                    end += 1 - gone[row]
+                    gone[row] = 1
+                child = left[node] if was_right else right[node]
+                top = _push(stack, top, root + child, begin, end, layer, change)
+        for score in range(values.shape[1]):
+            sums = scores[targets[tree] + score]
+            for at in range(uint64(n_rows)):
+                own_leaves[order[at]] = leaves[at]
+                sums[0, order[at]] += values[leaves[at], score]
+            for at in range(uint64(n_rows), uint64(end)):
+                row = order[at]
+                sums[variants[at], row] += (
+                    values[leaves[at], score] - values[own_leaves[row], score]
+                )
+                has_left[variants[at], row] = 0

@@ -1,0 +1,213 @@
+"""Answers from the trees, each checked against the model's own predictions."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.memo import MEGABYTE
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.table import Table
+from shandy.models.batching import Runner
+from shandy.models.changes import Cells, Change
+from shandy.models.pace import Pace
+from shandy.models.sweeps import predict_cells, predict_points
+from shandy.models.trees.ensemble import Ensemble, Unsupported
+
+STEP_BYTES = 48 * MEGABYTE
+FIRST_PACED_ROWS = 1024
+CHECKS = 64
+"""How many answers of a walk the model is asked to confirm."""
+
+
+@cache
+def _walks() -> Any:
+    """The module that needs numba, or None without it."""
+    try:
+        is_compiled = not import_module("numba").config.DISABLE_JIT
+    except ImportError:
+        return None
+    return import_module("shandy.models.trees.walks") if is_compiled else None
+
+
+class TreePath:
+    """Its methods raise `Unsupported` where batches must answer instead."""
+
+    def __init__(self, runner: Runner, table: Table) -> None:
+        if runner.ensemble is None or runner.predictor.is_random or _walks() is None:
+            raise Unsupported("there are no trees to walk")
+        runner.predictor.verify()
+        self._runner, self._table = runner, table
+        self._ensemble: Ensemble = runner.ensemble
+
+    def predict(self, points: Floats, kept: slice) -> Steps[Floats]:
+        """Points by kept outputs."""
+        table, ensemble = self._table, self._ensemble
+
+        def walk(stretch: slice) -> Floats:
+            inputs = self._inputs(table.batch(points[stretch]))
+            sums = _walks().walk_layers(ensemble, inputs[None], self._owners([]), 0)
+            return self._answers(sums, kept)
+
+        answers = yield from self._in_steps(len(points), 1, 1, kept, walk)
+        # Points come in long series of similar questions, for which one check does.
+        if not self._runner.memo.find("points are checked"):
+            some = np.unique(np.linspace(0, len(points) - 1, CHECKS).astype(np.intp))
+            expected = predict_points(self._runner, table, points[some], kept)
+            self._confirm(answers[some, 0], (yield from part(expected, 1, 1)))
+            self._runner.memo.keep("points are checked", True)
+        return answers[:, 0]
+
+    def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        """For each change: rows by settings by kept outputs."""
+        answers: dict[int, Floats] = {}
+        for together in _walk_plan(changes):
+            some = [changes[at] for at in together]
+            walk = self._sweep_grid if some[0].is_shared else self._sweep_layers
+            start, end = (done / len(changes) for done in (len(answers), len(answers) + len(some)))
+            found = yield from part(walk(rows, some, kept), start, end)
+            answers.update(zip(together, found, strict=True))
+        ordered = [answers[at] for at in range(len(changes))]
+        yield from part(self._check(rows, changes, ordered, kept), 1, 1)
+        return ordered
+
+    def _sweep_grid(
+        self, rows: Ints, changes: Sequence[Change], kept: slice
+    ) -> Steps[list[Floats]]:
+        (change,) = changes
+        table, is_swept = self._table, self._owners(changes) + 1
+        changed = dict(zip(change.features, change.settings[0].T, strict=True))
+        settings = self._inputs(table.changed_batch(np.full(change.size, rows[0]), changed))
+
+        def walk(stretch: slice) -> Floats:
+            inputs = self._inputs(table.changed_batch(rows[stretch], {}))
+            sums = _walks().walk_grid(self._ensemble, inputs, settings, is_swept)
+            return self._answers(sums, kept)
+
+        return [(yield from self._in_steps(len(rows), 1, change.size, kept, walk))]
+
+    def _sweep_layers(
+        self, rows: Ints, changes: Sequence[Change], kept: slice
+    ) -> Steps[list[Floats]]:
+        """Layer ``k + 1`` holds the rows with every change at its ``k``-th setting."""
+        owners = self._owners(changes)
+        depth = max(change.size for change in changes)
+
+        def walk(stretch: slice) -> Floats:
+            some = rows[stretch]
+            layers = np.empty((1 + depth, len(owners), len(some)))
+            for layer in range(1 + depth):
+                changed = {
+                    feature: change.settings[stretch, layer - 1, at]
+                    for change in changes
+                    if 0 < layer <= change.size
+                    for at, feature in enumerate(change.features)
+                }
+                layers[layer] = self._inputs(self._table.changed_batch(some, changed))
+            sums = _walks().walk_layers(self._ensemble, layers, owners, len(changes))
+            return self._answers(sums[:, 1:], kept)
+
+        answers = yield from self._in_steps(len(rows), 1 + depth, depth * len(changes), kept, walk)
+        return [
+            np.array(answers[:, at * depth : at * depth + change.size], order="K")
+            for at, change in enumerate(changes)
+        ]
+
+    def _in_steps(
+        self, n_rows: int, n_layers: int, width: int, kept: slice, walk: Callable[[slice], Floats]
+    ) -> Steps[Floats]:
+        """Rows by ``width`` by kept outputs, from stretches that are bounded in bytes and time."""
+        runner, ensemble = self._runner, self._ensemble
+        row_bytes = 2 * self._table.source.row_bytes + 8 * (
+            (n_layers + 1) * len(ensemble.used) + width * (ensemble.n_scores + len(runner.outputs))
+        )
+        limit = max(1, STEP_BYTES // row_bytes)
+        pace = Pace(FIRST_PACED_ROWS)
+        answers = np.empty((runner.outputs_in(kept), width, n_rows)).T
+        done = 0
+        while done < n_rows:
+            size = min(limit, pace.size) if runner.is_paced else limit
+            stretch = slice(done, min(done + size, n_rows))
+            started = time.perf_counter()
+            answers[stretch] = walk(stretch)
+            pace.learn(stretch.stop - done, time.perf_counter() - started)
+            done = stretch.stop
+            yield Progress(done / n_rows)
+        return answers
+
+    def _inputs(self, batch: Any) -> Floats:
+        try:
+            return self._ensemble.inputs(batch)
+        except Exception as error:  # if the fault is the user's, the model will name it
+            raise Unsupported("the batch cannot be made into inputs") from error
+
+    def _answers(self, sums: Floats, kept: slice) -> Floats:
+        """From scores by settings by rows to rows by settings by kept outputs."""
+        numbers = self._ensemble.link(sums.reshape(len(sums), -1).T)
+        answers = self._runner.predictor.on_scale(numbers)
+        if answers.shape[1] != len(self._runner.outputs) or not np.isfinite(numbers).all():
+            raise Unsupported("the trees give no answer")
+        return answers[:, kept].T.reshape(-1, *sums.shape[1:]).T
+
+    @cached_property
+    def _columns(self) -> Ints:
+        """For each used input, the column of X that it comes from."""
+        ensemble, names = self._ensemble, self._table.source.names
+        origins = ensemble.origins[ensemble.used]
+        if ensemble.names is None or names is None:
+            return origins
+        places = {name: position for position, name in enumerate(names)}
+        return np.array([places.get(name, -1) for name in ensemble.names])[origins]
+
+    def _owners(self, changes: Sequence[Change]) -> Ints:
+        """For each used input, the change that moves it, or -1."""
+        owners = np.full(self._table.source.n_columns + 1, -1, dtype=np.intp)
+        for at, change in enumerate(changes):
+            for feature in change.features:
+                owners[list(self._table.features[feature].column.positions)] = at
+        return owners[self._columns]
+
+    def _check(
+        self, rows: Ints, changes: Sequence[Change], answers: Sequence[Floats], kept: slice
+    ) -> Steps[None]:
+        rng = np.random.default_rng(0)
+        count = max(2, CHECKS // len(changes))
+        cells, walked = [], []
+        for change, answer in zip(changes, answers, strict=True):
+            # The answers that move most are the ones that a misread tree would get wrong.
+            some = rng.integers(len(rows), size=2 * count)
+            moves = np.ptp(answer[some], axis=1).max(axis=1)
+            places = np.append(some[np.argsort(-moves)[: count // 2]], some[: count // 2])
+            settings = rng.permutation(np.linspace(0, change.size - 1, len(places)).astype(np.intp))
+            cells.append(Cells(change, places * change.size + settings))
+            walked.append(answer[places, settings])
+        expected = yield from predict_cells(self._runner, self._table, rows, cells, kept)
+        self._confirm(np.concatenate(walked), expected)
+
+    def _confirm(self, walked: Floats, expected: Floats) -> None:
+        runner = self._runner
+        scale = max(np.abs(expected).max(), np.abs(runner.predictor.probe_answers).max())
+        if runner.outputs.response == "log-odds":  # it magnifies the rounding of a probability
+            scale *= 10
+        if np.abs(walked - expected).max() > self._ensemble.tolerance * scale:
+            runner.ensemble = None
+            raise Unsupported("the model disagrees with its trees")
+
+
+def _walk_plan(changes: Sequence[Change]) -> list[list[int]]:
+    """The changes that each walk serves: one grid, or per-row changes to different features."""
+    walks = [[at] for at, change in enumerate(changes) if change.is_shared]
+    moved: set[int] = set()
+    for at, change in enumerate(changes):
+        if change.is_shared:
+            continue
+        if not moved or moved.intersection(change.features):
+            walks.append([])
+            moved.clear()
+        walks[-1].append(at)
+        moved.update(change.features)
+    return walks

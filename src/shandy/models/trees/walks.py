@@ -1,0 +1,81 @@
+"""The sums of leaves for a matrix of inputs, with the rows shared among threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.models.trees import kernels
+from shandy.models.trees.ensemble import Ensemble
+
+TILE_ROWS = 1024
+"""The inputs and sums of this many rows stay in the processor's cache."""
+THREAD_WORK = 50_000
+"""Rows times trees that pay for starting a thread."""
+
+
+def walk_grid(ensemble: Ensemble, inputs: Floats, settings: Floats, is_swept: Ints) -> Floats:
+    """Scores by settings by rows. ``settings`` gives the values of the inputs that are swept."""
+    walk = kernels.grid_walk()
+    n_settings = settings.shape[1]
+    sums = np.zeros((ensemble.n_scores, n_settings, inputs.shape[1]))
+
+    def walk_tile(rows: range) -> None:
+        order = np.arange(rows.start, rows.stop, dtype=np.uint32)
+        grid = np.arange(n_settings, dtype=np.uint32)
+        seen = np.zeros(n_settings + 2, dtype=np.intp)
+        stack = np.empty((ensemble.depth + 3, 5), dtype=np.intp)
+        for grove in ensemble.groves:
+            walk(*grove, ensemble.slots, is_swept, inputs, settings, order, grid, seen, stack, sums)
+        steps = sums[..., rows.start : rows.stop]
+        np.cumsum(steps, axis=1, out=steps)
+
+    _share(ensemble, inputs.shape[1], walk_tile)
+    return sums
+
+
+def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: int) -> Floats:
+    """Scores by variants by rows: the row itself, then each change with each later layer.
+
+    ``changes`` says which change each input belongs to, or -1.
+    """
+    walk = kernels.layer_walk()
+    n_settings, n_rows = len(layers) - 1, layers.shape[2]
+    n_variants = 1 + n_changes * n_settings
+    sums = np.zeros((ensemble.n_scores, n_variants, n_rows))
+    has_left = np.zeros((n_variants, n_rows), dtype=np.uint8)
+
+    def walk_tile(rows: range) -> None:
+        # Only the changes that a row meets on its way down can send a variant elsewhere.
+        room = len(rows) * (1 + n_settings * min(n_changes, ensemble.depth)) + 1
+        order, leaves, variants = np.empty((3, room), dtype=np.uint32)
+        order[: len(rows)] = np.arange(rows.start, rows.stop)
+        own_leaves = np.empty(n_rows, dtype=np.uint32)
+        stack = np.empty(((ensemble.depth + 2) * (2 * n_settings + 2), 5), dtype=np.intp)
+        work = (len(rows), order, leaves, variants, own_leaves, has_left, stack, sums)
+        for grove in ensemble.groves:
+            walk(*grove, ensemble.slots, changes, layers, *work)
+        tile = sums[..., rows.start : rows.stop]
+        tile[:, 1:] += tile[:, :1]
+
+    _share(ensemble, n_rows, walk_tile)
+    return sums
+
+
+def _share(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
+    n_trees = sum(len(grove.roots) for grove in ensemble.groves)
+    n_threads = max(1, min(kernels.N_THREADS, n_rows, n_rows * n_trees // THREAD_WORK))
+    # In a large tree the nodes cost more than the rows, so more rows should go down it at once.
+    tile_rows = max(TILE_ROWS, sum(len(grove.left) for grove in ensemble.groves) // n_trees)
+    n_tiles = n_threads * -(-n_rows // (n_threads * tile_rows))
+    tiles = [range(n_rows * at // n_tiles, n_rows * (at + 1) // n_tiles) for at in range(n_tiles)]
+
+    def walk_share(thread: int) -> None:
+        for tile in tiles[thread::n_threads]:
+            walk_tile(tile)
+
+    with ThreadPoolExecutor(n_threads) as pool:
+        others = pool.map(walk_share, range(1, n_threads))
+        walk_share(0)
+        list(others)
