@@ -155,7 +155,7 @@ def test_levels_listed_in_another_order_than_in_training(model):
 
 
 def test_levels_in_other_scripts():
-    X = LEVELS.assign(word=LEVELS["word"].cat.rename_categories(list("éß木aбcд")))
+    X = LEVELS.assign(word=LEVELS["word"].cat.rename_categories(list("éß木aжcд")))
     for model in FAMILIES[1:3]:
         assert_paths_agree(fitted(model, X), X)
     model = fitted(FAMILIES[3], X)

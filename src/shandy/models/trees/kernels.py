@@ -141,7 +141,7 @@ def layer_walk(
 
     A variant of a row takes the inputs of one change from a later layer, and the rest from layer 0.
     It follows its row for free until a split sends it the other way; then it joins the end of
-    ``order`` and walks alone. ``scores`` is scores by variants by rows: variant 0 is the row itself,
+    ``order`` and walks alone. ``scores`` is scores by variants by rows: variant 0 is the row,
     and the others hold their difference from it.
     """
     n_settings = len(layers) - 1

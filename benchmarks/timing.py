@@ -1,0 +1,61 @@
+"""Clocks, and Markdown tables."""
+
+import time
+
+BUDGET_SECONDS = 0.6
+MOST_RUNS = 7
+
+
+def best(job):
+    """The shortest time of several runs, and the job's answer. A slow job runs once."""
+    times = []
+    while len(times) < MOST_RUNS and sum(times) < BUDGET_SECONDS:
+        started = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - started)
+    return min(times), answer
+
+
+def warm_best(job):
+    """`best`, after one run that pays for imports and compiled code."""
+    job()
+    return best(job)
+
+
+def model_share(job, predict):
+    """The share of a job's time that is spent in the model. ``job`` takes the model."""
+
+    def share():
+        inside = []
+
+        def timed(batch):
+            started = time.perf_counter()
+            answer = predict(batch)
+            inside.append(time.perf_counter() - started)
+            return answer
+
+        started = time.perf_counter()
+        job(timed)
+        return sum(inside) / (time.perf_counter() - started)
+
+    return f"{best(share)[1]:.0%}"
+
+
+def duration(seconds):
+    if seconds >= 1:
+        return f"{seconds:.1f} s"
+    return f"{seconds * 1000:.{0 if seconds >= 0.01 else 2}f} ms"
+
+
+def ratio(peer, ours, goal):
+    """The cells that compare two times. A ratio short of its goal says so."""
+    times = peer / ours
+    text = f"{times:.{0 if times >= 20 else 1}f}x"
+    return {"Ratio": text if times >= goal else f"{text} (short)", "Goal": f"{goal}x"}
+
+
+def print_table(rows):
+    for at, row in enumerate(rows):
+        if not at:
+            print("|", " | ".join(row), "|\n" + "|---" * len(row) + "|")
+        print("|", " | ".join(map(str, row.values())), "|", flush=True)
