@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
+from shandy.methods.image import LimeImageResult, lime_image
 from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult, flip, lime, lime_all
+from shandy.methods.text import LimeTextResult, lime_text
 
 if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer
@@ -24,8 +26,10 @@ __all__ = [
     "LimeAllResult",
     "LimeExplainer",
     "LimeImageExplainer",
+    "LimeImageResult",
     "LimeResult",
     "LimeTextExplainer",
+    "LimeTextResult",
     "ModelError",
     "ShandyError",
     "ale",
@@ -35,6 +39,8 @@ __all__ = [
     "interactions",
     "lime",
     "lime_all",
+    "lime_image",
+    "lime_text",
 ]
 
 

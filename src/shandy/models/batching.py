@@ -46,6 +46,11 @@ class Runner:
         """The model's trees, for as long as it agrees with them."""
         return read_ensemble(self.predictor.adapter)
 
+    @property
+    def paced_size(self) -> int:
+        """How many inputs make a brief step."""
+        return self._pace.size
+
     def outputs_in(self, kept: slice) -> int:
         return len(range(len(self.outputs))[kept])
 

@@ -1,0 +1,155 @@
+"""LIME for one text."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Bools, Ints
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, run
+from shandy.data.texts import Words, check_text, find_words
+from shandy.methods.media import MediaResult, Neighborhood
+from shandy.methods.text.parameters import TextParameters
+from shandy.models.media_adapters import reads_from_end, reads_whole
+from shandy.models.media_subjects import TextSubject
+from shandy.models.parameters import OutputOptions
+from shandy.models.predictor import Batch
+
+USUAL_SAMPLES = 2048
+MOST_IN_BATCH = 256
+MAX_FEATURES = 20_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LimeTextResult(MediaResult):
+    """Why the model gave its prediction for a text. Weights are indexed by word.
+
+    With ``by_position``, a repeated word is numbered: "good (1)", "good (2)". The result also has
+    the attributes of `LimeResult` and `MediaResult`.
+
+    Attributes
+    ----------
+    text : str
+        The text that is explained.
+    spans : ndarray
+        A row for each word that the model reads: its start and end in ``text``, and its position
+        in ``all_weights``.
+    """
+
+    text: str
+    spans: Ints
+
+
+@takes(TextParameters, OutputOptions)
+def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
+    """Explain one prediction by the words of the text that raise and lower it.
+
+    Parameters
+    ----------
+    model
+        A function from a list of texts to an array, a scikit-learn Pipeline that starts with a
+        vectorizer, or a Hugging Face text-classification pipeline.
+    text
+        A string; or a collection of them, from which ``index`` chooses.
+
+    Returns
+    -------
+    LimeTextResult
+    """
+    subject, parameters = TextSubject.open(model, text, keywords, TextParameters)
+    return run(compute_lime_text(subject, parameters), "LIME")
+
+
+def compute_lime_text(subject: TextSubject, parameters: TextParameters) -> Steps[LimeTextResult]:
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.explain(parameters))
+
+
+def predict_without_words(
+    subject: TextSubject, parameters: TextParameters, hidden: Iterable[str]
+) -> "Steps[pd.Series[float]]":
+    """All the model's outputs, by label, with the words of these names hidden."""
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.predict_without(hidden))
+
+
+class HiddenTexts:
+    """The stretch of a text that the model reads, with some of its words hidden."""
+
+    most_in_batch = MOST_IN_BATCH
+
+    def __init__(self, model: Any, text: str, parameters: TextParameters) -> None:
+        # Holding the tokenizer keeps its id, which is in the cache's key, from being reused.
+        self._tokenizer, self._mask_token = parameters.tokenizer, parameters.mask_token
+        spans = find_words(text, parameters.tokenizer)
+        start, end = _stretch_read(model, text, spans)
+        read = [(a - start, b - start) for a, b in spans if start <= a and b <= end]
+        self._words = Words.of(text[start:end], read, by_position=parameters.by_position)
+        self.names = self._words.names
+        self.count = len(self.names)
+        if self.count > MAX_FEATURES:
+            raise ShandyError(
+                f"The text has {self.count:,} words to weigh, past the limit of {MAX_FEATURES:,}; "
+                "explain a part of it."
+            )
+        self.spans = self._words.spans + np.array([start, start, 0])
+        self.key: Hashable = (text, self.spans.tobytes(), self._mask_token)
+        self.input_bytes = 4 * len(text)
+        self.nbytes = self.input_bytes + 300 * len(read)
+        self.notes = [
+            f"The model reads only the {'last' if start else 'first'} {len(read):,} of the "
+            f"{len(spans):,} words, so only those are explained."
+        ] * (len(read) < len(spans))
+
+    def variants(self, masks: Bools) -> list[str]:
+        return self._words.variants(masks, self._mask_token)
+
+    def batch(self, variants: Sequence[str]) -> Batch:
+        return Batch(
+            list(variants), len(variants), lambda at: f"the text {shorten(repr(variants[at]))}"
+        )
+
+
+def _stretch_read(model: Any, text: str, spans: list[tuple[int, int]]) -> tuple[int, int]:
+    """Words past the model's length must go, or removing others would slide them into view."""
+    if reads_whole(model, text):
+        return 0, len(text)
+    if reads_from_end(model):
+        stretches = [(start, len(text)) for start, _ in reversed(spans)]
+    else:
+        stretches = [(0, end) for _, end in spans]
+    too_long = bisect_left(stretches, True, key=lambda s: not reads_whole(model, text[slice(*s)]))
+    return stretches[max(too_long - 1, 0)]
+
+
+def _neighborhood(
+    subject: TextSubject, parameters: TextParameters
+) -> Steps[Neighborhood[LimeTextResult]]:
+    is_given = parameters.text is None
+    text = check_text(subject.texts[parameters.index] if is_given else parameters.text or "")
+    parts = subject.memo.get(
+        (text, id(parameters.tokenizer), parameters.by_position, parameters.mask_token),
+        lambda: HiddenTexts(subject.given_model, text, parameters),
+    )
+    runner, predictions = yield from subject.ask(parameters, text)
+    return Neighborhood(
+        runner=runner,
+        parts=parts,
+        predictions=predictions,
+        names=pd.Index(parts.names),
+        varies=np.ones(parts.count, dtype=bool),
+        describe=str,
+        usual_samples=USUAL_SAMPLES,
+        kind=LimeTextResult,
+        fields={
+            "row": parameters.index if is_given else None,
+            "notes": parts.notes,
+            "text": text,
+            "spans": parts.spans,
+        },
+    )
