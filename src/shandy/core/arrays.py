@@ -1,6 +1,7 @@
-"""Array type names, and the one way to find repeated rows."""
+"""Array type names, plain scalars, and the one way to find repeated rows."""
 
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,11 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
+
+
+def plain(items: Iterable[Any]) -> list[Any]:
+    """The items, with NumPy's scalars as Python's."""
+    return [item.item() if isinstance(item, np.generic) else item for item in items]
 
 
 def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:

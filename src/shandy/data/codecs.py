@@ -224,6 +224,8 @@ class LevelCodec(Codec):
 
 
 def _keys(values: Values) -> "pd.Index[Any]":
+    if isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type in (list, dict):
+        values = np.fromiter(values, dtype=object)
     if values.dtype == object and pd.api.types.infer_dtype(values).startswith("mixed"):
         keys = (each if isinstance(each, Hashable) else (repr(each),) for each in values)
         values = np.fromiter(keys, dtype=object)

@@ -1,6 +1,7 @@
 """Bring typed-in values to a column's dtype, refusing whatever would be changed on the way."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -8,8 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shandy.core.arrays import plain
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.codecs import Codec, NumberCodec, Values, as_series, as_values
+from shandy.data.codecs import Codec, NumberCodec, Values, as_series, as_values, distinct
+
+_MISFITS = (TypeError, ValueError, ArithmeticError, NotImplementedError)
 
 
 def objects(items: Any) -> Values:
@@ -21,22 +25,22 @@ def conform(values: Values, codec: Codec, name: Hashable) -> Values:
     """``values`` in the dtype of the column that ``codec`` reads."""
     if values.dtype == codec.dtype and values.dtype != object:
         return values
-    try:
+    with suppress(*_MISFITS):
         return _convert(as_series(values), codec)
-    except (TypeError, ValueError, ArithmeticError):
-        pass
-    culprit = next(value for value in values if not _holds(value, codec))
-    cure = f"give a value of its dtype, {codec.dtype}."
+    with suppress(*_MISFITS):  # pandas casts objects more freely, such as dates with no zone
+        return _convert(as_series(objects(values)), codec)
+    misfits = (value for value in distinct(values) if not _holds(value, codec))
+    (culprit,) = plain([next(misfits, values[0])])
+    cure = f"give a value of its dtype, {codec.dtype}, or give X a dtype that holds it."
     if isinstance(codec.dtype, pd.CategoricalDtype):
-        cure = suggestion(culprit, codec.dtype.categories)
-    shown = culprit.item() if isinstance(culprit, np.generic) else culprit
-    raise ShandyError(f"Column {name!r} cannot hold {shorten(repr(shown))}: {cure}")
+        cure = f"add it to its categories in X, or {suggestion(culprit, codec.dtype.categories)}"
+    raise ShandyError(f"Column {name!r} cannot hold {shorten(repr(culprit))}: {cure}")
 
 
 def _holds(value: object, codec: Codec) -> bool:
     try:
         _convert(as_series(objects([value])), codec)
-    except (TypeError, ValueError, ArithmeticError):
+    except _MISFITS:
         return False
     return True
 

@@ -1,5 +1,6 @@
 """One feature of one table: its distribution, and its values as coordinates, objects and text."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from shandy.data.codecs import Scale, Values
 from shandy.data.columns import Column
 from shandy.data.conform import conform, objects
 from shandy.data.sources import Source
-from shandy.data.text import MISSING, name_text, read_value, value_text
+from shandy.data.text import MISSING, feature_title, read_value, value_text
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Feature:
 
     @property
     def title(self) -> str:
-        return name_text(self.name)
+        return feature_title(self.name)
 
     def coordinates(self, rows: Ints | None = None) -> Floats:
         """The coordinates of some rows, or of all. Do not write to them."""
@@ -145,8 +146,14 @@ class Feature:
         wanted = len(np.unique(coordinates))
         while True:
             texts = [value_text(value, digits) for value in values]
-            if len(set(texts)) >= wanted or digits >= 17:
+            if len(set(texts)) >= wanted:
                 return texts
+            if digits >= 17:  # such as 1 and "1", or a gap and the word for one
+                counts = Counter(texts)
+                return [
+                    repr(value) if isinstance(value, str) and counts[text] > 1 else text
+                    for value, text in zip(values, texts, strict=True)
+                ]
             digits += 2
 
     def label(self, coordinate: float, digits: int = 4) -> str:

@@ -63,7 +63,10 @@ def choose_codec(values: Values) -> Codec:
 
 
 def _number_codec(dtype: Any, present: Values, storage: np.dtype[Any]) -> Codec:
-    if storage.kind in "iu" and not fits_float(np.asarray(present)):
+    integers = np.asarray(present)
+    if storage.kind not in "iu":  # objects, among which there may be integers
+        integers = np.array([each for each in integers if isinstance(each, int)], dtype=object)
+    if not fits_float(integers):
         return ObservedCodec(dtype, _levels(present), "number")
     return NumberCodec(dtype, storage)
 

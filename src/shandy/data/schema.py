@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
 from shandy.data.columns import Column, DummyGroup, Reader
 from shandy.data.conform import objects
-from shandy.data.sources import Source, open_source
+from shandy.data.sources import Source, is_sparse, open_source
 
 
 class Schema:
@@ -23,7 +24,9 @@ class Schema:
         feature_groups: Mapping[Hashable, Iterable[Hashable]] | None,
     ) -> None:
         self._source = source
-        given = source.names if feature_names is None else _plain(feature_names)
+        if feature_names is not None and not pd.api.types.is_list_like(feature_names):
+            raise InputTypeError("feature_names must be a list; give one name per column.")
+        given = source.names if feature_names is None else plain(feature_names)
         self._column_names = list(range(source.n_columns)) if given is None else given
         if len(self._column_names) != source.n_columns:
             raise ShandyError(
@@ -45,12 +48,15 @@ class Schema:
         """The position of ``name`` among ``names``."""
         if isinstance(name, Hashable) and name in names:
             return names.index(name)
-        if (
-            isinstance(name, Integral)
-            and self._source.names is None
-            and 0 <= int(name) < len(names)
-        ):
-            return int(name)
+        is_position = isinstance(name, Integral) and self._source.names is None
+        if is_position and 0 <= int(name) < len(self._column_names):
+            name = self._column_names[int(name)]  # a position in X, whatever has been grouped
+            if name in names:
+                return names.index(name)
+        if isinstance(name, Hashable) and name in self._column_names:
+            at = self._column_names.index(name)
+            group = next(column.name for column in self.columns if at in column.positions)
+            raise ShandyError(f"Column {name!r} is part of a group; ask for {group!r}.")
         raise ShandyError(f"There is no feature {shorten(repr(name))}: {suggestion(name, names)}")
 
     def match(self, names: Sequence[Hashable] | None, n_columns: int, what: str) -> list[int]:
@@ -61,8 +67,12 @@ class Schema:
             for own in (self._source.names, self._column_names):
                 if own is not None and all(name in places for name in own):
                     return [places[name] for name in own]
-            if self._source.names is not None:
-                absent = next(name for name in self._source.names if name not in places)
+            wanted = self._source.names or self._column_names
+            # Where X has no names of its own, a table that shares none of them pairs by position.
+            if self._source.names or any(
+                isinstance(name, str) and name in places for name in wanted
+            ):
+                absent = next(name for name in wanted if name not in places)
                 raise ShandyError(f"{what} lacks the column {absent!r}; give every column of X.")
         if n_columns != self._source.n_columns:
             raise ShandyError(
@@ -73,10 +83,19 @@ class Schema:
 
     def row_reader(self, row: Any) -> Reader:
         """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
+        if isinstance(row, list) and len(row) == 1 and isinstance(row[0], list | tuple | Mapping):
+            (row,) = row  # a one-row table, written out
+        fields = getattr(getattr(row, "dtype", None), "names", None)
         if isinstance(row, pd.Series | Mapping):
             names, values = list(row.keys()), objects(value for _, value in row.items())
-        elif isinstance(row, list | tuple) or (isinstance(row, np.ndarray) and row.ndim == 1):
-            names, values = None, objects(row)
+        elif isinstance(row, np.void):
+            names, values = list(fields or ()), objects(row)
+        elif isinstance(row, list | tuple):
+            own = getattr(row, "_fields", ())  # a named tuple, unless pandas had to rename them
+            is_named = set(own) >= set(self._source.names or self._column_names)
+            names, values = list(own) if is_named else None, objects(row)
+        elif len(getattr(row, "shape", ())) == 1 and not fields:
+            names, values = None, objects(row.toarray() if is_sparse(row) else row)
         else:
             source = open_source(row, "row")
             if source.n_rows != 1:
@@ -89,10 +108,16 @@ class Schema:
     def _declared(self, categorical_features: Any) -> set[int]:
         if categorical_features is None:
             return set()
-        if isinstance(categorical_features, str) or not isinstance(categorical_features, Iterable):
-            categorical_features = [categorical_features]
-        listed = _plain(categorical_features)
-        if len(listed) == len(self._column_names) and all(type(each) is bool for each in listed):
+        is_one = not pd.api.types.is_list_like(categorical_features) or (
+            isinstance(categorical_features, tuple) and categorical_features in self._column_names
+        )
+        listed = plain([categorical_features] if is_one else categorical_features)
+        if listed and all(type(each) is bool for each in listed):
+            if len(listed) != len(self._column_names):
+                raise ShandyError(
+                    f"categorical_features is a mask of {len(listed)} but X has "
+                    f"{len(self._column_names)} columns; give one flag per column, or names."
+                )
             return {position for position, flag in enumerate(listed) if flag}
         return {self.find(name, self._column_names) for name in listed}
 
@@ -101,6 +126,8 @@ class Schema:
             raise InputTypeError("feature_groups must map each new name to its dummy columns.")
         singles, taken = list(self.columns), set[int]()
         for name, members in groups.items():
+            if not pd.api.types.is_list_like(members):
+                raise InputTypeError(f"The group {name!r} must be a list of its dummy columns.")
             positions = [self.find(member, self._column_names) for member in members]
             if not positions or taken & set(positions):
                 raise ShandyError(f"The group {name!r} needs columns that no other group has.")
@@ -112,10 +139,6 @@ class Schema:
             if position not in taken or isinstance(column, DummyGroup)
         ]
         _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
-
-
-def _plain(items: Iterable[Any]) -> list[Any]:
-    return [item.item() if isinstance(item, np.generic) else item for item in items]
 
 
 def _refuse_repeats(names: Sequence[Hashable], what: str) -> None:

@@ -43,9 +43,9 @@ def search(table: Table, query: str, more: Sequence[Feature] = ()) -> Ints:
 
 
 def _meets(features: Sequence[Feature], name: str, sign: str, text: str) -> Bools:
-    by_name = {each.title.lower(): each for each in features} | {
-        each.title: each for each in features
-    }
+    by_name = {str(each.name): each for each in features}
+    by_name |= {each.title.lower(): each for each in features}
+    by_name |= {each.title: each for each in features}
     feature = by_name.get(name, by_name.get(name.lower()))
     if feature is None:
         titles = [each.title for each in features]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.errors import InputTypeError, ShandyError
+from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.codecs import Values, as_series, as_values
 from shandy.data.kinds import fits_float
 
@@ -21,9 +21,9 @@ class Source:
     is_plain = False
     """Whether all of X is numbers of one dtype, so that batches need no work per column."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, shape: tuple[int, int] | None = None) -> None:
         self.data = data
-        self.n_rows, self.n_columns = (int(size) for size in data.shape)
+        self.n_rows, self.n_columns = (int(size) for size in shape or data.shape)
         self.index: pd.Index[Any] = pd.RangeIndex(self.n_rows)
 
     def column(self, position: int) -> Values:
@@ -31,7 +31,12 @@ class Source:
 
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         """A batch of these rows, with some columns replaced."""
-        raise NotImplementedError
+        return self.assemble(
+            [
+                changed[position] if position in changed else self.column(position).take(rows)
+                for position in range(self.n_columns)
+            ]
+        )
 
     def assemble(self, columns: Sequence[Values]) -> Any:
         """A batch with these columns."""
@@ -76,24 +81,21 @@ class PandasSource(Source):
 
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         if not self.is_plain:
-            return self.assemble(
-                [
-                    changed[position] if position in changed else self.column(position).take(rows)
-                    for position in range(self.n_columns)
-                ]
-            )
+            return super().take(rows, changed)
         by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
         for position, values in changed.items():
             by_column[position] = values
-        return pd.DataFrame(by_column.T, columns=self.data.columns, copy=False)
+        return self._like_data(pd.DataFrame(by_column.T, copy=False))
 
     def assemble(self, columns: Sequence[Values]) -> Any:
-        batch = _frame(columns)
-        batch.columns = self.data.columns
-        return batch
+        return self._like_data(_frame(columns))
 
     def from_matrix(self, points: Floats) -> Any:
-        return pd.DataFrame(points.astype(self._dtype), columns=self.data.columns, copy=False)
+        return self._like_data(pd.DataFrame(points.astype(self._dtype), copy=False))
+
+    def _like_data(self, batch: pd.DataFrame) -> Any:
+        batch.columns = self.data.columns
+        return batch if type(self.data) is pd.DataFrame else self.data._constructor(batch)
 
 
 class ArrowSource(Source):
@@ -103,8 +105,12 @@ class ArrowSource(Source):
         import narwhals as nw
 
         super().__init__(data)
-        self._table = nw.from_native(data, eager_only=True).to_arrow()
-        self._backend = nw.from_native(data, eager_only=True).implementation
+        frame = nw.from_native(data, eager_only=True)
+        self._table, self._backend = frame.to_arrow(), frame.implementation
+        # A polars Categorical has no list of levels of its own, and holds any string.
+        self._holds_any_text = [
+            self._backend.is_polars() and kind == nw.Categorical for kind in frame.schema.values()
+        ]
         self.names = list(self._table.column_names)
         self._columns: dict[int, Values] = {}
 
@@ -113,6 +119,8 @@ class ArrowSource(Source):
 
         if position not in self._columns:
             chunks = self._table.column(position)
+            if self._holds_any_text[position]:
+                chunks = chunks.cast(chunks.type.value_type)
             self._columns[position] = (
                 _categories(chunks)
                 if pa.types.is_dictionary(chunks.type)
@@ -120,21 +128,16 @@ class ArrowSource(Source):
             )
         return self._columns[position]
 
-    def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
-        return self.assemble(
-            [
-                changed[position] if position in changed else self.column(position).take(rows)
-                for position in range(self.n_columns)
-            ]
-        )
-
     def assemble(self, columns: Sequence[Values]) -> Any:
         import narwhals as nw
         import pyarrow as pa
 
         schema = self._table.schema
         arrays = [
-            pa.array(values).cast(kind) for values, kind in zip(columns, schema.types, strict=True)
+            (pa.array(values).dictionary_encode() if is_text else pa.array(values)).cast(kind)
+            for values, kind, is_text in zip(
+                columns, schema.types, self._holds_any_text, strict=True
+            )
         ]
         table = pa.Table.from_arrays(arrays, schema=schema)
         return nw.from_arrow(table, backend=self._backend).to_native()
@@ -148,28 +151,79 @@ def _categories(chunks: Any) -> Values:
     return signed.to_pandas().array
 
 
+def _from_numpy(values: Any) -> Values:
+    if values.dtype.kind in "US":
+        return values.astype(object)
+    return pd.array(values) if values.dtype.kind in "mM" else values
+
+
+def _to_numpy(values: Values, dtype: np.dtype[Any]) -> Any:
+    array = np.asarray(values)
+    if dtype.kind in "US":  # a typed-in text that is longer than any in X must not be cut
+        array = array.astype(dtype.kind)
+        dtype = np.promote_types(array.dtype, dtype)
+    return array.astype(dtype, copy=False)
+
+
 class NumpySource(Source):
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         self.is_plain = _is_plain(data)
 
     def column(self, position: int) -> Values:
-        values = self.data[:, position]
-        if values.dtype.kind in "US":
-            return values.astype(object)
-        return pd.array(values) if values.dtype.kind in "mM" else values
+        return _from_numpy(self.data[:, position])
 
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
+        if self.data.dtype.kind in "US":
+            return super().take(rows, changed)
         batch = self.data[rows]
         for position, values in changed.items():
             batch[:, position] = values
         return batch
 
     def assemble(self, columns: Sequence[Values]) -> Any:
-        return np.column_stack(columns).astype(self.data.dtype, copy=False)
+        return _to_numpy(np.column_stack(columns), self.data.dtype)
 
     def from_matrix(self, points: Floats) -> Any:
         return points.astype(self.data.dtype)
+
+
+class MaskedSource(Source):
+    """A masked array of numbers. What is masked is a gap."""
+
+    def column(self, position: int) -> Values:
+        column = self.data[:, position]
+        values = pd.array(np.array(column.data))
+        values[np.ma.getmaskarray(column)] = pd.NA
+        return values
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        dtype = self.data.dtype
+        hidden = dtype.type(np.nan if dtype.kind == "f" else 0)
+        return np.ma.masked_array(
+            np.column_stack([values.to_numpy(dtype, na_value=hidden) for values in columns]),
+            np.column_stack([values.isna() for values in columns]),
+            fill_value=self.data.fill_value,
+        )
+
+
+class RecordSource(Source):
+    """A structured array, whose fields are the columns."""
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, (len(data), len(data.dtype.names)))
+        self.names = list(data.dtype.names)
+
+    def column(self, position: int) -> Values:
+        return _from_numpy(np.asarray(self.data[self.data.dtype.names[position]]))
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        dtype = self.data.dtype
+        fields = [_to_numpy(values, dtype[at]) for at, values in enumerate(columns)]
+        records = np.rec.fromarrays(fields, names=list(dtype.names))
+        if isinstance(self.data, np.recarray):
+            return records
+        return records.view(records.dtype.descr, np.ndarray)
 
 
 class SparseSource(Source):
@@ -219,25 +273,48 @@ def is_sparse(data: object) -> bool:
 
 def open_source(data: Any, name: str = "X") -> Source:
     if isinstance(data, list | tuple | np.matrix):
-        array = np.asarray(data)
-        data = np.array(data, dtype=object) if array.dtype.kind in "US" else array
+        data = _as_array(data, name)
     shape = getattr(data, "shape", None)
+    if shape is not None and 0 in shape:
+        raise ShandyError(f"{name} is empty (shape {tuple(shape)}); pass a table with data in it.")
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+        return RecordSource(data)
     if shape is not None and len(shape) != 2:
         raise ShandyError(
             f"{name} must have rows and columns, but its shape is {tuple(shape)}; "
             "pass a two-dimensional table."
         )
-    if shape is not None and 0 in shape:
-        raise ShandyError(f"{name} is empty (shape {tuple(shape)}); pass a table with data in it.")
     if isinstance(data, pd.DataFrame):
         return PandasSource(data)
+    if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "fiub":
+        return MaskedSource(data)
     if isinstance(data, np.ndarray):
         return NumpySource(data)
     if is_sparse(data):
         return SparseSource(data)
+    kind = type(data).__name__
     if shape is not None and hasattr(data, "__arrow_c_stream__"):
-        return ArrowSource(data)
+        try:
+            return ArrowSource(data)
+        except (TypeError, ValueError) as error:
+            raise InputTypeError(
+                f"{name} is a {kind} that cannot be read as an Arrow table "
+                f"({shorten(str(error).strip(), 80)}); pass it as a pandas DataFrame."
+            ) from error
+    if hasattr(data, "collect"):
+        raise InputTypeError(f"{name} is a {kind}, which has no rows yet; pass {name}.collect().")
     raise InputTypeError(
-        f"{name} is a {type(data).__name__}; pass a pandas or polars DataFrame, an Arrow table, "
-        "a NumPy array or a SciPy sparse matrix."
+        f"{name} is a {kind}; pass a pandas or polars DataFrame, an Arrow table, a NumPy array "
+        "or a SciPy sparse matrix."
     )
+
+
+def _as_array(rows: Any, name: str) -> Any:
+    try:
+        array = np.asarray(rows)
+    except ValueError as error:
+        raise ShandyError(
+            f"The rows of {name} differ in length; give each every column."
+        ) from error
+    # NumPy would turn the numbers beside a string into strings.
+    return np.array(rows, dtype=object) if array.dtype.kind in "US" else array

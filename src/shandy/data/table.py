@@ -1,10 +1,10 @@
 """The user's table, as features with coordinates, and the way back to batches like X."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import InputTypeError, ShandyError, shorten
@@ -12,7 +12,7 @@ from shandy.core.memo import MEGABYTE, Memo
 from shandy.data.codecs import Values
 from shandy.data.feature import Feature
 from shandy.data.schema import Schema
-from shandy.data.sources import Source, open_source
+from shandy.data.sources import Source, is_sparse, open_source
 from shandy.data.text import name_text
 
 
@@ -46,6 +46,8 @@ class Table:
         source = open_source(other, name)
         order = self.schema.match(source.names, source.n_columns, name)
         own = self.source
+        if is_sparse(own.data) and is_sparse(source.data):
+            return Table(open_source(_conform_sparse(source.data, own.data, name)), self.schema)
         is_alike = type(source.data) is type(own.data) and order == list(range(source.n_columns))
         if (
             is_alike
@@ -109,7 +111,7 @@ class Table:
 
     def locate(self, row: Any) -> tuple[Floats, int | None]:
         """The point of a user's ``row``, and its position unless it was typed in."""
-        if isinstance(row, Integral | str | float | bool) or row is None:
+        if pd.api.types.is_scalar(row) or (isinstance(row, np.ndarray) and not row.ndim):
             position = self.positions(row)
             return self.points(position)[0], int(position[0])
         reader = self.schema.row_reader(row)
@@ -147,3 +149,13 @@ class Table:
         for position, coordinates in changes.items():
             columns |= self.schema.columns[position].write(coordinates)
         return columns
+
+
+def _conform_sparse(other: Any, own: Any, name: str) -> Any:
+    """``other`` in the format and dtype of ``own``, without making it dense."""
+    stored = other.tocsr()
+    if own.dtype.kind != "f" and (stored.data.astype(own.dtype) != stored.data).any():
+        raise ShandyError(
+            f"{name} has values that the dtype of X, {own.dtype}, cannot hold; give both one dtype."
+        )
+    return type(own)(stored.astype(own.dtype, copy=False))

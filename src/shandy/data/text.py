@@ -33,6 +33,8 @@ def value_text(value: Any, digits: int = 4) -> str:
         return f"{value:,}"
     if isinstance(value, datetime.datetime):
         clock = " %H:%M:%S" if value.second else " %H:%M" if value.hour or value.minute else ""
+        if value.microsecond and digits > 4:
+            clock = " %H:%M:%S.%f"
         return value.strftime("%Y-%m-%d" + clock)
     if isinstance(value, datetime.timedelta):
         return str(pd.Timedelta(value)).removeprefix("0 days ").removesuffix(" 00:00:00")
@@ -44,6 +46,12 @@ def name_text(name: object) -> str:
     if isinstance(name, tuple):
         return ", ".join(map(name_text, name))
     return value_text(name) if isinstance(name, datetime.datetime) else str(name)
+
+
+def feature_title(name: object) -> str:
+    """A feature's name as text. A bare number would read as a value."""
+    is_number = isinstance(name, int | np.integer) and not isinstance(name, bool)
+    return f"column {name}" if is_number else name_text(name)
 
 
 def read_value(text: str, like: Any) -> Any:

@@ -51,6 +51,7 @@ def _true_classes(target: Feature, rows: Ints, outputs: Outputs) -> Ints:
     """Each row's class by position, or -1 where its target is none of the model's classes."""
     levels, which = np.unique(target.coordinates(rows), return_inverse=True)
     positions = {label: position for position, label in enumerate(outputs.labels)}
+    positions |= {label: position for position, label in enumerate(outputs.own_labels)}
     return np.array([positions.get(value, -1) for value in target.values(levels)])[which]
 
 

@@ -1,10 +1,12 @@
 """What is being explained: a model with its data, and the answers it has given so far."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from shandy.core.arrays import Ints
 from shandy.core.errors import InputTypeError, ShandyError, suggestion
 from shandy.data.table import Table
 from shandy.models.batching import Runner
@@ -32,7 +34,7 @@ def split_keywords(
 
 
 class Subject:
-    """Subclasses hold the data and say how to probe the model with it."""
+    """Subclasses hold the data, and give a `probe` of it or open the model themselves."""
 
     def __init__(self, model: Any, output_names: Sequence[Hashable] | None) -> None:
         self.model = model
@@ -45,17 +47,18 @@ class Subject:
         return {**self.__dict__, "_runners": {}, "_is_paced": False}
 
     def probe(self) -> Batch:
-        """A small batch whose first and last inputs are the same."""
+        """A small batch that reads the same backwards."""
         raise NotImplementedError
+
+    def _open_model(self, parameters: ModelParameters) -> Predictor:
+        return Predictor(self.model, parameters.response_method, self.probe, self.output_names)
 
     def runner(self, parameters: ModelParameters) -> Runner:
         method = parameters.response_method
         if method not in self._runners:
             for known in self._runners.values():
                 known.predictor.verify()
-            self._runners[method] = Runner(
-                Predictor(self.model, method, self.probe, self.output_names)
-            )
+            self._runners[method] = Runner(self._open_model(parameters))
         runner = self._runners[method]
         runner.batch_size, runner.n_jobs = parameters.batch_size, parameters.n_jobs
         runner.is_paced = self._is_paced
@@ -104,10 +107,20 @@ class TableSubject(Subject):
     def ask(self, parameters: TableParameters) -> TableModel:
         return TableModel(self.runner(parameters), self.table(parameters))
 
-    def probe(self) -> Batch:
+    def _open_model(self, parameters: ModelParameters) -> Predictor:
+        size = min(2 * PROBE_ROWS, parameters.batch_size or 2 * PROBE_ROWS)
+        spread = np.unique(np.linspace(0, self.train.n_rows - 1, max(1, size // 2)).astype(np.intp))
+        rows = np.append(spread, spread[::-1])[:size]
+        return Predictor(
+            self.model,
+            parameters.response_method,
+            partial(self._batch, rows),
+            self.output_names,
+            partial(self._batch, rows[:3]),
+        )
+
+    def _batch(self, rows: Ints) -> Batch:
         table = self.train
-        spread = np.unique(np.linspace(0, table.n_rows - 1, PROBE_ROWS).astype(np.intp))
-        rows = np.append(spread, 0)
         return Batch(
             table.changed_batch(rows, {}),
             len(rows),

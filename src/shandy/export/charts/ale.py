@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from shandy.data.text import name_text, number_text
+from shandy.data.text import feature_title, number_text
 from shandy.export.charts import surfaces
 from shandy.export.charts.features import GAP_OFFSET, Ruler, axis_notes, gap_label
 from shandy.export.charts.figure import Figure, figure
@@ -56,7 +56,9 @@ def ale_chart(result: AleResult) -> Figure:
     related = ""
     if result.related is not None and len(result.related):
         pairs = result.related.items()
-        names = ", ".join(f"{brief(name_text(name), 30)} ({value:.2f})" for name, value in pairs)
+        names = ", ".join(
+            f"{brief(feature_title(name), 30)} ({value:.2f})" for name, value in pairs
+        )
         related = f"Strongly related: {names}."
     return figure(
         f"How {brief(ruler.axis.title)} acts on average (ALE)",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.data.codecs import Scale
-from shandy.data.text import name_text
+from shandy.data.text import feature_title
 from shandy.export.charts.features import Ruler
 from shandy.export.charts.style import (
     GROUPS,
@@ -105,6 +105,6 @@ def width_path(path: pd.DataFrame) -> Any:
             axis=number_axis("Kernel width", shown.index, grid=False, format="~g"),
         ),
         alt.Y("y:Q", axis=number_axis("Weight", weights)),
-        group_color([brief(name_text(name), 24) for name in shown.columns], None),
+        group_color([brief(feature_title(name), 24) for name in shown.columns], None),
     )
     return panel([zero_line("y"), encoded], SIDE, 140)

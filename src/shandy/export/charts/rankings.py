@@ -3,7 +3,7 @@
 import altair as alt
 import numpy as np
 
-from shandy.data.text import name_text, number_text
+from shandy.data.text import feature_title, number_text
 from shandy.export.charts.bars import MOST_BARS, STEP, bars
 from shandy.export.charts.figure import Figure, figure
 from shandy.export.charts.style import (
@@ -28,7 +28,7 @@ MOST_ROWS = 150
 def interactions_chart(result: InteractionResult) -> Figure:
     shown = result.to_frame().head(MOST_BARS)
     ranking = bars(
-        [brief(name_text(name), 40) for name in shown.index],
+        [brief(feature_title(name), 40) for name in shown.index],
         shown["strength"].to_numpy(),
         LINE,
         f"Interaction strength: {result.output_title}",
@@ -39,13 +39,13 @@ def interactions_chart(result: InteractionResult) -> Figure:
         f"From {result.n_rows:,} rows. H is the interaction's size relative to the pair's effect.",
         f"{left_out:,} more features are left out." if left_out else "",
     ]
-    title = f"What changes the effect of {brief(name_text(result.feature))}"
+    title = f"What changes the effect of {brief(feature_title(result.feature))}"
     return figure(title, notes, [ranking])
 
 
 def lime_all_chart(result: LimeAllResult) -> Figure:
     leaders = result.importance.head(MOST_FEATURES)
-    labels = [brief(name_text(name), 40) for name in leaders.index]
+    labels = [brief(feature_title(name), 40) for name in leaders.index]
     rows = evenly(len(result.rows), MOST_ROWS)
     columns = result.weights.columns.get_indexer(leaders.index)
     weights = result.weights.to_numpy()[np.ix_(rows, columns)].ravel()

@@ -10,7 +10,7 @@ from shandy.core.errors import shorten
 from shandy.core.memo import MEGABYTE
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
-from shandy.data.text import name_text, number_text
+from shandy.data.text import feature_title, number_text
 from shandy.methods.ale.cells import Cells
 from shandy.methods.ale.first_order import Plan, first_order
 from shandy.methods.ale.parameters import AleAllParameters
@@ -62,7 +62,7 @@ class AleAllResult(Result, Mapping[Hashable, AleResult]):
 
     def __repr__(self) -> str:
         leaders = ", ".join(
-            f"{shorten(name_text(name), 30)} {number_text(score, 3)}"
+            f"{shorten(feature_title(name), 30)} {number_text(score, 3)}"
             for name, score in self.importance.head(5).items()
         )
         more = ", …" if len(self) > 5 else ""

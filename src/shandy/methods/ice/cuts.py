@@ -8,7 +8,7 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import shorten
 from shandy.data.feature import Feature
-from shandy.data.text import MISSING, name_text, number_text
+from shandy.data.text import MISSING, feature_title, number_text
 
 NAMED_LEVELS = 4
 
@@ -20,7 +20,7 @@ class Condition:
     value: str
 
     def __str__(self) -> str:
-        return f"{shorten(name_text(self.feature), 40)} {self.relation} {self.value}"
+        return f"{shorten(feature_title(self.feature), 40)} {self.relation} {self.value}"
 
     def replaces(self, earlier: "Condition") -> bool:
         """Whether this condition, made among the rows that meet ``earlier``, says it all."""

@@ -12,7 +12,7 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.feature import Feature
-from shandy.data.text import name_text, number_text
+from shandy.data.text import feature_title, number_text
 from shandy.methods.effects import explained_features
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
@@ -55,10 +55,10 @@ class InteractionResult(Result):
 
     def __repr__(self) -> str:
         leaders = ", ".join(
-            f"{shorten(name_text(name), 30)} {number_text(strength, 3)} (H {h:.2f})"
+            f"{shorten(feature_title(name), 30)} {number_text(strength, 3)} (H {h:.2f})"
             for name, strength, h in self.to_frame().head(5).itertuples(name=None)
         )
-        name = shorten(name_text(self.feature))
+        name = shorten(feature_title(self.feature))
         return f"<Interactions of {name} on {self.output_title}: {leaders or 'no partners'}>"
 
 
