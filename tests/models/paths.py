@@ -5,8 +5,9 @@ import numpy as np
 from shandy.core.steps import run
 from shandy.models.changes import Change
 from shandy.models.parameters import TableParameters
+from shandy.models.predictor import Batch
 from shandy.models.subject import TableSubject
-from shandy.models.sweeps import predict_points, sweep_in_batches
+from shandy.models.sweeps import sweep_in_batches
 from shandy.models.trees.path import TreePath
 
 EVERY = slice(None)
@@ -41,11 +42,18 @@ def assert_paths_agree(model, X, tolerance=1e-10, seed=0, **keywords):
     rows = table.sample(60, seed)
     changes = random_changes(table, rows, seed)
     points = np.random.default_rng(seed).permuted(table.points(rows), axis=0)
+
+    def build(places):
+        return Batch(table.batch(points[places]), len(points[places]), str)
+
     path = TreePath(runner, table)
-    walked = [*run(path.sweep(rows, changes, EVERY)), run(path.predict(points, EVERY))]
+    walked = [
+        *run(path.sweep(rows, changes, EVERY)),
+        run(path.predict(len(points), build, EVERY, check_once=False)),
+    ]
     batched = [
         *run(sweep_in_batches(runner, table, rows, changes, EVERY)),
-        run(predict_points(runner, table, points, EVERY)),
+        run(runner.run(len(points), build, 8)),
     ]
     for ours, theirs in zip(walked, batched, strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * np.abs(batched[0]).max())

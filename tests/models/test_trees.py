@@ -244,11 +244,19 @@ def test_the_paths_agree_on_any_table(model, seed, width, unit, gaps, digits):
 def test_threads_tiles_and_steps_change_nothing(monkeypatch):
     monkeypatch.setattr(walks, "TILE_ROWS", 1)
     monkeypatch.setattr(walks, "THREAD_WORK", 1)
-    monkeypatch.setattr(walks.kernels, "N_THREADS", 3)
+    monkeypatch.setattr(walks, "count_threads", lambda: 3)
     monkeypatch.setattr(path, "STEP_BYTES", 10_000)
     monkeypatch.setattr("shandy.models.trees.from_sklearn.LARGE_TREE", 1)
     assert_paths_agree(fitted(forests.RandomForestClassifier(**FEW), GAPPY, "many"), GAPPY)
     assert_paths_agree(fitted(forests.GradientBoostingClassifier(**FEW), PLAIN, "many"), PLAIN)
+
+
+def test_many_rows_of_the_table_are_walked():
+    model = fitted(forests.RandomForestClassifier(**FEW), GAPPY, "many")
+    asked, rows = ask(model, GAPPY), np.arange(600) % N
+    walked = run(asked.predict_rows(rows, slice(1, 2)))
+    np.testing.assert_allclose(walked, model.predict_proba(GAPPY)[rows, 1:2], atol=1e-12)
+    assert vars(asked.runner)["ensemble"] is not None
 
 
 def test_a_paced_walk_goes_in_steps(monkeypatch):

@@ -53,7 +53,7 @@ class Feature:
     def coordinates(self, rows: Ints | None = None) -> Floats:
         """The coordinates of some rows, or of all. Do not write to them."""
         if rows is not None:
-            return self.column.read(lambda position: self._source.column(position).take(rows))
+            return self.column.read(lambda position: self._source.column(position)[rows])
         return self._memo.get(
             ("column", self.position), lambda: self.column.read(self._source.column)
         )

@@ -13,6 +13,9 @@ from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.codecs import Values, as_series, as_values
 from shandy.data.kinds import fits_float
 
+WIDE = 64
+"""With more columns, a frame of floats is read faster whole than column by column."""
+
 
 class Source:
     """Holds X by reference. Every batch is a fresh copy, so that a model may write to it."""
@@ -33,7 +36,7 @@ class Source:
         """A batch of these rows, with some columns replaced."""
         return self.assemble(
             [
-                changed[position] if position in changed else self.column(position).take(rows)
+                changed[position] if position in changed else self.column(position)[rows]
                 for position in range(self.n_columns)
             ]
         )
@@ -82,7 +85,12 @@ class PandasSource(Source):
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         if not self.is_plain:
             return super().take(rows, changed)
-        by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
+        if self.n_columns > WIDE:
+            by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
+        else:
+            by_column = np.empty((self.n_columns, len(rows)), dtype=self._dtype)
+            for position in set(range(self.n_columns)) - changed.keys():
+                by_column[position] = self.column(position)[rows]
         for position, values in changed.items():
             by_column[position] = values
         return self._like_data(pd.DataFrame(by_column.T, copy=False))

@@ -36,8 +36,8 @@ class Runner:
         self.n_jobs: int | None = None
         self.is_paced = False
         """Whether someone waits between steps, so that batches should be brief."""
-        self._pace = Pace()
-        self._pace.learn(predictor.probe_size, predictor.probe_seconds)
+        self.pace = Pace()
+        self.pace.learn(predictor.probe_size, predictor.probe_seconds)
         self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
         self._spent = 0.0
 
@@ -49,7 +49,7 @@ class Runner:
     @property
     def paced_size(self) -> int:
         """How many inputs make a brief step."""
-        return self._pace.size
+        return self.pace.size
 
     def outputs_in(self, kept: slice) -> int:
         return len(range(len(self.outputs))[kept])
@@ -94,12 +94,14 @@ class Runner:
         self, todo: range, build: Callable[[slice], Batch], kept: slice, limit: int
     ) -> Iterable[Floats]:
         """The answers to one batch from the start of ``todo``, or with workers to several."""
-        size = min(limit, self._pace.size) if self.is_paced else limit
+        size = min(limit, self.pace.size) if self.is_paced else limit
         n_workers = count_workers(self.n_jobs) if self._may_be_slow(len(todo)) else 1
         if n_workers > 1:
             size = min(size, -(-len(todo) // (BATCHES_PER_WORKER * n_workers)))
             # A small batch exaggerates the cost of an input, so time a fair share of them first.
-            if self._timed_size >= size and self._workers is not None:
+            if self._timed_size < size // 2:
+                size //= 2
+            elif self._workers is not None:
                 wave = todo[: size * n_workers] if self.is_paced else todo
                 stretches = [slice(start, min(start + size, wave.stop)) for start in wave[::size]]
                 found = self._workers.answer(map(build, stretches), kept, self.n_jobs)
@@ -115,7 +117,7 @@ class Runner:
         started = time.perf_counter()
         answer = self.predictor(batch)[:, kept]
         seconds = time.perf_counter() - started
-        self._pace.learn(batch.size, seconds)
+        self.pace.learn(batch.size, seconds)
         self._spent += seconds
         if batch.size >= self._timed_size:
             self._timed_size, self._timed_seconds = batch.size, seconds

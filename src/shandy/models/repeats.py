@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
@@ -79,5 +78,21 @@ def _hash(coordinates: Floats, feature: int) -> Hashes:
 
 def _first_of_each(hashes: Hashes) -> tuple[Ints, Ints]:
     """Where each distinct hash first occurs, ascending, and which of those every hash is."""
-    group, _ = pd.factorize(hashes)
-    return np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1)), group
+    # With its place in its low bits, a hash needs only a plain sort: faster than a hash table.
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = hashes & ~low_bits
+    keys |= np.arange(len(hashes), dtype=np.uint64)
+    keys.sort()
+    keys &= low_bits
+    order = keys.view(np.int64).astype(np.intp, copy=False)
+    ranked = hashes.take(order)
+    repeats = np.flatnonzero(ranked[1:] == ranked[:-1]) + 1
+    # In a run of repeats, all go back to the hash just before the run.
+    leaders = np.maximum.accumulate(np.where(np.diff(repeats, prepend=-1) > 1, repeats - 1, 0))
+    is_first = np.ones(len(hashes), dtype=bool)
+    is_first[order[repeats]] = False
+    first = np.flatnonzero(is_first)
+    group = np.empty(len(hashes), dtype=np.intp)
+    group[first] = np.arange(len(first))
+    group[order[repeats]] = group[order[leaders]]
+    return first, group

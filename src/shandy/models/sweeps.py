@@ -12,7 +12,7 @@ from shandy.models.changes import Cells, Change
 from shandy.models.predictor import Batch
 from shandy.models.repeats import Repeats
 
-__all__ = ["Change", "predict_cells", "predict_points", "sweep_in_batches"]
+__all__ = ["Change", "predict_cells", "sweep_in_batches"]
 
 MERGED_CELLS = 2**20
 """Changes share their batches and their repeated rows, up to this many answers at a time."""
@@ -79,13 +79,3 @@ def predict_cells(
         return Batch(table.changed_batch(some, changed), len(some), describe)
 
     return (yield from runner.run(int(bounds[-1]), build, table.source.row_bytes, kept))
-
-
-def predict_points(runner: Runner, table: Table, points: Floats, kept: slice) -> Steps[Floats]:
-    """Points by kept outputs."""
-
-    def build(stretch: slice) -> Batch:
-        some = points[stretch]
-        return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
-
-    return (yield from runner.run(len(points), build, 8 * points.shape[1], kept))

@@ -12,7 +12,7 @@ from shandy.core.steps import Steps
 from shandy.data.table import Table
 from shandy.models.batching import Runner
 from shandy.models.predictor import Batch
-from shandy.models.sweeps import Change, predict_points, sweep_in_batches
+from shandy.models.sweeps import Change, sweep_in_batches
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath
 
@@ -52,14 +52,18 @@ class TableModel:
         """Rows of the table by outputs, not cached."""
         table = self.table
 
-        def build(stretch: slice) -> Batch:
-            some = rows[stretch]
+        def build(places: slice | Ints) -> Batch:
+            some = rows[places]
             return Batch(
                 table.changed_batch(some, {}),
                 len(some),
                 lambda at: table.describe(table.points(some[at, None])[0]),
             )
 
+        if len(rows) >= MANY_POINTS:
+            with suppress(Unsupported):
+                path = TreePath(self.runner, table)
+                return (yield from path.predict(len(rows), build, kept, check_once=False))
         return (yield from self.runner.run(len(rows), build, table.source.row_bytes, kept))
 
     def sweep(self, rows: Ints, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
@@ -98,7 +102,14 @@ class TableModel:
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
         first, group = distinct_rows(points)
         unique = points if len(first) == len(points) else points[first]
+        table = self.table
+
+        def build(places: slice | Ints) -> Batch:
+            some = unique[places]
+            return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
+
         if len(points) >= MANY_POINTS:
             with suppress(Unsupported):
-                return (yield from TreePath(self.runner, self.table).predict(unique, kept))[group]
-        return (yield from predict_points(self.runner, self.table, unique, kept))[group]
+                path = TreePath(self.runner, table)
+                return (yield from path.predict(len(unique), build, kept, check_once=True))[group]
+        return (yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept))[group]

@@ -9,10 +9,8 @@ allocate nothing, which also keeps them quick to compile. See `Grove` for the tr
 
 from functools import cache, partial
 
-from numba import config, njit, types, uint64
+from numba import njit, types, uint64
 from numba.extending import register_jitable
-
-N_THREADS: int = config.NUMBA_NUM_THREADS
 
 # Without numba's runtime (_nrt), passing an array to a helper counts no references.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -30,7 +28,7 @@ _GROVE = (
     _view(types.float64, 2),  # values
 )
 _INTS, _ORDER, _STACK = types.intp[::1], types.uint32[::1], types.intp[:, ::1]
-_MATRIX, _CUBE = types.float64[:, ::1], types.float64[:, :, ::1]
+_FLAGS, _MATRIX, _CUBE = types.uint8[:, ::1], types.float64[:, ::1], types.float64[:, :, ::1]
 
 
 def _compiled(*arguments):
@@ -130,19 +128,21 @@ def grid_walk(
 
 
 @_compiled(
-    _INTS, _INTS, _CUBE, types.intp, _ORDER, _ORDER, _ORDER, _ORDER, types.uint8[:, ::1], _STACK,
-    _CUBE,
+    _INTS, _INTS, _CUBE, _FLAGS, types.intp,
+    _ORDER, _ORDER, _ORDER, _ORDER, _FLAGS, _STACK, _CUBE,
 )  # fmt: skip
 def layer_walk(
     roots, targets, left, right, reads, sets, thresholds, missing_left, members, values,
-    slots, changes, layers, n_rows, order, leaves, variants, own_leaves, has_left, stack, scores,
+    slots, changes, layers, moves, n_rows,
+    order, leaves, variants, own_leaves, has_left, stack, scores,
 ):  # fmt: skip
     """The first ``n_rows`` rows in ``order``, and all their variants, in one walk.
 
     A variant of a row takes the inputs of one change from a later layer, and the rest from layer 0.
     It follows its row for free until a split sends it the other way; then it joins the end of
     ``order`` and walks alone. ``scores`` is scores by variants by rows: variant 0 is the row,
-    and the others hold their difference from it.
+    and the others hold their difference from it. ``moves`` says for each input and later layer
+    whether any row's value can rise, and whether any can fall.
     """
     n_settings = len(layers) - 1
     zero = types.intp(0)
@@ -170,6 +170,8 @@ def layer_walk(
             if layer or change < 0:
                 continue
             for fork in range(2 * n_settings):
+                if not moves[slot, fork] and level_set < 0:
+                    continue
                 layer, was_right = 1 + (fork >> 1), fork & 1
                 first, last = (middle, stop) if was_right else (start, middle)
                 turn = _partition(

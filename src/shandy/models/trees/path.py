@@ -15,7 +15,8 @@ from shandy.data.table import Table
 from shandy.models.batching import Runner
 from shandy.models.changes import Cells, Change
 from shandy.models.pace import Pace
-from shandy.models.sweeps import predict_cells, predict_points
+from shandy.models.predictor import Batch
+from shandy.models.sweeps import predict_cells
 from shandy.models.trees.ensemble import Ensemble, Unsupported
 
 STEP_BYTES = 48 * MEGABYTE
@@ -29,9 +30,9 @@ def _walks() -> Any:
     """The module that needs numba, or None without it."""
     try:
         is_compiled = not import_module("numba").config.DISABLE_JIT
+        return import_module("shandy.models.trees.walks") if is_compiled else None
     except ImportError:
         return None
-    return import_module("shandy.models.trees.walks") if is_compiled else None
 
 
 class TreePath:
@@ -44,23 +45,28 @@ class TreePath:
         self._runner, self._table = runner, table
         self._ensemble: Ensemble = runner.ensemble
 
-    def predict(self, points: Floats, kept: slice) -> Steps[Floats]:
-        """Points by kept outputs."""
-        table, ensemble = self._table, self._ensemble
+    def predict(
+        self, n_rows: int, build: Callable[[slice | Ints], Batch], kept: slice, *, check_once: bool
+    ) -> Steps[Floats]:
+        """Rows by kept outputs. ``build`` makes the batch for some of the rows.
+
+        ``check_once`` suits a long series of similar questions, such as LIME's.
+        """
+        runner, ensemble = self._runner, self._ensemble
 
         def walk(stretch: slice) -> Floats:
-            inputs = self._inputs(table.batch(points[stretch]))
+            inputs = self._inputs(build(stretch).data)
             sums = _walks().walk_layers(ensemble, inputs[None], self._owners([]), 0)
             return self._answers(sums, kept)
 
-        answers = yield from self._in_steps(len(points), 1, 1, kept, walk)
-        # Points come in long series of similar questions, for which one check does.
-        if not self._runner.memo.find("points are checked"):
-            some = np.unique(np.linspace(0, len(points) - 1, CHECKS).astype(np.intp))
-            expected = predict_points(self._runner, table, points[some], kept)
-            self._confirm(answers[some, 0], (yield from part(expected, 1, 1)))
-            self._runner.memo.keep("points are checked", True)
-        return answers[:, 0]
+        answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
+        if not (check_once and runner.memo.find("trees are checked")):
+            some = np.unique(np.linspace(0, n_rows - 1, CHECKS).astype(np.intp))
+            row_bytes = self._table.source.row_bytes
+            expected = runner.run(len(some), lambda stretch: build(some[stretch]), row_bytes, kept)
+            self._confirm(answers[some], (yield from part(expected, 1, 1)))
+            runner.memo.keep("trees are checked", check_once)
+        return answers
 
     def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         """For each change: rows by settings by kept outputs."""
@@ -113,8 +119,7 @@ class TreePath:
 
         answers = yield from self._in_steps(len(rows), 1 + depth, depth * len(changes), kept, walk)
         return [
-            np.array(answers[:, at * depth : at * depth + change.size], order="K")
-            for at, change in enumerate(changes)
+            answers[:, at * depth : at * depth + change.size] for at, change in enumerate(changes)
         ]
 
     def _in_steps(
@@ -126,6 +131,8 @@ class TreePath:
             (n_layers + 1) * len(ensemble.used) + width * (ensemble.n_scores + len(runner.outputs))
         )
         limit = max(1, STEP_BYTES // row_bytes)
+        if n_rows <= limit and not runner.is_paced:
+            return walk(slice(0, n_rows))
         pace = Pace(FIRST_PACED_ROWS)
         answers = np.empty((runner.outputs_in(kept), width, n_rows)).T
         done = 0
@@ -151,7 +158,9 @@ class TreePath:
         answers = self._runner.predictor.on_scale(numbers)
         if answers.shape[1] != len(self._runner.outputs) or not np.isfinite(numbers).all():
             raise Unsupported("the trees give no answer")
-        return answers[:, kept].T.reshape(-1, *sums.shape[1:]).T
+        # A view of one output would keep all the others alive.
+        by_output = answers.T if answers[:, kept].size == answers.size else answers.T[kept].copy()
+        return by_output.reshape(-1, *sums.shape[1:]).T
 
     @cached_property
     def _columns(self) -> Ints:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from sklearn.utils._openmp_helpers import _openmp_effective_n_threads as count_threads
 
 from shandy.core.arrays import Floats, Ints
 from shandy.models.trees import kernels
 from shandy.models.trees.ensemble import Ensemble
 
-TILE_ROWS = 1024
+TILE_ROWS = 2048
 """The inputs and sums of this many rows stay in the processor's cache."""
 THREAD_WORK = 50_000
 """Rows times trees that pay for starting a thread."""
@@ -45,6 +46,9 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
     n_variants = 1 + n_changes * n_settings
     sums = np.zeros((ensemble.n_scores, n_variants, n_rows))
     has_left = np.zeros((n_variants, n_rows), dtype=np.uint8)
+    # A gap compares false, and so counts as a move either way.
+    stays = [(layers[1:] <= layers[0]).all(axis=2), (layers[1:] >= layers[0]).all(axis=2)]
+    moves = np.array(~np.array(stays).T, dtype=np.uint8, order="C").reshape(len(changes), -1)
 
     def walk_tile(rows: range) -> None:
         # Only the changes that a row meets on its way down can send a variant elsewhere.
@@ -55,7 +59,7 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
         stack = np.empty(((ensemble.depth + 2) * (2 * n_settings + 2), 5), dtype=np.intp)
         work = (len(rows), order, leaves, variants, own_leaves, has_left, stack, sums)
         for grove in ensemble.groves:
-            walk(*grove, ensemble.slots, changes, layers, *work)
+            walk(*grove, ensemble.slots, changes, layers, moves, *work)
         tile = sums[..., rows.start : rows.stop]
         tile[:, 1:] += tile[:, :1]
 
@@ -65,7 +69,7 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
 
 def _share(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
     n_trees = sum(len(grove.roots) for grove in ensemble.groves)
-    n_threads = max(1, min(kernels.N_THREADS, n_rows, n_rows * n_trees // THREAD_WORK))
+    n_threads = max(1, min(count_threads(), n_rows, n_rows * n_trees // THREAD_WORK))
     # In a large tree the nodes cost more than the rows, so more rows should go down it at once.
     tile_rows = max(TILE_ROWS, sum(len(grove.left) for grove in ensemble.groves) // n_trees)
     n_tiles = n_threads * -(-n_rows // (n_threads * tile_rows))
