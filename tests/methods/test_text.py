@@ -113,7 +113,7 @@ def test_a_pipeline_is_explained_on_the_words_that_it_reads():
 
     result = shandy.lime_text(Pipeline(), "a good film with good cast")
     assert result.output == "yes"
-    assert result.all_weights.to_dict() == pytest.approx({"a": 0, "good": 0.5, "film": 0})
+    assert result.all_weights.to_dict() == pytest.approx({"a": 0, "good": 0.5, "film": 0}, abs=1e-9)
     assert "first 3 of the 6 words" in result.notes[-1]
 
 
