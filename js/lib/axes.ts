@@ -135,7 +135,7 @@ export function frame(
   const end = hasMissing ? right - 50 : right;
   const x = scale(across.domain, left, end);
 
-  let xTicks = across.ticks(Math.max(2, (end - left) / 64));
+  let xTicks = across.ticks(Math.max(2, Math.sqrt(end - left) / 3.4));
   const widest = Math.max(0, ...xTicks.map((tick) => textWidth(tick.label)));
   const slot = (end - left) / Math.max(1, xTicks.length);
   const isSlanted = across.isCategorical && widest + 6 > slot && slot < 64;
@@ -190,6 +190,17 @@ export interface Key {
   shape?: "line" | "dashed" | "area";
 }
 
+/** Break text between words into at most three lines. */
+function wrap(text: string, width: number): string[] {
+  const lines = [""];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`.trim();
+    if (textWidth(longer) > width && lines.length < 3 && lines.at(-1)) lines.push(word);
+    else lines[lines.length - 1] = longer;
+  }
+  return lines;
+}
+
 /** A legend that wraps within a width. Its height is known before the axes are laid out. */
 export function legend(keys: Key[], width: number, top = 28): { height: number; marks: Child[] } {
   let [x, y] = [0, top];
@@ -201,9 +212,11 @@ export function legend(keys: Key[], width: number, top = 28): { height: number; 
       style: `stroke:${color}`,
       d: `M${x},${y - 4}h14`,
     });
-    const words = label(text, width - 18, { class: "tick", x: x + 18, y });
-    x += length + 10;
-    return [swatch, words];
+    const lines = wrap(text, width - 19).map((line, at) =>
+      label(line, width - 18, { class: "tick", x: x + 18, y: y + 13 * at }),
+    );
+    [x, y] = [x + length + 10, y + 13 * (lines.length - 1)];
+    return [swatch, ...lines];
   });
   return { height: keys.length ? y - top + 15 : 0, marks };
 }

@@ -1,5 +1,14 @@
 import { mix, type Rgb, rgb } from "./theme";
 
+/** A colour's channels times a weight, and that weight. A pixel shows the weighted mean. */
+type Tint = number[];
+
+/** Weights differ widely, so that a pixel has one mark's colour and not a muddy mean of all. */
+function tint(color: Rgb, at: number): Tint {
+  const weight = (((at * 0.618034) % 1) + 0.002) ** -2;
+  return [...color.map((channel) => channel * weight), weight];
+}
+
 /**
  * Counts the marks over each pixel, and paints the counts on a log scale.
  *
@@ -8,10 +17,10 @@ import { mix, type Rgb, rgb } from "./theme";
  * of any length is four additions.
  */
 export class Density {
-  private steps: Float32Array[];
+  private steps: Float64Array[];
   private stride: number;
 
-  /** With `hasColors`, each mark has a colour and a pixel shows their mean. */
+  /** With `hasColors`, each mark has a `Tint`. */
   constructor(
     readonly width: number,
     readonly height: number,
@@ -19,8 +28,8 @@ export class Density {
   ) {
     this.stride = height + 2;
     this.steps = Array.from(
-      { length: hasColors ? 4 : 1 },
-      () => new Float32Array(width * this.stride),
+      { length: hasColors ? 5 : 1 },
+      () => new Float64Array(width * this.stride),
     );
   }
 
@@ -30,7 +39,7 @@ export class Density {
     ys: ArrayLike<number>,
     thickness: number,
     weight: number,
-    color?: Rgb,
+    color?: Tint,
   ) {
     const last = xs.length - 1;
     const end = Math.min(this.width, Math.round(xs[last]));
@@ -64,7 +73,7 @@ export class Density {
     }
   }
 
-  private run(column: number, from: number, to: number, weight: number, color?: Rgb): void {
+  private run(column: number, from: number, to: number, weight: number, color?: Tint): void {
     const top = Math.max(from, 0);
     const bottom = Math.min(to, this.height);
     if (!(top < bottom)) return;
@@ -72,7 +81,7 @@ export class Density {
     const last = column * this.stride + (bottom | 0);
     const late = top - (top | 0);
     const over = bottom - (bottom | 0);
-    for (let channel = color ? 3 : 0; channel >= 0; channel--) {
+    for (let channel = color ? 4 : 0; channel >= 0; channel--) {
       const steps = this.steps[channel];
       const amount = color && channel ? weight * color[channel - 1] : weight;
       steps[first] += amount * (1 - late);
@@ -97,11 +106,11 @@ export class Density {
   /** Blend into an image. From one mark to the densest pixel, opacity rises and `color` turns `deep`. */
   paint(image: ImageData, color: Rgb, faintest: number, strongest: number, deep = color): void {
     const { width, height, stride } = this;
-    const [counts, reds, greens, blues] = this.steps;
+    const [counts, reds, greens, blues, depths] = this.steps;
     const pixels = image.data;
     const gain = (strongest - faintest) / Math.log(Math.max(8, this.peak()));
     for (let column = 0; column < width; column++) {
-      let count = 0;
+      let [count, depth] = [0, 0];
       let [red, green, blue] = reds ? [0, 0, 0] : color;
       for (let row = 0, at = column * stride; row < height; row++, at++) {
         count += counts[at];
@@ -109,19 +118,20 @@ export class Density {
           red += reds[at];
           green += greens[at];
           blue += blues[at];
+          depth += depths[at];
         }
         if (count < 0.02) continue;
         const alpha = count < 1 ? faintest * count : faintest + gain * Math.log(count);
         if (deep !== color && !reds) {
-          const depth = Math.max(0, (alpha - faintest) / (strongest - faintest)) ** 2;
-          red = color[0] + (deep[0] - color[0]) * depth;
-          green = color[1] + (deep[1] - color[1]) * depth;
-          blue = color[2] + (deep[2] - color[2]) * depth;
+          const share = Math.max(0, (alpha - faintest) / (strongest - faintest)) ** 2;
+          red = color[0] + (deep[0] - color[0]) * share;
+          green = color[1] + (deep[1] - color[1]) * share;
+          blue = color[2] + (deep[2] - color[2]) * share;
         }
         const pixel = 4 * (row * width + column);
         const under = (pixels[pixel + 3] / 255) * (1 - alpha);
         const kept = under / (alpha + under);
-        const added = (1 - kept) / (reds ? count : 1);
+        const added = (1 - kept) / (reds ? depth : 1);
         pixels[pixel] = pixels[pixel] * kept + red * added;
         pixels[pixel + 1] = pixels[pixel + 1] * kept + green * added;
         pixels[pixel + 2] = pixels[pixel + 2] * kept + blue * added;
@@ -146,7 +156,7 @@ export class Cloud {
   constructor(
     private pen: CanvasRenderingContext2D,
     count: number,
-    private mark: (density: Density, at: number, weight: number, color?: Rgb) => void,
+    private mark: (density: Density, at: number, weight: number, color?: Tint) => void,
     private colors: { plain: Rgb; deep: Rgb; selected: Rgb; of?: (at: number) => Rgb },
     /** How much darker a lone mark is than a lone line, which has more pixels to be seen by. */
     private weight = 1,
@@ -155,7 +165,7 @@ export class Cloud {
     this.all = new Density(width, height, !!colors.of);
     this.chosen = new Density(width, height);
     this.flags = new Uint8Array(count);
-    for (let at = 0; at < count; at++) mark(this.all, at, 1, colors.of?.(at));
+    for (let at = 0; at < count; at++) mark(this.all, at, 1, colors.of && tint(colors.of(at), at));
   }
 
   show(selected: Uint8Array | null): void {
@@ -184,7 +194,7 @@ export class Cloud {
       }
       flags.set(selected);
       image.data.set(this.dimmed.data);
-      this.chosen.paint(image, colors.selected, Math.max(0.2, faintest(count)), 0.92);
+      this.chosen.paint(image, colors.selected, Math.max(0.14, faintest(count) / 1.5), 0.92);
     }
     pen.putImageData(image, 0, 0);
   }

@@ -68,6 +68,12 @@ export class Surface {
     if (this.isVisible) this.draw();
   }
 
+  /** Grow by some pixels, for a long legend. */
+  reserve(pixels: number): void {
+    // Not at once, because this may be called while a change of size is being handled.
+    requestAnimationFrame(() => this.element.style.setProperty("--shandy-extra", `${pixels}px`));
+  }
+
   describe(text: string): void {
     set(this.element, { "aria-label": text });
   }

@@ -16,10 +16,16 @@ export interface Control {
   options: Record<string, string>;
 }
 
+export interface RowName {
+  row: number;
+  label: string;
+}
+
 export interface About {
   controls: Record<string, Control>;
   features: string[];
   offered: number[] | null;
+  exported: RowName[] | null;
   outputs: string[];
   sole_output: string;
   responses: Record<string, string>;
@@ -27,11 +33,6 @@ export interface About {
   n_rows: number;
   has_test: boolean;
   has_y: boolean;
-}
-
-export interface RowName {
-  row: number;
-  label: string;
 }
 
 export interface Status {

@@ -1,23 +1,11 @@
 import { popover } from "../lib/card";
 import { choice, labelled, numbered, select, tabs, when } from "../lib/controls";
-import { button, type Child, clipped, div, fill, html, set, span } from "../lib/dom";
-import { counted } from "../lib/format";
+import { button, type Child, clipped, div, fill, html, span } from "../lib/dom";
 import type { Store } from "../lib/store";
-import { clearSelection } from "./linking";
 
 /** What is explained, on which scale and rows, and the ways to share it. */
-export function header(store: Store, ...extras: Child[]): HTMLElement | null {
-  const selection = selectionChip(store);
-  if (!store.isLive) {
-    const output = store.about.outputs[store.value<number | null>("output") ?? -1];
-    const hasChoice = store.about.outputs.length > 1 && output !== undefined;
-    return div(
-      "header",
-      hasChoice && html("strong", {}, `Output: ${output}`),
-      div("grow"),
-      selection,
-    );
-  }
+export function header(store: Store, ...extras: Child[]): HTMLElement {
+  if (!store.isLive) return div("header", outputName(store), extras);
   const rows = tabs(
     store,
     "Rows to explain",
@@ -35,18 +23,17 @@ export function header(store: Store, ...extras: Child[]): HTMLElement | null {
     when(store, () => responses().length > 1, choice(store, "response_method", responses)),
     store.about.has_test && rows,
     extras,
-    div("grow"),
-    selection,
-    copyCode(store),
-    exportButton(store),
+    div("sharing", copyCode(store), exportButton(store)),
   );
 }
 
+const shownOutput = (store: Store) =>
+  store.value<number | null>("output") ?? store.get("lime")?.output ?? 0;
+
 function outputChoice(store: Store): HTMLElement {
-  const shown = () => store.value<number | null>("output") ?? store.get("lime")?.output ?? -1;
   const input = select(
     store,
-    () => [numbered(store.about.outputs), shown()],
+    () => [numbered(store.about.outputs), shownOutput(store)],
     (output) => store.assign({ output }),
   );
   return labelled("Output", input);
@@ -55,22 +42,14 @@ function outputChoice(store: Store): HTMLElement {
 function outputName(store: Store): HTMLElement {
   const name = html("strong");
   store.watch(
-    () => [store.about.sole_output],
+    () => [
+      store.about.outputs.length > 1
+        ? store.about.outputs[shownOutput(store)]
+        : store.about.sole_output,
+    ],
     (title) => fill(name, clipped(title)),
   );
   return div("control", span("label", "Output"), name);
-}
-
-function selectionChip(store: Store): HTMLElement {
-  const chip = button("", () => clearSelection(store), {
-    class: "chip selection",
-    title: "Clear the selection",
-  });
-  store.watch(
-    () => [store.get("selected")?.count ?? 0],
-    (count) => fill(set(chip, { hidden: !count }), `${counted(count, "row")} selected ×`),
-  );
-  return chip;
 }
 
 function copyCode(store: Store): HTMLElement {

@@ -16,7 +16,7 @@ import type { Store } from "../lib/store";
 import type { Center } from "../views/curves";
 import { LinesView } from "../views/lines";
 import { effectChart } from "./effects";
-import { chooseFeature, featureOptions, picking, selectedRows } from "./linking";
+import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +
@@ -24,10 +24,11 @@ const HELP =
   "that are not parallel show an interaction. Click a line to pick its row; drag over lines or " +
   "over the histogram to select rows.";
 
-/** With `canEdit`, the selected row's dot can be dragged along its line. */
-export function icePanel(store: Store, canEdit: boolean): HTMLElement {
+/** In the Explorer, the selected row's dot can be dragged along its line. */
+export function icePanel(store: Store, isAlone: boolean): HTMLElement {
+  const canEdit = !isAlone && store.isLive;
   const move = (point: number) => store.assign({ "do.move": point });
-  const view = new LinesView(picking(store), canEdit && store.isLive ? move : undefined);
+  const view = new LinesView(picking(store), canEdit ? move : undefined);
   const { chart, sliced, ifSingle } = effectChart(store, "ice", view.surface.element);
   const lines = () => store.get("ice")?.lines;
   const isCentered = () => store.value("ice.kind") === "centered" && !lines()?.is_derivative;
@@ -64,6 +65,7 @@ export function icePanel(store: Store, canEdit: boolean): HTMLElement {
       name: "ice",
       help: HELP + (canEdit ? " Drag the row’s dot along its line to try another value." : ""),
       chart,
+      actions: [isAlone && selectionChip(store)],
     },
     chart,
     controls,

@@ -1,3 +1,4 @@
+import { extent } from "../lib/arrays";
 import { card } from "../lib/card";
 import { choice, labelled, type Options, select, slider, toolbar, when } from "../lib/controls";
 import { button, clipped, div, fill, html, set, span } from "../lib/dom";
@@ -92,7 +93,15 @@ function classPane(store: Store) {
     (segment, at) => {
       store.setLocal("hovered", segment);
       const name = segment === null ? undefined : store.get("overlay")?.names[segment];
-      if (at && name) view.surface.tell(at, name, signed(shown.weights[segment as number]));
+      if (at && name)
+        view.surface.tell(
+          at,
+          name,
+          signed(
+            shown.weights[segment as number],
+            Math.max(...extent(shown.weights).map(Math.abs)),
+          ),
+        );
       else view.surface.rest();
     },
     (segment) => toggle(store, segment),

@@ -41,7 +41,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
       chart,
       actions: store.isLive ? actions(store) : [],
     },
-    figures(store),
+    div("card-head", figures(store), store.isLive && resetButton(store)),
     chart,
     store.isLive && controls(store),
     remarks.element,
@@ -76,10 +76,14 @@ function actions(store: Store): Child[] {
       set(whatIf, { "aria-pressed": isOpen });
     },
   );
+  return [pin, whatIf];
+}
+
+function resetButton(store: Store): HTMLElement {
   const reset = button("Reset", () => store.assign({ "do.reset": true }), {
     title: "Undo the edits to this row",
   });
-  return [when(store, () => store.get("lime")?.is_edited, reset), pin, whatIf];
+  return when(store, () => store.get("lime")?.is_edited, reset);
 }
 
 function controls(store: Store): HTMLElement {

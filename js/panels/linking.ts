@@ -1,6 +1,7 @@
 /** The row, the features and the selection, which every view shares. */
 import { labelled, numbered, type Options, select } from "../lib/controls";
-import { html, set } from "../lib/dom";
+import { button, type Child, fill, html, set } from "../lib/dom";
+import { counted } from "../lib/format";
 import type { Store } from "../lib/store";
 import type { Picking } from "../views/picking";
 
@@ -25,7 +26,17 @@ export function picking(store: Store): Picking {
   };
 }
 
-export const clearSelection = (store: Store) => picking(store).brush(new Uint32Array(), true);
+export function selectionChip(store: Store): HTMLElement {
+  const chip = button("", () => picking(store).brush(new Uint32Array(), true), {
+    class: "chip selection",
+    title: "Clear the selection",
+  });
+  store.watch(
+    () => [store.get("selected")?.count ?? 0],
+    (count) => fill(set(chip, { hidden: !count }), `${counted(count, "row")} selected ×`),
+  );
+  return chip;
+}
 
 /** The selected rows among those that are plotted, including a brush still on its way to Python. */
 export function selectedRows(store: Store): Uint32Array | null {
@@ -49,7 +60,8 @@ export function featureOptions(store: Store): Options {
   return offered ? offered.map((at) => [at, names[at]]) : numbered(names);
 }
 
-export function featureChoice(store: Store): HTMLElement {
+export function featureChoice(store: Store): Child {
+  if (featureOptions(store).length < 2) return null;
   const input = select(
     store,
     () => [featureOptions(store), features(store)[0]],
@@ -58,7 +70,8 @@ export function featureChoice(store: Store): HTMLElement {
   return labelled("Feature", input);
 }
 
-export function partnerChoice(store: Store): HTMLElement {
+export function partnerChoice(store: Store): Child {
+  if (!store.isLive || store.about.features.length < 2) return null;
   const others = (): Options => [
     [-1, "none"],
     ...featureOptions(store).filter(([at]) => at !== features(store)[0]),
@@ -71,7 +84,19 @@ export function partnerChoice(store: Store): HTMLElement {
   return labelled("Second feature", input, "Show the joint effect of two features.");
 }
 
-export function rowPicker(store: Store): HTMLElement {
+export function rowPicker(store: Store): Child {
+  const { exported } = store.about;
+  if (exported) {
+    const options = exported.map(({ row, label }): Options[0] => [row, label]);
+    const choose = (row: number) => store.assign({ row });
+    return (
+      options.length > 1 &&
+      labelled(
+        "Row",
+        select(store, () => [options, store.value<number>("row")], choose),
+      )
+    );
+  }
   const input = html("input", {
     type: "number",
     min: 0,

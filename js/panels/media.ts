@@ -109,7 +109,7 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
     store.isLive && toolbar(slider(store, "lime.n_features", () => store.get("lime")?.bars.length)),
     remarks.element,
   );
-  setTitle(`How much does each ${noun} count? (LIME)`);
+  setTitle(`Which ${noun}s count most? (LIME)`);
   store.watch(
     () => [store.get("lime"), hiddenParts(store)],
     (lime, struck) => {

@@ -4,7 +4,7 @@ import { button, div, html } from "../lib/dom";
 import type { Store } from "../lib/store";
 import { ScatterView } from "../views/scatter";
 import { drawTable } from "../views/table";
-import { featureOptions, picking, selectedRows } from "./linking";
+import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
 const HELP =
   "Click a point or a row to explain it, or drag over points to select rows in every view. Search " +
@@ -17,7 +17,7 @@ const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 export function rowsPanel(store: Store): HTMLElement {
   const scatter = new ScatterView(picking(store));
   const table = html("table", { role: "grid", "aria-label": "Rows" });
-  const remarks = notes();
+  const remarks = notes(selectionControls(store));
   const page = () => store.get("table");
   const sort = (key: number) => {
     const isDescending =
@@ -98,16 +98,23 @@ function controls(store: Store): HTMLElement {
         (value) => store.assign({ [key]: value }),
       ),
     );
-  const only = checkbox("Selected only", (on) => store.assign({ "rows.only_selected": on }));
-  only.input.checked = store.value("rows.only_selected");
   return toolbar(
     axis("x", "rows.x", 0),
     axis("y", "rows.y", 1),
     div("grow"),
-    when(store, () => store.get("selected")?.count, only.element),
     pager(store, "rows.page", () => {
       const { page = 0, page_size = 1, total = 0 } = store.get("table") ?? {};
       return [page, page_size, total];
     }),
+  );
+}
+
+function selectionControls(store: Store): HTMLElement {
+  const only = checkbox("List only these", (on) => store.assign({ "rows.only_selected": on }));
+  only.input.checked = store.value("rows.only_selected");
+  return when(
+    store,
+    () => store.get("selected")?.count,
+    toolbar(selectionChip(store), store.isLive && only.element),
   );
 }

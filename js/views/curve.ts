@@ -171,7 +171,7 @@ export class CurveView {
       line(marks?.selected, "selected", -slot * 0.7),
       own &&
         svg("path", {
-          class: "stroke thick row",
+          class: isPoints ? "stroke row" : "stroke thick row",
           d: trace(
             own.points.map((at) => xs[at]),
             (at) => box.y(own.values[at]),

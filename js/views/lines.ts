@@ -11,7 +11,7 @@ import {
 } from "../lib/axes";
 import { Cloud, cloudColors } from "../lib/density";
 import { type Child, fill, svg } from "../lib/dom";
-import { count, counted, number, textWidth } from "../lib/format";
+import { counted, number, textWidth } from "../lib/format";
 import { ARROWS, between, boxRect, type Point, ribbon, Surface, trace } from "../lib/surface";
 import { css, groupRole, paint, type Rgb, ramp, rgb } from "../lib/theme";
 import type { Lines, Mark } from "../lib/wire";
@@ -95,7 +95,7 @@ export class LinesView {
     const { split, coloring } = this.props.lines;
     if (split?.groups.length) {
       return split.groups.map(({ rule, size }, at) => ({
-        text: `${rule} (${count(size)})`,
+        text: `${rule} (${counted(size, "row")})`,
         color: css(groupRole(at)),
       }));
     }
@@ -128,6 +128,7 @@ export class LinesView {
           : `, change from ${axis.labels[center] ?? ""}`;
     const up = numberRuler(lines.title + centering, [curves.values, ...this.markCurves()]);
     const keys = legend(this.keys(), surface.width);
+    surface.reserve(keys.height > 15 ? keys.height : 0);
     const hasRamp = coloring && !coloring.is_categorical && !split?.groups.length;
     const box = frame(surface, featureRuler(axis), up, {
       strip: STRIP_HEIGHT,
@@ -149,7 +150,7 @@ export class LinesView {
     const band = (low: number, high: number) =>
       bands.length > 0 &&
       svg("path", {
-        class: "ribbon",
+        class: "ribbon quantiles",
         d: ribbon(
           xs,
           (at) => box.y(bands[low][at]),

@@ -31,10 +31,14 @@ export class NeighborhoodView {
     if (!this.view) return;
     const { surface } = this;
     const { axes, x, y, weights, predictions, row, threshold: level } = this.view;
+    const rings = boundary(this.view);
+    const hasBoundary = rings.flat().some(([, height]) => Number.isFinite(height));
     const keys = legend(
       [
         { text: "this row", color: css("row") },
-        { text: "surrogate’s boundary", color: css("ink"), shape: "dashed" },
+        ...(hasBoundary
+          ? [{ text: "surrogate’s boundary", color: css("ink"), shape: "dashed" } as const]
+          : []),
       ],
       surface.width,
     );
@@ -68,7 +72,7 @@ export class NeighborhoodView {
       pen.stroke();
     }
     const ends = [level - reach, level + reach].map((end) => number(end, reach));
-    const d = boundary(this.view)
+    const d = rings
       .map((points) =>
         trace(
           points.map(([at]) => box.x(at)),

@@ -49,7 +49,7 @@ export class WidthsView {
     const here = closest(widths, this.width);
     const taken: number[] = [];
     const lines = upTo(labels.length).flatMap((feature) => {
-      const tone = signRole(weight(feature, here));
+      const tone = weight(feature, here) ? signRole(weight(feature, here)) : "neutral";
       const y = box.y(weight(feature, widths.length - 1));
       const hasRoom = Number.isFinite(y) && taken.every((other) => Math.abs(other - y) > 12);
       if (hasRoom) taken.push(y);

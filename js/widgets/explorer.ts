@@ -28,12 +28,12 @@ function predictedClass(store: Store): HTMLElement {
 }
 
 export default widget([lime, explorer], (store) => [
-  header(store, partnerChoice(store), predictedClass(store)),
+  header(store, partnerChoice(store), store.isLive && predictedClass(store)),
   div(
     "band band-rows",
     rowsPanel(store),
     store.isLive && whatIfPanel(store),
     limePanel(store, true),
   ),
-  div("band band-features", featuresPanel(store), icePanel(store, true), alePanel(store)),
+  div("band band-features", featuresPanel(store), icePanel(store, false), alePanel(store)),
 ]);

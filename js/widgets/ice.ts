@@ -6,5 +6,5 @@ import { featureChoice, partnerChoice } from "../panels/linking";
 
 export default widget([], (store) => [
   header(store, featureChoice(store), partnerChoice(store)),
-  div("band", icePanel(store, false)),
+  div("band", icePanel(store, true)),
 ]);

@@ -1,6 +1,8 @@
 """Real notebook servers on this machine, and a Chromium to drive them."""
 
 import ast
+import base64
+import io
 import os
 import secrets
 import shutil
@@ -12,7 +14,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import psutil
+from PIL import Image
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -194,3 +198,26 @@ def drag(page, start, end, steps=6):
     page.mouse.down()
     page.mouse.move(*end, steps=steps)
     page.mouse.up()
+
+
+def card(root, name):
+    return root.locator(f".shandy-card-{name}")
+
+
+def chart(root, name):
+    return card(root, name).locator(".shandy-surface:visible").first
+
+
+def drag_slider(slider, share):
+    drag(slider.page, point_in(slider, 0.5, 0.5), point_in(slider, share, 0.5))
+
+
+def open_more(element):
+    for summary in element.locator(".shandy-more:not([open]) > summary").all()[::-1]:
+        summary.click()
+
+
+def pixels(canvas):
+    """A canvas's pixels: height by width by RGBA."""
+    url = canvas.evaluate("(canvas) => canvas.toDataURL()")
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))))

@@ -154,7 +154,8 @@ class _TableExport:
         session.settings = start
         session.jobs = {slot: jobs[slot] for slot in BY_FEATURE if slot in jobs}
         offered = self._add_features(page, foci)
-        page.add({}, {"about": {**shown["about"], "offered": offered}})
+        exported = [{"row": focus.position, "label": focus.name} for focus in foci]
+        page.add({}, {"about": {**shown["about"], "offered": offered, "exported": exported}})
         return page.html(status, ABSENT)
 
     def _add_rows(self, page: OfflinePage, foci: list[Focus]) -> Steps[None]:

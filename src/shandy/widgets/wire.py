@@ -31,12 +31,18 @@ class Control(TypedDict):
     options: dict[str, str]
 
 
+class RowName(TypedDict):
+    row: int
+    label: str
+
+
 class About(TypedDict):
-    """``offered`` are the features that an exported file can switch to."""
+    """An exported file can switch to the ``offered`` features and the ``exported`` rows."""
 
     controls: dict[str, Control]
     features: list[str]
     offered: list[int] | None
+    exported: list[RowName] | None
     outputs: list[str]
     sole_output: str
     responses: dict[str, str]
@@ -44,11 +50,6 @@ class About(TypedDict):
     n_rows: int
     has_test: bool
     has_y: bool
-
-
-class RowName(TypedDict):
-    row: int
-    label: str
 
 
 class Status(TypedDict):

@@ -47,6 +47,7 @@ class HeaderController(Controller[HeaderSettings]):
             "controls": {key: _control(spec) for key, spec in settings.specs.items()},
             "features": [feature.title for feature in table.features] if table else [],
             "offered": None,
+            "exported": None,
             "outputs": [name_text(label) for label in self.outputs.labels],
             "sole_output": self.outputs.title(0),
             "responses": self._responses(),

@@ -32,6 +32,7 @@ from shandy.widgets.controllers.base import (
 )
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.job import Job
+from shandy.widgets.payloads.axes import places
 from shandy.widgets.payloads.effects import ice_view, plotted_curves
 from shandy.widgets.settings import keys_of
 
@@ -140,7 +141,7 @@ class IceController(TableController[IceSettings]):
             (level,) = level_index(axis.coordinates, own)
             x = float(level) if level >= 0 else None
         elif len(axis) and axis.coordinates[0] <= own[0] <= axis.coordinates[-1]:
-            x = float(feature.axis(own)[0])
+            x = float(places(feature, axis, own)[0])
         return {
             "role": "row",
             "feature": feature.position,

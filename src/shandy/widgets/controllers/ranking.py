@@ -81,7 +81,7 @@ class RankingController(TableController[RankingSettings]):
 def _ranked(position: int, effect: AleResult) -> wire.Ranked:
     """The curve has no labels or units, so it gives no value of the table away."""
     (axis,) = effect.axes
-    places = axis.positions
+    places = axis.positions if axis.scale == "category" else axis.coordinates
     shares = (
         (places - places.min()) / np.ptp(places) if len(places) > 1 else np.full(len(places), 0.5)
     )

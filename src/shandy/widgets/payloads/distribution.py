@@ -10,10 +10,14 @@ from shandy.data.grids import Histogram, bin_index, histogram, level_index
 from shandy.data.table import Table
 from shandy.methods.effects import Axis
 from shandy.widgets import wire
+from shandy.widgets.payloads.axes import axis_view, places
+
+BARS = 60
 
 
 def _histogram(feature: Feature, axis: Axis) -> Histogram:
-    return histogram(feature, levels=axis.coordinates if feature.is_categorical else None)
+    levels = axis.coordinates if feature.is_categorical else None
+    return histogram(feature, bins=BARS, levels=levels)
 
 
 def bar_of(feature: Feature, axis: Axis, coordinates: Floats) -> Ints:
@@ -37,14 +41,15 @@ def histogram_view(feature: Feature, axis: Axis, *, with_missing: bool) -> wire.
             "right": np.array([0.25]),
             "counts": np.array([float(bars.n_missing)]),
         }
-    places = axis.positions if feature.is_categorical else feature.axis(bars.coordinates)
+    positions = axis_view(axis)["positions"]
+    spots = positions if feature.is_categorical else places(feature, axis, bars.coordinates)
     if bars.by_level:
-        gap = np.diff(places).min() if len(places) > 1 else 1.0
-        reach = 0.25 if feature.is_categorical else max(0.4 * gap, np.ptp(places) / 200)
-        left, right = places - reach, places + reach
+        gap = np.diff(spots).min() if len(spots) > 1 else 1.0
+        reach = 0.25 if feature.is_categorical else max(0.4 * gap, np.ptp(spots) / 200)
+        left, right = spots - reach, spots + reach
     else:
-        left, right = places[:-1], places[1:]
-    is_plotted = (right >= axis.positions.min()) & (left <= axis.positions.max())
+        left, right = spots[:-1], spots[1:]
+    is_plotted = (right >= positions.min()) & (left <= positions.max())
     counts = (bars.counts * is_plotted).astype(np.float64)
     if with_missing:
         left, right, counts = (

@@ -5,32 +5,16 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.table import Table
-from shandy.data.text import MISSING, name_text
+from shandy.data.text import name_text
 from shandy.methods.ale import SPARSE_ROWS, AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import Coloring, IceResult, Split
 from shandy.widgets import wire
+from shandy.widgets.payloads.axes import axis_view
 from shandy.widgets.payloads.distribution import bar_of, histogram_view
 
 N_COLORS = 6
 OTHER_SHADE = 255
-
-
-def axis_view(axis: Axis) -> wire.Axis:
-    """A column of nothing but gaps is shown as one level."""
-    if not len(axis):
-        return {
-            "title": axis.title,
-            "scale": "category",
-            "positions": np.zeros(1),
-            "labels": [MISSING],
-        }
-    return {
-        "title": axis.title,
-        "scale": axis.scale,
-        "positions": axis.positions,
-        "labels": list(axis.labels),
-    }
 
 
 def rows_view(table: Table, rows: Ints) -> wire.Rows:
@@ -105,8 +89,9 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
         names = ", ".join(f"{shorten(name_text(name), 24)} ({size:.2f})" for name, size in leaders)
         notes.append(f"Related to {names}, so ICE and PDP may mislead.")
     (axis,) = result.axes
-    if result.local is not None and len(result.local.rows) < table.n_rows:
-        notes.append(f"A sample of {len(result.local.rows):,} of the {table.n_rows:,} rows.")
+    n_used = 0 if result.local is None else len(result.local.rows) + result.n_missing
+    if 0 < n_used < table.n_rows and not axis.is_constant:
+        notes.append(f"From {n_used:,} of the {table.n_rows:,} rows.")
     if result.sparse.any() and len(axis) > 1:
         notes.append(f"Hollow points have under {SPARSE_ROWS} rows.")
 
