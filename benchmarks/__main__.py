@@ -33,7 +33,8 @@ def main():
     warnings.simplefilter("ignore")
     packages = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
     print(
-        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {packages}"
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()},",
+        packages,
     )
     for name in arguments.parts or PARTS:
         print(f"\n`python -m benchmarks {name}`\n")

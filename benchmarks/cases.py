@@ -19,7 +19,7 @@ from tests import datasets
 
 MOST_ROWS = 20_000
 """ALE's default sample, so that shandy and its peers use the same rows."""
-SVM_ROWS = 500
+SVM_ROWS = 100
 
 # A regressor, a classifier and their keywords; otherwise each library's defaults.
 TREES = {
@@ -113,7 +113,9 @@ class Case:
 
 @cache
 def case(table, kind):
-    return Case(table, kind)
+    made = Case(table, kind)
+    made.predict(made.X.head(2))  # fit the model before any clock starts
+    return made
 
 
 def cases(kinds, only):

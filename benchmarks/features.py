@@ -45,7 +45,7 @@ def features(only):
     }
     for name, job in jobs.items():
         if only.lower() in name.lower():
-            times = (best(partial(job, case(table, kind).model, X))[0] for kind in KINDS)
+            times = (warm_best(partial(job, case(table, kind).model, X))[0] for kind in KINDS)
             yield {f"Job, on {table}": name, **dict(zip(KINDS, map(duration, times), strict=True))}
 
 

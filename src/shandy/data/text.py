@@ -23,6 +23,8 @@ def number_text(value: float, digits: int = 4) -> str:
 
 
 def value_text(value: Any, digits: int = 4) -> str:
+    if isinstance(value, float):
+        return MISSING if math.isnan(value) else number_text(float(value), digits)
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return MISSING
     if isinstance(value, np.generic):

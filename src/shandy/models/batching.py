@@ -3,12 +3,13 @@
 import time
 import warnings
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
-from pickle import PicklingError
+from functools import cached_property, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.core.errors import ModelError, ShandyError
 from shandy.core.memo import MEGABYTE, Memo
 from shandy.core.steps import Progress, Steps
 from shandy.models.pace import Pace
@@ -23,6 +24,8 @@ KEPT_BYTES = 256 * MEGABYTE
 WORKER_START_SECONDS = 1.0
 SHIPPING_SECONDS = 0.1
 BATCHES_PER_WORKER = 4
+
+_Task: TypeAlias = tuple[Any, int, slice]
 
 
 class Runner:
@@ -104,7 +107,8 @@ class Runner:
             elif self._workers is not None:
                 wave = todo[: size * n_workers] if self.is_paced else todo
                 stretches = [slice(start, min(start + size, wave.stop)) for start in wave[::size]]
-                found = self._workers.answer(map(build, stretches), kept, self.n_jobs)
+                tasks = ((batch.data, batch.size, kept) for batch in map(build, stretches))
+                found = self._workers.map(tasks, self.n_jobs)
                 # A batch that fails is asked again here, for the error with its traceback.
                 answers = (
                     self._ask(build(stretch), kept) if answer is None else answer
@@ -129,12 +133,18 @@ class Runner:
         return seconds > SHIPPING_SECONDS and self._spent + seconds > WORKER_START_SECONDS
 
     @cached_property
-    def _workers(self) -> Workers | None:
+    def _workers(self) -> Workers[_Task, Floats | None] | None:
         try:
-            return Workers(self.predictor)
-        except (PicklingError, TypeError, ValueError) as error:
-            warnings.warn(
-                f"The model cannot be sent to workers ({error}), so n_jobs has no effect.",
-                stacklevel=2,
-            )
+            return Workers(partial(_answer_in_worker, self.predictor.detached()))
+        except ShandyError as error:
+            warnings.warn(str(error), stacklevel=2)
             return None
+
+
+def _answer_in_worker(predictor: Predictor, task: _Task) -> Floats | None:
+    """None where the model fails."""
+    data, size, kept = task
+    try:
+        return predictor(Batch(data, size, str))[:, kept]
+    except ModelError:
+        return None

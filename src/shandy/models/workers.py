@@ -1,21 +1,22 @@
-"""Batches through joblib's workers, each of which unpacks the model once."""
+"""Tasks through joblib's workers, each of which unpacks the job, and so the model, once."""
 
 import pickle
 import sys
+import threading
 import uuid
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Generic, TypeVar
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from shandy.core.arrays import Floats
-from shandy.core.errors import ModelError
-from shandy.models.predictor import Batch, Predictor
+from shandy.core.errors import ShandyError, shorten
 
-_unpacked: LRUCache[str, Predictor] = LRUCache(1)
-"""In a worker, the model that it last served."""
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+_worker = threading.local()
+"""In a worker, the job that it last served, with the caches that it has built."""
 
 
 def count_workers(n_jobs: int | None) -> int:
@@ -27,36 +28,29 @@ def count_workers(n_jobs: int | None) -> int:
     return int(effective_n_jobs(n_jobs))
 
 
-class Workers:
-    def __init__(self, predictor: Predictor) -> None:
+class Workers(Generic[Task, Answer]):
+    def __init__(self, job: Callable[[Task], Answer]) -> None:
         from joblib import wrap_non_picklable_objects
 
-        self._name = uuid.uuid4().hex
+        try:
+            packed = pickle.dumps(wrap_non_picklable_objects(job, keep_wrapper=False))
+        except (pickle.PicklingError, TypeError, ValueError) as error:
+            raise ShandyError(
+                f"The model cannot be sent to workers ({shorten(str(error))}); leave n_jobs unset."
+            ) from error
         # joblib hands a large array over once, in a shared file or by Dask's scatter.
-        packed = pickle.dumps(wrap_non_picklable_objects(predictor.detached(), keep_wrapper=False))
-        self._packed = np.frombuffer(packed, dtype=np.uint8)
+        self._name, self._packed = uuid.uuid4().hex, np.frombuffer(packed, dtype=np.uint8)
 
-    def answer(
-        self, batches: Iterable[Batch], kept: slice, n_jobs: int | None
-    ) -> Iterator[Floats | None]:
-        """Inputs by kept outputs for each batch in turn; None for one on which the model fails."""
+    def map(self, tasks: Iterable[Task], n_jobs: int | None) -> Iterator[Answer]:
+        """The job's answer to each task in turn."""
         from joblib import Parallel, delayed
 
-        # As bytes, a batch arrives as the kind that it is, and never as a read-only memory map.
-        tasks = (
-            delayed(_answer)(self._name, self._packed, pickle.dumps(batch.data), batch.size, kept)
-            for batch in batches
-        )
-        return iter(Parallel(n_jobs, return_as="generator", batch_size=1)(tasks))
+        # As bytes, a task arrives as the kind that it is, and never as a read-only memory map.
+        calls = (delayed(_serve)(self._name, self._packed, pickle.dumps(task)) for task in tasks)
+        return iter(Parallel(n_jobs, return_as="generator", batch_size=1)(calls))
 
 
-def _answer(
-    name: str, packed: NDArray[np.uint8], data: Any, size: int, kept: slice
-) -> Floats | None:
-    predictor = _unpacked.get(name)
-    if predictor is None:
-        predictor = _unpacked[name] = pickle.loads(packed.data)
-    try:
-        return predictor(Batch(pickle.loads(data), size, str))[:, kept]
-    except ModelError:
-        return None
+def _serve(name: str, packed: NDArray[np.uint8], task: bytes) -> Any:
+    if getattr(_worker, "name", None) != name:
+        _worker.job, _worker.name = pickle.loads(packed.data), name
+    return _worker.job(pickle.loads(task))
