@@ -17,33 +17,31 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import shandy
 from tests.columns import COLUMNS, N
 from tests.datasets import adult
+from tests.strict import Strict
 
 OTHER = np.random.default_rng(1).normal(size=N)
 GAP_TERM = -5.0
 
 
-class Strict:
+class Additive(Strict):
     """Adds a random term for each observed value of ``x`` to ``2 z``; knows no other value."""
 
     def __init__(self, X):
-        self.X = X.copy()
+        super().__init__(X, self.total)
         present = X["x"].dropna().astype(object).unique()
         self.terms = dict(zip(present, np.random.default_rng(2).random(len(present)), strict=True))
 
     def term(self, values):
         return np.array([GAP_TERM if pd.isna(each) else self.terms[each] for each in values])
 
-    def __call__(self, batch):
-        assert type(batch) is pd.DataFrame
-        assert batch.dtypes.equals(self.X.dtypes)
-        assert self.X["x"].isna().any() or not batch["x"].isna().any()
+    def total(self, batch):
         return self.term(batch["x"].astype(object)) + 2 * batch["z"].to_numpy()
 
 
 @pytest.fixture(params=COLUMNS)
 def case(request):
     X = pd.DataFrame({"x": COLUMNS[request.param], "z": OTHER})
-    model = Strict(X)
+    model = Additive(X)
     yield model, X
     pd.testing.assert_frame_equal(X, model.X)
 

@@ -9,32 +9,23 @@ import pytest
 import shandy
 from shandy.methods.lime.parameters import NEIGHBORHOODS
 from tests.columns import COLUMNS, N
+from tests.strict import Strict
 
 GAP_ROW = 2
 
 
-def key(value):
-    return type(value).__name__ if pd.isna(value) else value
-
-
-class Strict:
+class Matching(Strict):
     """Adds 1 where the column has the value of ``row``, a gap being a value."""
 
     def __init__(self, X, row, *, only_seen):
-        self.X, self.only_seen = X.copy(), only_seen
-        self.seen = {key(value) for value in X.it}
+        super().__init__(X, self.total, between=not only_seen)
         self.own = X.it.iloc[row]
 
     def term(self, column):
         matches = column.isna() if pd.isna(self.own) else column.astype(object).dropna() == self.own
         return matches.reindex(column.index, fill_value=False).to_numpy(float)
 
-    def __call__(self, batch):
-        assert list(batch.dtypes.items()) == list(self.X.dtypes.items())
-        new = [value for value in batch.it.astype(object) if key(value) not in self.seen]
-        if new:
-            assert not self.only_seen
-            assert self.X.it.dropna().min() <= min(new) <= max(new) <= self.X.it.dropna().max()
+    def total(self, batch):
         return self.term(batch.it) + batch.x.to_numpy()
 
 
@@ -46,7 +37,7 @@ def frame(kind):
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_the_weight_of_every_kind_of_column(kind, row):
     X = frame(kind)
-    model = Strict(X, row, only_seen=True)
+    model = Matching(X, row, only_seen=True)
     result = shandy.lime(model, X, row)
     assert result.weights["it"] == pytest.approx(1 - model.term(X.it).mean(), abs=0.02)
     assert result.is_constant["it"] == (kind in ("constant", "all missing", "all None"))
@@ -58,7 +49,7 @@ def test_the_weight_of_every_kind_of_column(kind, row):
 def test_every_neighborhood_sends_what_the_column_can_hold(kind, neighborhood):
     X = frame(kind)
     for row, surrogate in ((0, "lasso"), (GAP_ROW, "tree")):
-        model = Strict(X, row, only_seen=neighborhood not in ("gaussian", "uniform"))
+        model = Matching(X, row, only_seen=neighborhood not in ("gaussian", "uniform"))
         keywords = {"neighborhood": neighborhood, "surrogate": surrogate, "n_samples": 64}
         result = shandy.lime(model, X, row, view_features=("it", "x"), **keywords)
         view = result.view
@@ -72,7 +63,7 @@ def test_every_neighborhood_sends_what_the_column_can_hold(kind, neighborhood):
 def test_a_flip_sets_a_value_that_the_column_can_hold(kind):
     X = frame(kind)
     row = int(X.it.notna().to_numpy().argmax())
-    model = Strict(X, row, only_seen=False)
+    model = Matching(X, row, only_seen=False)
     result = shandy.flip(model, X, row, target=0.5, locked="x")
     assert result.found == (X.it.astype(object).nunique() > 1)
     assert result.new_prediction == model(result.new_row)[0]

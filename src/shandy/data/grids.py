@@ -1,7 +1,8 @@
 """Where along a feature to look. Grids come from the whole column, never from sampled rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,10 @@ def given_grid(feature: Feature, values: Any) -> Floats:
         raise InputTypeError(
             f"grid must list values of {feature.title}, not be {shorten(repr(values))}."
         )
-    listed = list(values)
+    listed = list(islice(values, MAX_GRID + 1))
     if not 1 <= len(listed) <= MAX_GRID:
-        raise ShandyError(f"grid has {len(listed):,} values; give from 1 to {MAX_GRID:,}.")
+        count = f"{len(values):,}" if isinstance(values, Sized) else "too many"
+        raise ShandyError(f"grid has {count if listed else 0} values; give from 1 to {MAX_GRID:,}.")
     coordinates = feature.encode(listed)
     if not np.isfinite(coordinates).all():
         raise ShandyError(

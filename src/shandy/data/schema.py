@@ -27,7 +27,7 @@ class Schema:
         if feature_names is not None and not pd.api.types.is_list_like(feature_names):
             raise InputTypeError("feature_names must be a list; give one name per column.")
         given = source.names if feature_names is None else plain(feature_names)
-        self._column_names = list(range(source.n_columns)) if given is None else given
+        self._column_names: list[Any] = list(range(source.n_columns)) if given is None else given
         if len(self._column_names) != source.n_columns:
             raise ShandyError(
                 f"feature_names has {len(self._column_names)} names but X has "
@@ -85,6 +85,7 @@ class Schema:
         """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
         if isinstance(row, list) and len(row) == 1 and isinstance(row[0], list | tuple | Mapping):
             (row,) = row  # a one-row table, written out
+        names: list[Any] | None
         fields = getattr(getattr(row, "dtype", None), "names", None)
         if isinstance(row, pd.Series | Mapping):
             names, values = list(row.keys()), objects(value for _, value in row.items())

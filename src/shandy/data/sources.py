@@ -228,10 +228,9 @@ class RecordSource(Source):
     def assemble(self, columns: Sequence[Values]) -> Any:
         dtype = self.data.dtype
         fields = [_to_numpy(values, dtype[at]) for at, values in enumerate(columns)]
-        records = np.rec.fromarrays(fields, names=list(dtype.names))
-        if isinstance(self.data, np.recarray):
-            return records
-        return records.view(records.dtype.descr, np.ndarray)
+        kinds = [(name, field.dtype) for name, field in zip(dtype.names, fields, strict=True)]
+        records = np.rec.fromarrays(fields, dtype=kinds)
+        return records if isinstance(self.data, np.recarray) else records.view(kinds, np.ndarray)
 
 
 class SparseSource(Source):

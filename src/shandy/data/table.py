@@ -87,6 +87,8 @@ class Table:
 
     def positions(self, rows: Any, name: str = "row") -> Ints:
         """Check a user's row positions; negative ones count from the end."""
+        if isinstance(rows, range) and rows:  # its ends are checked before it is spelt out
+            self.positions([rows[0], rows[-1]], name)
         given = np.atleast_1d(np.asarray(rows))
         if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
             raise InputTypeError(

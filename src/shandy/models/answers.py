@@ -8,6 +8,7 @@ import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ModelError, shorten
+from shandy.data.conform import objects
 
 SINGLE_ROUNDING = 2e-5
 """float32 models round differently from one place in a batch to another."""
@@ -22,8 +23,8 @@ def unwrap(answer: Any, size: int) -> Any:
     if hasattr(answer, "toarray"):
         return answer.toarray()
     if isinstance(answer, np.ma.MaskedArray):
-        return answer.astype(np.float64).filled(np.nan)
-    first = answer[0] if isinstance(answer, list) and answer else None
+        return np.ma.filled(answer.astype(np.float64), np.nan)
+    first: Any = answer[0] if isinstance(answer, list) and answer else None
     if isinstance(answer, Mapping) or isinstance(first, Mapping):
         return pd.DataFrame(answer)
     if np.ndim(first) == 2 and len(answer[0]) == size:  # one array of probabilities per target
@@ -51,7 +52,7 @@ def as_indicators(answer: Any, targets: Sequence[Sequence[Hashable]], size: int)
         return as_floats(labels)
     blocks = []
     for column, classes in zip(labels.T, targets, strict=True):
-        found = pd.Index(classes, dtype=object).get_indexer(pd.Index(column, dtype=object))
+        found = pd.Index(objects(classes), dtype=object).get_indexer(pd.Index(column, dtype=object))
         if (found < 0).any():
             raise ModelError(
                 f"The model predicted {shorten(repr(column[found.argmin()]))}, which is none of "
@@ -80,11 +81,12 @@ def add_up(numbers: Floats) -> bool:
 def rounding(numbers: Floats) -> Floats:
     """For each output, how far answers to the same input may differ and still be the same."""
     sizes = np.abs(numbers).max(axis=0)
-    widest = np.full_like(sizes, SINGLE_ROUNDING * sizes.max())
+    widest: Floats = np.full_like(sizes, SINGLE_ROUNDING * sizes.max())
     if len(numbers) <= 2:  # one input tells nothing of how much the outputs vary
         return widest
     # A large offset, or a larger output beside it, must not hide a change in an output.
     with np.errstate(over="ignore"):
         is_single = (numbers.astype(np.float32) == numbers).all()
     least = sizes * (SINGLE_ROUNDING if is_single else DOUBLE_ROUNDING)
-    return np.minimum(widest, np.maximum(least, NEGLIGIBLE_SHARE * np.ptp(numbers, axis=0)))
+    negligible = np.maximum(least, NEGLIGIBLE_SHARE * np.ptp(numbers, axis=0))
+    return np.asarray(np.minimum(widest, negligible))

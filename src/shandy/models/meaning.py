@@ -132,13 +132,14 @@ def _is_multilabel(adapter: Adapter, numbers: Floats, probe: Callable[[], Any]) 
         return not add_up(numbers)
     if not is_scikit(adapter.estimator) or (adapter.response == "probability" and add_up(numbers)):
         return False
-    return np.shape(adapter.estimator.predict(probe()))[1:] == (width,)
+    return bool(np.shape(adapter.estimator.predict(probe()))[1:] == (width,))
 
 
 def _may_be_labels(answer: Any) -> bool:
     values = np.asarray(answer)
     if values.dtype.kind not in "iu" or values.size != len(np.atleast_1d(values)):
         return False
-    # Every input of the probe is there twice. Two labels are explained rightly as amounts.
-    is_few = 2 < len(np.unique(values)) <= values.size // 4
-    return is_few and bool(np.abs(values).max() <= FEW_LABELS)
+    # Every input of the probe is there twice. Labels 0 and 1 are explained rightly as amounts.
+    labels = set(values.ravel().tolist())
+    is_few = 1 < len(labels) <= values.size // 4 and max(map(abs, labels)) <= FEW_LABELS
+    return is_few and labels != {0, 1}
