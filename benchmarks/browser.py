@@ -33,12 +33,16 @@ CLICK = """async (root, at) => {
     const title = root.querySelector(".shandy-card-lime .shandy-title");
     const started = performance.now();
     cell.click();
-    while (!title.textContent.includes(` ${cell.textContent}?`)) await new Promise(requestAnimationFrame);
+    const isShown = () => title.textContent.includes(` ${cell.textContent}?`);
+    while (!isShown()) await new Promise(requestAnimationFrame);
     return (performance.now() - started) / 1000;
 }"""
 RECORD_FRAMES = """() => {
     const frames = (window.frameTimes = []);
-    const tick = (now) => frames.push(now) && window.frameTimes === frames && requestAnimationFrame(tick);
+    const tick = (now) => {
+        frames.push(now);
+        if (window.frameTimes === frames) requestAnimationFrame(tick);
+    };
     requestAnimationFrame(tick);
 }"""
 
@@ -72,7 +76,9 @@ def slow_frame(page, chart, *, pressed):
     for step in range(240):
         share = math.sin(step / 25) ** 2
         page.mouse.move(left + (right - left) * share, top + (bottom - top) * share)
-    times = page.evaluate("() => { const all = window.frameTimes; window.frameTimes = null; return all }")
+    times = page.evaluate(
+        "() => { const all = window.frameTimes; window.frameTimes = null; return all }"
+    )
     page.mouse.up()
     return np.percentile(np.diff(times), 95) / 1000
 
@@ -81,24 +87,40 @@ def browser(_):
     def line(what, seconds, note=""):
         return {"In the browser": what, "Time": duration(seconds), "Beside": note}
 
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, hosts.serve(hosts.LAB, Path(folder)) as server:
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        hosts.serve(hosts.LAB, Path(folder)) as server,
+    ):
         chromium = hosts.launch_chromium(playwright)
         with fresh_kernel(chromium, server) as notebook:
-            peer = time_to_paint(notebook, PDPILOT, "document.querySelector('.jp-OutputArea canvas')")
+            peer = time_to_paint(
+                notebook, PDPILOT, "document.querySelector('.jp-OutputArea canvas')"
+            )
         with fresh_kernel(chromium, server) as notebook:
             painted = "document.querySelector('.shandy[aria-busy=false] .shandy-bar')"
             for what in ("imports included", "run again"):
                 ours = time_to_paint(notebook, EXPLORER, painted)
-                yield line(f"From the cell to a usable Explorer, {what}", ours, f"PDPilot {duration(peer)}: {peer / ours:.1f}x")
+                yield line(
+                    f"From the cell to a usable Explorer, {what}",
+                    ours,
+                    f"PDPilot {duration(peer)}: {peer / ours:.1f}x",
+                )
                 root = notebook.page.locator(".shandy")
                 expect(root.locator(".shandy-spark-line")).to_have_count(12)
             clicks = []
             for at in range(10):
                 clicks.append(root.evaluate(CLICK, at))
                 hosts.settled(root)
-            yield line("From a click on a row to its bars, median of 10", np.median(clicks), f"slowest {duration(max(clicks))}")
+            yield line(
+                "From a click on a row to its bars, median of 10",
+                np.median(clicks),
+                f"slowest {duration(max(clicks))}",
+            )
             for lines in (2000, 20_000):
                 chart = hosts.chart(notebook.show(SMOOTH.format(lines=lines)), "ice")
                 for gesture in ("Hover", "Brush"):
                     frame = slow_frame(notebook.page, chart, pressed=gesture == "Brush")
-                    yield line(f"{gesture} over {lines:,} lines of 100 points: 95% of frames within", frame)
+                    yield line(
+                        f"{gesture} over {lines:,} lines of 100 points: 95% of frames within", frame
+                    )

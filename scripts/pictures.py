@@ -20,11 +20,17 @@ SCALE = 2
 
 def save_outputs(path):
     """Keep pictures and text. A widget's own output would be an error without its kernel."""
-    notebook = NotebookClient(nbformat.read(path, 4), store_widget_state=False, record_timing=False).execute()
+    notebook = NotebookClient(
+        nbformat.read(path, 4), store_widget_state=False, record_timing=False
+    ).execute()
     for cell in (each for each in notebook.cells if each.cell_type == "code"):
         for output in cell.outputs:
             output.get("data", {}).pop(WIDGET, None)
-        cell.outputs = [each for each in cell.outputs if each.output_type == "execute_result" or each.get("name") == "stdout"]
+        cell.outputs = [
+            each
+            for each in cell.outputs
+            if each.output_type == "execute_result" or each.get("name") == "stdout"
+        ]
     notebook.metadata.pop("language_info")
     nbformat.write(notebook, path)
 
@@ -70,7 +76,9 @@ class Film:
     def save(self, path):
         width, height = self.frames[0].size
         first, *rest = (frame.resize((width * 2 // 3, height * 2 // 3)) for frame in self.frames)
-        first.save(path, save_all=True, append_images=rest, duration=self.durations, loop=0, quality=82)
+        first.save(
+            path, save_all=True, append_images=rest, duration=self.durations, loop=0, quality=82
+        )
 
 
 def film_explorer():
@@ -80,8 +88,14 @@ def film_explorer():
 
     quickstart = nbformat.read(ROOT / "notebooks" / "quickstart.ipynb", 4)
     fit, show, *_ = (cell.source for cell in quickstart.cells if cell.cell_type == "code")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, hosts.serve(hosts.LAB, Path(folder)) as server:
-        page = hosts.launch_chromium(playwright).new_page(viewport={"width": 1220, "height": 1100}, device_scale_factor=SCALE)
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        hosts.serve(hosts.LAB, Path(folder)) as server,
+    ):
+        page = hosts.launch_chromium(playwright).new_page(
+            viewport={"width": 1220, "height": 1100}, device_scale_factor=SCALE
+        )
         notebook = hosts.Notebook(page, server)
         page.evaluate("jupyterapp.shell.collapseLeft()")
         notebook.python(fit)
@@ -91,12 +105,16 @@ def film_explorer():
         film.shoot()
         film.click(hosts.point_in(root.locator("tbody td").first, 0.7, 0.5))
         page.mouse.move(0, 0)
-        film.shoot(milliseconds=20).quantize(dither=Image.Dither.NONE).save(IMAGES / "explorer.png", optimize=True)
+        film.shoot(milliseconds=20).quantize(dither=Image.Dither.NONE).save(
+            IMAGES / "explorer.png", optimize=True
+        )
         film.click(hosts.point_in(root.locator(".shandy-bar").nth(1), 0.3, 0.5))
         lines, points = hosts.chart(root, "ice"), hosts.chart(root, "rows")
         film.click(hosts.point_in(lines, 0.6, 0.4))
         film.drag(hosts.point_in(points, 0.32, 0.08), hosts.point_in(points, 0.7, 0.35))
-        film.drag(hosts.point_in(root.locator(".shandy-grip"), 0.5, 0.5), hosts.point_in(lines, 0.8, 0.5))
+        film.drag(
+            hosts.point_in(root.locator(".shandy-grip"), 0.5, 0.5), hosts.point_in(lines, 0.8, 0.5)
+        )
         film.save(IMAGES / "explorer.webp")
 
 
@@ -105,6 +123,10 @@ if __name__ == "__main__":
     if not notebooks:
         IMAGES.mkdir(exist_ok=True)
         film_explorer()
-        notebooks = [path for path in (ROOT / "notebooks").glob("*.ipynb") if "transformers" not in path.read_text(encoding="utf-8")]
+        notebooks = [
+            path
+            for path in (ROOT / "notebooks").glob("*.ipynb")
+            if "transformers" not in path.read_text(encoding="utf-8")
+        ]
     for notebook_path in notebooks:
         save_outputs(notebook_path)

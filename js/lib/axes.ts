@@ -3,8 +3,9 @@ import { format, formatPrefix, precisionFixed } from "d3-format";
 import { utcTicks } from "d3-time";
 import { extent, type Numbers, upTo } from "./arrays";
 import { type Child, svg } from "./dom";
-import { fit, SPANS, textWidth } from "./format";
+import { fit, number, SPANS, textWidth } from "./format";
 import type { Box } from "./surface";
+import { diverging, paint } from "./theme";
 import type { Axis } from "./wire";
 
 export interface Tick {
@@ -109,13 +110,19 @@ export interface Frame extends Box {
   axes: Child[];
 }
 
+interface Ramp {
+  ends: string[];
+  color(share: number): string;
+}
+
 interface Extras {
   strip?: number;
   hasMissing?: boolean;
   /** Room above the plot, beyond the title of the vertical axis. */
   headroom?: number;
   rightMargin?: number;
-  hasGrid?: boolean;
+  /** Room for a colour ramp beside the title, which makes a grid needless. */
+  ramp?: Ramp;
 }
 
 const SLANT = 0.62;
@@ -125,7 +132,7 @@ export function frame(
   { width, height }: { width: number; height: number },
   across: Ruler,
   up: Ruler,
-  { strip = 0, hasMissing = false, headroom = 0, rightMargin = 10, hasGrid = true }: Extras = {},
+  { strip = 0, hasMissing = false, headroom = 0, rightMargin = 10, ramp }: Extras = {},
 ): Frame {
   const top = 22 + headroom;
   let yTicks = up.ticks(Math.max(3, (height - 80) / 45));
@@ -160,10 +167,10 @@ export function frame(
     return label(text, room, { class: "tick middle", x: middle, y: floor + 14 });
   };
   const missing = right - 19;
+  const rampStart = ramp ? width - 84 - textWidth(ramp.ends.join("")) : width;
   const axes = [
     ...yTicks.flatMap(({ value, label: text }) => [
-      hasGrid &&
-        svg("path", { class: "grid", d: `M${left},${Math.round(y(value)) + 0.5}H${right}` }),
+      !ramp && svg("path", { class: "grid", d: `M${left},${Math.round(y(value)) + 0.5}H${right}` }),
       label(text, yRoom + 1, { class: "tick end", x: left - 6, y: y(value) + 4 }),
     ]),
     svg("path", {
@@ -178,7 +185,8 @@ export function frame(
       x: (left + end) / 2,
       y: height - 3,
     }),
-    label(up.title, width - 4, { class: "axis-title", x: 0, y: 11 }),
+    label(up.title, rampStart - 8, { class: "axis-title", x: 0, y: 11 }),
+    ...(ramp ? rampLegend(rampStart, 11, ramp.ends, ramp.color) : []),
   ];
   const stripBox = { left, right, top: bottom + 4, bottom: floor };
   return { left, right, top, bottom, x, y, missing, strip: stripBox, axes };
@@ -219,6 +227,15 @@ export function legend(keys: Key[], width: number, top = 28): { height: number; 
     return [swatch, ...lines];
   });
   return { height: keys.length ? y - top + 15 : 0, marks };
+}
+
+/** From a lower output to a higher one, `reach` on either side of `middle`. */
+export function signedRamp(element: Element, middle: number, reach: number): Ramp {
+  const color = diverging(element);
+  return {
+    ends: [middle - reach, middle + reach].map((end) => number(end, reach)),
+    color: (share) => paint(color(2 * share - 1)),
+  };
 }
 
 /** The keys of a colour ramp, as a bar between two labels. */

@@ -76,7 +76,10 @@ export class CurveView {
       hasSpread && { text: "± SD of rows’ steps", color: css("line") },
       marks?.selected && { text: "selected", color: css("selected") },
       marks?.rest && { text: "rest", color: css("ink"), shape: "dashed" },
-      own && { text: `step of ${own.label}`, color: css("row") },
+      own && {
+        text: own.points.length ? `step of ${own.label}` : `${own.label} (missing)`,
+        color: css("row"),
+      },
     ];
     const key = legend(
       keys.filter((each) => !!each),
@@ -166,7 +169,7 @@ export class CurveView {
         }),
       line(pdp, "pdp"),
       main,
-      hasMissing && dot(box.missing, missing, "mean"),
+      hasMissing && dot(box.missing, missing, own?.points.length === 0 ? "row" : "mean"),
       line(marks?.rest, "mean thin dashed", slot * 0.7),
       line(marks?.selected, "selected", -slot * 0.7),
       own &&

@@ -5,11 +5,11 @@ import {
   frame,
   legend,
   numberRuler,
-  rampLegend,
   type Scale,
+  signedRamp,
 } from "../lib/axes";
 import { fill, svg } from "../lib/dom";
-import { number, textWidth } from "../lib/format";
+import { number } from "../lib/format";
 import { ARROWS, boxRect, Surface, trace } from "../lib/surface";
 import { css, diverging, groupRole, paint, ramp } from "../lib/theme";
 import type { Axis, Surface as Effect } from "../lib/wire";
@@ -109,14 +109,13 @@ export class HeatView {
 
   private drawCells({ axes: [first, second], values, empty, is_signed }: Effect): void {
     const { surface } = this;
-    const box = frame(surface, featureRuler(first), featureRuler(second), {
-      hasGrid: false,
-      headroom: 0,
-    });
     const [low, high] = extent(values);
     const middle = is_signed ? 0 : (low + high) / 2;
     const reach = Math.max(high - middle, middle - low) || 1;
     const color = diverging(surface.element);
+    const box = frame(surface, featureRuler(first), featureRuler(second), {
+      ramp: signedRamp(surface.element, middle, reach),
+    });
     const pen = surface.pen(box);
     const pixels = (edges: number[], origin: number) =>
       edges.map((edge) => Math.round((edge - origin) * devicePixelRatio));
@@ -138,15 +137,9 @@ export class HeatView {
           : pixels(Array.from(axis.positions, place), origin);
       hatch(pen, empty, bounds(first, xs, box.x, box.left), bounds(second, ys, box.y, box.top));
     }
-    const ends = [middle - reach, middle + reach].map((end) => number(end, reach));
-    const start = surface.width - 84 - textWidth(ends[0]) - textWidth(ends[1]);
     this.box = box;
     this.focus = [columns >> 1, rows >> 1];
-    fill(
-      surface.back,
-      box.axes,
-      rampLegend(start, 11, ends, (share) => paint(color(2 * share - 1))),
-    );
+    fill(surface.back, box.axes);
   }
 
   private point(column: number, row: number): void {

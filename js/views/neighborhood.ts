@@ -1,8 +1,7 @@
 import { contours } from "d3-contour";
 import { clamp, extent, upTo } from "../lib/arrays";
-import { featureRuler, frame, legend, rampLegend } from "../lib/axes";
+import { featureRuler, frame, legend, signedRamp } from "../lib/axes";
 import { fill, svg } from "../lib/dom";
-import { number, textWidth } from "../lib/format";
 import { Surface, trace } from "../lib/surface";
 import { css, diverging, paint } from "../lib/theme";
 import type { Axis, Neighborhood } from "../lib/wire";
@@ -42,12 +41,12 @@ export class NeighborhoodView {
       ],
       surface.width,
     );
-    const box = frame(surface, featureRuler(axes[0], 0.03), featureRuler(axes[1], 0.03), {
-      headroom: keys.height,
-      hasGrid: false,
-    });
     const [low, high] = extent(predictions);
     const reach = Math.max(high - level, level - low) || 1;
+    const box = frame(surface, featureRuler(axes[0], 0.03), featureRuler(axes[1], 0.03), {
+      headroom: keys.height,
+      ramp: signedRamp(surface.element, level, reach),
+    });
     const color = diverging(surface.element);
     const [, heaviest] = extent(weights);
     const pen = surface.pen(box);
@@ -71,7 +70,6 @@ export class NeighborhoodView {
       pen.fill();
       pen.stroke();
     }
-    const ends = [level - reach, level + reach].map((end) => number(end, reach));
     const d = rings
       .map((points) =>
         trace(
@@ -84,9 +82,6 @@ export class NeighborhoodView {
       surface.back,
       box.axes,
       keys.marks,
-      rampLegend(surface.width - 84 - textWidth(ends[0]) - textWidth(ends[1]), 11, ends, (share) =>
-        paint(color(2 * share - 1)),
-      ),
       svg("path", { class: "halo", d }),
       svg("path", { class: "stroke mean dashed boundary", d }),
       Number.isFinite(row[0] + row[1]) &&

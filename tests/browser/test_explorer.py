@@ -22,7 +22,7 @@ def test_clicks_and_sliders_reach_the_screen_and_python(notebook, data):
     settled(root)
     expect(card(root, "lime")).to_contain_text(f"Why row {row}?")
     expect(card(root, "ice").locator(".shandy-tag.shandy-row")).to_have_text(f"row {row}")
-    expect(card(root, "ale")).to_contain_text(f"step of row {row}")
+    expect(card(root, "ale")).to_contain_text(f"row {row}")
     assert notebook.value("(w.row, w.lime.result.row)") == (row, row)
     labels = notebook.value("list(w.lime.result.labels)")
     assert (

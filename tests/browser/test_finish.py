@@ -19,17 +19,19 @@ awkward = X.rename(columns={"a": long}).assign(
 model = lambda t: 1e9 * (t[long] + t.g.str.startswith("oak") + t.day.dt.month)
 w = shandy.Explorer(model, awkward, y * 1e9); w
 """
-MISPLACED_LABELS = """(root) => [...root.querySelectorAll(".shandy-surface")].flatMap((surface) => {
-    const frame = surface.getBoundingClientRect();
-    const texts = [...surface.querySelectorAll("text")].filter((each) => each.getBoundingClientRect().width);
-    const boxes = texts.map((each) => each.getBoundingClientRect());
-    const isLevel = (at) => !texts[at].hasAttribute("transform");
-    const meets = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
-    return texts.filter((_, at) => {
-        const box = boxes[at];
-        const sticksOut = box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 2;
-        return sticksOut || boxes.some((other, place) => place !== at && isLevel(at) && isLevel(place) && meets(box, other));
-    }).map((each) => each.textContent);
+MISPLACED_LABELS = """(root) => [...root.querySelectorAll(".shandy-surface")].flatMap((chart) => {
+    const frame = chart.getBoundingClientRect();
+    const labels = [...chart.querySelectorAll("text")]
+        .map((text) => ({ text, box: text.getBoundingClientRect() }))
+        .filter(({ box }) => box.width);
+    const level = labels.filter(({ text }) => !text.hasAttribute("transform"));
+    const meet = (a, b) => a !== b &&
+        a.left < b.right - 1 && b.left < a.right - 1 &&
+        a.top < b.bottom - 4 && b.top < a.bottom - 4;
+    const outside = labels.filter(({ box }) =>
+        box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 2);
+    const covered = level.filter(({ box }) => level.some((other) => meet(box, other.box)));
+    return [...outside, ...covered].map(({ text }) => text.firstChild.data);
 })"""
 
 

@@ -86,7 +86,7 @@ def test_the_image_overlay(notebook):
         "segmentation='grid', n_segments=16, fill='black'); w"
     )
     expect(root.locator(".shandy-caption")).to_have_count(3)
-    root.get_by_role("option").nth(1).click()
+    root.locator(".shandy-thumbnail").nth(1).click()
     expect(root.locator(".shandy-caption").first).to_contain_text("top right")
     settled(root)
     canvas = chart(root, "image").locator("canvas")
@@ -128,7 +128,7 @@ def test_the_text_view(notebook):
     expect(root.locator(".shandy-bar.shandy-linked")).to_contain_text("great")
     word.click()
     expect(root.locator(".shandy-probe")).to_contain_text(f"gives {1 / (1 + np.e):.3f}")
-    root.get_by_role("option").nth(1).click()
+    root.locator(".shandy-snippet").nth(1).click()
     expect(root.locator(".shandy-passage")).to_have_text("awful <img src=x onerror=alert(1)>")
     root.get_by_role("button", name="Edit").click()
     root.get_by_label("Text to explain").fill("👍🏽 مرحبا great")

@@ -11,7 +11,9 @@ PLAIN, WITH_TORCH = "python", 'python title="needs torch"'
 
 
 def examples(page, *fences):
-    return re.findall(rf"^```(?:{'|'.join(fences)})\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+    return re.findall(
+        rf"^```(?:{'|'.join(fences)})\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S
+    )
 
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -68,7 +68,7 @@ def _heading(title: str, subtitle: str) -> str:
 
 def _box(x: float, y: float, width: float, height: float, color: str, opacity: float = 1) -> str:
     place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
-    return f'<rect {place} fill="{color}" opacity="{opacity:.2f}"/>'
+    return f'<rect {place} fill="{color}" fill-opacity="{opacity:.2f}"/>'
 
 
 def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
@@ -137,7 +137,7 @@ def _effect(result: Any) -> str:
         ends = [number_text(heights.min(), 3), number_text(heights.max(), 3)]
         xs = _spread(across.positions, across.positions, LEFT, RIGHT)
         for curve, style in [
-            *((each, f'"{LINE}" opacity="0.25"') for each in others),
+            *((each, f'"{LINE}" stroke-opacity="0.25"') for each in others),
             (values, f'"{INK}" stroke-width="2"'),
         ]:
             points = " ".join(map("{:.1f},{:.1f}".format, xs, _spread(curve, heights, BOTTOM, TOP)))

@@ -55,11 +55,11 @@ def views(session: Session) -> dict[str, Any]:
     return {slot: view for slot, view in slots.items() if slot in wire.State.__annotations__}
 
 
-def status(session: Session) -> wire.Status:
+def status(session: Session, values: dict[str, Any]) -> wire.Status:
     due = session.due(background=False)
     error, trace = _explain(session.problem) if session.problem else (None, None)
     return {
-        "values": browser_values(session),
+        "values": values,
         "applied": {},
         "stale": [job.slot for job in due],
         "has_work": bool(due or session.due(background=True)),

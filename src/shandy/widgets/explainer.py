@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 import anywidget
 import traitlets
 
-from shandy.core.errors import InputTypeError, suggestion
+from shandy.core.errors import InputTypeError, ShandyError, suggestion
 from shandy.core.parameters import Parameters
 from shandy.export.packing import pack
 from shandy.export.preview import preview
@@ -136,7 +137,10 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
     def _publish(self) -> None:
         session = self._session
         packets = self._packer.fresh(exchange.views(session))
-        status = exchange.status(session)
+        # A refitted model may have lost the chosen class. The view must still get its answer.
+        with suppress(ShandyError):
+            self._values = exchange.browser_values(session)
+        status = exchange.status(session, self._values)
         status |= {"applied": self._applied, "shared": shared_summary(session), **self._replies}  # type: ignore[typeddict-item]
         with self.hold_sync():
             for slot, packet in packets.items():

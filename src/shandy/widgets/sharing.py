@@ -81,7 +81,8 @@ def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) 
 
 
 def _status(session: Session) -> Any:
-    return {**exchange.status(session), "has_work": False, "notice": None, "offline": True}
+    status = exchange.status(session, exchange.browser_values(session))
+    return {**status, "has_work": False, "notice": None, "offline": True}
 
 
 def _rows_controller(session: Session) -> RowsController | None:

@@ -35,7 +35,12 @@ class TableExplainer(Explainer):
         options, values = self._sort_keywords(keywords, TableOptions)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
-        self._open(LabelledSubject(model, X, y, options), values, call, keywords.get("layout"))
+        self._open(
+            LabelledSubject(model, X, y, options, keywords.get("batch_size")),
+            values,
+            call,
+            keywords.get("layout"),
+        )
         for prefix in self._panels:
             panel = _PANELS[prefix]()
             panel._attach(self._session)

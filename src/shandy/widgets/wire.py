@@ -184,7 +184,7 @@ class AleView(TypedDict):
 
 
 class LocalEffect(TypedDict):
-    """One row's own step, as heights at some points of the axis."""
+    """One row's own step, as heights at points of the axis; at none if its value is missing."""
 
     label: str
     points: list[int]

@@ -58,15 +58,17 @@ class AleController(TableController[AleSettings]):
         steps = yield from compute_own_effects(
             self.session.subject, self.parameters, result, points
         )
-        return [
-            {
-                **self._no_marks(),
-                "own": {"label": focus.name, "points": own.points.tolist(), "values": own.values}
-                if own
-                else None,
-            }
-            for focus, own in zip(foci, steps, strict=True)
-        ]
+        marks = [self._no_marks() for _ in foci]
+        for mark, focus, own in zip(marks, foci, steps, strict=True):
+            if own:
+                mark["own"] = {
+                    "label": focus.name,
+                    "points": own.points.tolist(),
+                    "values": own.values,
+                }
+            elif result.missing is not None and np.isnan(focus.point[mark["feature"]]):
+                mark["own"] = {"label": focus.name, "points": [], "values": np.empty(0)}
+        return marks
 
     def _no_marks(self) -> wire.AleMarks:
         feature = self.position(self._curve.result.axes[0].name)
@@ -87,6 +89,7 @@ class AleController(TableController[AleSettings]):
 
 def _has_rows(counts: Ints, n_points: int) -> Bools:
     """A curve is drawn only at levels, or at the edges of bins, in which it has rows."""
-    if len(counts) == n_points:
-        return counts > 0
-    return np.append(counts, 0).astype(bool) | np.append(0, counts).astype(bool)
+    has_rows: Bools = counts > 0
+    if len(counts) < n_points:
+        has_rows = np.append(has_rows, False) | np.append(False, has_rows)
+    return has_rows

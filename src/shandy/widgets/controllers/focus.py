@@ -108,6 +108,8 @@ class SelectionController(TableController[SelectionSettings]):
             return {}
         rows = self.parameters.selection
         rows = () if rows is None else list(rows) if isinstance(rows, set) else rows
+        if np.shape(rows) == (self.table.n_rows,) and np.asarray(rows).dtype == bool:
+            rows = np.flatnonzero(rows)
         return {"selection": np.unique(self.table.positions(rows, "selection")).tolist()}
 
     def translations(self) -> Mapping[str, Translation]:

@@ -1,7 +1,7 @@
 """The output, its scale, and what the browser must know about the model and the data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from shandy.core.parameters import Spec, parameter
@@ -59,7 +59,9 @@ class HeaderController(Controller[HeaderSettings]):
 
     def _responses(self) -> dict[str, str]:
         """The scales that this model has, and the one in use."""
-        usual = self.session.subject.runner(ModelParameters()).outputs.response
+        usual = self.session.subject.runner(
+            replace(self.parameters, response_method="auto")
+        ).outputs.response
         offered = {"auto": usual.capitalize()}
         if usual == "probability":
             offered["decision_function"] = RESPONSE_METHODS["decision_function"]
