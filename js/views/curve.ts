@@ -72,6 +72,7 @@ export class CurveView {
     );
     const keys: (Key | null | false | undefined)[] = [
       { text: "95% sampling error", color: css("line"), shape: "area" },
+      sparse.includes(1) && { text: "under 10 rows", color: css("ink"), shape: "ring" },
       pdp && { text: "PDP", color: css("group0"), shape: "dashed" },
       hasSpread && { text: "± SD of rows’ steps", color: css("line") },
       marks?.selected && { text: "selected", color: css("selected") },

@@ -79,8 +79,8 @@ export function featureItem({
     },
     div(
       "feature-text",
-      div("feature-line", clipped(name), span("muted", ranked ? number(ranked[score], best) : "…")),
-      span("meter", meter),
+      clipped(name),
+      div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
     ),
     ranked ? smallCurve(ranked, range) : span("spark"),
     pair,

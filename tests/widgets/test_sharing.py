@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
@@ -110,3 +111,10 @@ def test_hosts_without_widgets_get_a_picture_and_a_summary(feature):
     picture = Image.open(io.BytesIO(base64.b64decode(bundle["image/png"]))).convert("RGB")
     assert len(picture.getcolors(10**6)) > 50
     assert all(word in bundle["text/plain"] for word in ("intercept", "ALE of"))
+
+
+def test_copied_code_holds_a_typed_in_row():
+    table = pl.from_pandas(X)
+    names = {"model": lambda batch: batch["a"] * batch["b"], "X": table}
+    exec(shandy.LimeExplainer(names["model"], table, table[7]).to_code(), names)
+    assert names["widget"].result.prediction == X.a.iloc[7] * X.b.iloc[7]

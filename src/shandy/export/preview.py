@@ -27,6 +27,7 @@ LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
 MOST_BARS = 10
 MOST_LINES = 120
 INK, MUTED, LINE, UP, DOWN = "#1f2937", "#5b6675", "#4f6380", "#d95f02", "#2b7bba"
+GROUPS = ("#c2578f", "#b98a00", "#3fa3dc", "#4c8a2e")
 
 
 def preview(results: Sequence[Result]) -> dict[str, str]:
@@ -128,23 +129,33 @@ def _effect(result: Any) -> str:
             for (i, j), share in np.ndenumerate(_spread(shown, values, -1, 1))
         ]
     else:
-        others = (
-            result.curves[:: -(-len(result.curves) // MOST_LINES)]
-            if is_ice
-            else np.array([result.lower, result.upper])
-        )
-        heights = np.append(others, values)
+        curves = _curves(result)
+        heights = np.concatenate([curve for curve, _ in curves])
         ends = [number_text(heights.min(), 3), number_text(heights.max(), 3)]
         xs = _spread(across.positions, across.positions, LEFT, RIGHT)
-        for curve, style in [
-            *((each, f'"{LINE}" stroke-opacity="0.25"') for each in others),
-            (values, f'"{INK}" stroke-width="2"'),
-        ]:
+        for curve, style in curves:
             points = " ".join(map("{:.1f},{:.1f}".format, xs, _spread(curve, heights, BOTTOM, TOP)))
-            parts.append(f'<polyline points="{points}" fill="none" stroke={style}/>')
+            parts.append(f'<polyline points="{points}" fill="none" {style}/>')
     return "".join(
         [*parts, _text(LEFT - 5, BOTTOM, ends[0], "end"), _text(LEFT - 5, TOP + 8, ends[1], "end")]
     )
+
+
+def _curves(result: Any) -> list[tuple[Floats, str]]:
+    """Each with its style, from the back to the front."""
+    if isinstance(result, IceResult):
+        faint = list(result.curves[:: -(-len(result.curves) // MOST_LINES)])
+        colored = [group.average for group in result.split.groups] if result.split else []
+    else:
+        faint, colored = [result.lower, result.upper], [] if result.pdp is None else [result.pdp]
+    return [
+        *((curve, f'stroke="{LINE}" stroke-opacity="0.25"') for curve in faint),
+        *(
+            (curve, f'stroke="{color}" stroke-width="2" stroke-dasharray="5 3"')
+            for curve, color in zip(colored, GROUPS, strict=False)
+        ),
+        (result.values, f'stroke="{INK}" stroke-width="2"'),
+    ]
 
 
 def _picture(result: LimeImageResult) -> str:

@@ -45,7 +45,8 @@ def python_code(call: Call, session: Session) -> str:
     for kind in (kind for kind in session.kinds if kind.is_public):
         for name in kind.kind.specs():
             key = key_of(kind.prefix, name)
-            text = _argument(name, settings[key])
+            value = settings[key]
+            text = _argument(name, _typed_in(session, value) if key == "row" else value)
             default = (
                 _argument(name, settings.specs[key].default) if name not in BY_NAME else "None"
             )
@@ -76,6 +77,16 @@ def python_code(call: Call, session: Session) -> str:
     return "\n".join([*imports, "import shandy", "", body])
 
 
+def _typed_in(session: Session, row: Any) -> Any:
+    """A row that is not a position, as plain values: by name where X has names."""
+    if row is None or isinstance(row, int):
+        return row
+    table = session.subject.train
+    read = table.schema.row_reader(row)
+    values = [read(position)[0] for position in range(table.source.n_columns)]
+    return dict(zip(table.source.names, values, strict=True)) if table.source.names else values
+
+
 def _argument(name: str, value: Any) -> str:
     return name if name in BY_NAME and value is not None else literal(value)
 
@@ -95,14 +106,15 @@ def literal(value: Any) -> str:
         value, str | int | float | Decimal | datetime.date | datetime.timedelta
     ):
         return repr(value)
-    if isinstance(value, pd.DataFrame):
-        value = {name: value[name].iloc[0] for name in value}
-    if isinstance(value, Mapping | pd.Series):
+    if isinstance(value, Mapping):
         return (
             "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
         )
     if isinstance(value, tuple):
         return "(" + ", ".join(map(literal, value)) + ("," if len(value) == 1 else "") + ")"
-    if isinstance(value, list | set | range | np.ndarray | pd.Index):
+    if isinstance(
+        value,
+        list | set | range | np.ndarray | pd.Index | pd.Series | pd.api.extensions.ExtensionArray,
+    ):
         return "[" + ", ".join(map(literal, value)) + "]"
-    return repr(str(value)) if isinstance(value, pd.Period) else "row"
+    return repr(str(value))

@@ -6,7 +6,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.table import Table
 from shandy.data.text import name_text
-from shandy.methods.ale import SPARSE_ROWS, AleResult
+from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import Coloring, IceResult, Split
 from shandy.widgets import wire
@@ -85,15 +85,13 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
         surface = _surface(result.axes, title, result.values, result.empty, is_signed=True)
         return {"curve": None, "surface": surface, "notes": notes}
     if result.related is not None and len(result.related):
-        leaders = result.related.head(3).items()
+        leaders = result.related.head(2).items()
         names = ", ".join(f"{shorten(name_text(name), 24)} ({size:.2f})" for name, size in leaders)
         notes.append(f"Related to {names}, so ICE and PDP may mislead.")
     (axis,) = result.axes
     n_used = 0 if result.local is None else len(result.local.rows) + result.n_missing
     if 0 < n_used < table.n_rows and not axis.is_constant:
         notes.append(f"From {n_used:,} of the {table.n_rows:,} rows.")
-    if result.sparse.any() and len(axis) > 1:
-        notes.append(f"Hollow points have under {SPARSE_ROWS} rows.")
 
     def per_point(values: Floats | None) -> Floats:
         return values if values is not None and len(values) else np.zeros(1)
