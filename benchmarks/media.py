@@ -16,7 +16,7 @@ from tests.datasets import sms
 RESNET = "microsoft/resnet-18"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 REVIEW = "The plot is thin, but the acting is wonderful and I never once felt bored."
-SMALL_SIDE = 64
+SIDE = 224
 SEEDS = range(4)
 
 
@@ -92,6 +92,11 @@ def sms_job():
 
 
 def resnet_job():
+    for photo in ("chelsea", "coffee"):
+        compare_on(photo)
+
+
+def compare_on(photo):
     import torch
     from skimage import data, transform
     from transformers import AutoModelForImageClassification
@@ -99,7 +104,7 @@ def resnet_job():
     from shandy.data.images import IMAGENET_MEAN, IMAGENET_STD
 
     network = AutoModelForImageClassification.from_pretrained(RESNET).eval()
-    image = transform.resize(data.chelsea()[:, 75:375], (SMALL_SIDE, SMALL_SIDE))
+    image = transform.resize(getattr(data, photo)(), (SIDE, SIDE))
 
     @torch.inference_mode()
     def predict(batch):
@@ -120,7 +125,7 @@ def resnet_job():
         peers.append([weight for _, weight in sorted(peer.local_exp[output])])
     weights = [each.all_weights for each in results]
     table(
-        f"ResNet-18 at {SMALL_SIDE} px, the same {segments.max() + 1} segments, {len(SEEDS)} seeds",
+        f"ResNet-18 on {photo}, the same {len(weights[0])} segments, {len(SEEDS)} seeds",
         ["", "shandy", "lime"],
         ["Model inputs", ours.inputs // len(SEEDS), theirs.inputs // len(SEEDS)],
         ["Variation between seeds", f"{unsteadiness(weights):.1%}", f"{unsteadiness(peers):.1%}"],

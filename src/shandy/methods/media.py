@@ -18,6 +18,7 @@ from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samples import SEEDED, Label, Samples
 from shandy.methods.lime.surrogate import Surrogate
 from shandy.methods.masks import DEFAULT_WIDTH, Masks, draw_masks
+from shandy.methods.saturation import saturation_noise
 from shandy.models.batching import Runner
 from shandy.models.media_model import MediaModel, Parts
 
@@ -128,9 +129,12 @@ class Neighborhood(Generic[R]):
     ) -> R:
         order = np.argsort(~self.varies, kind="stable")
         names = self.names[order].tolist()
+        design, answers = masks.design(count), model.recall(masks.kept[:count], output)
+        width = parameters.kernel_width or design.default_width
         samples = Samples(
-            design=masks.design(count),
-            outputs=model.recall(masks.kept[:count], output),
+            design=design,
+            outputs=answers,
+            noise=saturation_noise(design, answers, width, parameters.random_state),
             prediction=float(self.predictions[output]),
             names=names,
             label=lambda at: Label(self.describe(names[at])),

@@ -74,10 +74,13 @@ class LinearFit:
 
     def assess(self) -> tuple[Floats, Floats]:
         """The residuals, and the weights' standard errors."""
+        residuals = self._outputs - self._weighted.apply(self.weights)
+        return residuals, self.errors_from(residuals)
+
+    def errors_from(self, residuals: Floats) -> Floats:
         weighted = self._weighted
-        residuals = self._outputs - weighted.apply(self.weights)
         scores = weighted.covariances(weighted.by_block(residuals))
         # Under a penalty the scores do not add up to zero.
         shares = np.bincount(weighted.design.blocks, weighted.weights)
         scores -= np.outer(shares, scores.sum(axis=0))
-        return residuals, standard_errors(scores @ self._inverse)
+        return standard_errors(scores @ self._inverse)

@@ -78,3 +78,5 @@ class Samples:
     """Describes the feature at a position of ``names``; asked only for those that are shown."""
     condition: Callable[[int, float], str] | None = None
     """Words for the instance's side of a tree's threshold on a column; by default its label."""
+    noise: Floats | None = None
+    """A part of the outputs that is known to have no linear trend; a linear fit leaves it out."""

@@ -61,8 +61,12 @@ class Surrogate:
         self._outputs, self._unit = unit_outputs(samples.outputs)
         self._columns, self._weighted = candidates(design, self.width, self._outputs, self._count)
         self.sample_weights = self._weighted.weights
-        self.mean = float(samples.outputs[0] + self._unit * (self.sample_weights @ self._outputs))
-        self._fit = self._fit_to(self._weighted)
+        self._noise = np.zeros_like(self._outputs)
+        if samples.noise is not None and parameters.surrogate == "lasso" and self._unit:
+            self._noise = samples.noise / self._unit
+        steadied = self._outputs - self._noise
+        self.mean = float(samples.outputs[0] + self._unit * (self.sample_weights @ steadied))
+        self._fit = self._fit_to(self._weighted, steadied)
         chosen = self._columns[self._fit.is_shown]
         sizes = np.abs(self._fit.weights[self._fit.is_shown])
         spare = np.setdiff1d(np.arange(len(samples.names)), chosen, assume_unique=True)
@@ -79,6 +83,11 @@ class Surrogate:
 
         samples, design, fit = self._samples, self._samples.design, self._fit
         residuals, errors = fit.assess()
+        if isinstance(fit, LinearFit) and self._noise.any():
+            noise = self._weighted.center(self._noise)
+            # The noise was estimated from these same samples, so some of it is still there.
+            left = np.sqrt(len(self._columns) / len(noise))
+            residuals, errors = residuals + noise, np.hypot(errors, left * fit.errors_from(noise))
         variance = self.sample_weights @ self._weighted.center(self._outputs) ** 2
         r2 = float(1 - self.sample_weights @ residuals**2 / variance) if variance > 0 else 1.0
         effective = float(1 / (self.sample_weights**2).sum())
@@ -124,8 +133,10 @@ class Surrogate:
             **fields,
         )
 
-    def _fit_to(self, weighted: Weighted, is_shown: Bools | None = None) -> LinearFit | TreeFit:
-        outputs, parameters = weighted.center(self._outputs), self._parameters
+    def _fit_to(
+        self, weighted: Weighted, values: Floats, is_shown: Bools | None = None
+    ) -> LinearFit | TreeFit:
+        outputs, parameters = weighted.center(values), self._parameters
         if not len(weighted.own):
             return LinearFit(weighted, outputs, 0, None)
         if parameters.surrogate == "tree":
@@ -212,7 +223,8 @@ class Surrogate:
         columns = self._columns if self._is_screened else None
         widths = np.union1d(design.default_width * PATH_WIDTHS, [self.width])
         fits = (
-            self._fit_to(Weighted(design, each, columns), self._fit.is_shown) for each in widths
+            self._fit_to(Weighted(design, each, columns), self._outputs, self._fit.is_shown)
+            for each in widths
         )
         weights = [self._for_shown(fit.weights) * self._unit for fit in fits]
         return pd.DataFrame(weights, index=pd.Index(widths, name="kernel_width"), columns=index)
