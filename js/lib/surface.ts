@@ -12,7 +12,7 @@ export interface Box {
   bottom: number;
 }
 
-interface Gestures {
+export interface Gestures {
   /** The pointer moved without a button down, or left (null). */
   hover(at: Point | null): void;
   click?(at: Point): void;

@@ -152,13 +152,15 @@ def test_a_closed_widget_lets_go_of_the_model_and_the_data():
         _ = explorer.ice.result
 
 
-def test_open_widgets_share_x():
-    big = pd.DataFrame(np.random.default_rng(0).normal(size=(100_000, 60)))
-    shandy.IceExplainer(lambda table: table[0], big, 0).close()
+def test_running_a_cell_again_keeps_no_other_copy_of_x():
+    big = pd.DataFrame(np.random.default_rng(0).integers(10**6, size=(400_000, 12)))
+    widgets, used = [], []
     tracemalloc.start()
     try:
-        widgets = [shandy.IceExplainer(lambda table: table[0], big, 0) for _ in range(3)]
-        used = tracemalloc.get_traced_memory()[0]
+        for _ in range(3):
+            widgets.append(shandy.Explorer(lambda table: table[0], big, related=False))
+            request(widgets[-1])
+            used.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
-    assert used / len(widgets) < big.memory_usage().sum() / 4
+    assert used[2] - used[1] < big.memory_usage().sum() / 2

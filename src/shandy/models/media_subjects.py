@@ -37,6 +37,9 @@ class MediaSubject(Subject):
         options, parameters = split_keywords(keywords, OutputOptions, kind)
         return cls(model, instances, options), parameters
 
+    def lighten(self) -> None:
+        self.memo.clear()
+
     def probe(self) -> Batch:
         return self._copies(self._probed, 2)
 

@@ -75,6 +75,9 @@ class Subject:
             runner.is_paced = paced
             runner.predictor.distrust()
 
+    def lighten(self) -> None:
+        """Drop what can be read from the data again without the model."""
+
     def forget(self) -> None:
         """Drop everything that the model has said."""
         self._runners.clear()
@@ -95,6 +98,10 @@ class TableSubject(Subject):
         """The subject and the checked parameters of a call to a public function."""
         options, parameters = split_keywords(keywords, TableOptions, kind)
         return cls(model, X, options), parameters
+
+    def lighten(self) -> None:
+        for table in filter(None, (self.train, self.test)):
+            table.memo.clear()
 
     def table(self, parameters: TableParameters) -> Table:
         """The rows being explained."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
+from weakref import WeakSet
 
 import anywidget
 import traitlets
@@ -15,6 +16,7 @@ from shandy.export.packing import pack
 from shandy.export.preview import preview
 from shandy.models.parameters import TableParameters
 from shandy.models.predictor import AT_RANDOM
+from shandy.models.subject import Subject
 from shandy.widgets import exchange, wire
 from shandy.widgets.code import Call, python_code
 from shandy.widgets.controllers.base import Controller
@@ -25,6 +27,8 @@ from shandy.widgets.traits import Panel
 
 STATIC = Path(__file__).parent.parent / "static"
 MOST_CLIENTS = 16
+
+_subjects: WeakSet[Subject] = WeakSet()
 
 _Slots: Any = type(
     "Slots",
@@ -63,6 +67,10 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         ), values
 
     def _open(self, subject: Any, values: Mapping[str, Any], call: Call, layout: Any) -> None:
+        # Jupyter keeps the widget of every earlier run of a cell, with all that it read from X.
+        for earlier in _subjects:
+            earlier.lighten()
+        _subjects.add(subject)
         session = Session(subject, self._controllers, values)
         # Run All has no browser to ask for steps.
         session.finish()

@@ -89,7 +89,8 @@ class Job:
         self._failed = settings.stamp(self.keys)
 
     def retry(self) -> None:
-        self._failed = None
+        """The settings may have changed, and a draft must not be shown under the new ones."""
+        self._failed = self._newer_draft = None
 
     def forget(self) -> None:
         self.abandon()

@@ -5,15 +5,8 @@ from typing import Any
 
 from shandy.core.errors import InputTypeError, shorten
 from shandy.core.parameters import parameter
-from shandy.core.rules import Flag, Rule
+from shandy.core.rules import Flag, Rule, Text
 from shandy.methods.media import MediaParameters
-
-
-class Text(Rule):
-    def _check(self, name: str, value: Any) -> Any:
-        if not isinstance(value, str):
-            raise InputTypeError(f"{name} must be a string, not {shorten(repr(value))}.")
-        return str(value)
 
 
 class Function(Rule):

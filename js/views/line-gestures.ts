@@ -1,0 +1,127 @@
+import { clamp, closest, upTo } from "../lib/arrays";
+import { fill, svg } from "../lib/dom";
+import { counted, number } from "../lib/format";
+import { ARROWS, between, boxRect, type Gestures, type Point, type Surface } from "../lib/surface";
+import type { Bundle } from "./bundle";
+import { crossing, heightAt } from "./curves";
+import { flagged, type Picking } from "./picking";
+
+/** What the pointer and the keyboard do to a line bundle. */
+export class LineGestures implements Gestures {
+  /** The view keeps these two up to date. */
+  grip: Point | null = null;
+  selected: Uint8Array | null = null;
+  private focus = { line: -1, x: 0 };
+
+  /** `move` is told the grid point to which the grip is dragged. */
+  constructor(
+    private surface: Surface,
+    private bundle: Bundle,
+    private picking: Picking,
+    private move?: (point: number) => void,
+  ) {}
+
+  /** Say again what is under the pointer, now that its name is known. */
+  retell(): void {
+    const { line, x } = this.focus;
+    if (this.surface.cursor.firstChild && line >= 0) this.point(line, x);
+  }
+
+  hover(at: Point | null): void {
+    const { bundle, surface } = this;
+    const line = at ? bundle.lineAt(at) : -1;
+    if (at && line >= 0) this.point(line, at.x);
+    else surface.rest();
+    if (at && bundle.isOnStrip(at)) {
+      const rows = bundle.lines.histogram.counts[bundle.barAt(at.x)];
+      surface.tell(at, counted(rows, "row"), "Click or drag to select");
+    }
+  }
+
+  click(at: Point): void {
+    if (this.bundle.isOnStrip(at)) this.brushBars(at, at, true);
+    else if (!this.isOnGrip(at)) this.pick(this.bundle.lineAt(at));
+  }
+
+  drag(from: Point): (to: Point, isDone: boolean) => void {
+    const { bundle } = this;
+    if (bundle.isOnStrip(from)) return (to, isDone) => this.brushBars(from, to, isDone);
+    if (!this.isOnGrip(from)) return (to, isDone) => this.brushLines(from, to, isDone);
+    let last = -1;
+    return ({ x }) => {
+      const point = Math.min(closest(bundle.runs[0].xs, x), bundle.curves.points - 1);
+      if (point !== last) this.move?.(point);
+      last = point;
+    };
+  }
+
+  key(key: string): boolean {
+    const { bundle, focus } = this;
+    const { values, columns, count } = bundle.curves;
+    const step = ARROWS[key.replace("Shift+", "")];
+    if (key === "Escape") this.picking.brush(new Uint32Array(), true);
+    if (key === "Enter") this.pick(focus.line);
+    if (!step) return key === "Enter" || key === "Escape";
+    const stops = bundle.runs.flatMap(({ xs }) => xs);
+    const x = stops[clamp(closest(stops, focus.x) + step.x, 0, stops.length - 1)];
+    const height = heightAt(bundle.runAt(x), x);
+    const order = upTo(count).sort(
+      (one, other) => height(values, other * columns) - height(values, one * columns),
+    );
+    const from = focus.line < 0 ? count >> 1 : order.indexOf(focus.line);
+    const to = clamp(from + step.y * Math.ceil(count / 100), 0, count - 1);
+    if (key.startsWith("Shift+")) {
+      const flags = this.selected?.slice() ?? new Uint8Array(count);
+      for (const line of order.slice(Math.min(from, to), Math.max(from, to) + 1)) flags[line] = 1;
+      this.picking.brush(flagged(bundle.lines.rows, flags), true);
+    }
+    this.point(order[to], x);
+    return true;
+  }
+
+  private pick(line: number): void {
+    if (line >= 0) this.picking.pick(this.bundle.lines.rows.positions[line]);
+  }
+
+  private isOnGrip({ x, y }: Point): boolean {
+    return !!this.grip && Math.hypot(this.grip.x - x, this.grip.y - y) < 8;
+  }
+
+  private point(line: number, x: number): void {
+    const { bundle, surface } = this;
+    const { axis, rows } = bundle.lines;
+    const { xs, columns } = bundle.runAt(x);
+    const place = closest(xs, x);
+    const curve = bundle.curves.curve(line);
+    const value = curve[columns[place]];
+    const at = { x: xs[place], y: bundle.frame.y(value) };
+    const setting = `${axis.title} = ${axis.labels[columns[place]] ?? "missing"}`;
+    const dot = svg("circle", { class: "dot hovered", cx: at.x, cy: at.y, r: 3.5 });
+    this.focus = { line, x };
+    fill(surface.cursor, bundle.stroke(curve, "hovered"), dot);
+    surface.tell(
+      at,
+      this.picking.name(rows, line),
+      `${setting} → ${number(value, bundle.range[1] - bundle.range[0])}`,
+    );
+  }
+
+  private brushBars(from: Point, to: Point, isDone: boolean): void {
+    const { frame, spans, lines } = this.bundle;
+    const { left, right } = between(from, to);
+    const [first, last] = [this.bundle.barAt(left), this.bundle.barAt(right)];
+    const area = { ...frame.strip, left: spans[first][0], right: spans[last][1] };
+    const flags = Uint8Array.from(lines.bars, (bar) => +(bar >= first && bar <= last));
+    fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
+    this.picking.brush(flagged(lines.rows, flags), isDone, [first, last]);
+  }
+
+  private brushLines(from: Point, to: Point, isDone: boolean): void {
+    const { curves, runs, frame, lines } = this.bundle;
+    const area = between(from, to);
+    const heights = [frame.y.invert(area.bottom), frame.y.invert(area.top)];
+    const flags = crossing(curves, runs, [area.left, area.right], heights);
+    fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
+    this.picking.brush(flagged(lines.rows, flags), isDone);
+  }
+}
