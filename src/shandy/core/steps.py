@@ -31,13 +31,13 @@ def part(steps: Steps[T], start: float, end: float) -> Steps[T]:
         yield Progress(start + (end - start) * progress.share)
 
 
-def run(steps: Steps[T], title: str = "Explaining") -> T:
-    """Run to the end, with a progress bar once a second has passed."""
+def run(steps: Steps[T], title: str | None = "Explaining") -> T:
+    """Run to the end, with a progress bar once a second has passed, unless ``title`` is None."""
     started, bar = time.monotonic(), None
     try:
         while True:
             percent = min(99, int(100 * next(steps).share))
-            if bar is None and time.monotonic() > started + PATIENCE:
+            if title and bar is None and time.monotonic() > started + PATIENCE:
                 # Only now, because in a notebook the bar is a widget of its own.
                 from tqdm.auto import tqdm
 

@@ -82,7 +82,8 @@ class Cells:
 
 def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:
     """Running sums that start at 0."""
-    return np.insert(np.cumsum(steps, axis=axis, dtype=np.float64), 0, 0, axis=axis)
+    start = np.zeros((*steps.shape[:axis], 1, *steps.shape[axis + 1 :]))
+    return np.concatenate([start, steps.cumsum(axis, np.float64)], axis)
 
 
 def ratio(amounts: Floats | Ints, totals: Floats | Ints) -> Floats:

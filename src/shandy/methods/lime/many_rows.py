@@ -15,12 +15,11 @@ from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.quartile import Quartile
 from shandy.methods.lime.quartile_rows import QuartileRows
 from shandy.methods.lime.sampling import around, ask_until_steady
-from shandy.methods.lime.spreading import spread
 from shandy.methods.lime.surrogate import Surrogate
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
-from shandy.models.workers import count_workers
+from shandy.models.workers import Workers, count_workers
 
 MOST_CELLS = 2**27
 SHARED_CELLS = 2**19
@@ -132,7 +131,7 @@ def compute_lime_all(
     tasks = [slice(start, min(start + size, len(rows))) for start in range(0, len(rows), size)]
     if n_workers > 1 and len(tasks) > 1:
         job = _Job(subject, replace(parameters, n_jobs=1))
-        finished = spread(job, (rows[task] for task in tasks), parameters.n_jobs)
+        finished = Workers(job.finish).map((rows[task] for task in tasks), parameters.n_jobs)
         for task, answer in zip(tasks, finished, strict=True):
             weights[task], chosen[task] = answer
             yield Progress(task.stop / len(rows))
@@ -167,6 +166,10 @@ class _Job:
         points = self._subject.table(self._parameters).points(rows)
         is_shared = QuartileRows.serves(self._parameters, points.shape[1])
         return self._together(points) if is_shared else self._one_by_one(points)
+
+    def finish(self, rows: Ints) -> tuple[Floats, Ints]:
+        """In a worker, where nobody watches the progress."""
+        return run(self(rows), title=None)
 
     def _one_by_one(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
         model = self._subject.ask(self._parameters)
