@@ -6,7 +6,7 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import effects, features, local, scale
+from benchmarks import browser, effects, features, local, scale
 from benchmarks.timing import print_table
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "large": scale.large,
     "growth": scale.growth,
     "start": scale.start,
+    "browser": browser.browser,
 }
 PACKAGES = "numpy pandas numba scikit-learn lightgbm PyALE effector lime"
 

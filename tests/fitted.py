@@ -13,7 +13,9 @@ from tests import datasets
 def one_hot_pipeline(X, estimator):
     strings = list(X.select_dtypes(exclude="number"))
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    return make_pipeline(make_column_transformer((encoder, strings), remainder="passthrough"), estimator)
+    return make_pipeline(
+        make_column_transformer((encoder, strings), remainder="passthrough"), estimator
+    )
 
 
 @cache

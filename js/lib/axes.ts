@@ -195,7 +195,7 @@ export function frame(
 export interface Key {
   text: string;
   color: string;
-  shape?: "line" | "dashed" | "area" | "ring";
+  shape?: "line" | "dashed" | "area" | "ring" | "dot";
 }
 
 /** Break text between words into at most three lines. */
@@ -218,7 +218,10 @@ export function legend(keys: Key[], width: number, top = 28): { height: number; 
     const swatch = svg("path", {
       class: `swatch swatch-${shape}`,
       style: `stroke:${color}`,
-      d: shape === "ring" ? `M${x + 8},${y - 4}a3,3 0 1 0 0,-0.01` : `M${x},${y - 4}h14`,
+      d:
+        shape === "ring" || shape === "dot"
+          ? `M${x + 6},${y - 4}a3,3 0 0 1 6,0a3,3 0 0 1 -6,0`
+          : `M${x},${y - 4}h14`,
     });
     const lines = wrap(text, width - 19).map((line, at) =>
       label(line, width - 18, { class: "tick", x: x + 18, y: y + 13 * at }),

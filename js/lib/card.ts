@@ -1,4 +1,4 @@
-import { button, type Child, clipped, div, fill, html, set, svg } from "./dom";
+import { button, type Child, clipped, div, fill, html, set, span, svg } from "./dom";
 import { download } from "./download";
 
 /** A small panel that opens under its button, and closes on Escape or on leaving it. */
@@ -43,8 +43,15 @@ interface CardParts {
 /** A view under the question that it answers. */
 export function card({ name, help, actions, chart }: CardParts, ...content: (Child | Child[])[]) {
   const title = div("title");
+  const heading = (): string[] => {
+    const figures = Array.from(
+      element.querySelectorAll(".shandy-figure"),
+      (each) => each.textContent,
+    );
+    return [title.firstChild?.textContent ?? "", figures.join(", ")].filter(Boolean);
+  };
   const saver = (type: "svg" | "png") =>
-    button(type.toUpperCase(), () => chart && download(chart, `shandy-${name}`, type), {
+    button(type.toUpperCase(), () => chart && download(chart, heading(), `shandy-${name}`, type), {
       "aria-label": `Download as ${type.toUpperCase()}`,
     });
   const element = html(
@@ -66,9 +73,10 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
   );
   return {
     element,
-    setTitle(text: string) {
-      fill(title, clipped(text));
-      set(element, { "aria-label": text });
+    /** A long question is cut before the name of its method is. */
+    setTitle(question: string, method?: string) {
+      fill(title, clipped(question), method && span("method", method));
+      set(element, { "aria-label": question });
     },
   };
 }

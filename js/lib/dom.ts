@@ -70,7 +70,11 @@ export function listItem(key: string | number, isEntry: boolean, press: (event: 
       const item = event.currentTarget as Element;
       const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
       if (step) {
-        const items = [...(item.parentNode?.querySelectorAll<HTMLElement>("[data-key]") ?? [])];
+        const items = [
+          ...((item.closest("thead") ?? item.parentNode)?.querySelectorAll<HTMLElement>(
+            "[data-key]",
+          ) ?? []),
+        ];
         items[items.indexOf(item as HTMLElement) + step]?.focus();
       } else if (event.key === "Enter" || event.key === " ") press(event);
       else return;

@@ -1,5 +1,5 @@
 import { save, svg } from "./dom";
-import { FONT } from "./format";
+import { FONT, fit } from "./format";
 
 const STYLES = [
   "fill",
@@ -18,14 +18,15 @@ const STYLES = [
 ];
 
 /** The canvases and drawings inside an element, as one SVG that needs no style sheet. */
-function flatten(chart: HTMLElement): SVGSVGElement {
+function flatten(chart: HTMLElement, heading: string[]): SVGSVGElement {
   const layers = [...chart.querySelectorAll("canvas, svg")].filter((each) => each.clientWidth);
   const boxes = layers.map((layer) => layer.getBoundingClientRect());
   const left = Math.min(...boxes.map((box) => box.left)) - 8;
-  const top = Math.min(...boxes.map((box) => box.top)) - 8;
+  const top = Math.min(...boxes.map((box) => box.top)) - 12 - 17 * heading.length;
   const width = Math.max(...boxes.map((box) => box.right)) - left + 8;
   const height = Math.max(...boxes.map((box) => box.bottom)) - top + 8;
   const paper = getComputedStyle(chart).getPropertyValue("--shandy-paper");
+  const { color } = getComputedStyle(chart);
   const copies = layers.map((layer, at) => {
     const box = boxes[at];
     const place = { x: box.left - left, y: box.top - top, width: box.width, height: box.height };
@@ -41,11 +42,23 @@ function flatten(chart: HTMLElement): SVGSVGElement {
     return svg("svg", place, [...copy.childNodes]);
   });
   const background = svg("rect", { width, height, fill: paper });
-  return svg("svg", { width, height, "font-family": FONT }, background, copies);
+  const lines = heading.map((text, at) =>
+    svg(
+      "text",
+      { x: 8, y: 20 + 17 * at, fill: color, "font-size": at ? 11 : 13 },
+      fit(text, width - 16, at ? 11 : 13),
+    ),
+  );
+  return svg("svg", { width, height, "font-family": FONT }, background, lines, copies);
 }
 
-export async function download(chart: HTMLElement, name: string, type: "svg" | "png") {
-  const markup = new XMLSerializer().serializeToString(flatten(chart));
+export async function download(
+  chart: HTMLElement,
+  heading: string[],
+  name: string,
+  type: "svg" | "png",
+) {
+  const markup = new XMLSerializer().serializeToString(flatten(chart, heading));
   if (type === "svg") return save(`${name}.svg`, new Blob([markup], { type: "image/svg+xml" }));
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(markup)}`;

@@ -79,6 +79,8 @@ export class Store {
   }
 
   assign(changes: Changes): void {
+    // Python takes changes in order, so a repeated one moves to the end.
+    for (const key in changes) delete this.queued[key];
     Object.assign(this.queued, changes);
     this.schedule();
   }

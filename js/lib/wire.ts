@@ -97,7 +97,7 @@ export interface Lines {
   has_missing: boolean;
   is_derivative: boolean;
   histogram: Histogram;
-  bars: Uint16Array;
+  bars: Uint16Array | null;
   coloring: Coloring | null;
   split: Split | null;
 }
@@ -260,6 +260,8 @@ export interface TablePage {
   page_size: number;
   total: number;
   sort: number | null;
+  is_descending: boolean;
+  selected: number[];
   note: string;
 }
 
@@ -327,6 +329,7 @@ export interface Evidence {
 
 export interface Overlay {
   names: string[];
+  summary: string;
   classes: Evidence[];
 }
 

@@ -8,7 +8,8 @@ const HELP =
   "The mean change in the output as the feature rises, measured only among rows that really have " +
   "such values, so related features do not distort it. Zero is the average row. The band is the " +
   "curve’s sampling error, not the model’s uncertainty. A hollow point has under 10 rows, and a " +
-  "hatched cell has none. The bars below count the rows in each bin.";
+  "hatched cell has none. The bars below count the rows in each bin. Of a selection and the " +
+  "rest, compare the shapes: their levels carry no meaning.";
 
 export function alePanel(store: Store): HTMLElement {
   const view = new CurveView();
@@ -44,8 +45,9 @@ export function alePanel(store: Store): HTMLElement {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
       setTitle(
         second
-          ? `How do ${first?.title} and ${second.title} interact? (ALE)`
-          : `How does ${first?.title} act on average? (ALE)`,
+          ? `How do ${first?.title} and ${second.title} interact?`
+          : `How does ${first?.title} act on average?`,
+        "ALE",
       );
       remarks.show(ale?.notes ?? []);
       if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread });

@@ -78,8 +78,9 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       const [first, second] = ice?.surface?.axes ?? [ice?.lines?.axis];
       setTitle(
         second
-          ? `How do ${first?.title} and ${second.title} act together? (PDP)`
-          : `How does ${first?.title} act on each row? (ICE)`,
+          ? `How do ${first?.title} and ${second.title} act together?`
+          : `How does ${first?.title} act on each row?`,
+        second ? "PDP" : "ICE",
       );
       remarks.show(ice?.notes ?? []);
     },

@@ -50,7 +50,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     () => [store.get("lime"), store.get("pinned"), features(store)],
     (lime, pinned, current) => {
       if (!lime) return;
-      setTitle(`Why ${lime.instance}? (LIME)`);
+      setTitle(`Why ${lime.instance}?`, "LIME");
       remarks.show(lime.notes);
       bars.show({
         bars: withOthers(lime),

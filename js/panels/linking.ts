@@ -108,5 +108,5 @@ export function rowPicker(store: Store): Child {
       set(input, { max: rows - 1 }).value = String(row ?? "");
     },
   );
-  return labelled("Row", input, "The row’s position in the table, from 0.");
+  return labelled("Row position", input, "The row’s position in the table, from 0.");
 }

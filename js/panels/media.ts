@@ -64,9 +64,15 @@ export function probeLine(store: Store, invitation: string, noun: string): HTMLE
   const stop = button("Stop", () => store.assign({ "do.stop": true }));
   const progress = span("muted");
   store.watch(
-    () => [store.get("probe"), store.get("lime"), hiddenParts(store).length],
-    (probe, lime, hidden) => {
-      if (!probe || !lime || !hidden) return fill(line, store.isLive && span("muted", invitation));
+    () => [
+      store.get("probe"),
+      store.get("lime"),
+      hiddenParts(store).length,
+      store.get("overlay")?.summary,
+    ],
+    (probe, lime, hidden, summary) => {
+      if (!probe || !lime || !hidden)
+        return fill(line, span("muted", `${summary} ${store.isLive ? invitation : ""}`));
       const now = probe.predictions[lime.output];
       const scale = Math.max(Math.abs(now), Math.abs(lime.prediction));
       const words = `Without ${hidden} ${noun}${hidden > 1 ? "s" : ""} the model gives `;
@@ -109,7 +115,7 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
     store.isLive && toolbar(slider(store, "lime.n_features", () => store.get("lime")?.bars.length)),
     remarks.element,
   );
-  setTitle(`Which ${noun}s count most? (LIME)`);
+  setTitle(`Which ${noun}s count most?`, "LIME");
   store.watch(
     () => [store.get("lime"), hiddenParts(store)],
     (lime, struck) => {

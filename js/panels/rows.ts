@@ -7,9 +7,10 @@ import { drawTable } from "../views/table";
 import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
 const HELP =
-  "Click a point or a row to explain it, or drag over points to select rows in every view. Search " +
-  "for a label or a level, for conditions such as “age > 40, sex = Female”, or for a position " +
-  "such as “#120”. Click a heading to sort.";
+  "Click a point or a row to explain it, or drag over points to select rows in every view.";
+const LIVE_HELP =
+  " Search for a label or a level, for conditions such as “age > 40, sex = Female”, or for a " +
+  "position such as “#120”. Click a heading to sort.";
 
 /** The columns that shandy adds; see `shandy.widgets.payloads.table`. */
 const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
@@ -21,19 +22,23 @@ export function rowsPanel(store: Store): HTMLElement {
   const page = () => store.get("table");
   const sort = (key: number) => {
     const isDescending =
-      key === page()?.sort ? !store.value("rows.descending") : key === ERROR || key === PREDICTION;
+      key === page()?.sort ? !page()?.is_descending : key === ERROR || key === PREDICTION;
     store.assign({ "rows.sort": key, "rows.descending": isDescending });
   };
   store.watch(
-    () => [page(), store.value<number | null>("row"), store.value<number | null>("pinned")],
-    (shown, row, pinned) => {
+    () => [
+      page(),
+      store.value<number | null>("row"),
+      store.value<number | null>("pinned"),
+      store.isLive ? null : (store.get("selected")?.plotted ?? null),
+    ],
+    (shown, row, pinned, selected) => {
       if (!shown) return;
-      const isDescending = store.status.values["rows.descending"] as boolean;
       drawTable(table, {
         page: shown,
         row,
         pinned,
-        isDescending,
+        selected,
         sort: store.isLive ? sort : undefined,
         pick: (at) => store.assign({ row: at }),
       });
@@ -56,7 +61,12 @@ export function rowsPanel(store: Store): HTMLElement {
     "aria-label": "Search rows",
     oninput: () => store.assign({ "rows.search": search.value }),
   });
-  search.value = store.value("rows.search");
+  store.watch(
+    () => [store.value<string>("rows.search")],
+    (text) => {
+      search.value = text;
+    },
+  );
   const worst = button(store.about.are_classes ? "Most confidently wrong" : "Largest errors", () =>
     store.assign({ "rows.sort": ERROR, "rows.descending": true, "rows.page": 0, "do.first": true }),
   );
@@ -64,28 +74,32 @@ export function rowsPanel(store: Store): HTMLElement {
   const { element, setTitle } = card(
     {
       name: "rows",
-      help: HELP,
+      help: store.isLive ? HELP + LIVE_HELP : HELP,
       chart,
-      actions: store.isLive ? [search, store.about.has_y && worst] : [],
+      actions: store.isLive ? [search, when(store, () => store.about.has_y, worst)] : [],
     },
     div("rows", chart, div("scroller", table)),
     store.isLive && controls(store),
     remarks.element,
   );
-  setTitle(store.about.has_y ? "Where is the model wrong?" : "Which row to explain?");
+  store.watch(
+    () => [store.about.has_y],
+    (hasY) => setTitle(hasY ? "Where is the model wrong?" : "Which row to explain?"),
+  );
   return when(store, () => !store.value("what_if"), element);
 }
 
 function controls(store: Store): HTMLElement {
-  const added: Options = store.about.has_y
-    ? [
-        [ACTUAL, "Actual"],
-        [ERROR, "Error"],
-      ]
-    : [];
-  const options: Options = [
+  const added = (): Options =>
+    store.about.has_y
+      ? [
+          [ACTUAL, "Actual"],
+          [ERROR, "Error"],
+        ]
+      : [];
+  const options = (): Options => [
     [PREDICTION, "Prediction"],
-    ...added,
+    ...added(),
     [POSITION, "Position"],
     ...featureOptions(store),
   ];
@@ -94,7 +108,7 @@ function controls(store: Store): HTMLElement {
       label,
       select(
         store,
-        () => [options, store.value<number | null>(key) ?? store.get("scatter")?.keys[at]],
+        () => [options(), store.pending<number>(key) ?? store.get("scatter")?.keys[at]],
         (value) => store.assign({ [key]: value }),
       ),
     );
@@ -111,7 +125,12 @@ function controls(store: Store): HTMLElement {
 
 function selectionControls(store: Store): HTMLElement {
   const only = checkbox("List only these", (on) => store.assign({ "rows.only_selected": on }));
-  only.input.checked = store.value("rows.only_selected");
+  store.watch(
+    () => [store.value<boolean>("rows.only_selected")],
+    (on) => {
+      only.input.checked = on;
+    },
+  );
   return when(
     store,
     () => store.get("selected")?.count,

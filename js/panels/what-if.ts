@@ -73,8 +73,7 @@ function editor(store: Store, feature: number) {
       if (levels.firstChild && !input.matches(":focus")) input.value = "";
     },
     onblur: () => {
-      if (!input.value && store.pending(`edit.${feature}`) === undefined)
-        input.value = input.placeholder;
+      if (store.pending(`edit.${feature}`) === undefined) input.value = input.placeholder;
     },
   });
   const lock = html("input", {
@@ -137,5 +136,10 @@ function flipSearch(store: Store): HTMLElement {
   const find = button(are_classes ? "Find the smallest flip" : "Find the smallest change", () =>
     store.assign({ "flip.visible": true }),
   );
-  return div("flip", toolbar(find, target, slider(store, "flip.max_changes")), answer);
+  store.watch(
+    () => [!are_classes && store.value("flip.target") === null],
+    (lacksTarget) =>
+      set(find, { disabled: lacksTarget, title: lacksTarget && "Type the target first" }),
+  );
+  return div("flip", toolbar(target, find, slider(store, "flip.max_changes")), answer);
 }

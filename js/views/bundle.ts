@@ -69,7 +69,8 @@ export class Bundle {
     return nearest(spans.length, (at) => Math.max(spans[at][0] - x, x - spans[at][1]));
   }
 
+  /** Whether a point is on the histogram, and that can be brushed. */
   isOnStrip({ y }: Point): boolean {
-    return y > this.frame.strip.top - 2 && y <= this.frame.strip.bottom + 4;
+    return !!this.lines.bars && y > this.frame.strip.top - 2 && y <= this.frame.strip.bottom + 4;
   }
 }

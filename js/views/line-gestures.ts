@@ -111,7 +111,7 @@ export class LineGestures implements Gestures {
     const { left, right } = between(from, to);
     const [first, last] = [this.bundle.barAt(left), this.bundle.barAt(right)];
     const area = { ...frame.strip, left: spans[first][0], right: spans[last][1] };
-    const flags = Uint8Array.from(lines.bars, (bar) => +(bar >= first && bar <= last));
+    const flags = Uint8Array.from(lines.bars ?? [], (bar) => +(bar >= first && bar <= last));
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
     this.picking.brush(flagged(lines.rows, flags), isDone, [first, last]);
   }

@@ -206,7 +206,7 @@ export class LinesView {
     const tally = (includes: (line: number) => unknown) => {
       const totals = new Float64Array(spans.length);
       for (let line = 0; line < curves.count; line++)
-        if (includes(line)) totals[lines.bars[line]]++;
+        if (includes(line)) totals[lines.bars?.[line] ?? -1]++;
       return totals;
     };
     const selectedCounts = () => {
@@ -232,7 +232,9 @@ export class LinesView {
       : named("mean", curves.average, groups.length ? "mean thin" : "mean");
     fill(
       this.surface.front,
-      flags && stripBars(box, spans, selectedCounts(), "strip selected", lines.histogram.counts),
+      flags &&
+        lines.bars &&
+        stripBars(box, spans, selectedCounts(), "strip selected", lines.histogram.counts),
       groups.flatMap((_, at) =>
         bundle.stroke(
           curves.mean((line) => lines.split?.membership[line] === at),
@@ -241,15 +243,13 @@ export class LinesView {
         ),
       ),
       means,
-      marks.flatMap((mark) => {
+      marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),
+      this.endLabels(tags, box, runs[0]),
+      marks.map((mark) => {
         const at = bundle.dot(mark);
         const grip = this.move && mark.role === "row" ? "grip" : "";
-        return [
-          ...named(mark.label, curves.centered(mark.curve), mark.role),
-          at && svg("circle", { class: `dot ${mark.role} ${grip}`, cx: at.x, cy: at.y, r: 5 }),
-        ];
+        return at && svg("circle", { class: `dot ${mark.role} ${grip}`, cx: at.x, cy: at.y, r: 5 });
       }),
-      this.endLabels(tags, box, runs[0]),
     );
   }
 

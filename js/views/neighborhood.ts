@@ -34,7 +34,7 @@ export class NeighborhoodView {
     const hasBoundary = rings.flat().some(([, height]) => Number.isFinite(height));
     const keys = legend(
       [
-        { text: "this row", color: css("row") },
+        { text: "this row", color: css("row"), shape: "dot" },
         ...(hasBoundary
           ? [{ text: "surrogate’s boundary", color: css("ink"), shape: "dashed" } as const]
           : []),

@@ -1,11 +1,12 @@
-import { button, clipped, fill, html, listItem, span } from "../lib/dom";
+import { clipped, fill, html, listItem, span } from "../lib/dom";
 import type { TablePage } from "../lib/wire";
 
 interface Props {
   page: TablePage;
   row: number | null;
   pinned: number | null;
-  isDescending: boolean;
+  /** The selection in an exported file, whose page never changes. */
+  selected: Uint32Array | null;
   /** Absent where rows cannot be sorted. */
   sort?(key: number): void;
   pick(row: number): void;
@@ -14,24 +15,28 @@ interface Props {
 /** One page of rows. */
 export function drawTable(
   table: HTMLTableElement,
-  { page, row, pinned, isDescending, sort, pick }: Props,
+  { page, row, pinned, selected, sort, pick }: Props,
 ): void {
   const head = page.columns.map(({ key, title, is_number }, at) => {
     const isSorted = key === page.sort;
-    const face = [clipped(title), isSorted && span("arrow", isDescending ? "▾" : "▴")];
+    const face = [clipped(title), isSorted && span("arrow", page.is_descending ? "▾" : "▴")];
     return html(
       "th",
       {
         scope: "col",
         class: is_number && "number",
-        "aria-sort": isSorted ? (isDescending ? "descending" : "ascending") : null,
+        "aria-sort": isSorted ? (page.is_descending ? "descending" : "ascending") : null,
       },
       sort
-        ? button(face, () => sort(key), {
-            class: "sorter",
-            "data-key": `column${key}`,
-            tabindex: at < 4 || isSorted ? 0 : -1,
-          })
+        ? html(
+            "button",
+            {
+              type: "button",
+              class: "sorter",
+              ...listItem(`column${key}`, at === 0, () => sort(key)),
+            },
+            face,
+          )
         : span("sorter", face),
     );
   });
@@ -43,7 +48,7 @@ export function drawTable(
     html(
       "tr",
       {
-        class: position === pinned && "pinned-row",
+        class: `${position === pinned ? "pinned-row" : ""} ${(selected ?? page.selected).includes(position) ? "selected-row" : ""}`,
         "aria-selected": position === row,
         ...listItem(position, at === entry, () => pick(position)),
       },

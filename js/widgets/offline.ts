@@ -29,6 +29,7 @@ const packets = page.views.map(
 const state: Record<string, unknown> = {};
 const listeners: (() => void)[] = [];
 let { status } = page;
+let brushed: Packet | undefined;
 
 const plain = (json: unknown): Packet => ({ json, buffer: new Uint8Array() });
 const isSame = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
@@ -38,6 +39,7 @@ function publish(): void {
     if (Object.entries(when).every(([key, value]) => isSame(status.values[key], value)))
       state[`_${slot}`] = packets[at];
   }
+  state._selected = brushed ?? state._selected;
   state._status = plain(status);
   for (const listener of listeners) listener();
 }
@@ -53,7 +55,7 @@ function answer({ client, serial, changes }: Request): void {
       count: plotted.length,
       plotted: { $array: "uint32", shape: [plotted.length], at: 0 },
     };
-    state._selected = { json, buffer: plotted.buffer };
+    brushed = { json, buffer: plotted.buffer };
   }
   const values = lacking ? status.values : { ...status.values, ...settings };
   // A centre is a place on one feature's grid.

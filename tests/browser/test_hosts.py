@@ -97,7 +97,7 @@ def test_an_exported_explorer(page, tmp_path):
     canvas = chart(root, "ice").locator("canvas")
     assert pixels(canvas).shape[1] == 2 * canvas.bounding_box()["width"]
 
-    root.locator("tbody td").first.click()
+    root.get_by_title("id299").click()
     expect(root).to_contain_text("Why row id299?")
     card(root, "features").get_by_title("b", exact=True).click()
     expect(card(root, "ale")).to_contain_text("How does b act")

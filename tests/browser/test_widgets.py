@@ -141,8 +141,8 @@ def test_failures_show_in_place_and_the_next_change_works(notebook):
     root = notebook.show("model = Model(); w = shandy.LimeExplainer(model, X); w")
 
     def choose_row(row):
-        root.get_by_label("Row", exact=True).fill(str(row))
-        root.get_by_label("Row", exact=True).press("Enter")
+        root.get_by_label("Row position").fill(str(row))
+        root.get_by_label("Row position").press("Enter")
 
     choose_row(999)
     expect(root.get_by_role("alert")).to_contain_text("out of range")
@@ -155,7 +155,7 @@ def test_failures_show_in_place_and_the_next_change_works(notebook):
     notebook.command("notebook:interrupt-kernel")
     expect(root.get_by_role("alert")).to_contain_text("Interrupted")
     expect(root).to_contain_text("Why row id0?")
-    expect(root.get_by_label("Row", exact=True)).to_have_value("0")
+    expect(root.get_by_label("Row position")).to_have_value("0")
     notebook.python("model.trouble = None")
     choose_row(3)
     expect(root).to_contain_text("Why row id3?")

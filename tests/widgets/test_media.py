@@ -70,3 +70,5 @@ def test_a_slow_model_shows_a_rough_overlay_that_can_be_kept():
     assert request(widget, {"do.stop": True}, finish=False)["stale"] == []
     assert widget.n_samples == widget.result.n_samples == rough < 4000
     assert not sizes
+    request(widget, {"index": 2}, finish=False)
+    assert widget.n_samples == 4000

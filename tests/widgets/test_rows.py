@@ -104,3 +104,27 @@ def test_every_kind_of_column_can_be_shown_in_every_place(tmp_path):
         explorer.edits = {}
     explorer.to_html(tmp_path / "all.html", rows=[0, 2])
     assert (tmp_path / "all.html").stat().st_size < 1e6
+
+
+def test_a_search_with_no_match_on_a_classifier():
+    explorer = shandy.Explorer(Model(), X, X.b % 3 + 1)
+    assert request(explorer, {"rows.search": "zzz"})["error"] is None
+    assert listed(explorer) == []
+    request(explorer, {"rows.search": "Actual = 2"})
+    assert shown(explorer, "table")["total"] == (X.b % 3 == 1).sum()
+
+
+def test_test_rows_without_targets_leave_the_training_order_alone():
+    explorer = shandy.Explorer(truth, X, y, X_test=X[:50])
+    explorer.use_test = True
+    assert (listed(explorer)[0], shown(explorer, "about")["has_y"]) == (0, False)
+    explorer.use_test = False
+    assert listed(explorer)[0] == 299
+
+
+def test_a_selection_is_marked_in_the_table_and_a_reordered_mask_refused():
+    explorer = shandy.Explorer(truth, X)
+    explorer.selection = X.b > 4
+    assert shown(explorer, "table")["selected"] == list(np.flatnonzero(X.b[:10] > 4))
+    with pytest.raises(ValueError, match="another order"):
+        explorer.selection = (X.b > 4).sort_values()

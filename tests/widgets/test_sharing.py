@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from PIL import Image
 
 import shandy
 from tests import fitted
-from tests.widgets.helpers import X, file_bytes, request, shown, state_bytes, truth, y
+from tests.widgets.helpers import Model, X, file_bytes, request, shown, state_bytes, truth, y
 
 NUMBER = 0.123456789
 HOSTILE = "</script><img src=x onerror=alert(1)> \"q\" 'q'\\"
@@ -118,3 +119,34 @@ def test_copied_code_holds_a_typed_in_row():
     names = {"model": lambda batch: batch["a"] * batch["b"], "X": table}
     exec(shandy.LimeExplainer(names["model"], table, table[7]).to_code(), names)
     assert names["widget"].result.prediction == X.a.iloc[7] * X.b.iloc[7]
+
+
+def test_side_views_give_no_rare_level_or_neighbour_away(tmp_path):
+    explorer = shandy.Explorer(
+        truth,
+        with_secrets(),
+        feature="b",
+        color_by="name",
+        neighborhood="nearest",
+        view_features=("a", "name"),
+    )
+    explorer.to_html(tmp_path / "file.html")
+    assert set(re.findall(rb"name-\d+-end", file_bytes(tmp_path / "file.html"))) == {b"name-0-end"}
+
+
+def test_only_the_open_feature_says_which_bar_each_row_is_in(tmp_path):
+    shandy.Explorer(truth, X.set_axis(range(70_000, 70_300)), feature="a").to_html(
+        tmp_path / "file.html"
+    )
+    content = file_bytes(tmp_path / "file.html")
+    assert (content.count(b'"bars":{"$array"'), content.count(b'"bars":null')) == (1, 2)
+    assert b'"numbers":{' not in content
+
+
+def test_exporting_after_a_refit_brings_the_widget_up_to_date(tmp_path):
+    model = Model()
+    explorer = shandy.Explorer(model, X, feature="a", output=3)
+    model.slope = -1.0
+    explorer.to_html(tmp_path / "file.html")
+    assert_allclose(explorer.ice.result.curves, shandy.ice(model, X, "a", output=3).curves)
+    assert "model has changed" in shown(explorer, "status")["notice"]

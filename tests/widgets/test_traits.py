@@ -169,3 +169,23 @@ def test_functions_load_no_widget_or_heavy_library():
         "assert 'ipywidgets' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_merged_changes_keep_their_order():
+    explorer = shandy.Explorer(truth, X)
+    request(explorer, {"edit.1": "77", "row": 3})
+    assert (explorer.row, explorer.edits) == (3, {})
+    request(explorer, {"row": 4, "edit.2": "OAK "})
+    assert (explorer.row, explorer.lime.result.label_values["g"]) == (4, " = oak")
+
+
+def test_an_assignment_that_would_do_nothing_is_refused():
+    with pytest.raises(AttributeError, match=r"set lime\.n_features"):
+        shandy.Explorer(truth, X).n_features = 2
+
+
+def test_a_linear_model_is_not_called_a_poor_fit():
+    middling = int((X.a - X.a.mean()).abs().argmin())
+    result = shandy.LimeExplainer(lambda table: table.a, X, middling).result
+    assert result.r2 < 0.05
+    assert not any("poorly" in note for note in result.notes)

@@ -142,11 +142,12 @@ class Feature:
     def labels(self, coordinates: Floats, digits: int = 4) -> list[str]:
         """Text for each coordinate, with as many digits as it takes to tell them apart."""
         coordinates = np.asarray(coordinates, dtype=np.float64)
-        values = list(self.values(coordinates))
-        wanted = len(np.unique(coordinates))
+        typed = self.values(coordinates)
+        values = typed.tolist() if typed.dtype == np.float64 else list(typed)
         while True:
             texts = [value_text(value, digits) for value in values]
-            if len(set(texts)) >= wanted:
+            n_texts = len(set(texts))
+            if n_texts == len(texts) or n_texts >= len(np.unique(coordinates)):
                 return texts
             if digits >= 17:  # such as 1 and "1", or a gap and the word for one
                 counts = Counter(texts)
@@ -175,5 +176,10 @@ class Feature:
                 pass
             else:
                 return float(self.encode([value])[0])
-        kind = "one of its levels" if self.is_categorical else f"a {self.scale}"
-        raise ShandyError(f"{self.title} cannot be {shorten(repr(text))}; type {kind}.")
+        cure = f"type a {self.scale}."
+        if self.is_categorical:
+            matches = [label for label in by_label if label.casefold() == text.strip().casefold()]
+            if len(matches) == 1:
+                return float(by_label[matches[0]])
+            cure = "type one of its levels."
+        raise ShandyError(f"{self.title} cannot be {shorten(repr(text))}; {cure}")

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,9 +27,9 @@ COMPARISONS = {
 _CONDITION = re.compile(rf"(.+?)\s*({'|'.join(COMPARISONS)})\s*(.*)", re.DOTALL)
 
 
-def search(table: Table, query: str, more: Sequence[Feature] = ()) -> Ints:
+def search(table: Table, query: str, more: Mapping[str, Feature]) -> Ints:
     """The rows that meet every term; a comma and a space part terms. ``more`` are searched too."""
-    features = [*table.features, *more]
+    features = {**more, **{feature.title: feature for feature in table.features}}
     found = np.ones(table.n_rows, dtype=bool)
     for term in filter(None, map(str.strip, query.rstrip(",").split(", "))):
         condition = _CONDITION.fullmatch(term)
@@ -38,18 +38,15 @@ def search(table: Table, query: str, more: Sequence[Feature] = ()) -> Ints:
         elif condition:
             found &= _meets(features, *condition.groups())
         else:
-            found &= _mentions(table, features, term)
+            found &= _mentions(table, list(features.values()), term)
     return np.flatnonzero(found)
 
 
-def _meets(features: Sequence[Feature], name: str, sign: str, text: str) -> Bools:
-    by_name = {str(each.name): each for each in features}
-    by_name |= {each.title.lower(): each for each in features}
-    by_name |= {each.title: each for each in features}
-    feature = by_name.get(name, by_name.get(name.lower()))
+def _meets(features: Mapping[str, Feature], name: str, sign: str, text: str) -> Bools:
+    in_lower_case = {title.lower(): each for title, each in features.items()}
+    feature = features.get(name, in_lower_case.get(name.lower()))
     if feature is None:
-        titles = [each.title for each in features]
-        raise ShandyError(f"There is no column {shorten(repr(name))}: {suggestion(name, titles)}")
+        raise ShandyError(f"There is no column {shorten(repr(name))}: {suggestion(name, features)}")
     coordinates = feature.coordinates()
     if not text:
         return np.ones(len(coordinates), dtype=bool)

@@ -25,18 +25,21 @@ def open_targets(y: Any, table: Table, name: str, table_name: str) -> Table:
             f"{name} has {len(frame):,} values but {table_name} has {table.n_rows:,} rows; "
             "give one value per row."
         )
-    has_labels = isinstance(y, pd.Series | pd.DataFrame) and isinstance(
+    refuse_reordered(y, table, name, table_name)
+    return Table.open(frame)
+
+
+def refuse_reordered(values: Any, table: Table, name: str, table_name: str) -> None:
+    """Values pair with rows by position, which is not what such an index suggests."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or not isinstance(
         table.source.data, pd.DataFrame
-    )
-    if has_labels and _is_reordered(y.index, table.source.index):
+    ):
+        return
+    one, other = values.index, table.source.index
+    if one.equals(other) or one.nlevels != other.nlevels:
+        return
+    if one.isin(other).all() and other.isin(one).all():
         raise ShandyError(
             f"{name} has the index labels of {table_name} in another order; pass "
             f"{name}.loc[{table_name}.index], or {name}.to_numpy() to pair them by position."
         )
-    return Table.open(frame)
-
-
-def _is_reordered(one: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
-    if one.equals(other) or one.nlevels != other.nlevels:
-        return False
-    return bool(one.isin(other).all() and other.isin(one).all())

@@ -53,9 +53,9 @@ def saturation_noise(design: Design, outputs: Floats, width: float, seed: int) -
     )
     # The odd curves show in the differences within pairs, and the even one in their sums.
     regressors = np.column_stack([found[:2].T, design.matrix])
-    odd = np.linalg.lstsq(*(each[::2] - each[1::2] for each in (regressors, outputs)), rcond=None)[
-        0
-    ]
+    odd = np.linalg.lstsq(
+        regressors[::2] - regressors[1::2], outputs[::2] - outputs[1::2], rcond=None
+    )[0]
     sums, squares = outputs[::2] + outputs[1::2], 2 * found[2, ::2, None]
     even = np.linalg.lstsq(squares - squares.mean(), sums - sums.mean(), rcond=None)[0]
     return np.asarray(np.append(odd[:2], even) @ bends)

@@ -52,7 +52,7 @@ def _true_classes(target: Feature, rows: Ints, outputs: Outputs) -> Ints:
     levels, which = np.unique(target.coordinates(rows), return_inverse=True)
     positions = {label: position for position, label in enumerate(outputs.labels)}
     positions |= {label: position for position, label in enumerate(outputs.own_labels)}
-    return np.array([positions.get(value, -1) for value in target.values(levels)])[which]
+    return np.array([positions.get(value, -1) for value in target.values(levels)], np.intp)[which]
 
 
 def _margins(answers: Floats, true: Ints) -> Floats:

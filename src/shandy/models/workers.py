@@ -47,7 +47,8 @@ class Workers(Generic[Task, Answer]):
 
         # As bytes, a task arrives as the kind that it is, and never as a read-only memory map.
         calls = (delayed(_serve)(self._name, self._packed, pickle.dumps(task)) for task in tasks)
-        return iter(Parallel(n_jobs, return_as="generator", batch_size=1)(calls))
+        answers: Iterable[Answer] = Parallel(n_jobs, return_as="generator", batch_size=1)(calls)
+        return iter(answers)
 
 
 def _serve(name: str, packed: NDArray[np.uint8], task: bytes) -> Any:

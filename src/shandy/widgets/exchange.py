@@ -1,7 +1,8 @@
 """Between a session and a browser: requests in, packed state out."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from shandy.core.errors import ModelError, ShandyError, shorten
 from shandy.export.packing import Packet, pack
 from shandy.widgets import wire
-from shandy.widgets.controllers.base import Translation
+from shandy.widgets.controllers.base import Changes, Translation
 from shandy.widgets.job import Views
 from shandy.widgets.session import Session
 
@@ -19,20 +20,27 @@ def translations(session: Session) -> dict[str, Translation]:
 
 
 def apply(session: Session, changes: Mapping[str, Any]) -> None:
-    """Take the browser's new values together, and then its actions one by one."""
-    known = translations(session)
-    values = {
-        key: known[key].from_browser(value) if key in known else value
-        for key, value in changes.items()
-        if key in session.settings.specs
-    }
-    session.change(values)
-    for name in [name for name in changes if name not in values]:
-        actions = (controller.actions().get(name) for controller in session.controllers)
-        action = next(filter(None, actions), None)
-        if action is None:
-            raise ShandyError(f"This widget has no setting {shorten(repr(name))}.")
-        session.change(action(changes[name]))
+    """In the order in which they were made; new values that follow each other count as one."""
+    session.change({})
+    for are_values, keys in groupby(changes, session.settings.specs.__contains__):
+        if are_values:
+            known = translations(session)
+            session.change(
+                {
+                    key: known[key].from_browser(changes[key]) if key in known else changes[key]
+                    for key in keys
+                }
+            )
+        else:
+            for name in keys:
+                session.change(_action(session, name)(changes[name]))
+
+
+def _action(session: Session, name: str) -> Callable[[Any], Changes]:
+    for controller in session.controllers:
+        if action := controller.actions().get(name):
+            return action
+    raise ShandyError(f"This widget has no setting {shorten(repr(name))}.")
 
 
 def browser_values(session: Session) -> dict[str, Any]:

@@ -139,6 +139,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
     def _repr_mimebundle_(self, **keywords: Any) -> Any:
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
+            bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
             bundle[0].update(preview([self._session.result(slot) for slot in self._shown]))
         return bundle
 

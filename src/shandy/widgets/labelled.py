@@ -20,7 +20,6 @@ class LabelledSubject(TableSubject):
             if self.test is None:
                 raise ShandyError("y_test needs its rows; pass X_test too.")
             self._test_targets = open_targets(options.y_test, self.test, "y_test", "X_test")
-        self.has_targets = y is not None or options.y_test is not None
         self._name_outputs(batch_size)
 
     def targets(self, table: Table) -> Table | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, run
 from shandy.models.pace import STEP_SECONDS
+from shandy.models.parameters import ModelParameters
 from shandy.models.predictor import ModelChanged
 from shandy.widgets.job import Job
 from shandy.widgets.settings import Settings, key_of
@@ -116,6 +117,16 @@ class Session:
         self.subject.forget()
         for job in self.jobs.values():
             job.forget()
+
+    def catch_up(self) -> None:
+        """Finish all views, with the model as it is now, before their results are put to use."""
+        with self.attempt(paced=False):
+            runner = self.subject.runner(self.settings.parameters("", ModelParameters))
+            try:
+                runner.predictor.verify()
+            except ModelChanged:
+                self._start_again()
+            self.finish()
 
     def go_back(self) -> None:
         self.settings = self._good

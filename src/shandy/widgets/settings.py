@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from shandy.core.errors import ShandyError
@@ -52,6 +52,7 @@ class Settings:
     specs: Mapping[str, Spec]
     values: Mapping[str, Any]
     stamps: Mapping[str, int]
+    _built: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def defaults(cls, specs: Mapping[str, Spec]) -> "Settings":
@@ -72,7 +73,7 @@ class Settings:
             checked = self.specs[key].rule.check(key.rpartition(".")[2], value)
             if not is_same(checked, values[key]):
                 values[key], stamps[key] = checked, next(_stamps)
-        return Settings(self.specs, values, stamps)
+        return self if stamps == self.stamps else Settings(self.specs, values, stamps)
 
     def stamp(self, keys: Iterable[str]) -> tuple[int, ...]:
         return tuple(self.stamps[key] for key in keys if key in self.stamps)
@@ -81,5 +82,9 @@ class Settings:
         return {key for key, stamp in self.stamps.items() if before.stamps[key] != stamp}
 
     def parameters(self, prefix: str, kind: type[P]) -> P:
-        keys = {name: key_of(prefix, name) for name in kind.specs()}
-        return kind(**{name: self.values[key] for name, key in keys.items() if key in self.values})
+        if (prefix, kind) not in self._built:
+            keys = {name: key_of(prefix, name) for name in kind.specs()}
+            given = {name: self.values[key] for name, key in keys.items() if key in self.values}
+            self._built[prefix, kind] = kind(**given)
+        built: P = self._built[prefix, kind]
+        return built

@@ -62,7 +62,7 @@ def shared_summary(session: Session) -> str:
 
 def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) -> str:
     with live.lock:
-        live.finish()
+        live.catch_up()
         values = dict(live.settings.values)
         quiet = LIVE_ONLY | (NAMES_OTHER_VALUES if columns is not None else {})
         if rows is not None:
@@ -93,7 +93,7 @@ def _default_rows(session: Session) -> list[int]:
     row = session.settings["row"]
     worst = session.jobs["worst"].result.tolist() if "worst" in session.jobs else []
     marked = [each for each in (row, session.settings.get("pinned")) if isinstance(each, int)]
-    return list(dict.fromkeys([*worst, *marked]))
+    return list(dict.fromkeys([*marked, *worst]))
 
 
 class _TableExport:
@@ -129,6 +129,7 @@ class _TableExport:
             isinstance(session.settings["row"], int) and session.settings["row"] in self._rows
         ):
             session.change({"row": next(iter(self._rows), None)})
+        session.change(dict.fromkeys(self._revealing_settings()))
         self._features = self._leading_features()
         if self._features:
             session.change({"feature": self._features[0]})
@@ -144,7 +145,7 @@ class _TableExport:
             note = (
                 f"This file holds the records of {len(rows):,} of the {self._table.n_rows:,} rows."
             )
-            views["table"] = run(controller.page_of(rows, columns, None, note))
+            views["table"] = run(controller.page_of(rows, columns, note))
         page.add({}, views)
         start, jobs = session.settings, session.jobs
         foci = [] if start["row"] is None else [Focus.current(self._table, start)]
@@ -183,6 +184,9 @@ class _TableExport:
             when = {"feature": exchange.browser_values(session)["feature"]}
             if "ice" in views:
                 views["ice"] = ice_view(session.result("ice"), self._table, SHAPE_LEVELS)
+                if offered and views["ice"]["lines"]:
+                    # A row's bars in many histograms would add up to its record.
+                    views["ice"]["lines"]["bars"] = None
             page.add(when, views)
             for controller in session.controllers:
                 if isinstance(controller, IceController | AleController) and foci:
@@ -224,6 +228,17 @@ class _TableExport:
             [current] * is_shared + [each.name for each in table.pick(current)] * is_shared + others
         )
         return list(dict.fromkeys(names or [table.names[self._columns[0]]]))[:LEADING_FEATURES]
+
+    def _revealing_settings(self) -> list[str]:
+        """Those that would plot rare levels, or other rows' exact values, on the side."""
+        settings, values = self._session.settings, exchange.browser_values(self._session)
+        keys = [
+            key
+            for key in ("ice.color_by", "lime.view_features", "rows.x", "rows.y")
+            if values.get(key) is not None
+            and any(at >= 0 and self._identifies(at) for at in np.ravel(values[key]))
+        ]
+        return keys + ["lime.view_features"] * (settings.get("lime.neighborhood") == "nearest")
 
     def _identifies(self, position: int) -> bool:
         """Whether plotting a feature would name a value that only a few rows have."""

@@ -31,6 +31,14 @@ class TableExplainer(Explainer):
     _panels: ClassVar[tuple[str, ...]] = ()
     """The controllers whose traits are on attributes of the widget."""
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and not hasattr(type(self), name):
+            for prefix in (each for each in self._panels if hasattr(_PANELS[each], name)):
+                raise AttributeError(
+                    f"{name} is a trait of .{prefix}; set {prefix}.{name} instead."
+                )
+        super().__setattr__(name, value)
+
     def _open_table(self, model: Any, X: Any, y: Any, keywords: dict[str, Any]) -> None:
         options, values = self._sort_keywords(keywords, TableOptions)
         arguments = ("model", "X") if y is None else ("model", "X", "y")

@@ -16,7 +16,9 @@ class SettingTrait(TraitType[Any, Any]):
         self.key, self.__doc__ = key, doc
 
     def get(self, obj: Any, cls: Any = None) -> Any:
-        return obj._session.settings[self.key]
+        value = obj._session.settings[self.key]
+        # A change in place would alter the setting and nothing that depends on it.
+        return value.copy() if isinstance(value, list | dict) else value
 
     def set(self, obj: Any, value: Any) -> None:
         obj._session.assign({self.key: value})

@@ -125,7 +125,7 @@ class Lines(TypedDict):
     has_missing: bool
     is_derivative: bool
     histogram: Histogram
-    bars: U16
+    bars: U16 | None
     coloring: Coloring | None
     split: Split | None
 
@@ -294,6 +294,8 @@ class TablePage(TypedDict):
     page_size: int
     total: int
     sort: int | None
+    is_descending: bool
+    selected: list[int]
     note: str
 
 
@@ -367,6 +369,7 @@ class Evidence(TypedDict):
 
 class Overlay(TypedDict):
     names: list[str]
+    summary: str
     classes: list[Evidence]
 
 

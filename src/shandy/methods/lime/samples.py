@@ -80,3 +80,5 @@ class Samples:
     """Words for the instance's side of a tree's threshold on a column; by default its label."""
     noise: Floats | None = None
     """A part of the outputs that is known to have no linear trend; a linear fit leaves it out."""
+    redraws_values: bool = False
+    """Whether a 0 stands for any of many values, so that even an additive model has a low R²."""

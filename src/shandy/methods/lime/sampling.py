@@ -62,6 +62,7 @@ class Answers:
             names=[names[position] for position in neighborhood.positions.tolist()],
             label=label,
             condition=neighborhood.condition,
+            redraws_values=neighborhood.parameters.neighborhood == "permute",
         )
 
 

@@ -1,5 +1,7 @@
 """The seeded sequence behind every sample of a table: independent scrambles, dealt in turn."""
 
+import threading
+
 import numpy as np
 
 from shandy.core.arrays import Floats
@@ -11,6 +13,9 @@ FIRST = 1024
 LONGEST = 32_768
 DIMENSIONS = 128
 """Beyond this, short Sobol sequences repeat their own columns."""
+
+_loading = threading.Lock()
+"""SciPy loads its tables at first use, and a second thread would read them half loaded."""
 
 
 def power_below(limit: int) -> int:
@@ -52,7 +57,8 @@ def _draw(seed: int, n_columns: int, start: int, size: int) -> Floats:
 
     points = np.empty((size, n_columns))
     for scramble, rng in enumerate(np.random.default_rng(seed).spawn(SCRAMBLES)):
-        engine = Sobol(n_columns, seed=rng)
+        with _loading:
+            engine = Sobol(n_columns, seed=rng)
         if start:
             engine.fast_forward(start // SCRAMBLES)
         drawn = engine.random(size // SCRAMBLES)

@@ -23,6 +23,7 @@ MOST_FITTED = 2048
 PATH_WIDTHS = 2.0 ** np.linspace(-3, 2, 16)
 """As multiples of the default width."""
 POOR_FIT = 0.25
+POOR_MISS = 0.1
 FEW_SAMPLES = 50
 ROUNDING = 1e-8
 NOT_STEADY = (
@@ -115,6 +116,8 @@ class Surrogate:
             "units": np.where(is_slope, [label.unit for label in labels], np.nan),
         }
         local = float(self.predict(design.own[None])[0])
+        miss = abs(local - samples.prediction)
+        is_doubtful = not samples.redraws_values or miss > POOR_MISS * self._unit * variance**0.5
         others = self._others()
         return kind(
             **{name: _series(values, index) for name, values in series.items()},
@@ -127,7 +130,7 @@ class Surrogate:
             n_samples=len(samples.outputs),
             effective_samples=effective,
             kernel_width=self.width,
-            notes=(*self._notes(r2, effective, n_fitted), *notes),
+            notes=(*self._notes(r2 if is_doubtful else 1.0, effective, n_fitted), *notes),
             rules=self._rules(),
             width_path=self._width_path(index) if self._parameters.width_path else None,
             **fields,

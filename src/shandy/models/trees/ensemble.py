@@ -3,17 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.memo import MEGABYTE, Memo, fingerprint
 from shandy.data.sources import is_sparse
+
+T = TypeVar("T")
 
 FEW_INPUTS = 64
 NO_MEMBERS = np.empty((0, 1), dtype=np.uint8)
+_PARSED = Memo(32 * MEGABYTE)
 
 
 class Unsupported(Exception):
@@ -92,6 +96,11 @@ class Ensemble:
         return inputs
 
 
+def parse_once(dump: bytes, parse: Callable[[], T]) -> T:
+    """Known by all that the model has just written of itself, so a changed model is parsed anew."""
+    return _PARSED.get(fingerprint(np.frombuffer(dump, np.uint8)), parse)
+
+
 def starts(sizes: Any) -> Ints:
     """Where each of several stretches begins, when they lie end to end."""
     lengths = np.asarray(sizes, dtype=np.intp)
@@ -141,7 +150,7 @@ def finite(matrix: Any, *, allow_nan: bool) -> Any:
 
 def sigmoid(scores: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-scores))
+        return np.asarray(1 / (1 + np.exp(-scores)))
 
 
 def softmax(scores: Floats) -> Floats:

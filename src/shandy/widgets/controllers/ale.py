@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Ints
+from shandy.core.arrays import Floats
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
-from shandy.methods.ale import AleParameters, AleResult, compute_ale, compute_own_effects
+from shandy.methods.ale import AleParameters, AleResult, Curve, compute_ale, compute_own_effects
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import POINT_KEYS, TableController
 from shandy.widgets.controllers.focus import Focus
@@ -81,15 +81,16 @@ class AleController(TableController[AleSettings]):
             (marks,) = yield from self.marks([Focus.current(self.table, settings)])
         if settings["selection"] and result.local is not None and len(result.values):
             marks["selected"], marks["rest"] = (
-                np.where(_has_rows(each.counts, len(each.values)), each.values, np.nan)
+                _at_same_level(each, result.values)
                 for each in result.compare(settings["selection"])
             )
         return marks
 
 
-def _has_rows(counts: Ints, n_points: int) -> Bools:
-    """A curve is drawn only at levels, or at the edges of bins, in which it has rows."""
-    has_rows: Bools = counts > 0
-    if len(counts) < n_points:
-        has_rows = np.append(has_rows, False) | np.append(False, has_rows)
-    return has_rows
+def _at_same_level(curve: Curve, overall: Floats) -> Floats:
+    """Only where it has rows, and there as high as the overall curve: its level means nothing."""
+    rows = curve.counts
+    if len(rows) < len(overall):
+        rows = np.append(rows, 0) + np.append(0, rows)
+    shift = np.average(overall - curve.values, weights=rows) if rows.any() else 0
+    return np.where(rows > 0, curve.values + shift, np.nan)

@@ -12,6 +12,7 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import run
 from shandy.data.table import Table
+from shandy.data.targets import refuse_reordered
 from shandy.methods.effects import most_important
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
@@ -109,6 +110,7 @@ class SelectionController(TableController[SelectionSettings]):
         rows = self.parameters.selection
         rows = () if rows is None else list(rows) if isinstance(rows, set) else rows
         if np.shape(rows) == (self.table.n_rows,) and np.asarray(rows).dtype == bool:
+            refuse_reordered(rows, self.table, "selection", "X")
             rows = np.flatnonzero(rows)
         return {"selection": np.unique(self.table.positions(rows, "selection")).tolist()}
 

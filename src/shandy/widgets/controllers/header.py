@@ -8,10 +8,10 @@ from shandy.core.parameters import Spec, parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.data.text import name_text
 from shandy.models.parameters import RESPONSE_METHODS, ModelParameters, TableParameters
-from shandy.models.subject import TableSubject
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Controller, Translation, at_once, pick
 from shandy.widgets.job import Job
+from shandy.widgets.labelled import LabelledSubject
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,7 +41,7 @@ class HeaderController(Controller[HeaderSettings]):
     def _about(self) -> wire.About:
         settings, subject = self.session.settings, self.session.subject
         table = None
-        if isinstance(subject, TableSubject):
+        if isinstance(subject, LabelledSubject):
             table = subject.table(settings.parameters("", TableParameters))
         return {
             "controls": {key: _control(spec) for key, spec in settings.specs.items()},
@@ -54,7 +54,7 @@ class HeaderController(Controller[HeaderSettings]):
             "are_classes": self.outputs.are_classes,
             "n_rows": table.n_rows if table else 0,
             "has_test": getattr(subject, "test", None) is not None,
-            "has_y": getattr(subject, "has_targets", False),
+            "has_y": table is not None and subject.targets(table) is not None,
         }
 
     def _responses(self) -> dict[str, str]:

@@ -89,7 +89,7 @@ class LimeController(TableController[LimeSettings]):
 
     def _view(self, result: LimeResult, focus: Focus | None = None) -> wire.LimeView:
         focus = focus or Focus.current(self.table, self.session.settings)
-        return lime_view(
+        view = lime_view(
             result,
             self.position,
             output=self.outputs.labels.index(result.output),
@@ -98,6 +98,14 @@ class LimeController(TableController[LimeSettings]):
             is_edited=focus.is_edited,
             predicted=self._predicted,
         )
+        if focus.is_edited:
+            edits = ", ".join(
+                f"{each.title} {each.label(focus.original[each.position])} → "
+                f"{each.label(focus.point[each.position])}"
+                for each in map(self.table.feature, self.session.settings["edits"])
+            )
+            view["notes"].insert(0, f"Edited: {edits}.")
+        return view
 
     def _explain_many(self) -> Steps[LimeAllResult]:
         rows = self.table.sample(OVERVIEW_ROWS, self.parameters.random_state)

@@ -75,6 +75,8 @@ class MediaController(Controller[P]):
     computed: ClassVar[type[MediaParameters]]
     """The parameters that the result depends on."""
     n_classes: ClassVar[int]
+    _stopped: tuple[int, int | None] | None = None
+    """The number of samples at which a run was stopped, and the number that was asked for."""
 
     def compute(self, parameters: P) -> Steps[MediaResult]:
         raise NotImplementedError
@@ -118,14 +120,22 @@ class MediaController(Controller[P]):
         return {"hidden": Translation(to_browser, from_browser)}
 
     def settle(self, changed: set[str]) -> Changes:
-        parts = self.session.settings["hidden"]
-        is_one = isinstance(parts, str) or not isinstance(parts, Iterable)
-        return {"hidden": (parts,) if is_one else tuple(parts)} if "hidden" in changed else {}
+        settings, plain = self.session.settings, Changes()
+        if "hidden" in changed:
+            parts = settings["hidden"]
+            is_one = isinstance(parts, str) or not isinstance(parts, Iterable)
+            plain["hidden"] = (parts,) if is_one else tuple(parts)
+        if self._stopped and changed & {*self.resets, "lime.fill", "lime.mask_token"}:  # a new run
+            if settings["lime.n_samples"] == self._stopped[0]:
+                plain["lime.n_samples"] = self._stopped[1]
+            self._stopped = None
+        return plain
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
         def stop(_: Any) -> Changes:
             if self._main.draft is not None:
-                return {"lime.n_samples": self._main.draft.n_samples}
+                self._stopped = (self._main.draft.n_samples, self.parameters.n_samples)
+                return {"lime.n_samples": self._stopped[0]}
             self.session.go_back()
             return {}
 
@@ -170,8 +180,12 @@ class MediaController(Controller[P]):
             classes.append(
                 {"output": output, "prediction": predictions[output], "weights": weights}
             )
-        noun = "Segment " if isinstance(result, LimeImageResult) else ""
-        return {"names": [f"{noun}{name}" for name in result.all_weights.index], "classes": classes}
+        names, summary = [str(name) for name in result.all_weights.index], ""
+        if isinstance(result, LimeImageResult):
+            fill = {"mean": "their mean colour", "blur": "a blur"}.get(result.fill, result.fill)
+            summary = f"{len(names):,} segments, hidden with {fill}."
+            names = [f"Segment {name}" for name in names]
+        return {"names": names, "summary": summary, "classes": classes}
 
     def _probe(self) -> Steps[wire.Probe]:
         answers = yield from self.predict_without(self.session.settings["hidden"])

@@ -44,6 +44,7 @@ class RowsSettings(TableParameters):
 class Order:
     rows: Ints
     sort: int
+    is_descending: bool
     note: str
 
 
@@ -76,13 +77,12 @@ class RowsController(TableController[RowsSettings]):
             plain["output"] = self.outputs.labels[self.outputs.find(None, prediction)]
         elif "output" in changed:
             plain["output"] = self.outputs.labels[self.output]
-        if settings["rows.sort"] is None and self.targets is None:
-            plain |= {"rows.sort": POSITION, "rows.descending": False}
         return plain
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
         def first(_: Any) -> Changes:
-            rows = self.session.result("order").rows
+            self.session.catch_up()
+            rows = self._order.result.rows
             return {"row": int(rows[0])} if len(rows) else {}
 
         return {"do.first": first}
@@ -103,30 +103,33 @@ class RowsController(TableController[RowsSettings]):
         order = np.argsort(-scores.errors, kind="stable")[:WORST_ROWS]
         return scores.rows[order[np.isfinite(scores.errors[order])]]
 
-    def page_of(
-        self, rows: Ints, features: Sequence[int], sort: int | None, note: str
-    ) -> Steps[wire.TablePage]:
+    def page_of(self, rows: Ints, features: Sequence[int], note: str) -> Steps[wire.TablePage]:
         scores = yield from self.scores(rows)
         columns, cells = table_cells(
             self.table, self.targets, self.outputs, self.output, scores, features
         )
+        selected = np.isin(rows, self.session.settings["selection"])
         return {
+            "selected": rows[selected].tolist(),
             "columns": columns,
             "rows": cells,
             "page": 0,
             "page_size": PAGE_SIZE,
             "total": len(rows),
-            "sort": sort,
+            "sort": None,
+            "is_descending": False,
             "note": note,
         }
 
     def _sort(self) -> Steps[Order]:
         parameters, table = self.parameters, self.table
-        sort = ERROR if parameters.sort is None else parameters.sort
+        sort, descending = parameters.sort, parameters.descending
+        if sort is None or (sort in (ERROR, ACTUAL) and not self.targets):
+            sort, descending = (ERROR, True) if self.targets else (POSITION, False)
         try:
             rows = self._matches()
         except ShandyError as refusal:  # an unfinished search is no reason for an alarm
-            return Order(np.arange(0), sort, str(refusal))
+            return Order(np.arange(0), sort, descending, str(refusal))
         note = (
             f"{len(rows):,} of {table.n_rows:,} rows."
             if len(rows) < table.n_rows
@@ -146,33 +149,41 @@ class RowsController(TableController[RowsSettings]):
                 sort
             ]
             if sort == ERROR:
-                note = self._error_note(scores) + note
+                note = self._error_note(scores, descending=descending) + note
         elif sort >= 0:
             values = pick(table.features, sort).coordinates()[rows]
         elif sort == ACTUAL and self.targets:
             values = target_of(self.targets, self.output).coordinates()[rows]
         else:
             values = rows
-        order = np.argsort(-values if parameters.descending else values, kind="stable")
-        return Order(rows[order], sort, note)
+        order = np.argsort(-values if descending else values, kind="stable")
+        return Order(rows[order], sort, descending, note)
 
     def _matches(self) -> Ints:
         parameters, selection = self.parameters, self.session.settings["selection"]
-        rows = search(self.table, parameters.search, self.targets.features if self.targets else ())
+        targets = {each.title: each for each in self.targets.features} if self.targets else {}
+        if self.targets:
+            targets["Actual"] = target_of(self.targets, self.output)
+        rows = search(self.table, parameters.search, targets)
         return np.intersect1d(rows, selection) if parameters.only_selected and selection else rows
 
-    def _error_note(self, scores: Scores) -> str:
+    def _error_note(self, scores: Scores, *, descending: bool) -> str:
         if np.isnan(scores.errors).all():
             return (
                 "y does not match the model’s outputs (see output_names), so errors are unknown. "
-                * bool(self.targets)
             )
-        return ("Worst" if self.parameters.descending else "Best") + " predictions first. "
+        return ("Worst" if descending else "Best") + " predictions first. "
 
     def _page(self) -> Steps[wire.TablePage]:
         order: Order = self._order.result
         page = min(self.parameters.page, max(0, len(order.rows) - 1) // PAGE_SIZE)
         rows = order.rows[page * PAGE_SIZE :][:PAGE_SIZE]
         features = range(min(MOST_COLUMNS, len(self.table.features)))
-        view = yield from self.page_of(rows, features, order.sort, order.note)
-        return {**view, "page": page, "total": len(order.rows)}
+        view = yield from self.page_of(rows, features, order.note)
+        return {
+            **view,
+            "page": page,
+            "total": len(order.rows),
+            "sort": order.sort,
+            "is_descending": order.is_descending,
+        }

@@ -50,7 +50,7 @@ class ScatterController(TableController[ScatterSettings]):
         if self._targets:
             usual = [PREDICTION, ACTUAL] if self.outputs.are_classes else [ACTUAL, PREDICTION]
         keys = [
-            default if key is None else key
+            default if key is None or (key in (ACTUAL, ERROR) and not self._targets) else key
             for key, default in zip((parameters.x, parameters.y), usual, strict=True)
         ]
         rows = table.sample(PLOTTED_ROWS, parameters.random_state)

@@ -5,7 +5,6 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.table import Table
-from shandy.data.text import name_text
 from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import Coloring, IceResult, Split
@@ -22,7 +21,7 @@ def rows_view(table: Table, rows: Ints) -> wire.Rows:
     index, numbers = table.source.index, None
     if isinstance(index.dtype, np.dtype) and index.dtype.kind in "iu":
         labels = index.take(rows).to_numpy()
-        if labels.min() >= 0 and labels.max() < min(max(100 * table.n_rows, 10**5), 2**32):
+        if labels.min() >= 0 and labels.max() < min(10 * table.n_rows, 2**32):
             numbers = labels.astype(np.uint32)
     return {"positions": rows.astype(np.uint32), "numbers": numbers}
 
@@ -80,13 +79,17 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
     if result.is_pair:
         what = "their whole effect" if result.has_main_effects else "their interaction alone"
         notes.insert(0, f"Colour: {what}, on {_lower(result.output_title)}.")
+        if np.ptp(result.values) == 0:
+            notes[0] = "These two features do not interact: the effect is 0 everywhere."
         notes += ["Hatched cells have no rows."] * bool(result.empty.any())
         title = f"Effect on {_lower(result.output_title)}"
         surface = _surface(result.axes, title, result.values, result.empty, is_signed=True)
         return {"curve": None, "surface": surface, "notes": notes}
     if result.related is not None and len(result.related):
         leaders = result.related.head(2).items()
-        names = ", ".join(f"{shorten(name_text(name), 24)} ({size:.2f})" for name, size in leaders)
+        names = ", ".join(
+            f"{shorten(table.feature(name).title, 24)} ({size:.2f})" for name, size in leaders
+        )
         notes.append(f"Related to {names}, so ICE and PDP may mislead.")
     (axis,) = result.axes
     n_used = 0 if result.local is None else len(result.local.rows) + result.n_missing
