@@ -24,6 +24,7 @@ export function featuresPanel(store: Store): HTMLElement {
   const score = () => store.local<Score>("score") ?? "importance";
   const limit = () => store.local<number>("featureLimit") ?? BATCH;
   const rest = button("", () => store.setLocal("featureLimit", limit() + BATCH));
+  const scroller = div("scroller", list, rest);
   const remarks = notes();
   let asked = "";
   store.watch(
@@ -70,6 +71,16 @@ export function featuresPanel(store: Store): HTMLElement {
       }
     },
   );
+  store.watch(
+    () => [features(store)[0]],
+    () => {
+      // Not scrollIntoView, which would move the notebook too.
+      const item = list.querySelector("[aria-selected=true]")?.getBoundingClientRect();
+      const { top, bottom } = scroller.getBoundingClientRect();
+      if (item)
+        scroller.scrollTop += Math.max(0, item.bottom - bottom) - Math.max(0, top - item.top);
+    },
+  );
   const search = html("input", {
     type: "search",
     placeholder: "Search features",
@@ -91,7 +102,7 @@ export function featuresPanel(store: Store): HTMLElement {
   const { element, setTitle } = card(
     { name: "features", help: HELP },
     search,
-    div("scroller", list, rest),
+    scroller,
     toolbar(set(order, { "aria-label": "Rank by" }), grid.element),
     remarks.element,
   );

@@ -127,7 +127,7 @@ def _axis_notes(axes: tuple[Axis, ...]) -> list[str]:
     for axis in axes:
         name = shorten(axis.title, 30)
         if axis.is_constant:
-            notes.append(f"{name} is constant, so its effect is exactly 0.")
+            notes.append(f"The column {name} is constant, so its effect is exactly 0.")
         if axis.n_hidden_levels:
             notes.append(f"{axis.n_hidden_levels:,} more levels of {name} are left out.")
     return notes

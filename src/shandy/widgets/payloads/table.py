@@ -34,7 +34,11 @@ def table_cells(
 
     def add_feature(key: int, title: str, feature: Feature) -> None:
         is_number = feature.column.codec.scale == "number"
-        add(key, title, feature.labels(feature.coordinates(rows)), is_number=is_number)
+        coordinates = feature.coordinates(rows)
+        cells = feature.labels(coordinates)
+        if key == ACTUAL and is_number and not (feature.summary.is_whole or outputs.are_classes):
+            cells = _aligned(feature.axis(coordinates))
+        add(key, title, cells, is_number=is_number)
 
     if targets:
         add_feature(ACTUAL, "Actual", target_of(targets, output))
