@@ -11,6 +11,7 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 import shandy
+from shandy.methods.lime.patterns import weighted_products
 from tests.datasets import penguins
 
 
@@ -121,3 +122,13 @@ def test_a_dask_cluster_agrees():
 def test_bad_rows_are_refused(rows, message):
     with pytest.raises(ValueError, match=message):
         shandy.lime_all(lambda X: X[:, 0], np.eye(3), rows)
+
+
+@pytest.mark.parametrize("n_columns", [1, 6, 7, 20])
+def test_products_from_patterns_are_the_plain_products(n_columns):
+    rng = np.random.default_rng(0)
+    columns, (outputs, weights) = rng.random((n_columns, 500)) < 0.3, rng.random((2, 500))
+    columns[-1] = n_columns > 6
+    terms = np.vstack([columns, outputs, np.ones(500)])
+    found = weighted_products(columns, outputs, weights)
+    np.testing.assert_allclose(found, terms * weights @ terms.T, rtol=1e-12)

@@ -321,6 +321,13 @@ def test_a_refitted_model_is_noticed_before_its_old_trees_answer():
         run(asked.predict(points[::-1], 0))
 
 
+@pytest.mark.parametrize("model", [xgb.XGBRegressor(), lgb.LGBMRegressor(verbose=-1)])
+def test_a_later_call_reads_the_trees_as_they_are_then(model):
+    model.set_params(n_estimators=3)
+    for target in (PLAIN["real"], PLAIN["real"], -PLAIN["real"]):
+        assert_paths_agree(model.fit(PLAIN, target), PLAIN, tolerance=1e-5)
+
+
 def test_what_the_model_refuses_is_still_refused():
     X = PLAIN.assign(real=PLAIN["real"].mask(PLAIN.index == 1))
     with pytest.raises(ModelError, match="NaN"):
@@ -354,6 +361,19 @@ def _walks_in_a_new_process(before, **environment):
 
 def test_batches_answer_where_numba_is_absent():
     assert not _walks_in_a_new_process("sys.modules['numba'] = None")
+
+
+@pytest.mark.parametrize(("method", "spared"), [("ice", "layer_walk"), ("ale", "grid_walk")])
+def test_a_first_chart_compiles_one_walk(method, spared):
+    script = f"""
+import numpy as np, shandy
+from sklearn.tree import DecisionTreeRegressor
+from shandy.models.trees import kernels
+X = np.random.default_rng(0).random((600, 3))
+assert shandy.{method}(DecisionTreeRegressor().fit(X, X[:, 1]), X).feature == 1
+assert not kernels.{spared}.cache_info().currsize
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_compiled_code_goes_to_the_home_folder_if_the_package_is_read_only(tmp_path):

@@ -39,7 +39,7 @@ def quantile_edges(feature: Feature, bins: int) -> Floats:
     cumulative = np.cumsum(counts)
     ranks = -(-np.arange(1, bins + 1) * cumulative[-1] // bins)
     chosen = np.searchsorted(cumulative, ranks)
-    if not np.diff(chosen, prepend=0).all():
+    if not chosen[0] or (chosen[1:] == chosen[:-1]).any():
         chosen = 1 + _equal_shares(counts[1:].astype(np.float64), bins)
     return np.concatenate([values[:1], values[chosen]])
 

@@ -33,7 +33,7 @@ class Source:
         raise NotImplementedError
 
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
-        """A batch of these rows, with some columns replaced."""
+        """A batch of these rows, with some columns replaced; where `is_plain`, in any dtype."""
         return self.assemble(
             [
                 changed[position] if position in changed else self.column(position)[rows]
@@ -85,6 +85,20 @@ class PandasSource(Source):
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         if not self.is_plain:
             return super().take(rows, changed)
+        return self._from_block(self._block(rows, changed))
+
+    def assemble(self, columns: Sequence[Values]) -> Any:
+        batch = _frame(columns)
+        batch.columns = self.data.columns
+        return self._like_data(batch)
+
+    def to_matrix(self, rows: Ints) -> Floats:
+        return np.asarray(self._block(rows, {}), dtype=np.float64)
+
+    def from_matrix(self, points: Floats) -> Any:
+        return self._from_block(points.astype(self._dtype))
+
+    def _block(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         if self.n_columns > WIDE:
             by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
         else:
@@ -93,16 +107,12 @@ class PandasSource(Source):
                 by_column[position] = self.column(position)[rows]
         for position, values in changed.items():
             by_column[position] = values
-        return self._like_data(pd.DataFrame(by_column.T, copy=False))
+        return by_column.T
 
-    def assemble(self, columns: Sequence[Values]) -> Any:
-        return self._like_data(_frame(columns))
-
-    def from_matrix(self, points: Floats) -> Any:
-        return self._like_data(pd.DataFrame(points.astype(self._dtype), copy=False))
+    def _from_block(self, block: Any) -> Any:
+        return self._like_data(pd.DataFrame(block, columns=self.data.columns, copy=False))
 
     def _like_data(self, batch: pd.DataFrame) -> Any:
-        batch.columns = self.data.columns
         return batch if type(self.data) is pd.DataFrame else self.data._constructor(batch)
 
 
@@ -260,7 +270,8 @@ class SparseSource(Source):
         entries = [(kept.data[untouched], kept.row[untouched], kept.col[untouched])]
         for position, values in changed.items():
             filled = np.flatnonzero(values).astype(kept.row.dtype)
-            entries.append((values[filled], filled, np.full_like(filled, position)))
+            stored = values[filled].astype(kept.dtype)
+            entries.append((stored, filled, np.full_like(filled, position)))
         data, row, column = (np.concatenate(each) for each in zip(*entries, strict=True))
         return type(self.data)(type(kept)((data, (row, column)), shape=kept.shape))
 

@@ -132,7 +132,7 @@ class Table:
 
     def changed_batch(self, rows: Ints, changes: Mapping[int, Floats]) -> Any:
         """These rows, with the features at some positions set to other coordinates."""
-        return self.source.take(rows, self._write(changes))
+        return self.source.take(rows, changes if self._is_matrix else self._write(changes))
 
     def describe(self, point: Floats) -> str:
         """A point in words, for messages."""

@@ -13,6 +13,8 @@ MISSING = "missing"
 
 def number_text(value: float, digits: int = 4) -> str:
     """``digits`` significant digits, but never fewer than the whole part has."""
+    if 0 < abs(value) < 10 ** min(digits - 1, 4):  # the usual case, which needs none of the rest
+        return f"{value:.{digits}g}"
     if not math.isfinite(value):
         return "∞" if value > 0 else "-∞"
     if value and not 1e-4 <= abs(value) < 1e15:

@@ -49,11 +49,6 @@ class Runner:
         """The model's trees, for as long as it agrees with them."""
         return read_ensemble(self.predictor.adapter)
 
-    @property
-    def paced_size(self) -> int:
-        """How many inputs make a brief step."""
-        return self.pace.size
-
     def outputs_in(self, kept: slice) -> int:
         return len(range(len(self.outputs))[kept])
 

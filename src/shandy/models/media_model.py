@@ -97,7 +97,7 @@ class MediaModel:
             count_workers(runner.n_jobs),
         )
         if runner.is_paced:
-            return min(size, runner.paced_size) * n_workers
+            return min(size, runner.pace.size) * n_workers
         return size if n_workers == 1 else size * n_workers * BATCHES_PER_WORKER
 
     def _pay(self, masks: Bools) -> Steps[None]:

@@ -33,9 +33,12 @@ class Repeats:
         """The cells to predict and, for each change, rows by settings of places among them."""
         if len(changes) == 1 and changes[0].is_shared:
             return self._distinct_in_grid(changes[0])
-        hashes = [(self._rest(each)[:, None] + _settings(each)).ravel() for each in changes]
-        first, group = _first_of_each(np.concatenate(hashes))
-        bounds = np.cumsum([0, *map(len, hashes)])
+        bounds = np.cumsum([0, *(len(self._rows) * each.size for each in changes)])
+        hashes = np.empty(bounds[-1], dtype=np.uint64)
+        for change, stretch in zip(changes, np.split(hashes, bounds[1:-1]), strict=True):
+            by_setting = stretch.reshape(-1, change.size).T
+            np.add(self._rest(change), _settings(change).T, out=by_setting, order="C")
+        first, group = _first_of_each(hashes)
         firsts = np.split(first, np.searchsorted(first, bounds[1:-1]))
         cells = [
             Cells(change, places - start)

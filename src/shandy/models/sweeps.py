@@ -68,7 +68,7 @@ def predict_cells(
             if feature not in changed:
                 is_all = len(values) == len(some)
                 own = table.features[feature].coordinates
-                changed[feature] = values if is_all else np.array(own(some))
+                changed[feature] = values if is_all else np.require(own(some), requirements="W")
             changed[feature][at : at + len(values)] = values
 
         def describe(at: int) -> str:

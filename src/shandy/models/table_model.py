@@ -29,6 +29,8 @@ class TableModel:
 
     runner: Runner
     table: Table
+    may_compile: bool = True
+    """If not, `predict` walks trees only if an earlier question has compiled the walk."""
 
     def predict_all(self, points: Floats) -> Steps[Floats]:
         """Points by outputs; for a few points."""
@@ -111,5 +113,7 @@ class TableModel:
         if len(points) >= MANY_POINTS:
             with suppress(Unsupported):
                 path = TreePath(self.runner, table)
-                return (yield from path.predict(len(unique), build, kept, check_once=True))[group]
+                if self.may_compile or path.is_compiled:
+                    walked = yield from path.predict(len(unique), build, kept, check_once=True)
+                    return walked[group]
         return (yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept))[group]

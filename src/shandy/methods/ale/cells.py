@@ -61,15 +61,16 @@ class Cells:
         """Cells by the consecutive points at which their rows are predicted."""
         own = np.arange(len(self))[:, None]
         if not self.by_level:
-            return np.hstack([own, own + 1])
+            return own + np.arange(2)
         if len(self) == 2:
             return np.array([[0, 1], [0, 1]])
-        return np.hstack([own - 1, own, own + 1]).clip(0, self.n_steps)
+        return (own + np.arange(-1, 2)).clip(0, self.n_steps)
 
     @cached_property
     def steps(self) -> Ints:
         """Cells by the steps between their visits; -1 beyond the first and the last level."""
-        return np.where(np.diff(self.visits) > 0, self.visits[:, :-1], -1)
+        starts = self.visits[:, :-1]
+        return np.where(self.visits[:, 1:] > starts, starts, -1)
 
     def at_cells(self, values: Floats) -> Floats:
         """From a value per point to one per cell, along the first axis."""

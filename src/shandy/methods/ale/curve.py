@@ -9,7 +9,8 @@ from shandy.core.arrays import Bools, Floats, Ints
 from shandy.data.grids import tally
 from shandy.methods.ale.cells import Cells, accumulate, ratio
 
-Z = 1.959963984540054
+T_SERIES = np.array([1.959963984540054, 2.3723, 2.8225, 2.556, 1.6])
+"""Student's 97.5% quantile, by powers of the inverse of the degrees of freedom."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class LocalEffects:
     def means(self) -> Floats:
         """Cells by their steps."""
         sums = [np.bincount(self.cell, each, len(self.cells)) for each in self.effects.T]
-        return ratio(np.column_stack(sums), self.sizes[:, None])
+        return ratio(np.array(sums).T, self.sizes[:, None])
 
     @cached_property
     def shares(self) -> Floats:
@@ -77,9 +78,8 @@ class LocalEffects:
 
     def centre(self, values: Floats) -> Floats:
         """Subtract the mean over the table's rows, along the first axis."""
-        return np.asarray(
-            values - ratio(self.weights, self.weights.sum()) @ self.cells.at_cells(values)
-        )
+        total = self.weights.sum() or 1
+        return np.asarray(values - self.weights / total @ self.cells.at_cells(values))
 
     def margin(self) -> Floats:
         """Half the width of a 95% band.
@@ -92,9 +92,9 @@ class LocalEffects:
         covariances = ratio(self._covariances(), self.sizes[:, None, None])
         parts = np.einsum("pci,cij,pcj->pc", loadings, covariances, loadings).clip(0)
         variance = parts.sum(axis=1)
-        # Satterthwaite's degrees of freedom, and Student's quantile as a series in their inverse.
+        # The inverse of Satterthwaite's degrees of freedom.
         inverse = np.square(ratio(parts, variance[:, None])) @ (1 / np.maximum(self.sizes - 1, 1))
-        return np.asarray(np.polyval([1.6, 2.556, 2.8225, 2.3723, Z], inverse) * np.sqrt(variance))
+        return np.asarray(inverse[:, None] ** np.arange(5) @ T_SERIES * np.sqrt(variance))
 
     def subset(self, chosen: Bools) -> Curve:
         """The curve of some rows. A step for which none of them is there is that of all rows."""
@@ -126,11 +126,13 @@ class LocalEffects:
         """A cell of one row cannot show its own variance, so it gets that of the other cells."""
         freedom = np.maximum(self.sizes - 1, 0)
         own = ratio(self._scatter, freedom[:, None, None])
+        if freedom.all():
+            return own
         widths = np.ones(len(self.cells)) if self.cells.by_level else np.diff(self.cells.points)
         widths = widths / widths.max()
         scales = np.square(widths)[:, None, None]
         if freedom.any():
-            pooled = ratio(self._scatter.sum(axis=0), np.tensordot(freedom, scales, 1))
+            pooled = ratio(self._scatter.sum(axis=0), freedom @ scales[:, 0])
         else:
             slopes = ratio(self.effects, widths[self.cell, None])
             pooled = np.diag(slopes.var(axis=0)) if len(slopes) else np.zeros(own.shape[1:])

@@ -28,12 +28,20 @@ class Plan:
     @cached_property
     def weights(self) -> Floats:
         """The rows of the whole table in each cell."""
-        values, counts = self.feature.distinct()
         if self.cells.by_level:
-            return np.asarray(tally(self.cells.locate(values), len(self.cells), counts), np.float64)
-        ends = np.searchsorted(values, self.cells.points, side="right")
-        ends[0] = np.searchsorted(values, self.cells.points[0])
-        return np.diff(accumulate(counts)[ends])
+            levels, counts = self.feature.distinct()
+            return np.asarray(tally(self.cells.locate(levels), len(self.cells), counts), np.float64)
+        values, weights = self.binned
+        ends = values.searchsorted(self.cells.points, "right")
+        ends[0] = 0
+        return np.diff(accumulate(weights)[ends])
+
+    @cached_property
+    def binned(self) -> tuple[Floats, Floats]:
+        """The column's distinct values that lie in some bin, and the rows that have each."""
+        (values, counts), edges = self.feature.distinct(), self.cells.points
+        inside = slice(values.searchsorted(edges[0]), values.searchsorted(edges[-1], "right"))
+        return values[inside], counts[inside].astype(np.float64)
 
     @cached_property
     def typical(self) -> int:
@@ -53,7 +61,9 @@ class Plan:
         visits = self.cells.points[self.cells.visits]
         more = np.full((2, visits.shape[1]), self.cells.points[self.typical])
         more[0, -1] = self.feature.summary.missing
-        return Change((self.feature.position,), np.vstack([visits, more]).take(cell, 0)[..., None])
+        return Change(
+            (self.feature.position,), np.concatenate([visits, more]).take(cell, 0)[..., None]
+        )
 
     def fill(self, cell: Ints, seed: int) -> tuple[Ints, Ints]:
         """More rows, and their cells, for the cells in which a sample has no row.
@@ -162,26 +172,20 @@ def _deviation(plan: Plan, curve: Floats, missing: float | None = None) -> float
     """The standard deviation of a curve over the table's rows."""
     heights, weights = curve, plan.weights
     if not plan.cells.by_level:
-        values, counts = plan.feature.distinct()
-        edges = plan.cells.points
-        inside = slice(
-            np.searchsorted(values, edges[0]), np.searchsorted(values, edges[-1], "right")
-        )
-        heights, weights = (
-            np.interp(values[inside], edges, curve),
-            counts[inside].astype(np.float64),
-        )
+        values, weights = plan.binned
+        heights = np.interp(values, plan.cells.points, curve)
     if missing is not None:
         heights = np.append(heights, missing)
         weights = np.append(weights, plan.feature.summary.n_missing)
-    shares = ratio(weights, weights.sum())
-    return float(np.sqrt((shares * np.square(heights - (shares * heights).sum())).sum()))
+    total = weights.sum() or 1
+    deviations = heights - np.einsum("i,i", weights, heights) / total
+    return float(np.sqrt(np.einsum("i,i,i", weights, deviations, deviations) / total))
 
 
 def _heterogeneity(plan: Plan, spread: Floats, gap_effects: Floats) -> float:
     """The importance that the spread would have as an effect: for x·z, that of x times sd(z)."""
-    shares = ratio(plan.weights, plan.weights.sum())
     if plan.cells.by_level and not plan.feature.is_ordered:
+        shares = ratio(plan.weights, plan.weights.sum())
         # Any two levels are one step apart, not as far as the line that they were put in makes it.
         behind = plan.cells.at_steps(shares)
         variance = float(ratio(behind, behind.sum()) @ spread**2 * (1 - shares @ shares) / 2)

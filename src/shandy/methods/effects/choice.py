@@ -1,6 +1,7 @@
 """Which features to explain, when the user has or has not said."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,8 @@ def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
 
 def most_important(subject: TableSubject, parameters: TableParameters) -> Steps[Hashable]:
     """The feature that moves the output most when a few rows swap its values."""
-    model = subject.ask(parameters)
+    # The chart comes next, and may have to wait for a walk of its own.
+    model = replace(subject.ask(parameters), may_compile=False)
     output = model.runner.outputs.find(parameters.output)
     ranked = yield from screen(model, output, parameters.random_state, 1)
     return model.table.names[int(ranked[0])]

@@ -6,6 +6,7 @@ from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.lime.linear import solve
 from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.patterns import weighted_products
 from shandy.methods.lime.quartile import Quartile
 from shandy.methods.lime.regression import CHUNK_CELLS, invert, standard_errors
 from shandy.methods.lime.samples import kernel
@@ -17,7 +18,7 @@ from shandy.models.table_model import TableModel
 NARROWEST = 0.5
 """Under a narrower kernel, plain sums of squares lose too many digits."""
 SPARE_BINS = 128
-CACHED_CELLS = 2**15
+CACHED_SAMPLES = 2**15
 GAP = -1.0
 
 
@@ -90,19 +91,14 @@ class QuartileRows:
         """``is_in`` is bins by samples, and ``own`` says which bins are each row's."""
         n_columns, parameters = own.shape[1], self._parameters
         width = parameters.kernel_width or self._neighborhood.default_width
-        root_by_matches = np.sqrt(kernel(np.arange(n_columns, -1.0, -1), width))
+        by_matches = kernel(np.arange(n_columns, -1.0, -1), width)
         sums = np.zeros((len(own), n_columns + 2, n_columns + 2))
-        size = max(512, CACHED_CELLS // n_columns)
-        for start in range(0, len(outputs), size):
-            some_in, some = is_in[:, start : start + size].copy(), outputs[start : start + size]
-            terms = np.empty((n_columns + 2, len(some)))
+        for start in range(0, len(outputs), CACHED_SAMPLES):
+            some = slice(start, start + CACHED_SAMPLES)
             for total, bins in zip(sums, own, strict=True):
-                matrix = some_in[bins]
-                matches = np.add.reduce(matrix.view(np.uint8), axis=0, dtype=np.uint8)
-                terms[-1] = root_by_matches.take(matches)
-                terms[:-2], terms[-2] = matrix, some
-                terms[:-1] *= terms[-1]
-                total += terms @ terms.T
+                matrix = is_in[bins, some]
+                matches = matrix.view(np.uint8).sum(axis=0, dtype=np.uint8)
+                total += weighted_products(matrix, outputs[some], by_matches.take(matches))
         gram, covariances, _ = _moments(sums)
         count = min(parameters.n_features or n_columns, n_columns)
         solution = solve(gram, covariances, np.ones(n_columns), count, parameters.penalty)

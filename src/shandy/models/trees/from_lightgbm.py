@@ -18,6 +18,7 @@ from shandy.models.trees.ensemble import (
     coded,
     identity,
     numbers,
+    parse_once,
     sigmoid,
     softmax,
     starts,
@@ -47,7 +48,7 @@ def read_lightgbm(model: Any, method: str) -> Ensemble:
     if "\nis_linear=1" in trees:
         raise Unsupported("the leaves are linear models")
     n_scores, n_inputs = booster.num_model_per_iteration(), booster.num_feature()
-    grove, depth, zero_is_missing = _grove(trees, n_scores)
+    grove, depth, zero_is_missing = parse_once(text.encode(), lambda: _grove(trees, n_scores))
     link = (
         identity if method == "decision_function" else _link(header, len(grove.roots) // n_scores)
     )

@@ -159,4 +159,4 @@ def _join(arrays: Sequence[Any]) -> Any:
     # np.concatenate would compare the fields of each pair of record arrays.
     if len(arrays) == 1:
         return arrays[0]
-    return np.frombuffer(b"".join(each.view(np.uint8).data for each in arrays), arrays[0].dtype)
+    return np.frombuffer(b"".join(each.tobytes() for each in arrays), arrays[0].dtype)

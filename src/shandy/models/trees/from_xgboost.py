@@ -25,6 +25,7 @@ from shandy.models.trees.ensemble import (
     identity,
     no_sets,
     numbers,
+    parse_once,
     sigmoid,
     softmax,
     starts,
@@ -57,7 +58,7 @@ def read_xgboost(model: Any, method: str) -> Ensemble:
         booster = booster[: booster.best_iteration + 1]
     raw = bytes(booster.save_raw("ubj"))
     n_scores = max(int(shape["num_class"]), int(shape["num_target"]))
-    grove, depth = _grove(raw)
+    grove, depth = parse_once(raw, lambda: _grove(raw))
     to_margin, to_answer = _LINKS[objective]
     baseline = to_margin(np.array(json.loads(shape["base_score"]), np.float32).astype(np.float64))
     missing = np.float32(model.missing if is_wrapper else np.nan)

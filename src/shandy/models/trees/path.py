@@ -45,6 +45,11 @@ class TreePath:
         self._runner, self._table = runner, table
         self._ensemble: Ensemble = runner.ensemble
 
+    @property
+    def is_compiled(self) -> bool:
+        """Whether `predict` can start at once."""
+        return bool(_walks().kernels.grid_walk.cache_info().currsize)
+
     def predict(
         self, n_rows: int, build: Callable[[slice | Ints], Batch], kept: slice, *, check_once: bool
     ) -> Steps[Floats]:
@@ -56,7 +61,8 @@ class TreePath:
 
         def walk(stretch: slice) -> Floats:
             inputs = self._inputs(build(stretch).data)
-            sums = _walks().walk_layers(ensemble, inputs[None], self._owners([]), 0)
+            # A grid that sweeps nothing, so that LIME and ICE wait for one compilation, not two.
+            sums = _walks().walk_grid(ensemble, inputs, inputs[:, :1].copy(), self._owners([]) + 1)
             return self._answers(sums, kept)
 
         answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
@@ -184,14 +190,15 @@ class TreePath:
         self, rows: Ints, changes: Sequence[Change], answers: Sequence[Floats], kept: slice
     ) -> Steps[None]:
         rng = np.random.default_rng(0)
-        count = max(2, CHECKS // len(changes))
+        half = max(1, CHECKS // len(changes) // 2)
+        drawn = rng.integers(len(rows), size=(len(changes), 4 * half))
+        spreads = rng.permuted(np.linspace(np.zeros(len(changes)), 1, 2 * half).T, axis=1)
         cells, walked = [], []
-        for change, answer in zip(changes, answers, strict=True):
+        for change, answer, some, spread in zip(changes, answers, drawn, spreads, strict=True):
             # The answers that move most are the ones that a misread tree would get wrong.
-            some = rng.integers(len(rows), size=2 * count)
             moves = np.ptp(answer[some], axis=1).max(axis=1)
-            places = np.append(some[np.argsort(-moves)[: count // 2]], some[: count // 2])
-            settings = rng.permutation(np.linspace(0, change.size - 1, len(places)).astype(np.intp))
+            places = np.concatenate([some[(-moves).argsort()[:half]], some[:half]])
+            settings = (spread * (change.size - 1)).astype(np.intp)
             cells.append(Cells(change, places * change.size + settings))
             walked.append(answer[places, settings])
         expected = yield from predict_cells(self._runner, self._table, rows, cells, kept)
