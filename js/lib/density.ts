@@ -16,7 +16,7 @@ function tint(color: Rgb, at: number): Tint {
  * brush take marks out again. A column of pixels is kept as differences, so that a vertical run
  * of any length is four additions.
  */
-export class Density {
+class Density {
   private steps: Float64Array[];
   private stride: number;
 

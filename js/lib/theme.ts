@@ -3,7 +3,7 @@ export type Rgb = [number, number, number];
 /** Each colour has one meaning; see styles/base.css. */
 export type Role = "ink" | "paper" | "line" | "up" | "down" | "row" | "selected" | `group${number}`;
 
-export const N_GROUP_COLORS = 6;
+const N_GROUP_COLORS = 6;
 export const css = (role: Role): string => `var(--shandy-${role})`;
 export const groupRole = (at: number): Role => (at < N_GROUP_COLORS ? `group${at}` : "line");
 export const signRole = (value: number): Role => (value < 0 ? "down" : "up");

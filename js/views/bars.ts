@@ -31,7 +31,7 @@ function barLabel({ prefix, name, value }: Bar, width: number): string {
   return prefix + fit(name, room - textWidth(tail, 12), 12) + tail;
 }
 
-export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
+const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
 /** Signed bars with their intervals. */
 export class BarsView {

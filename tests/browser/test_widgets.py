@@ -197,6 +197,22 @@ def test_two_views_two_widgets_and_links_in_a_box(notebook):
     expect(roots.nth(2).get_by_label("Bins")).to_have_value("40")
 
 
+def test_jslink_drives_a_trait(notebook):
+    root = notebook.show(
+        "w, box = shandy.IceExplainer(truth, X, 'a'), ipywidgets.IntText(100, description='Size')\n"
+        "ipywidgets.jslink((box, 'value'), (w, 'grid_size')); ipywidgets.VBox([box, w])"
+    )
+    box = notebook.page.get_by_label("Size", exact=True)
+    box.fill("12")
+    box.press("Enter")
+    expect(root.get_by_label("Grid points")).to_have_value("12")
+    box.fill("-3")
+    box.press("Enter")
+    expect(root.get_by_role("alert")).to_contain_text("grid_size must be from 2")
+    expect(box).to_have_value("12")
+    assert notebook.value("len(w.result.grid)") == 12
+
+
 def test_a_page_reload(notebook):
     root = notebook.show("w = shandy.Explorer(truth, X, y, row=5); w")
     notebook.command("docmanager:save")

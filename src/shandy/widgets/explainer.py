@@ -82,7 +82,6 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         self._attach(session)
         self._publish()
         bundle = type(self)._esm
-        self._code = str(bundle)
         self._owns_layout = not hasattr(layout, "comm")
         anywidget.AnyWidget.__init__(self, **({} if layout is None else {"layout": layout}))
         if not os.environ.get("ANYWIDGET_HMR"):
@@ -112,7 +111,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         columns : list of names, optional
             The only features whose values the file may hold. By default all.
         """
-        page = offline_page(self._session, self._code, self._call.name, rows, columns)
+        page = offline_page(self._session, self._esm, self._call.name, rows, columns)
         Path(path).write_text(page, encoding="utf-8")
 
     def close(self) -> None:
@@ -126,6 +125,12 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         super().close()
         for slot in wire.State.__annotations__:
             self._trait_values.pop(f"_{slot}", None)
+
+    def set_state(self, sync_data: Mapping[str, Any]) -> None:
+        try:
+            super().set_state(sync_data)
+        except ShandyError:  # the view shows why; a linked control gets the old value back
+            self.send_state(list(sync_data))
 
     def __repr__(self) -> str:
         if self.comm is None:
@@ -189,7 +194,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         if "do.code" in asked:
             self._replies["code"] = self.to_code()
         if "do.export" in asked:
-            page = offline_page(session, self._code, self._call.name, None, None)
+            page = offline_page(session, self._esm, self._call.name, None, None)
             self.send(
                 {"client": client, "name": f"shandy-{self._call.name}.html".lower()},
                 [page.encode()],

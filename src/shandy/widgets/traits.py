@@ -10,10 +10,17 @@ from shandy.widgets.session import Session
 from shandy.widgets.settings import key_of
 
 
+def _if_plain(value: Any, _: object) -> Any:
+    return value if isinstance(value, str | int | float) else None
+
+
 class SettingTrait(TraitType[Any, Any]):
+    """A plain value is also synced under its own name, so that ``jslink`` can drive it."""
+
     def __init__(self, key: str, doc: str) -> None:
         super().__init__(help=doc)
         self.key, self.__doc__ = key, doc
+        self.tag(sync=True, to_json=_if_plain)
 
     def get(self, obj: Any, cls: Any = None) -> Any:
         value = obj._session.settings[self.key]
