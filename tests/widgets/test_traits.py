@@ -189,3 +189,17 @@ def test_a_linear_model_is_not_called_a_poor_fit():
     result = shandy.LimeExplainer(lambda table: table.a, X, middling).result
     assert result.r2 < 0.05
     assert not any("poorly" in note for note in result.notes)
+
+
+def test_a_small_explorer_opens_before_numba_starts_and_agrees_with_the_trees_later():
+    script = (
+        "import sys, numpy, shandy\n"
+        "from sklearn.tree import DecisionTreeRegressor\n"
+        "X = numpy.random.default_rng(0).normal(size=(40, 3))\n"
+        "model = DecisionTreeRegressor().fit(X, X[:, 0] * X[:, 1])\n"
+        "curves = shandy.Explorer(model, X, feature=0).ice.result.curves\n"
+        "assert 'numba' not in sys.modules\n"
+        "assert numpy.allclose(curves, shandy.ice(model, X, 0).curves)\n"
+        "assert 'numba' in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

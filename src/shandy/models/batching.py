@@ -39,6 +39,8 @@ class Runner:
         self.n_jobs: int | None = None
         self.is_paced = False
         """Whether someone waits between steps, so that batches should be brief."""
+        self.is_hurried = False
+        """Whether a first view is awaited, and a later pause can pay for starting numba."""
         self.pace = Pace()
         self.pace.learn(predictor.probe_size, predictor.probe_seconds)
         self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
@@ -48,6 +50,10 @@ class Runner:
     def ensemble(self) -> Ensemble | None:
         """The model's trees, for as long as it agrees with them."""
         return read_ensemble(self.predictor.adapter)
+
+    def expected_seconds(self, n_inputs: int) -> float:
+        """By batches, going by the largest so far."""
+        return self._timed_seconds * n_inputs / self._timed_size
 
     def outputs_in(self, kept: slice) -> int:
         return len(range(len(self.outputs))[kept])
@@ -124,7 +130,7 @@ class Runner:
 
     def _may_be_slow(self, n_inputs: int) -> bool:
         """Whether workers could repay their start, and the shipping of these inputs."""
-        seconds = self._timed_seconds * n_inputs / self._timed_size
+        seconds = self.expected_seconds(n_inputs)
         return seconds > SHIPPING_SECONDS and self._spent + seconds > WORKER_START_SECONDS
 
     @cached_property

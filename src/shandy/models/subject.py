@@ -41,6 +41,7 @@ class Subject:
         self.output_names = output_names
         self._runners: dict[str, Runner] = {}
         self._is_paced = False
+        self.is_hurried = False
 
     def __getstate__(self) -> dict[str, Any]:
         # Workers get no answers, and nobody waits between their steps.
@@ -61,7 +62,7 @@ class Subject:
             self._runners[method] = Runner(self._open_model(parameters))
         runner = self._runners[method]
         runner.batch_size, runner.n_jobs = parameters.batch_size, parameters.n_jobs
-        runner.is_paced = self._is_paced
+        runner.is_paced, runner.is_hurried = self._is_paced, self.is_hurried
         return runner
 
     @property

@@ -14,10 +14,12 @@ from shandy.models.batching import Runner
 from shandy.models.predictor import Batch
 from shandy.models.sweeps import Change, sweep_in_batches
 from shandy.models.trees.ensemble import Unsupported
-from shandy.models.trees.path import TreePath
+from shandy.models.trees.path import TreePath, is_compiled
 
 MANY_POINTS = 512
 """Fewer do not repay reading a model's trees."""
+NUMBA_SECONDS = 0.6
+"""About how long numba takes to start, with its code already on disk."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class TableModel:
     runner: Runner
     table: Table
     may_compile: bool = True
-    """If not, `predict` walks trees only if an earlier question has compiled the walk."""
+    """If not, trees are walked only if an earlier question has compiled the walk."""
 
     def predict_all(self, points: Floats) -> Steps[Floats]:
         """Points by outputs; for a few points."""
@@ -64,7 +66,7 @@ class TableModel:
 
         if len(rows) >= MANY_POINTS:
             with suppress(Unsupported):
-                path = TreePath(self.runner, table)
+                path = self._trees(len(rows))
                 return (yield from path.predict(len(rows), build, kept, check_once=False))
         return (yield from self.runner.run(len(rows), build, table.source.row_bytes, kept))
 
@@ -95,10 +97,18 @@ class TableModel:
         answers = (yield from self.predict(changed, output)) if len(points) else np.empty(0)
         return answers.reshape(settings.shape)
 
+    def _trees(self, n_inputs: int) -> TreePath:
+        runner = self.runner
+        is_brief = runner.is_hurried and runner.expected_seconds(n_inputs) < NUMBA_SECONDS
+        if (is_brief or not self.may_compile) and not is_compiled():
+            raise Unsupported("batches will be done before numba has started")
+        return TreePath(runner, self.table)
+
     def _sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         if len(rows) * min(change.size for change in changes):
             with suppress(Unsupported):
-                return (yield from TreePath(self.runner, self.table).sweep(rows, changes, kept))
+                path = self._trees(len(rows) * sum(change.size for change in changes))
+                return (yield from path.sweep(rows, changes, kept))
         return (yield from sweep_in_batches(self.runner, self.table, rows, changes, kept))
 
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
@@ -112,8 +122,6 @@ class TableModel:
 
         if len(points) >= MANY_POINTS:
             with suppress(Unsupported):
-                path = TreePath(self.runner, table)
-                if self.may_compile or path.is_compiled:
-                    walked = yield from path.predict(len(unique), build, kept, check_once=True)
-                    return walked[group]
+                path = self._trees(len(unique))
+                return (yield from path.predict(len(unique), build, kept, check_once=True))[group]
         return (yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept))[group]

@@ -43,12 +43,11 @@ class TableExplainer(Explainer):
         options, values = self._sort_keywords(keywords, TableOptions)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
-        self._open(
-            LabelledSubject(model, X, y, options, keywords.get("batch_size")),
-            values,
-            call,
-            keywords.get("layout"),
-        )
+        subject = LabelledSubject(model, X, y, options, keywords.get("batch_size"))
+        # The ranking, which runs while the user first looks, will start numba.
+        subject.is_hurried = RankingController in self._controllers
+        self._open(subject, values, call, keywords.get("layout"))
+        subject.is_hurried = False
         for prefix in self._panels:
             panel = _PANELS[prefix]()
             panel._attach(self._session)

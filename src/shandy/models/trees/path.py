@@ -1,5 +1,6 @@
 """Answers from the trees, each checked against the model's own predictions."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -35,6 +36,12 @@ def _walks() -> Any:
         return None
 
 
+def is_compiled() -> bool:
+    """Whether this process has already waited for numba."""
+    kernels = sys.modules.get("shandy.models.trees.kernels")
+    return kernels is not None and bool(kernels.grid_walk.cache_info().currsize)
+
+
 class TreePath:
     """Its methods raise `Unsupported` where batches must answer instead."""
 
@@ -44,11 +51,6 @@ class TreePath:
         runner.predictor.verify()
         self._runner, self._table = runner, table
         self._ensemble: Ensemble = runner.ensemble
-
-    @property
-    def is_compiled(self) -> bool:
-        """Whether `predict` can start at once."""
-        return bool(_walks().kernels.grid_walk.cache_info().currsize)
 
     def predict(
         self, n_rows: int, build: Callable[[slice | Ints], Batch], kept: slice, *, check_once: bool
