@@ -33,11 +33,12 @@ export const SPANS: [number, string][] = [
 
 export const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, Inter, sans-serif";
 
-export function textWidth(text: string, size = 11): number {
-  const pen = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
-  pen.font = `${size}px ${FONT}`;
-  return pen.measureText(text).width;
-}
+const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+ruler.font = `100px ${FONT}`;
+
+/** With a little to spare, since small type is set slightly wider than it scales. */
+export const textWidth = (text: string, size = 11): number =>
+  (ruler.measureText(text).width * size) / 98;
 
 /** Cut text to a width, between graphemes. */
 export function fit(text: string, width: number, size = 11): string {

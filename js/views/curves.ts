@@ -65,6 +65,18 @@ export class Curves {
     return totals.map((total) => total / members);
   }
 
+  /** The means of the lines that are not flagged and that are, by adding up only the fewer. */
+  meansApart(flags: Uint8Array): Float64Array[] {
+    const flagged = flags.reduce((total, flag) => total + flag, 0);
+    const side = 2 * flagged < this.count ? 1 : 0;
+    const share = (side ? flagged : this.count - flagged) / this.count;
+    const fewer = this.mean((line) => flags[line] === side);
+    const others = this.average.map((all, at) =>
+      share ? (all - share * fewer[at]) / (1 - share) : all,
+    );
+    return side ? [others, fewer] : [fewer, others];
+  }
+
   /** The 5%, 25%, 75% and 95% quantiles at each grid point. */
   bands(): Float64Array[] {
     if (this.knownBands) return this.knownBands;
@@ -122,8 +134,8 @@ export function crossing(
       const [first, last] = [entry(curves.values, start), exit(curves.values, start)];
       let least = Math.min(first, last);
       let most = Math.max(first, last);
-      for (const column of inside) {
-        const value = curves.values[start + column];
+      for (let at = 0; at < inside.length && (least > high || most < low); at++) {
+        const value = curves.values[start + inside[at]];
         if (value < least) least = value;
         if (value > most) most = value;
       }

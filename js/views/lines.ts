@@ -216,19 +216,9 @@ export class LinesView {
       );
     };
     const groups = flags ? [] : (lines.split?.groups ?? []);
+    const [rest, chosen] = flags ? curves.meansApart(flags) : [];
     const means = flags
-      ? [
-          ...named(
-            "rest",
-            curves.mean((line) => !flags[line]),
-            "mean",
-          ),
-          ...named(
-            "selected",
-            curves.mean((line) => flags[line]),
-            "selected",
-          ),
-        ]
+      ? [...named("rest", rest, "mean"), ...named("selected", chosen, "selected")]
       : named("mean", curves.average, groups.length ? "mean thin" : "mean");
     fill(
       this.surface.front,

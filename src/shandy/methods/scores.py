@@ -37,6 +37,12 @@ def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int
     answers: Floats | None = memo.find(key)
     if answers is None:
         answers = memo.keep(key, (yield from model.predict_rows(rows)))
+    return scores_of(answers, outputs, targets, rows, output)
+
+
+def scores_of(
+    answers: Floats, outputs: Outputs, targets: Table | None, rows: Ints, output: int
+) -> Scores:
     errors = np.full(len(rows), np.nan)
     if targets is not None:
         target = target_of(targets, output)

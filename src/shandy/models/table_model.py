@@ -14,7 +14,7 @@ from shandy.models.batching import Runner
 from shandy.models.predictor import Batch
 from shandy.models.sweeps import Change, sweep_in_batches
 from shandy.models.trees.ensemble import Unsupported
-from shandy.models.trees.path import TreePath, is_compiled
+from shandy.models.trees.path import CHECKED, TreePath, is_compiled
 
 MANY_POINTS = 512
 """Fewer do not repay reading a model's trees."""
@@ -120,7 +120,7 @@ class TableModel:
             some = unique[places]
             return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
 
-        if len(points) >= MANY_POINTS:
+        if len(points) >= MANY_POINTS or (len(points) and self.runner.memo.find(CHECKED)):
             with suppress(Unsupported):
                 path = self._trees(len(unique))
                 return (yield from path.predict(len(unique), build, kept, check_once=True))[group]

@@ -199,4 +199,6 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
                 {"client": client, "name": f"shandy-{self._call.name}.html".lower()},
                 [page.encode()],
             )
-        session.work(background=not (changes or asked or session.due(background=False)))
+        session.work(
+            background=not (changes or asked or session.due(background=False)), eager=bool(changes)
+        )

@@ -41,6 +41,10 @@ class Job:
         self._newer_draft: Any = None
         self._draft_view: Any = None
 
+    @property
+    def has_new_draft(self) -> bool:
+        return self._newer_draft is not None
+
     def is_done(self, settings: Settings) -> bool:
         return self._done == settings.stamp(self.keys)
 

@@ -17,7 +17,7 @@ from shandy.widgets.settings import Settings, key_of
 if TYPE_CHECKING:
     from shandy.widgets.controllers.base import Controller
 
-BACKGROUND_SECONDS = 0.04
+BRIEF_SECONDS = 0.035
 REFITTED = "The model has changed, so every view was computed again."
 
 
@@ -83,12 +83,14 @@ class Session:
         for job in self.jobs.values():
             job.retry()
 
-    def work(self, *, background: bool = False) -> None:
+    def work(self, *, background: bool = False, eager: bool = False) -> None:
+        """For one step's time. If ``eager``, an early result cuts that short."""
         jobs = self.due(background=background)
-        deadline = time.perf_counter() + (BACKGROUND_SECONDS if background else STEP_SECONDS)
+        started = time.perf_counter()
         while jobs:
             self._step(jobs[0])
-            is_late = time.perf_counter() > deadline
+            is_brief = background or (eager and jobs[0].has_new_draft)
+            is_late = time.perf_counter() - started > (BRIEF_SECONDS if is_brief else STEP_SECONDS)
             jobs = [] if is_late else self.due(background=background)
 
     def finish(self, *slots: str) -> None:

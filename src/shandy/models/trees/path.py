@@ -24,6 +24,8 @@ STEP_BYTES = 48 * MEGABYTE
 FIRST_PACED_ROWS = 1024
 CHECKS = 64
 """How many answers of a walk the model is asked to confirm."""
+CHECKED = "trees are checked"
+"""The key under which a runner remembers that the model has confirmed `TreePath.predict`."""
 
 
 @cache
@@ -68,12 +70,12 @@ class TreePath:
             return self._answers(sums, kept)
 
         answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
-        if not (check_once and runner.memo.find("trees are checked")):
+        if not (check_once and runner.memo.find(CHECKED)):
             some = np.unique(np.linspace(0, n_rows - 1, CHECKS).astype(np.intp))
             row_bytes = self._table.source.row_bytes
             expected = runner.run(len(some), lambda stretch: build(some[stretch]), row_bytes, kept)
             self._confirm(answers[some], (yield from part(expected, 1, 1)))
-            runner.memo.keep("trees are checked", check_once)
+            runner.memo.keep(CHECKED, check_once)
         return answers
 
     def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:

@@ -10,7 +10,7 @@ from shandy.data.feature import Feature
 from shandy.data.grids import frequent_levels, level_index
 from shandy.data.table import Table
 from shandy.data.text import MISSING
-from shandy.methods.scores import Scores, score_rows, target_of
+from shandy.methods.scores import Scores, score_rows, scores_of, target_of
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import POINT_KEYS, TABLE_KEYS, TableController, pick
@@ -75,15 +75,13 @@ class ScatterController(TableController[ScatterSettings]):
         scatter: wire.Scatter = self._points.result
         focus = Focus.current(self.table, self.session.settings)
         answers = yield from self.model.predict_all(focus.point[None])
-        scores = yield from score_rows(
-            self.model, self._targets, np.array([focus.position or 0]), self.output
+        scores = scores_of(
+            answers, self.outputs, self._targets, np.array([focus.position or 0]), self.output
         )
         units = []
         for key, axis in zip(scatter["keys"], scatter["axes"], strict=True):
             place = self._column(key, scores, focus.point)[1]
-            if key == PREDICTION:
-                place = answers[:, self.output]
-            elif key < 0 and (focus.position is None or (key == ERROR and focus.is_edited)):
+            if key in (POSITION, ACTUAL, ERROR) and focus.position is None:
                 place = np.array([np.nan])
             units.append(_units(axis, place))
         return np.concatenate(units)
