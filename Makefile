@@ -42,6 +42,7 @@ docs: $(VENV)/.demo $(VENV)/.tools
 	$(BIN)/mkdocs build --strict --quiet
 
 bench: $(VENV)/.test $(VENV)/.bench
+	$(BIN)/python scripts/get_browser.py
 	$(BIN)/python -m benchmarks $(PARTS)
 
 pictures: $(VENV)/.test

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.timing import duration
 from tests.browser import hosts
+from tests.datasets import SHARED
 
 SETUP = "from tests import fitted; model, X, y = fitted.bike()"
 EXPLORER = "import shandy; w = shandy.Explorer(model, X, y); w"
@@ -87,6 +88,8 @@ def browser(_):
     def line(what, seconds, note=""):
         return {"In the browser": what, "Time": duration(seconds), "Beside": note}
 
+    if not (SHARED / "bike_hour.csv.gz").exists():
+        return
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as folder,
