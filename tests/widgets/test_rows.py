@@ -128,3 +128,13 @@ def test_a_selection_is_marked_in_the_table_and_a_reordered_mask_refused():
     assert shown(explorer, "table")["selected"] == list(np.flatnonzero(X.b[:10] > 4))
     with pytest.raises(ValueError, match="another order"):
         explorer.selection = (X.b > 4).sort_values()
+
+
+def test_the_ranking_gives_the_scores_of_ale_all():
+    explorer = shandy.Explorer(truth, X)
+    request(explorer)
+    scores = {
+        X.columns[item["feature"]]: item["importance"]
+        for item in shown(explorer, "ranking")["items"]
+    }
+    assert scores == pytest.approx(shandy.ale_all(truth, X).importance.to_dict())

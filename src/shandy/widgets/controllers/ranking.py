@@ -19,8 +19,6 @@ from shandy.widgets.job import Job
 UNASKED = 60
 """Of more features, a screen picks this many; the others wait until they are seen."""
 AT_A_TIME = 4
-ROWS_PER_BIN = 20
-"""With fewer, a curve wanders by chance, and that would count as importance."""
 MOST_CELLS = 2_000_000
 
 
@@ -48,10 +46,7 @@ class RankingController(TableController[RankingSettings]):
         model, table, output = self.model, self.table, self.output
         width, seed = len(table.features), self.parameters.random_state
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
-        bins = int(np.clip(min(size, table.n_rows) // ROWS_PER_BIN, 4, 40))
-        parameters = replace(
-            AleAllParameters.shared_with(self.parameters), sample_size=size, bins=bins
-        )
+        parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
         known: dict[int, wire.Ranked] = model.runner.memo.get(
             ("ranking", id(table), output, seed), dict
         )
