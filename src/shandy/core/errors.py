@@ -1,7 +1,7 @@
 """Refusals: one sentence that names the cause and the cure."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class ShandyError(ValueError):
@@ -29,3 +29,9 @@ def suggestion(wanted: object, known: Iterable[object]) -> str:
         return f"did you mean {shorten(repr(by_text[nearest[0]]))}?"
     shown = ", ".join(shorten(repr(name), 30) for name in names[:8])
     return f"choose from {shown}{', …' if len(names) > 8 else '.'}"
+
+
+def refuse_unknown(keywords: Iterable[str], known: Collection[str]) -> None:
+    for name in keywords:
+        if name not in known:
+            raise InputTypeError(f"There is no keyword {name!r}: {suggestion(name, known)}")

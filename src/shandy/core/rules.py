@@ -1,7 +1,7 @@
 """What a parameter may be. A widget chooses the parameter's control from its rule."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -88,3 +88,8 @@ class Text(Rule):
 
 class FeatureName(Rule):
     """A feature of the table."""
+
+
+def one_or_many(names: Any) -> tuple[Any, ...]:
+    """A name on its own counts as a list of one."""
+    return (names,) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(names)

@@ -58,6 +58,10 @@ def feature_title(name: object) -> str:
     return f"column {name}" if is_number else name_text(name)
 
 
+def in_sentence(title: str) -> str:
+    return title[:1].lower() + title[1:]
+
+
 def read_value(text: str, like: Any) -> Any:
     """Read typed text as a value of the same kind as ``like``."""
     if isinstance(like, datetime.datetime):

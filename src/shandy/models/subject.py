@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from shandy.core.arrays import Ints
-from shandy.core.errors import InputTypeError, ShandyError, suggestion
+from shandy.core.errors import ShandyError, refuse_unknown
 from shandy.data.table import Table
 from shandy.models.batching import Runner
 from shandy.models.parameters import ModelParameters, OutputOptions, TableOptions, TableParameters
@@ -24,9 +24,7 @@ def split_keywords(
     keywords: Mapping[str, Any], fixed: type[Options], live: type[P]
 ) -> tuple[Options, P]:
     """A user's keywords as those that are fixed at the start and those that may change."""
-    known = fixed.specs() | live.specs()
-    for name in keywords.keys() - known.keys():
-        raise InputTypeError(f"There is no keyword {name!r}: {suggestion(name, known)}")
+    refuse_unknown(keywords, fixed.specs() | live.specs())
     return (
         fixed(**{name: keywords[name] for name in keywords.keys() & fixed.specs().keys()}),
         live(**{name: keywords[name] for name in keywords.keys() & live.specs().keys()}),

@@ -10,11 +10,10 @@ from weakref import WeakSet
 import anywidget
 import traitlets
 
-from shandy.core.errors import InputTypeError, ShandyError, suggestion
+from shandy.core.errors import ShandyError, refuse_unknown
 from shandy.core.parameters import Parameters
 from shandy.export.packing import pack
 from shandy.export.preview import preview
-from shandy.models.parameters import TableParameters
 from shandy.models.predictor import AT_RANDOM
 from shandy.models.subject import Subject
 from shandy.widgets import exchange, wire
@@ -58,10 +57,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             if kind.is_public
         }
         public = [name for kind in cls._controllers if kind.is_public for name in kind.kind.specs()]
-        for name in keywords.keys() - {*public, *fixed.specs(), "layout"}:
-            raise InputTypeError(
-                f"There is no keyword {name!r}: {suggestion(name, [*public, *fixed.specs()])}"
-            )
+        refuse_unknown(keywords.keys() - {"layout"}, [*public, *fixed.specs()])
         return fixed(
             **{name: keywords[name] for name in fixed.specs().keys() & keywords.keys()}
         ), values
@@ -188,7 +184,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             self._replies = {}
             exchange.apply(session, changes)
         if "do.name" in asked:
-            table = session.subject.table(session.settings.parameters("", TableParameters))
+            table = session.table
             (label,) = table.row_labels(table.positions(asked["do.name"]))
             self._replies["named"] = {"row": asked["do.name"], "label": label}
         if "do.code" in asked:

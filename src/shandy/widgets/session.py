@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, run
+from shandy.data.table import Table
 from shandy.models.pace import STEP_SECONDS
-from shandy.models.parameters import ModelParameters
+from shandy.models.parameters import ModelParameters, TableParameters
 from shandy.models.predictor import ModelChanged
 from shandy.widgets.job import Job
 from shandy.widgets.settings import Settings, key_of
@@ -53,6 +54,12 @@ class Session:
         if self._subject is None:
             raise ShandyError("This widget is closed; create a new one.")
         return self._subject
+
+    @property
+    def table(self) -> Table:
+        """The rows being explained, where the subject is a table."""
+        table: Table = self.subject.table(self.settings.parameters("", TableParameters))
+        return table
 
     def due(self, *, background: bool) -> list[Job]:
         jobs = (job for job in self.jobs.values() if job.is_background == background)

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from shandy.core.errors import ShandyError
+from shandy.core.rules import one_or_many
 from shandy.core.steps import Progress, Steps, run
-from shandy.data.table import Table
 from shandy.export.html import OfflinePage
-from shandy.models.parameters import TableParameters
 from shandy.models.subject import TableSubject
 from shandy.widgets import exchange
 from shandy.widgets.controllers.ale import AleController
@@ -101,15 +100,9 @@ class _TableExport:
 
     def __init__(self, session: Session, rows: Any, columns: Any) -> None:
         self._session = session
-        self._table: Table = session.subject.table(session.settings.parameters("", TableParameters))
+        self._table = session.table
         self._is_limited = columns is not None
-        names = (
-            self._table.names
-            if columns is None
-            else [columns]
-            if isinstance(columns, str)
-            else columns
-        )
+        names = self._table.names if columns is None else one_or_many(columns)
         self._columns = [self._table.feature(name).position for name in names]
         if not self._columns:
             raise ShandyError("columns is empty; name at least one feature to show.")
@@ -125,9 +118,7 @@ class _TableExport:
             raise ShandyError(
                 f"rows has {len(self._rows):,} positions; give from 1 to {MOST_ROWS:,}."
             )
-        if rows is not None and not (
-            isinstance(session.settings["row"], int) and session.settings["row"] in self._rows
-        ):
+        if rows is not None and _position(session.settings["row"]) not in self._rows:
             session.change({"row": next(iter(self._rows), None)})
         session.change(dict.fromkeys(self._revealing_settings()))
         self._features = self._leading_features()

@@ -9,7 +9,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten
-from shandy.data.text import name_text, number_text
+from shandy.data.text import in_sentence, name_text, number_text
 from shandy.models.outputs import Outputs
 
 LEAD = float(np.finfo(np.float64).tiny)
@@ -41,8 +41,7 @@ class ValueGoal:
 
     @property
     def _name(self) -> str:
-        title = self.outputs.title(self.output)
-        return title[0].lower() + title[1:]
+        return in_sentence(self.outputs.title(self.output))
 
 
 @dataclass(frozen=True)

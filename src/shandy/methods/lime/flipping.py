@@ -1,6 +1,6 @@
 """The smallest change to a row that flips its class or reaches a target."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from shandy.core.arrays import Floats
 from shandy.core.errors import shorten
 from shandy.core.parameters import takes
+from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.feature import Feature
 from shandy.data.table import Table
@@ -156,9 +157,7 @@ def compute_flip(
 
 
 def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Options]:
-    names = parameters.locked
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        names = () if names is None else (names,)
+    names = () if parameters.locked is None else one_or_many(parameters.locked)
     locked = {table.feature(name).position for name in names}
     donors = Donors.of(table, parameters.random_state)
     # Of a very wide table, only the features that some donor has another value of.

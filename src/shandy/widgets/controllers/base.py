@@ -92,8 +92,12 @@ class Controller(Generic[P]):
 class TableController(Controller[P]):
     @property
     def table(self) -> Table:
-        table: Table = self.session.subject.table(self._shared)
-        return table
+        return self.session.table
+
+    @property
+    def targets(self) -> Table | None:
+        targets: Table | None = self.session.subject.targets(self.table)
+        return targets
 
     @property
     def model(self) -> TableModel:

@@ -7,7 +7,7 @@ from typing import Any
 from shandy.core.parameters import Spec, parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.data.text import name_text
-from shandy.models.parameters import RESPONSE_METHODS, ModelParameters, TableParameters
+from shandy.models.parameters import RESPONSE_METHODS, ModelParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Controller, Translation, at_once, pick
 from shandy.widgets.job import Job
@@ -42,7 +42,7 @@ class HeaderController(Controller[HeaderSettings]):
         settings, subject = self.session.settings, self.session.subject
         table = None
         if isinstance(subject, LabelledSubject):
-            table = subject.table(settings.parameters("", TableParameters))
+            table = self.session.table
         return {
             "controls": {key: _control(spec) for key, spec in settings.specs.items()},
             "features": [feature.title for feature in table.features] if table else [],

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import Choice, Number, Rule, Whole
+from shandy.core.rules import Choice, Number, Rule, Whole, one_or_many
 from shandy.core.steps import Steps, run
 from shandy.methods.image.compute import (
     LimeImageResult,
@@ -122,9 +122,7 @@ class MediaController(Controller[P]):
     def settle(self, changed: set[str]) -> Changes:
         settings, plain = self.session.settings, Changes()
         if "hidden" in changed:
-            parts = settings["hidden"]
-            is_one = isinstance(parts, str) or not isinstance(parts, Iterable)
-            plain["hidden"] = (parts,) if is_one else tuple(parts)
+            plain["hidden"] = one_or_many(settings["hidden"])
         if self._stopped and changed & {*self.resets, "lime.fill", "lime.mask_token"}:  # a new run
             if settings["lime.n_samples"] == self._stopped[0]:
                 plain["lime.n_samples"] = self._stopped[1]

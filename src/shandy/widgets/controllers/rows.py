@@ -12,7 +12,6 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Text, Whole
 from shandy.core.steps import Steps, run
 from shandy.data.search import search
-from shandy.data.table import Table
 from shandy.methods.scores import Scores, score_rows, target_of
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
@@ -86,11 +85,6 @@ class RowsController(TableController[RowsSettings]):
             return {"row": int(rows[0])} if len(rows) else {}
 
         return {"do.first": first}
-
-    @property
-    def targets(self) -> Table | None:
-        targets: Table | None = self.session.subject.targets(self.table)
-        return targets
 
     def scores(self, rows: Ints) -> Steps[Scores]:
         return score_rows(self.model, self.targets, rows, self.output)

@@ -8,7 +8,6 @@ from shandy.core.arrays import Floats
 from shandy.core.steps import Steps
 from shandy.data.feature import Feature
 from shandy.data.grids import frequent_levels, level_index
-from shandy.data.table import Table
 from shandy.data.text import MISSING
 from shandy.methods.scores import Scores, score_rows, scores_of, target_of
 from shandy.models.parameters import TableParameters
@@ -39,22 +38,17 @@ class ScatterController(TableController[ScatterSettings]):
         self._points = Job("scatter", (*TABLE_KEYS, "rows.x", "rows.y"), self._scatter)
         return [self._points, Job("spot", POINT_KEYS, self._spot, after=self._points)]
 
-    @property
-    def _targets(self) -> Table | None:
-        targets: Table | None = self.session.subject.targets(self.table)
-        return targets
-
     def _scatter(self) -> Steps[wire.Scatter]:
         parameters, table = self.parameters, self.table
         usual = [POSITION, PREDICTION]
-        if self._targets:
+        if self.targets:
             usual = [PREDICTION, ACTUAL] if self.outputs.are_classes else [ACTUAL, PREDICTION]
         keys = [
-            default if key is None or (key in (ACTUAL, ERROR) and not self._targets) else key
+            default if key is None or (key in (ACTUAL, ERROR) and not self.targets) else key
             for key, default in zip((parameters.x, parameters.y), usual, strict=True)
         ]
         rows = table.sample(PLOTTED_ROWS, parameters.random_state)
-        scores = yield from score_rows(self.model, self._targets, rows, self.output)
+        scores = yield from score_rows(self.model, self.targets, rows, self.output)
         axes, places = zip(*(self._column(key, scores) for key in keys), strict=True)
         has_diagonal = set(keys) == {ACTUAL, PREDICTION} and all(
             axis["scale"] == "number" for axis in axes
@@ -76,7 +70,7 @@ class ScatterController(TableController[ScatterSettings]):
         focus = Focus.current(self.table, self.session.settings)
         answers = yield from self.model.predict_all(focus.point[None])
         scores = scores_of(
-            answers, self.outputs, self._targets, np.array([focus.position or 0]), self.output
+            answers, self.outputs, self.targets, np.array([focus.position or 0]), self.output
         )
         units = []
         for key, axis in zip(scatter["keys"], scatter["axes"], strict=True):
@@ -93,8 +87,8 @@ class ScatterController(TableController[ScatterSettings]):
             feature = pick(self.table.features, key)
             coordinates = feature.coordinates(scores.rows) if point is None else point[key, None]
             return _feature_column(feature, feature.title, coordinates, feature.is_categorical)
-        if key == ACTUAL and self._targets:
-            target = target_of(self._targets, self.output)
+        if key == ACTUAL and self.targets:
+            target = target_of(self.targets, self.output)
             is_levels = target.is_categorical or self.outputs.are_classes
             return _feature_column(target, "Actual", target.coordinates(scores.rows), is_levels)
         title, places = {

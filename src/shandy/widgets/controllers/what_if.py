@@ -1,6 +1,6 @@
 """Edits to the row, the pinned row, and the search for the smallest flipping change."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -9,9 +9,10 @@ import numpy as np
 
 from shandy.core.errors import InputTypeError
 from shandy.core.parameters import parameter
-from shandy.core.rules import Flag, Rule
+from shandy.core.rules import Flag, Rule, one_or_many
 from shandy.core.steps import Steps
 from shandy.data.feature import Feature
+from shandy.data.grids import frequent_levels
 from shandy.methods.lime import FlipParameters, FlipResult, compute_flip
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
@@ -107,8 +108,8 @@ def _options(feature: Feature) -> list[str]:
     if not feature.is_categorical:
         return []
     levels, counts = feature.distinct()
-    frequent = np.sort(np.argsort(-counts, kind="stable")[:MOST_OPTIONS])
-    return feature.labels(levels[frequent[counts[frequent] >= COMMON]])
+    frequent = frequent_levels(feature, MOST_OPTIONS)
+    return feature.labels(np.intersect1d(frequent, levels[counts >= COMMON]))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -134,9 +135,7 @@ class FlipController(TableController[FlipSettings]):
     def settle(self, changed: set[str]) -> Changes:
         if "flip.locked" not in changed:
             return {}
-        names = self.parameters.locked
-        if isinstance(names, str) or not isinstance(names, Iterable):
-            names = () if names is None else (names,)
+        names = () if self.parameters.locked is None else one_or_many(self.parameters.locked)
         return {"flip.locked": tuple(self.table.feature(name).name for name in names)}
 
     def translations(self) -> Mapping[str, Translation]:

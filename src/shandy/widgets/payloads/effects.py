@@ -5,6 +5,7 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.table import Table
+from shandy.data.text import in_sentence
 from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import Coloring, IceResult, Split
@@ -43,7 +44,7 @@ def ice_view(result: IceResult, table: Table, levels: int = 2**15 - 1) -> wire.I
         return {
             "lines": None,
             "surface": surface,
-            "notes": [f"Colour: mean {_lower(result.output_title)}.", *notes],
+            "notes": [f"Colour: mean {in_sentence(result.output_title)}.", *notes],
         }
     if result.split:
         notes.insert(0, _split_note(result.split))
@@ -78,11 +79,11 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
     notes = _axis_notes(result.axes)
     if result.is_pair:
         what = "their whole effect" if result.has_main_effects else "their interaction alone"
-        notes.insert(0, f"Colour: {what}, on {_lower(result.output_title)}.")
+        notes.insert(0, f"Colour: {what}, on {in_sentence(result.output_title)}.")
         if np.ptp(result.values) == 0:
             notes[0] = "These two features do not interact: the effect is 0 everywhere."
         notes += ["Hatched cells have no rows."] * bool(result.empty.any())
-        title = f"Effect on {_lower(result.output_title)}"
+        title = f"Effect on {in_sentence(result.output_title)}"
         surface = _surface(result.axes, title, result.values, result.empty, is_signed=True)
         return {"curve": None, "surface": surface, "notes": notes}
     if result.related is not None and len(result.related):
@@ -102,7 +103,7 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
     curve: wire.Curve = {
         "feature": table.feature(axis.name).position,
         "axis": axis_view(axis),
-        "title": f"Effect on {_lower(result.output_title)}",
+        "title": f"Effect on {in_sentence(result.output_title)}",
         "values": per_point(result.values),
         "lower": per_point(result.lower),
         "upper": per_point(result.upper),
@@ -116,10 +117,6 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
         "n_missing": result.n_missing,
     }
     return {"curve": curve, "surface": None, "notes": notes}
-
-
-def _lower(title: str) -> str:
-    return title[:1].lower() + title[1:]
 
 
 def _axis_notes(axes: tuple[Axis, ...]) -> list[str]:
