@@ -27,7 +27,8 @@ nav:
   - index.md
   - explorer.md
   - Methods: [lime.md, ice.md, ale.md, images.md, text.md]
-  - data-and-models.md
+  - tables.md
+  - models.md
   - sharing.md
   - performance.md
   - migrating.md

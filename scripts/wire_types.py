@@ -41,5 +41,5 @@ def interface(kind):
 
 
 if __name__ == "__main__":
-    header = "// Generated from src/shandy/widgets/wire.py by `make bundles`."
+    header = "// Generated from src/shandy/widgets/wire by `make bundles`."
     print(header, *map(interface, filter(typing.is_typeddict, vars(wire).values())), sep="\n\n")

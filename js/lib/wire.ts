@@ -1,54 +1,4 @@
-// Generated from src/shandy/widgets/wire.py by `make bundles`.
-
-export interface Request {
-  client: string;
-  serial: number;
-  changes: Record<string, unknown>;
-}
-
-export interface Control {
-  label: string;
-  help: string;
-  low: number;
-  high: number;
-  whole: boolean;
-  none: string | null;
-  options: Record<string, string>;
-}
-
-export interface RowName {
-  row: number;
-  label: string;
-}
-
-export interface About {
-  controls: Record<string, Control>;
-  features: string[];
-  offered: number[] | null;
-  exported: RowName[] | null;
-  outputs: string[];
-  sole_output: string;
-  responses: Record<string, string>;
-  are_classes: boolean;
-  n_rows: number;
-  has_test: boolean;
-  has_y: boolean;
-}
-
-export interface Status {
-  values: Record<string, unknown>;
-  applied: Record<string, number>;
-  stale: string[];
-  has_work: boolean;
-  progress: number;
-  error: string | null;
-  traceback: string | null;
-  notice: string | null;
-  named: RowName | null;
-  code: string;
-  shared: string;
-  offline: boolean;
-}
+// Generated from src/shandy/widgets/wire by `make bundles`.
 
 export interface Axis {
   title: string;
@@ -57,15 +7,72 @@ export interface Axis {
   labels: string[];
 }
 
-export interface Histogram {
-  left: Float64Array;
-  right: Float64Array;
+export interface Surface {
+  axes: Axis[];
+  title: string;
+  values: Float64Array;
+  empty: Uint8Array | null;
+  is_signed: boolean;
+}
+
+export interface Curve {
+  feature: number;
+  axis: Axis;
+  title: string;
+  values: Float64Array;
+  lower: Float64Array;
+  upper: Float64Array;
   counts: Float64Array;
+  spread: Float64Array;
+  sparse: Uint8Array;
+  pdp: Float64Array | null;
+  missing: number | null;
+  n_missing: number;
+}
+
+export interface AleView {
+  curve: Curve | null;
+  surface: Surface | null;
+  notes: string[];
+}
+
+export interface LocalEffect {
+  label: string;
+  points: number[];
+  values: Float64Array;
+}
+
+export interface AleMarks {
+  feature: number;
+  own: LocalEffect | null;
+  selected: Float64Array | null;
+  rest: Float64Array | null;
+}
+
+export interface Ranked {
+  feature: number;
+  importance: number;
+  heterogeneity: number;
+  is_categorical: boolean;
+  x: Uint8Array;
+  y: Float32Array;
+}
+
+export interface Ranking {
+  items: Ranked[];
+  is_done: boolean;
+  note: string;
 }
 
 export interface Rows {
   positions: Uint32Array;
   numbers: Uint32Array | null;
+}
+
+export interface Histogram {
+  left: Float64Array;
+  right: Float64Array;
+  counts: Float64Array;
 }
 
 export interface Coloring {
@@ -102,14 +109,6 @@ export interface Lines {
   split: Split | null;
 }
 
-export interface Surface {
-  axes: Axis[];
-  title: string;
-  values: Float64Array;
-  empty: Uint8Array | null;
-  is_signed: boolean;
-}
-
 export interface IceView {
   lines: Lines | null;
   surface: Surface | null;
@@ -132,38 +131,9 @@ export interface Partner {
   h: number;
 }
 
-export interface Curve {
-  feature: number;
-  axis: Axis;
-  title: string;
-  values: Float64Array;
-  lower: Float64Array;
-  upper: Float64Array;
-  counts: Float64Array;
-  spread: Float64Array;
-  sparse: Uint8Array;
-  pdp: Float64Array | null;
-  missing: number | null;
-  n_missing: number;
-}
-
-export interface AleView {
-  curve: Curve | null;
-  surface: Surface | null;
-  notes: string[];
-}
-
-export interface LocalEffect {
+export interface RowName {
+  row: number;
   label: string;
-  points: number[];
-  values: Float64Array;
-}
-
-export interface AleMarks {
-  feature: number;
-  own: LocalEffect | null;
-  selected: Float64Array | null;
-  rest: Float64Array | null;
 }
 
 export interface Bar {
@@ -240,60 +210,6 @@ export interface FlipView {
   sentence: string;
 }
 
-export interface Column {
-  key: number;
-  title: string;
-  is_number: boolean;
-}
-
-export interface TableRow {
-  position: number;
-  label: string;
-  cells: string[];
-  is_wrong: boolean;
-}
-
-export interface TablePage {
-  columns: Column[];
-  rows: TableRow[];
-  page: number;
-  page_size: number;
-  total: number;
-  sort: number | null;
-  is_descending: boolean;
-  selected: number[];
-  note: string;
-}
-
-export interface Scatter {
-  axes: Axis[];
-  keys: number[];
-  rows: Rows;
-  x: Uint16Array;
-  y: Uint16Array;
-  has_diagonal: boolean;
-}
-
-export interface Selection {
-  count: number;
-  plotted: Uint32Array;
-}
-
-export interface Ranked {
-  feature: number;
-  importance: number;
-  heterogeneity: number;
-  is_categorical: boolean;
-  x: Uint8Array;
-  y: Float32Array;
-}
-
-export interface Ranking {
-  items: Ranked[];
-  is_done: boolean;
-  note: string;
-}
-
 export interface Item {
   index: number;
   text: string;
@@ -335,6 +251,90 @@ export interface Overlay {
 
 export interface Probe {
   predictions: Float64Array;
+}
+
+export interface Column {
+  key: number;
+  title: string;
+  is_number: boolean;
+}
+
+export interface TableRow {
+  position: number;
+  label: string;
+  cells: string[];
+  is_wrong: boolean;
+}
+
+export interface TablePage {
+  columns: Column[];
+  rows: TableRow[];
+  page: number;
+  page_size: number;
+  total: number;
+  sort: number | null;
+  is_descending: boolean;
+  selected: number[];
+  note: string;
+}
+
+export interface Scatter {
+  axes: Axis[];
+  keys: number[];
+  rows: Rows;
+  x: Uint16Array;
+  y: Uint16Array;
+  has_diagonal: boolean;
+}
+
+export interface Selection {
+  count: number;
+  plotted: Uint32Array;
+}
+
+export interface Request {
+  client: string;
+  serial: number;
+  changes: Record<string, unknown>;
+}
+
+export interface Control {
+  label: string;
+  help: string;
+  low: number;
+  high: number;
+  whole: boolean;
+  none: string | null;
+  options: Record<string, string>;
+}
+
+export interface About {
+  controls: Record<string, Control>;
+  features: string[];
+  offered: number[] | null;
+  exported: RowName[] | null;
+  outputs: string[];
+  sole_output: string;
+  responses: Record<string, string>;
+  are_classes: boolean;
+  n_rows: number;
+  has_test: boolean;
+  has_y: boolean;
+}
+
+export interface Status {
+  values: Record<string, unknown>;
+  applied: Record<string, number>;
+  stale: string[];
+  has_work: boolean;
+  progress: number;
+  error: string | null;
+  traceback: string | null;
+  notice: string | null;
+  named: RowName | null;
+  code: string;
+  shared: string;
+  offline: boolean;
 }
 
 export interface State {

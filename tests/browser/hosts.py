@@ -71,7 +71,7 @@ def serve(command, folder):
     environment = {
         **os.environ,
         **{name: str(folder / ".private" / name) for name in private},
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'src'}",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "MARIMO_SKIP_UPDATE_CHECK": "1",
     }

@@ -15,7 +15,7 @@ from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.controllers.ice import IceController
 from shandy.widgets.controllers.rows import MOST_COLUMNS, RowsController
 from shandy.widgets.controllers.what_if import COMMON
-from shandy.widgets.payloads.effects import ice_view
+from shandy.widgets.payloads.ice import ice_view
 from shandy.widgets.session import Session
 
 MOST_ROWS = 1000

@@ -16,7 +16,7 @@ from shandy.widgets.controllers.base import POINT_KEYS, TableController
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.controllers.ice import sliced
 from shandy.widgets.job import Job
-from shandy.widgets.payloads.effects import ale_view
+from shandy.widgets.payloads.ale import ale_view
 from shandy.widgets.settings import keys_of
 
 

@@ -33,7 +33,7 @@ from shandy.widgets.controllers.base import (
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.job import Job
 from shandy.widgets.payloads.axes import places
-from shandy.widgets.payloads.effects import ice_view, plotted_curves
+from shandy.widgets.payloads.ice import ice_view, plotted_curves
 from shandy.widgets.settings import keys_of
 
 SHOWN_PARTNERS = 6

@@ -16,7 +16,7 @@ from shandy.widgets.controllers.base import POINT_KEYS, TABLE_KEYS, TableControl
 from shandy.widgets.controllers.focus import PLOTTED_ROWS, Focus
 from shandy.widgets.controllers.rows import column_key
 from shandy.widgets.job import Job
-from shandy.widgets.payloads.effects import rows_view
+from shandy.widgets.payloads.ice import rows_view
 from shandy.widgets.payloads.table import ACTUAL, ERROR, POSITION, PREDICTION
 
 NOT_PLOTTED = 65_535
