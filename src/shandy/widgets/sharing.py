@@ -6,7 +6,7 @@ import numpy as np
 
 from shandy.core.errors import ShandyError
 from shandy.core.rules import one_or_many
-from shandy.core.steps import Progress, Steps, run
+from shandy.core.steps import Steps, part, run
 from shandy.export.html import OfflinePage
 from shandy.models.subject import TableSubject
 from shandy.widgets import exchange
@@ -62,21 +62,29 @@ def shared_summary(session: Session) -> str:
 def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) -> str:
     with live.lock:
         live.catch_up()
-        values = dict(live.settings.values)
-        quiet = LIVE_ONLY | (NAMES_OTHER_VALUES if columns is not None else {})
-        if rows is not None:
-            quiet = quiet | {"pinned": None}
-        session = Session(
-            live.subject, live.kinds, values | {key: quiet[key] for key in quiet.keys() & values}
-        )
-        if isinstance(live.subject, TableSubject):
-            return _TableExport(session, rows, columns).page(code, title)
-        if rows is not None or columns is not None:
-            raise ShandyError("rows and columns apply to tables; this file holds one instance.")
-        session.finish()
-        page = OfflinePage(code, title)
-        page.add({}, exchange.views(session) | {"gallery": None})
-        return page.html(_status(session), ABSENT)
+        return run(export_steps(live, code, title, rows, columns), "Export")
+
+
+def export_steps(live: Session, code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
+    """The file's text, from the settings as they are at the first step."""
+    values = dict(live.settings.values)
+    rows = None if isinstance(rows, str) and rows == "all" else rows
+    quiet = LIVE_ONLY | (NAMES_OTHER_VALUES if columns is not None else {})
+    if rows is not None:
+        quiet = quiet | {"pinned": None}
+    session = Session(
+        live.subject, live.kinds, values | {key: quiet[key] for key in quiet.keys() & values}
+    )
+    if isinstance(live.subject, TableSubject):
+        export = _TableExport(session, columns)
+        yield from part(export.prepare(rows), 0, 0.2)
+        return (yield from export.page(code, title))
+    if rows is not None or columns is not None:
+        raise ShandyError("rows and columns apply to tables; this file holds one instance.")
+    yield from _finishing(session)
+    page = OfflinePage(code, title)
+    page.add({}, exchange.views(session) | {"gallery": None})
+    return page.html(_status(session), ABSENT)
 
 
 def _status(session: Session) -> Any:
@@ -98,7 +106,7 @@ def _default_rows(session: Session) -> list[int]:
 class _TableExport:
     """Steps a private session through the rows and features that the file will offer."""
 
-    def __init__(self, session: Session, rows: Any, columns: Any) -> None:
+    def __init__(self, session: Session, columns: Any) -> None:
         self._session = session
         self._table = session.table
         self._is_limited = columns is not None
@@ -106,7 +114,10 @@ class _TableExport:
         self._columns = [self._table.feature(name).position for name in names]
         if not self._columns:
             raise ShandyError("columns is empty; name at least one feature to show.")
-        session.finish(*session.jobs.keys() & {"ranking"})
+
+    def prepare(self, rows: Any) -> Steps[None]:
+        session = self._session
+        yield from part(_finishing(session, *session.jobs.keys() & {"ranking"}), 0, 0.9)
         self._rows = (
             _default_rows(session)
             if rows is None
@@ -124,9 +135,9 @@ class _TableExport:
         self._features = self._leading_features()
         if self._features:
             session.change({"feature": self._features[0]})
-        session.finish()
+        yield from part(_finishing(session), 0.9, 1)
 
-    def page(self, code: str, title: str) -> str:
+    def page(self, code: str, title: str) -> Steps[str]:
         session, page = self._session, OfflinePage(code, title)
         status, shown = _status(session), exchange.views(session)
         views = {slot: shown[slot] for slot in shown.keys() & FIXED}
@@ -136,17 +147,17 @@ class _TableExport:
             note = (
                 f"This file holds the records of {len(rows):,} of the {self._table.n_rows:,} rows."
             )
-            views["table"] = run(controller.page_of(rows, columns, note))
+            views["table"] = yield from part(controller.page_of(rows, columns, note), 0.2, 0.2)
         page.add({}, views)
         start, jobs = session.settings, session.jobs
         foci = [] if start["row"] is None else [Focus.current(self._table, start)]
         foci += [Focus.of(self._table, row) for row in self._rows if row != _position(start["row"])]
         if "lime" in jobs:
             session.jobs = {slot: jobs[slot] for slot in BY_ROW if slot in jobs}
-            run(self._add_rows(page, foci), "Export")
+            yield from part(self._add_rows(page, foci), 0.2, 0.6)
         session.settings = start
         session.jobs = {slot: jobs[slot] for slot in BY_FEATURE if slot in jobs}
-        offered = self._add_features(page, foci)
+        offered = yield from part(self._add_features(page, foci), 0.6, 1)
         exported = [{"row": focus.position, "label": focus.name} for focus in foci]
         page.add({}, {"about": {**shown["about"], "offered": offered, "exported": exported}})
         return page.html(status, ABSENT)
@@ -156,21 +167,21 @@ class _TableExport:
         for done, focus in enumerate(foci):
             if done:
                 session.change({"row": focus.position})
-                session.finish()
+                yield from part(_finishing(session), done / len(foci), done / len(foci))
             views = exchange.views(session)
             page.add(
                 {"row": focus.position},
                 {"lime": self._masked(views["lime"]), "spot": views.get("spot")},
             )
-            yield Progress(done / len(foci))
 
-    def _add_features(self, page: OfflinePage, foci: list[Focus]) -> list[int]:
+    def _add_features(self, page: OfflinePage, foci: list[Focus]) -> Steps[list[int]]:
         """Give the positions of the features that fitted."""
         session, offered = self._session, list[int]()
-        for feature in self._features:
+        for done, feature in enumerate(self._features):
+            share = done / len(self._features)
             before = page.mark()
             session.change({"feature": feature})
-            session.finish()
+            yield from part(_finishing(session), share, share)
             views = exchange.views(session)
             when = {"feature": exchange.browser_values(session)["feature"]}
             if "ice" in views:
@@ -181,7 +192,7 @@ class _TableExport:
             page.add(when, views)
             for controller in session.controllers:
                 if isinstance(controller, IceController | AleController) and foci:
-                    marks: list[Any] = run(controller.marks(foci))
+                    marks: list[Any] = yield from part(controller.marks(foci), share, share)
                     for focus, mark in zip(foci, marks, strict=True):
                         page.add(
                             {**when, "row": focus.position}, {f"{controller.prefix}_marks": mark}
@@ -239,3 +250,8 @@ class _TableExport:
 
 def _position(row: Any) -> int | None:
     return row if isinstance(row, int) else None
+
+
+def _finishing(session: Session, *slots: str) -> Steps[None]:
+    yield from ()
+    session.finish(*slots)
