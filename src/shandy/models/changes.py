@@ -1,6 +1,9 @@
 """The question that ICE and ALE ask: these rows, with some features set to other values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 
@@ -31,3 +34,24 @@ class Cells:
 
     change: Change
     places: Ints
+
+
+@dataclass(frozen=True)
+class Block:
+    """A few rows of the table, with a change whose settings they share."""
+
+    rows: Ints
+    change: Change
+
+    def __len__(self) -> int:
+        return len(self.rows) * self.change.size
+
+
+def block_cells(blocks: Sequence[Block]) -> tuple[Ints, list[Cells]]:
+    """The blocks' rows end to end, and each block's cells among those rows."""
+    starts = np.cumsum([0, *(len(block.rows) for block in blocks)])
+    cells = [
+        Cells(block.change, start * block.change.size + np.arange(len(block)))
+        for block, start in zip(blocks, starts, strict=False)
+    ]
+    return np.concatenate([block.rows for block in blocks]), cells

@@ -8,11 +8,11 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
 from shandy.data.table import Table
 from shandy.models.batching import Runner
-from shandy.models.changes import Cells, Change
+from shandy.models.changes import Block, Cells, Change
 from shandy.models.predictor import Batch
 from shandy.models.repeats import Repeats
 
-__all__ = ["Change", "predict_cells", "sweep_in_batches"]
+__all__ = ["Block", "Change", "predict_cells", "sweep_in_batches"]
 
 MERGED_CELLS = 2**20
 """Changes share their batches and their repeated rows, up to this many answers at a time."""
