@@ -192,7 +192,8 @@ class _TableExport:
             page.add(when, views)
             for controller in session.controllers:
                 if isinstance(controller, IceController | AleController) and foci:
-                    marks: list[Any] = yield from part(controller.marks(foci), share, share)
+                    steps: Steps[Any] = controller.marks(foci)
+                    marks = yield from part(steps, share, share)
                     for focus, mark in zip(foci, marks, strict=True):
                         page.add(
                             {**when, "row": focus.position}, {f"{controller.prefix}_marks": mark}
