@@ -208,7 +208,7 @@ def test_different_values_have_different_labels(values):
             "lacks the column 'a'",
         ),
         (MIXED, {"X_test": MIXED.assign(count=0.5)}, "cannot hold 0.5.*give X a dtype"),
-        (MIXED, {"X_test": MIXED.assign(level="w")}, "cannot hold 'w': add it to its categories"),
+        (MIXED, {"row": MIXED[:1].assign(level="w")}, "cannot hold 'w': add it to its categories"),
         (sparse.eye(2, dtype=int), {"X_test": sparse.eye(2) / 2}, "give both one dtype"),
     ],
 )

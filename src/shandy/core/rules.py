@@ -51,6 +51,18 @@ class Whole(Number):
         return int(value)
 
 
+class Seed(Whole):
+    """None, or a NumPy generator, gives a fresh seed, which then stays."""
+
+    def _check(self, name: str, value: Any) -> Any:
+        if isinstance(value, np.random.Generator):
+            value = value.integers(int(self.high))
+        elif value is None or isinstance(value, np.random.RandomState):
+            # As in scikit-learn, None follows np.random.seed.
+            value = (value or np.random).randint(int(self.high), dtype=np.int64)
+        return super()._check(name, value)
+
+
 class Workers(Rule):
     def _check(self, name: str, value: Any) -> Any:
         if not isinstance(value, Integral) or value == 0:

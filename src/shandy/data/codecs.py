@@ -4,6 +4,7 @@ The methods see only coordinates: they order as the values do, and NaN is a gap.
 """
 
 from collections.abc import Hashable
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
@@ -201,11 +202,24 @@ class LevelCodec(Codec):
     def __init__(self, dtype: Any, levels: Values) -> None:
         super().__init__(dtype)
         self._levels = levels
-        self._places = self._place(levels)
-        self._index = _keys(levels)
+        self._places = np.empty(0)
+        self._index_levels()
 
-    def _place(self, levels: Values) -> Floats:
-        return np.arange(len(levels), dtype=np.float64)
+    def _index_levels(self) -> None:
+        self._places = np.append(self._places, self._new_places())
+        self._order = np.argsort(self._places)
+        self._index = _keys(self._levels)
+
+    def _new_places(self) -> Floats:
+        """For the levels that have none yet. Ordered ones go between those that have."""
+        known, count = np.sort(self._places).tolist(), len(self._levels)
+        if self.ordered and len(known):
+            with suppress(TypeError, ValueError):  # a typed-in value of another kind goes last
+                ranks = np.argsort(np.asarray(as_series(self._levels).argsort()))
+                old = [-1, *np.sort(ranks[: len(known)]), count]
+                places = [known[0] - 1, *known, known[-1] + 1]
+                return np.asarray(np.interp(ranks[len(known) :], old, places))
+        return np.arange(count - len(known), dtype=np.float64) + float(max(known, default=-1) + 1)
 
     def _encode(self, values: Values) -> Floats:
         found = self._index.get_indexer(_keys(values))
@@ -216,11 +230,18 @@ class LevelCodec(Codec):
 
     def _admit(self, new: Values) -> None:
         self._levels = as_values(pd.concat([as_series(self._levels), as_series(new)]))
-        self._places = self._place(self._levels)
-        self._index = _keys(self._levels)
+        self._index_levels()
+
+    def _nearest(self, coordinates: Floats) -> Any:
+        places = self._places[self._order]
+        above = np.searchsorted(places, coordinates).clip(0, len(places) - 1)
+        below = np.maximum(above - 1, 0)
+        closer = coordinates - places[below] < places[above] - coordinates
+        return self._order[np.where(closer, below, above)]
 
     def _decode(self, coordinates: Floats) -> Values:
-        return self._levels.take(coordinates.astype(np.intp))
+        at = self._nearest(coordinates) if self.ordered else coordinates.astype(np.intp)
+        return self._levels.take(at)
 
 
 def _keys(values: Values) -> "pd.Index[Any]":
@@ -246,6 +267,24 @@ class CategoryCodec(Codec):
     def __init__(self, dtype: pd.CategoricalDtype) -> None:
         super().__init__(dtype)
         self.ordered = bool(dtype.ordered)
+        self._own = dtype
+
+    def widen(self, values: Values) -> None:
+        """Add the levels that ``values`` have: last, or where their own declared order says."""
+        own, present = self._own.categories, as_series(values).dropna()
+        new = pd.Index(present[~present.isin(own)].unique().tolist(), tupleize_cols=False)
+        if not len(new):
+            return
+        levels = own.append(new)
+        if self.ordered and getattr(values.dtype, "ordered", False):
+            theirs = values.dtype.categories
+            shared = np.flatnonzero(theirs.isin(own))
+            # Each new level goes after the one of X's that precedes it in the other list.
+            at = theirs.get_indexer(new)
+            before = np.append(-1, own.get_indexer(theirs[shared]))[np.searchsorted(shared, at)]
+            keys = np.append(np.arange(len(own)), before + (at + 1) / (len(theirs) + 1))
+            levels = levels.take(np.argsort(keys))
+        self.dtype = pd.CategoricalDtype(levels, self.ordered)
 
     def encode(self, values: Values) -> Floats:
         # Equal unordered dtypes can still list their levels in different orders.
@@ -254,7 +293,12 @@ class CategoryCodec(Codec):
 
     def decode(self, coordinates: Floats) -> Values:
         codes: Any = np.where(np.isnan(coordinates), -1, coordinates).astype(np.int32)
-        return pd.Categorical.from_codes(codes, dtype=self.dtype, validate=False)
+        values = pd.Categorical.from_codes(codes, dtype=self.dtype, validate=False)
+        if self.dtype is self._own:
+            return values
+        # Only a batch that holds a new level departs from the dtype of X.
+        narrow = values.set_categories(self._own.categories)
+        return narrow if (narrow.isna() == values.isna()).all() else values
 
 
 class ObservedCodec(LevelCodec):
@@ -269,38 +313,25 @@ class ObservedCodec(LevelCodec):
     def __init__(self, dtype: Any, levels: Values, scale: Scale) -> None:
         self.scale = scale
         self._origin: Any = None
-        self._known = np.empty(0)
         super().__init__(dtype, levels)
 
-    def _place(self, levels: Values) -> Floats:
-        new = levels[len(self._known) :]
+    def _new_places(self) -> Floats:
+        new = self._levels[len(self._places) :]
         numbers = list(new) if self.scale == "number" else _time_axis(_as_times(new)).tolist()
         numbers = [each.item() if isinstance(each, np.generic) else each for each in numbers]
         if self._origin is None:
             self._origin = numbers[0]
-        taken, places = set(self._known.tolist()), []
+        taken, places = set(self._places.tolist()), []
         for number in numbers:
             place = float(Decimal(number) - Decimal(self._origin))
             while place in taken:
                 place = float(np.nextafter(place, np.inf))
             taken.add(place)
             places.append(place)
-        self._known = np.concatenate([self._known, places])
-        self._order = np.argsort(self._known)
-        return self._known
-
-    def _nearest(self, coordinates: Floats) -> Any:
-        places = self._known[self._order]
-        above = np.searchsorted(places, coordinates).clip(0, len(places) - 1)
-        below = np.maximum(above - 1, 0)
-        closer = coordinates - places[below] < places[above] - coordinates
-        return self._order[np.where(closer, below, above)]
+        return np.array(places)
 
     def snap(self, coordinates: Floats) -> Floats:
-        return np.asarray(self._known[self._nearest(coordinates)])
+        return np.asarray(self._places[self._nearest(coordinates)])
 
     def axis(self, coordinates: Floats) -> Floats:
         return coordinates + float(self._origin)
-
-    def _decode(self, coordinates: Floats) -> Values:
-        return self._levels.take(self._nearest(coordinates))

@@ -13,8 +13,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.memo import Memo
 from shandy.data.codecs import Scale, Values
-from shandy.data.columns import Column
-from shandy.data.conform import conform, objects
+from shandy.data.columns import Column, DummyGroup
 from shandy.data.sources import Source
 from shandy.data.text import MISSING, feature_title, read_value, value_text
 
@@ -52,11 +51,11 @@ class Feature:
 
     def coordinates(self, rows: Ints | None = None) -> Floats:
         """The coordinates of some rows, or of all. Do not write to them."""
-        if rows is not None:
-            return self.column.read(lambda position: self._source.column(position)[rows])
-        return self._memo.get(
-            ("column", self.position), lambda: self.column.read(self._source.column)
-        )
+        column, source = self.column, self._source
+        if rows is not None and len(column.positions) == 1:
+            return column.read(lambda position: source.column(position)[rows])
+        whole = self._memo.get(("column", self.position), lambda: column.read_whole(source))
+        return whole if rows is None else whole[rows]
 
     def distinct(self) -> tuple[Floats, Ints]:
         """The finite coordinates of the whole column, ascending, and how often each occurs."""
@@ -69,7 +68,7 @@ class Feature:
 
     @cached_property
     def summary(self) -> Summary:
-        coordinates = self.column.read(self._source.column)
+        coordinates = self.column.read_whole(self._source)
         finite = np.isfinite(coordinates)
         present = coordinates if finite.all() else coordinates[finite]
         gaps = coordinates[np.isnan(coordinates)]
@@ -136,13 +135,12 @@ class Feature:
 
     def encode(self, values: Iterable[Any]) -> Floats:
         """The coordinates of a user's values; refuses any that the column cannot hold."""
-        codec = self.column.codec
-        return codec.encode(conform(objects(values), codec, self.name))
+        return self.column.encode(values)
 
     def labels(self, coordinates: Floats, digits: int = 4) -> list[str]:
         """Text for each coordinate, with as many digits as it takes to tell them apart."""
         coordinates = np.asarray(coordinates, dtype=np.float64)
-        typed = self.values(coordinates)
+        typed = self.column.shown(coordinates)
         values = typed.tolist() if typed.dtype == np.float64 else list(typed)
         while True:
             texts = [value_text(value, digits) for value in values]
@@ -181,5 +179,7 @@ class Feature:
             matches = [label for label in by_label if label.casefold() == text.strip().casefold()]
             if len(matches) == 1:
                 return float(by_label[matches[0]])
+            if isinstance(self.column, DummyGroup):
+                return float(self.encode([text.strip()])[0])
             cure = "type one of its levels."
         raise ShandyError(f"{self.title} cannot be {shorten(repr(text))}; {cure}")

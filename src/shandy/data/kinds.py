@@ -19,7 +19,7 @@ from shandy.data.codecs import (
     distinct,
 )
 
-_OBJECT_NUMBERS = {
+OBJECT_NUMBERS = {
     "floating": "float64",
     "mixed-integer-float": "float64",
     "integer": "int64",
@@ -53,8 +53,8 @@ def choose_codec(values: Values) -> Codec:
         codec = TimeCodec(dtype, present)
         return codec if codec.is_exact else ObservedCodec(dtype, _levels(present), codec.scale)
     holds = pd.api.types.infer_dtype(present)
-    if holds in _OBJECT_NUMBERS:
-        return _number_codec(dtype, present, np.dtype(_OBJECT_NUMBERS[holds]))
+    if holds in OBJECT_NUMBERS:
+        return _number_codec(dtype, present, np.dtype(OBJECT_NUMBERS[holds]))
     if holds in _OBJECT_SCALES:
         return ObservedCodec(dtype, _levels(present), _OBJECT_SCALES[holds])
     codec_ = LevelCodec(dtype, _levels(present))

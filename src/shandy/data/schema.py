@@ -12,6 +12,7 @@ from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
 from shandy.data.columns import Column, DummyGroup, Reader
 from shandy.data.conform import objects
+from shandy.data.dummies import find_dummies
 from shandy.data.sources import Source, is_sparse, open_source
 
 
@@ -35,29 +36,40 @@ class Schema:
             )
         _refuse_repeats(source.names or [], "X")
         _refuse_repeats(self._column_names, "feature_names")
-        declared = self._declared(categorical_features)
-        self.columns = [
-            Column(source, position, name, declared=position in declared)
-            for position, name in enumerate(self._column_names)
-        ]
-        self.has_groups = bool(feature_groups)
-        if feature_groups:
-            self._group(feature_groups)
+        self._places = {name: position for position, name in enumerate(self._column_names)}
+        self._singles = [Column(source, at, name) for name, at in self._places.items()]
+        self.groups = self._groups(feature_groups)
+        owners = {at: group for group in self.groups.values() for at in group.positions}
+        every = (owners.get(at, column) for at, column in enumerate(self._singles))
+        self.columns: list[Column] = list(dict.fromkeys(every))
+        self._features = {column.name: at for at, column in enumerate(self.columns)}
+        if self.groups:
+            _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
+        self._owners = {self._column_names[at]: group.name for at, group in owners.items()}
+        for position in self._declared(categorical_features):
+            self._singles[position].declared_categorical = True
 
-    def find(self, name: Any, names: Sequence[Hashable]) -> int:
-        """The position of ``name`` among ``names``."""
-        if isinstance(name, Hashable) and name in names:
-            return names.index(name)
-        is_position = isinstance(name, Integral) and self._source.names is None
+    def find(self, name: Any) -> int:
+        """The position of a feature. A dummy column stands for its group."""
+        if not isinstance(name, Hashable) or name not in self._features:
+            name = self._column_names[self._find_column(name, self._features)]
+            name = self._owners.get(name, name)
+        return self._features[name]
+
+    def member(self, name: Any) -> Column | None:
+        """The dummy column that ``name`` means, if it means one and not a whole feature."""
+        group = self.columns[self.find(name)]
+        if not isinstance(group, DummyGroup) or name == group.name:
+            return None
+        return self._singles[self._find_column(name, self._features)]
+
+    def _find_column(self, name: Any, known: Iterable[Hashable], by_place: bool = False) -> int:
+        if isinstance(name, Hashable) and name in self._places:
+            return self._places[name]
+        is_position = isinstance(name, Integral) and (by_place or self._source.names is None)
         if is_position and 0 <= int(name) < len(self._column_names):
-            name = self._column_names[int(name)]  # a position in X, whatever has been grouped
-            if name in names:
-                return names.index(name)
-        if isinstance(name, Hashable) and name in self._column_names:
-            at = self._column_names.index(name)
-            group = next(column.name for column in self.columns if at in column.positions)
-            raise ShandyError(f"Column {name!r} is part of a group; ask for {group!r}.")
-        raise ShandyError(f"There is no feature {shorten(repr(name))}: {suggestion(name, names)}")
+            return int(name)
+        raise ShandyError(f"There is no feature {shorten(repr(name))}: {suggestion(name, known)}")
 
     def match(self, names: Sequence[Hashable] | None, n_columns: int, what: str) -> list[int]:
         """For each column of X, where it is in a table or row with these names."""
@@ -85,6 +97,8 @@ class Schema:
         """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
         if isinstance(row, list) and len(row) == 1 and isinstance(row[0], list | tuple | Mapping):
             (row,) = row  # a one-row table, written out
+        if isinstance(row, Mapping):
+            row = self._with_dummies(row)
         names: list[Any] | None
         fields = getattr(getattr(row, "dtype", None), "names", None)
         if isinstance(row, pd.Series | Mapping):
@@ -106,6 +120,17 @@ class Schema:
         order = self.match(names, len(values), "row")
         return lambda position: values[order[position], None]
 
+    def _with_dummies(self, row: Mapping[Any, Any]) -> dict[Any, Any]:
+        """A typed-in row, in which a group's level sets its columns."""
+        own = self._source.names
+        names = own if own and any(name in row for name in own) else self._column_names
+        spelt = dict(row)
+        for name in row.keys() & self.groups.keys() - self._places.keys():
+            group = self.groups[name]
+            dummies = group.write(group.encode([spelt.pop(name)]))
+            spelt |= {names[at]: values[0] for at, values in dummies.items()}
+        return spelt
+
     def _declared(self, categorical_features: Any) -> set[int]:
         if categorical_features is None:
             return set()
@@ -120,26 +145,29 @@ class Schema:
                     f"{len(self._column_names)} columns; give one flag per column, or names."
                 )
             return {position for position, flag in enumerate(listed) if flag}
-        return {self.find(name, self._column_names) for name in listed}
+        by_place = not any(isinstance(name, Integral) for name in self._column_names)
+        return {
+            self._find_column(name, self._places, by_place)
+            for name in listed
+            if not (isinstance(name, Hashable) and name in self.groups)
+        }
 
-    def _group(self, groups: Mapping[Hashable, Iterable[Hashable]]) -> None:
-        if not isinstance(groups, Mapping):
+    def _groups(self, declared: Any) -> dict[Hashable, DummyGroup]:
+        blocks = find_dummies(self._source, self._column_names) if declared is None else {}
+        if not isinstance(declared, Mapping | None):
             raise InputTypeError("feature_groups must map each new name to its dummy columns.")
-        singles, taken = list(self.columns), set[int]()
-        for name, members in groups.items():
+        taken = set[int]()
+        for name, members in (declared or {}).items():
             if not pd.api.types.is_list_like(members):
                 raise InputTypeError(f"The group {name!r} must be a list of its dummy columns.")
-            positions = [self.find(member, self._column_names) for member in members]
-            if not positions or taken & set(positions):
+            blocks[name] = [self._find_column(member, self._places) for member in members]
+            if not blocks[name] or taken & set(blocks[name]):
                 raise ShandyError(f"The group {name!r} needs columns that no other group has.")
-            taken.update(positions)
-            self.columns[min(positions)] = DummyGroup(name, [singles[at] for at in positions])
-        self.columns = [
-            column
-            for position, column in enumerate(self.columns)
-            if position not in taken or isinstance(column, DummyGroup)
-        ]
-        _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
+            taken.update(blocks[name])
+        return {
+            name: DummyGroup(name, [self._singles[at] for at in block], is_declared=bool(declared))
+            for name, block in blocks.items()
+        }
 
 
 def _refuse_repeats(names: Sequence[Hashable], what: str) -> None:

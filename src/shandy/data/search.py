@@ -10,6 +10,7 @@ import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError, shorten, suggestion
+from shandy.core.memo import Memo
 from shandy.data.codecs import as_series
 from shandy.data.feature import Feature
 from shandy.data.table import Table
@@ -24,12 +25,16 @@ COMPARISONS = {
     "<": operator.lt,
     ">": operator.gt,
 }
+_UNCACHED = Memo(0)
 _CONDITION = re.compile(rf"(.+?)\s*({'|'.join(COMPARISONS)})\s*(.*)", re.DOTALL)
 
 
 def search(table: Table, query: str, more: Mapping[str, Feature]) -> Ints:
     """The rows that meet every term; a comma and a space part terms. ``more`` are searched too."""
     features = {**more, **{feature.title: feature for feature in table.features}}
+    for group in table.schema.groups.values():  # a condition may name a dummy column
+        dummies = (Feature(each, 0, table.source, _UNCACHED) for each in group.members)
+        features = {each.title: each for each in dummies} | features
     found = np.ones(table.n_rows, dtype=bool)
     for term in filter(None, map(str.strip, query.rstrip(",").split(", "))):
         condition = _CONDITION.fullmatch(term)
@@ -74,7 +79,7 @@ def _mentions(table: Table, features: Sequence[Feature], text: str) -> Bools:
     for feature in features:
         if feature.column.codec.scale == "category":
             levels = feature.distinct()[0]
-            matches = levels[_contains(as_series(feature.values(levels)), text)]
+            matches = levels[_contains(as_series(feature.column.shown(levels)), text)]
             found = found | np.isin(feature.coordinates(), matches)
     return found
 

@@ -11,10 +11,11 @@ import pandas as pd
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.codecs import Values, as_series, as_values
-from shandy.data.kinds import fits_float
+from shandy.data.kinds import OBJECT_NUMBERS, fits_float
 
 WIDE = 64
 """With more columns, a frame of floats is read faster whole than column by column."""
+ALL = slice(None)
 
 
 class Source:
@@ -45,9 +46,20 @@ class Source:
         """A batch with these columns."""
         raise NotImplementedError
 
-    def to_matrix(self, rows: Ints) -> Floats:
+    def numbers(self, rows: Ints) -> Floats:
+        """Some rows, with NaN for whatever is not a number."""
+        if self.is_plain:
+            return self.to_matrix(rows)
+        columns = [_as_numbers(self.column(at)[rows]) for at in range(self.n_columns)]
+        return np.array(columns).T
+
+    def ones(self, position: int) -> Ints | None:
+        """The rows in which a column is 1; None unless it is 0 in all the others."""
+        return _ones(self.column(position))
+
+    def to_matrix(self, rows: Ints, columns: Ints | slice = ALL) -> Floats:
         """The coordinates of rows, where `is_plain`."""
-        return np.asarray(self.take(rows, {}), dtype=np.float64)
+        return np.asarray(self.take(rows, {}), dtype=np.float64)[:, columns]
 
     def from_matrix(self, points: Floats) -> Any:
         """A batch from coordinates, where `is_plain`."""
@@ -60,6 +72,23 @@ class Source:
 
 def _is_plain(numbers: Any) -> bool:
     return numbers.dtype.kind in "fb" or (numbers.dtype.kind in "iu" and fits_float(numbers))
+
+
+def _as_numbers(values: Values) -> Any:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return values
+    is_numeric = values.dtype.kind in "biuf" or (
+        values.dtype == object and pd.api.types.infer_dtype(values) in OBJECT_NUMBERS
+    )
+    if not is_numeric or pd.isna(values).any():
+        return np.full(len(values), np.nan)
+    return np.asarray(values)
+
+
+def _ones(values: Values) -> Ints | None:
+    numbers = _as_numbers(values)
+    rows = np.flatnonzero(numbers != 0)
+    return rows if (numbers[rows] == 1).all() else None
 
 
 def _frame(columns: Sequence[Values]) -> pd.DataFrame:
@@ -92,8 +121,8 @@ class PandasSource(Source):
         batch.columns = self.data.columns
         return self._like_data(batch)
 
-    def to_matrix(self, rows: Ints) -> Floats:
-        return np.asarray(self._block(rows, {}), dtype=np.float64)
+    def to_matrix(self, rows: Ints, columns: Ints | slice = ALL) -> Floats:
+        return np.asarray(self._block(rows, {})[:, columns], dtype=np.float64)
 
     def from_matrix(self, points: Floats) -> Any:
         return self._from_block(points.astype(self._dtype))
@@ -114,59 +143,6 @@ class PandasSource(Source):
 
     def _like_data(self, batch: pd.DataFrame) -> Any:
         return batch if type(self.data) is pd.DataFrame else self.data._constructor(batch)
-
-
-class ArrowSource(Source):
-    """polars frames and Arrow tables, read through Arrow-backed pandas arrays."""
-
-    def __init__(self, data: Any) -> None:
-        import narwhals as nw
-
-        super().__init__(data)
-        frame = nw.from_native(data, eager_only=True)
-        self._table, self._backend = frame.to_arrow(), frame.implementation
-        # A polars Categorical has no list of levels of its own, and holds any string.
-        self._holds_any_text = [
-            self._backend.is_polars() and kind == nw.Categorical for kind in frame.schema.values()
-        ]
-        self.names = list(self._table.column_names)
-        self._columns: dict[int, Values] = {}
-
-    def column(self, position: int) -> Values:
-        import pyarrow as pa
-
-        if position not in self._columns:
-            chunks = self._table.column(position)
-            if self._holds_any_text[position]:
-                chunks = chunks.cast(chunks.type.value_type)
-            self._columns[position] = (
-                _categories(chunks)
-                if pa.types.is_dictionary(chunks.type)
-                else pd.arrays.ArrowExtensionArray(chunks)
-            )
-        return self._columns[position]
-
-    def assemble(self, columns: Sequence[Values]) -> Any:
-        import narwhals as nw
-        import pyarrow as pa
-
-        schema = self._table.schema
-        arrays = [
-            (pa.array(values).dictionary_encode() if is_text else pa.array(values)).cast(kind)
-            for values, kind, is_text in zip(
-                columns, schema.types, self._holds_any_text, strict=True
-            )
-        ]
-        table = pa.Table.from_arrays(arrays, schema=schema)
-        return nw.from_arrow(table, backend=self._backend).to_native()
-
-
-def _categories(chunks: Any) -> Values:
-    import pyarrow as pa
-
-    kind = chunks.type  # pandas cannot read unsigned codes, which polars writes
-    signed = chunks.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
-    return signed.to_pandas().array
 
 
 def _from_numpy(values: Any) -> Values:
@@ -203,7 +179,7 @@ class NumpySource(Source):
         return _to_numpy(np.column_stack(columns), self.data.dtype)
 
     def from_matrix(self, points: Floats) -> Any:
-        return points.astype(self.data.dtype)
+        return points.astype(self.data.dtype, order="C")
 
 
 class MaskedSource(Source):
@@ -278,8 +254,15 @@ class SparseSource(Source):
     def assemble(self, columns: Sequence[Values]) -> Any:
         return type(self.data)(np.column_stack(columns))
 
-    def to_matrix(self, rows: Ints) -> Floats:
-        return np.asarray(self._by_row[rows].toarray(), dtype=np.float64)
+    def ones(self, position: int) -> Ints | None:
+        columns = self._by_column
+        stored = slice(columns.indptr[position], columns.indptr[position + 1])
+        if columns.has_canonical_format and (columns.data[stored] == 1).all():
+            return np.asarray(columns.indices[stored])
+        return super().ones(position)
+
+    def to_matrix(self, rows: Ints, columns: Ints | slice = ALL) -> Floats:
+        return np.asarray(self._by_row[rows][:, columns].toarray(), dtype=np.float64)
 
     def from_matrix(self, points: Floats) -> Any:
         return type(self.data)(points.astype(self.data.dtype, copy=False))
@@ -292,6 +275,12 @@ def is_sparse(data: object) -> bool:
 def open_source(data: Any, name: str = "X") -> Source:
     if isinstance(data, list | tuple | np.matrix):
         data = _as_array(data, name)
+    for method in ("collect", "compute"):  # a lazy table, whose shape may be lazy too
+        if callable(getattr(type(data), method, None)):
+            raise InputTypeError(
+                f"{name} is a {type(data).__name__} that has no rows yet; pass {name}.{method}(), "
+                "or a sample of it."
+            )
     shape = getattr(data, "shape", None)
     if shape is not None and 0 in shape:
         raise ShandyError(f"{name} is empty (shape {tuple(shape)}); pass a table with data in it.")
@@ -312,15 +301,15 @@ def open_source(data: Any, name: str = "X") -> Source:
         return SparseSource(data)
     kind = type(data).__name__
     if shape is not None and hasattr(data, "__arrow_c_stream__"):
+        from shandy.data.arrow import open_arrow
+
         try:
-            return ArrowSource(data)
-        except (TypeError, ValueError) as error:
+            return open_arrow(data)
+        except (TypeError, ValueError, ImportError) as error:
             raise InputTypeError(
                 f"{name} is a {kind} that cannot be read as an Arrow table "
                 f"({shorten(str(error).strip(), 80)}); pass it as a pandas DataFrame."
             ) from error
-    if hasattr(data, "collect"):
-        raise InputTypeError(f"{name} is a {kind}, which has no rows yet; pass {name}.collect().")
     raise InputTypeError(
         f"{name} is a {kind}; pass a pandas or polars DataFrame, an Arrow table, a NumPy array "
         "or a SciPy sparse matrix."

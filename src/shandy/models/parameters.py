@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from shandy.core.parameters import Parameters, parameter
-from shandy.core.rules import Choice, Flag, Rule, Whole, Workers
+from shandy.core.rules import Choice, Flag, Rule, Seed, Whole, Workers
 
 RESPONSE_METHODS = {
     "auto": "Default",
@@ -30,7 +30,9 @@ class ModelParameters(Parameters):
         "'auto' is predict_proba, else decision_function, else predict. 'decision_function' is "
         "the model's own score, or the logit of its probabilities, clipped at 0.001 and 0.999.",
     )
-    random_state: int = parameter(0, Whole(0, 2**32 - 1), "Seed", "Seeds all sampling.")
+    random_state: int = parameter(
+        0, Seed(0, 2**32 - 1), "Seed", "Seeds all sampling. None draws a new seed."
+    )
     batch_size: int | None = parameter(
         None,
         Whole(1, 10**9, none="auto"),
@@ -64,15 +66,16 @@ class TableOptions(OutputOptions):
         None,
         Rule(),
         "Categorical features",
-        "Numeric columns to treat as levels, by name or as a mask. Strings, categories, booleans "
-        "and columns of 0 and 1 always are.",
+        "Numeric columns to treat as levels, by name, by position or as a mask. Strings, "
+        "categories, booleans and columns of 0 and 1 always are.",
     )
     feature_names: Any = parameter(None, Rule(), "Feature names", "A name for each column of X.")
     feature_groups: Any = parameter(
         None,
         Rule(),
         "Feature groups",
-        "Maps a new feature's name to the dummy columns that encode it.",
+        "Maps a new feature's name to the dummy columns that encode it. By default such columns "
+        "are recognised; {} groups nothing.",
     )
     X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
     y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")

@@ -43,7 +43,7 @@ class Donors:
     def _of_all(cls, table: Table) -> "Donors":
         values = np.empty((len(table.features), 1, table.n_rows))
         for feature, line in zip(table.features, values, strict=True):
-            line[0] = feature.column.read(table.source.column)
+            line[0] = feature.column.read_whole(table.source)
         return cls._sorted(values, table.names)
 
     @classmethod

@@ -89,7 +89,12 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RowParameters(TableParameters):
-    row: Any = parameter(0, Rule(), "Row", "A position in X, or a one-row table or Series.")
+    row: Any = parameter(
+        0,
+        Rule(),
+        "Row",
+        "A position in X, an index label that is not an integer, or the row itself.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
