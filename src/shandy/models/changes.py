@@ -1,11 +1,15 @@
 """The question that ICE and ALE ask: these rows, with some features set to other values."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.memo import MEGABYTE, fingerprint
+
+GROUP_BYTES = 16 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,17 @@ class Block:
 
     def __len__(self) -> int:
         return len(self.rows) * self.change.size
+
+    @property
+    def key(self) -> Hashable:
+        return self.change.features, fingerprint(self.rows, self.change.settings)
+
+
+def in_groups(blocks: Sequence[Block], row_bytes: int) -> Iterator[Sequence[Block]]:
+    """Runs of blocks whose rows and settings are small enough to be built at once."""
+    sizes = np.cumsum([len(block.rows) + block.change.size for block in blocks]) * row_bytes
+    for _, run in groupby(range(len(blocks)), lambda at: sizes[at] // GROUP_BYTES):
+        yield [blocks[at] for at in run]
 
 
 def block_cells(blocks: Sequence[Block]) -> tuple[Ints, list[Cells]]:
