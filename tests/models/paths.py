@@ -49,7 +49,7 @@ def assert_paths_agree(model, X, tolerance=1e-10, seed=0, **keywords):
     path = TreePath(runner, table)
     walked = [
         *run(path.sweep(rows, changes, EVERY)),
-        run(path.predict(len(points), build, EVERY, check_once=False)),
+        run(path.predict(len(points), points.__getitem__, build, EVERY, check_once=False)),
     ]
     batched = [
         *run(sweep_in_batches(runner, table, rows, changes, EVERY)),

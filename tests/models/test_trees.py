@@ -21,7 +21,11 @@ from sklearn.decomposition import PCA
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    TunedThresholdClassifierCV,
+)
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
@@ -211,6 +215,17 @@ def test_nested_steps_and_searches():
     assert_paths_agree(fitted(search, WORDS, "many"), WORDS)
 
 
+def test_wrappers_that_only_move_the_threshold():
+    inner = make_pipeline(prep.StandardScaler(), lgb.LGBMClassifier(**LGB))
+    for model in (FixedThresholdClassifier(inner), TunedThresholdClassifierCV(inner, cv=2)):
+        assert_paths_agree(fitted(model, GAPPY, "two"), GAPPY)
+
+
+def test_a_frozen_model():
+    frozen = pytest.importorskip("sklearn.frozen")
+    assert_paths_agree(frozen.FrozenEstimator(fitted(FAMILIES[0], GAPPY)), GAPPY)
+
+
 def test_dummy_columns_as_one_feature():
     X = pd.get_dummies(WORDS, columns=["word"])
     groups = {"word": [name for name in X if name.startswith("word")]}
@@ -288,7 +303,7 @@ def _patched():
         lambda: fitted(make_pipeline(prep.Normalizer(), FAMILIES[0]), PLAIN),
         lambda: fitted(forests.GradientBoostingRegressor(**FEW, init=LinearRegression()), PLAIN),
         lambda: fitted(lgb.LGBMRegressor(**LGB, linear_tree=True), PLAIN),
-        lambda: fitted(xgb.XGBRegressor(**XGB, booster="dart"), PLAIN),
+        lambda: fitted(xgb.XGBRegressor(**XGB, booster="dart", one_drop=True), PLAIN),
         lambda: fitted(
             xgb.XGBRegressor(**XGB, multi_strategy="multi_output_tree"), PLAIN, "several"
         ),
@@ -301,7 +316,7 @@ def test_what_is_unknown_or_altered_is_not_read(make):
 def test_trees_that_disagree_with_the_model_are_dropped():
     model = fitted(forests.HistGradientBoostingRegressor(**HGB), PLAIN)
     asked = ask(model, PLAIN)
-    asked.runner.ensemble.groves[0].thresholds[:] += 0.2
+    asked.runner.ensemble.groves[0].values[:] *= 1.01
     rows = np.arange(50)
     changes = random_changes(asked.table, rows)
     expected = run(ask(lambda X: model.predict(X), PLAIN).sweep(rows, changes, 0))
@@ -361,6 +376,19 @@ def _walks_in_a_new_process(before, **environment):
 
 def test_batches_answer_where_numba_is_absent():
     assert not _walks_in_a_new_process("sys.modules['numba'] = None")
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_of_compiled_code_is_replaced(tmp_path, suffix):
+    assert _walks_in_a_new_process("", NUMBA_CACHE_DIR=str(tmp_path))
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:20])
+    assert _walks_in_a_new_process("", NUMBA_CACHE_DIR=str(tmp_path))
+    assert file.stat().st_size > 20
+
+
+def test_batches_answer_where_numba_cannot_compile():
+    _walks_in_a_new_process("import numba; numba.njit = lambda *_, **__: 1 / 0")
 
 
 @pytest.mark.parametrize(("method", "spared"), [("ice", "layer_walk"), ("ale", "grid_walk")])

@@ -8,11 +8,12 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints, distinct_rows
 from shandy.core.memo import fingerprint
-from shandy.core.steps import Steps
+from shandy.core.steps import Steps, part
 from shandy.data.table import Table
 from shandy.models.batching import Runner
+from shandy.models.changes import Block, Change, block_cells, in_groups
 from shandy.models.predictor import Batch
-from shandy.models.sweeps import Change, sweep_in_batches
+from shandy.models.sweeps import predict_cells, sweep_in_batches
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import CHECKED, TreePath, is_compiled
 
@@ -35,12 +36,16 @@ class TableModel:
     """If not, trees are walked only if an earlier question has compiled the walk."""
 
     def predict_all(self, points: Floats) -> Steps[Floats]:
-        """Points by outputs; for a few points."""
-        key = ("all", fingerprint(points))
-        found: Floats | None = self.runner.memo.find(key)
-        if found is None:
-            found = self.runner.memo.keep(key, (yield from self._predict(points, slice(None))))
-        return found
+        """Points by outputs. It shares its cache with `predict`."""
+        key, every = ("points", fingerprint(points)), slice(0, len(self.runner.outputs))
+        entry: tuple[int, Floats] | None = self.runner.memo.find(key)
+        if entry is not None and entry[1].shape[1] == every.stop:
+            return entry[1]
+        answers = yield from self._predict(points, every)
+        self.runner.remember(key, every, answers, 0)
+        # LIME's first point is the explained row, which is asked for next.
+        self.runner.remember(("points", fingerprint(points[:1])), every, answers[:1].copy(), 0)
+        return answers
 
     def predict(self, points: Floats, output: int) -> Steps[Floats]:
         """One output for each point."""
@@ -66,8 +71,10 @@ class TableModel:
 
         if len(rows) >= MANY_POINTS:
             with suppress(Unsupported):
-                path = self._trees(len(rows))
-                return (yield from path.predict(len(rows), build, kept, check_once=False))
+                walk = self._trees(len(rows)).predict(
+                    len(rows), lambda some: table.points(rows[some]), build, kept, check_once=False
+                )
+                return (yield from walk)
         return (yield from self.runner.run(len(rows), build, table.source.row_bytes, kept))
 
     def sweep(self, rows: Ints, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
@@ -87,6 +94,22 @@ class TableModel:
             for at, answer in zip(unknown, fresh, strict=True):
                 answers[at] = runner.remember(keys[at], kept, answer, output)
         return [answers[at] for at in found]
+
+    def sweep_blocks(self, blocks: Sequence[Block], output: int) -> Steps[list[Floats]]:
+        """For each block, one output for its rows by its settings: many small sweeps at once."""
+        runner, answers = self.runner, list[Floats]()
+        for some in in_groups(blocks, self.table.source.row_bytes):
+            key = (id(self.table), *(block.key for block in some))
+            ends = np.cumsum([len(block) for block in some])
+            found = runner.recall(key, output)
+            if found is None:
+                kept = runner.kept_outputs(int(ends[-1]), output)
+                shares = len(answers) / len(blocks), (len(answers) + len(some)) / len(blocks)
+                fresh = yield from part(self._sweep_blocks(some, kept), *shares)
+                found = runner.remember(key, kept, fresh, output)
+            for block, flat in zip(some, np.split(found, ends[:-1]), strict=True):
+                answers.append(flat.reshape(len(block.rows), -1))
+        return answers
 
     def sweep_points(
         self, points: Floats, feature: int, settings: Floats, output: int
@@ -111,6 +134,11 @@ class TableModel:
                 return (yield from path.sweep(rows, changes, kept))
         return (yield from sweep_in_batches(self.runner, self.table, rows, changes, kept))
 
+    def _sweep_blocks(self, blocks: Sequence[Block], kept: slice) -> Steps[Floats]:
+        with suppress(Unsupported):
+            return (yield from self._trees(sum(map(len, blocks))).sweep_blocks(blocks, kept))
+        return (yield from predict_cells(self.runner, self.table, *block_cells(blocks), kept))
+
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
         first, group = distinct_rows(points)
         unique = points if len(first) == len(points) else points[first]
@@ -122,6 +150,9 @@ class TableModel:
 
         if len(points) >= MANY_POINTS or (len(points) and self.runner.memo.find(CHECKED)):
             with suppress(Unsupported):
-                path = self._trees(len(unique))
-                return (yield from path.predict(len(unique), build, kept, check_once=True))[group]
-        return (yield from self.runner.run(len(unique), build, 8 * points.shape[1], kept))[group]
+                walk = self._trees(len(unique)).predict(
+                    len(unique), unique.__getitem__, build, kept, check_once=True
+                )
+                return (yield from walk)[group]
+        row_bytes = 8 * table.source.n_columns
+        return (yield from self.runner.run(len(unique), build, row_bytes, kept))[group]

@@ -1,6 +1,6 @@
 """One form for the trees of every library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 FEW_INPUTS = 64
 NO_MEMBERS = np.empty((0, 1), dtype=np.uint8)
-_PARSED = Memo(32 * MEGABYTE)
+_DONE = Memo(32 * MEGABYTE)
 
 
 class Unsupported(Exception):
@@ -61,6 +61,12 @@ class Ensemble:
     """The names of those columns, where the model picks them by name."""
     prepare: Callable[[Any], Any]
     """From a batch to a matrix of inputs, dense or sparse, in the precision that the trees see."""
+    precision: type[np.floating[Any]]
+    route: Callable[[Floats], tuple[Any, Ints]]
+    """From any rows by inputs to the matrix that a walk should get in their place, and the leaves
+    that the library itself finds for them: rows by trees, counted from each tree's root."""
+    signature: bytes
+    """The same for the same trees, so that they are audited only once."""
     absent: float = 0.0
     """What an entry that a sparse matrix leaves out means."""
     tolerance: float = 1e-9
@@ -96,9 +102,19 @@ class Ensemble:
         return inputs
 
 
-def parse_once(dump: bytes, parse: Callable[[], T]) -> T:
-    """Known by all that the model has just written of itself, so a changed model is parsed anew."""
-    return _PARSED.get(fingerprint(np.frombuffer(dump, np.uint8)), parse)
+def sign(dump: bytes) -> bytes:
+    return fingerprint(np.frombuffer(dump, np.uint8))
+
+
+def once(key: Hashable, work: Callable[[], T]) -> T:
+    """For work on a model's trees that later calls need not repeat."""
+    return _DONE.get(key, work)
+
+
+def require_known(what: str, found: Iterable[Any], known: str) -> None:
+    """A field that a later version adds may change what the others mean."""
+    if unknown := set(found).difference(known.split()):
+        raise Unsupported(f"unknown {what}: {sorted(unknown)}")
 
 
 def starts(sizes: Any) -> Ints:
@@ -115,6 +131,13 @@ def numbers(batch: Any, dtype: type[np.floating[Any]]) -> Any:
     """A batch of any kind as a dense or sparse matrix."""
     if is_sparse(batch):
         return batch.astype(dtype)
+    if not isinstance(batch, pd.DataFrame | np.ndarray):
+        import narwhals as nw
+
+        # NumPy would parse a level "3" as the number 3, where a library may take its position.
+        kinds = nw.from_native(batch, eager_only=True).schema.values()
+        if not all(kind.is_numeric() or kind == nw.Boolean for kind in kinds):
+            raise Unsupported("a column holds something else than numbers")
     with np.errstate(over="ignore"):
         if isinstance(batch, pd.DataFrame) and not all(
             isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in batch.dtypes
@@ -124,8 +147,11 @@ def numbers(batch: Any, dtype: type[np.floating[Any]]) -> Any:
         return np.asarray(batch.to_numpy(dtype) if hasattr(batch, "iloc") else batch, dtype=dtype)
 
 
-def coded(frame: pd.DataFrame, levels: Sequence[Any], dtype: type[np.floating[Any]]) -> Any:
-    """A frame as a matrix, with each category column in turn coded by its list in ``levels``."""
+def coded(frame: Any, levels: Sequence[Any], dtype: type[np.floating[Any]]) -> Any:
+    """As `numbers`, with each of pandas' category columns coded by the next list in ``levels``."""
+    kinds = frame.dtypes if isinstance(frame, pd.DataFrame) else ()
+    if not any(isinstance(kind, pd.CategoricalDtype) for kind in kinds):
+        return numbers(frame, dtype)
     known = iter(levels)
     matrix = np.empty(frame.shape[::-1], dtype=dtype)
     for line, (_, column) in zip(matrix, frame.items(), strict=True):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.data.sources import is_sparse
 from shandy.models.trees.ensemble import (
     NO_MEMBERS,
@@ -24,9 +24,10 @@ from shandy.models.trees.ensemble import (
     finite,
     identity,
     no_sets,
-    numbers,
-    parse_once,
+    once,
+    require_known,
     sigmoid,
+    sign,
     softmax,
     starts,
 )
@@ -42,38 +43,50 @@ _LINKS: dict[str, tuple[_Map, _Map]] = {
     **dict.fromkeys(["binary:logistic", "reg:logistic"], (lambda p: np.log(p / (1 - p)), sigmoid)),
     **dict.fromkeys(["multi:softprob", "multi:softmax"], (identity, softmax)),
 }
+_TREE_FIELDS = (
+    "model cats enc offsets values type feature_segments sorted_idx gbtree_model_param name gbtree "
+    "num_parallel_tree num_trees iteration_indptr tree_info trees "
+    "base_weights categories categories_nodes categories_segments categories_sizes default_left id "
+    "left_children loss_changes parents right_children split_conditions split_indices split_type "
+    "sum_hessian tree_param num_deleted num_feature num_nodes size_leaf_vector"
+)
 _TYPES = {b"i": "i1", b"U": "u1", b"I": ">i2", b"l": ">i4", b"L": ">i8", b"d": ">f4"}
 
 
 def read_xgboost(model: Any, method: str) -> Ensemble:
     is_wrapper = hasattr(model, "get_booster")
     booster = model.get_booster() if is_wrapper else model
-    learner = json.loads(booster.save_config())["learner"]
+    config = json.loads(booster.save_config())
+    require_known("format", [str(config["version"][0])], "2 3")
+    learner = config["learner"]
     objective, shape = learner["objective"]["name"], learner["learner_model_param"]
     if not stock_name(booster) or learner["gradient_booster"]["name"] != "gbtree":
         raise Unsupported("not plain trees")
-    if objective not in _LINKS:
-        raise Unsupported(f"the objective {objective}")
+    require_known("objective", [objective], " ".join(_LINKS))
     if is_wrapper and booster.attr("best_iteration") is not None:  # a bare booster uses them all
         booster = booster[: booster.best_iteration + 1]
     raw = bytes(booster.save_raw("ubj"))
     n_scores = max(int(shape["num_class"]), int(shape["num_target"]))
-    grove, depth = parse_once(raw, lambda: _grove(raw))
+    signature = sign(raw)
+    grove, depth = once(signature, lambda: _grove(raw))
+    n_inputs = int(shape["num_feature"])
     to_margin, to_answer = _LINKS[objective]
+    if method == "margin":
+        to_answer = identity
+    elif objective == "reg:quantileerror" and _sorts_quantiles(booster, n_inputs, n_scores):
+        to_answer = np.sort
     baseline = to_margin(np.array(json.loads(shape["base_score"]), np.float32).astype(np.float64))
     missing = np.float32(model.missing if is_wrapper else np.nan)
-    levels = _levels(raw) if "c" in (booster.feature_types or ()) else None
+    levels = _levels(raw) if "c" in (booster.feature_types or ()) else []
 
     def link(sums: Floats) -> Floats:
         answers = to_answer(baseline + sums)
         return both_classes(answers) if method == "predict_proba" else answers
 
     def prepare(batch: Any) -> Any:
-        if levels is not None and isinstance(batch, pd.DataFrame):
-            _require_known(batch, levels)
-            matrix = coded(batch, levels, np.float32)
-        else:
-            matrix = numbers(batch, np.float32)
+        if levels and isinstance(batch, pd.DataFrame):
+            _require_stored(batch, levels)
+        matrix = coded(batch, levels, np.float32)
         if not np.isnan(missing):
             entries = matrix.data if is_sparse(matrix) else matrix
             entries = np.where(entries == missing, np.float32(np.nan), entries)
@@ -83,19 +96,36 @@ def read_xgboost(model: Any, method: str) -> Ensemble:
                 matrix = entries
         return finite(matrix, allow_nan=True)
 
+    def route(probes: Floats) -> tuple[Any, Ints]:
+        from xgboost import DMatrix
+
+        leaves = booster.predict(DMatrix(probes), pred_leaf=True, validate_features=False)
+        return probes, leaves.reshape(len(probes), -1).astype(np.intp)
+
     return Ensemble(
         groves=[grove],
         depth=depth,
         n_scores=n_scores,
         link=link,
-        origins=np.arange(int(shape["num_feature"])),
+        origins=np.arange(n_inputs),
         prepare=prepare,
+        precision=np.float32,
+        route=route,
+        signature=signature,
         absent=np.nan,
         tolerance=1e-5,  # it adds in float32
     )
 
 
-def _require_known(frame: pd.DataFrame, levels: list[list[Any]]) -> None:
+def _sorts_quantiles(booster: Any, n_inputs: int, n_scores: int) -> bool:
+    """Newer versions do, so that quantiles never cross. Ask with margins that fall steeply."""
+    falling = -1e30 * np.arange(n_scores)[None]
+    row = np.full((1, n_inputs), np.nan)
+    answer = booster.inplace_predict(row, base_margin=falling, validate_features=False).ravel()
+    return bool(answer[0] < answer[-1])
+
+
+def _require_stored(frame: pd.DataFrame, levels: list[list[Any]]) -> None:
     """XGBoost refuses new levels, and stores those outside ASCII cut short."""
     kinds = (kind for kind in frame.dtypes if isinstance(kind, pd.CategoricalDtype))
     for kind, known in zip(kinds, levels, strict=False):
@@ -134,12 +164,19 @@ def _grove(raw: bytes) -> tuple[Grove, int]:
     """The trees, and a bound on their depth."""
     if not re.search(rb"size_leaf_vectorSL\x00{7}\x01[01]", raw):
         raise Unsupported("a leaf holds several scores")
+    # The fields around the trees, and those of the first tree. A key follows its length.
+    head = raw[raw.index(b"\x05model{") : raw.index(b"size_leaf_vector")]
+    tail = raw[raw.rindex(b"size_leaf_vector") : raw.rindex(b"learner_model_param")]
+    keys = re.findall(rb"L\x00{7}(.)([a-z_]{2,})", head + tail, re.DOTALL)
+    require_known("fields", (key[: size[0]].decode() for size, key in keys), _TREE_FIELDS)
     left, sizes = _field(raw, "left_children")
     roots = starts(sizes)
     right = _field(raw, "right_children")[0]
     conditions = _field(raw, "split_conditions")[0]
     sets, members = no_sets(len(left)), NO_MEMBERS
     by_level, counts = _field(raw, "categories_nodes")
+    if _field(raw, "split_type")[0].max() > 1:
+        raise Unsupported("an unknown kind of split")
     if len(by_level):
         sets = sets.copy()
         sets[by_level + np.repeat(roots, counts)] = np.arange(len(by_level))

@@ -7,6 +7,7 @@ allocate nothing, which also keeps them quick to compile. See `Grove` for the tr
 
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 
+from contextlib import suppress
 from functools import cache, partial
 
 from numba import njit, types, uint64
@@ -32,14 +33,19 @@ _FLAGS, _MATRIX, _CUBE = types.uint8[:, ::1], types.float64[:, ::1], types.float
 
 
 def _compiled(*arguments):
-    """Make a walk into a function that returns it compiled."""
+    """Make a walk into a function that returns it compiled, or None if numba cannot do that."""
 
     def compile_now(walk):
         signature = types.void(*_GROVE, *arguments)
-        try:
-            return njit(signature, nogil=True, cache=True, **_OPTIONS)(walk)
-        except (RuntimeError, OSError):  # neither the package nor the home folder is writable
-            return njit(signature, nogil=True, **_OPTIONS)(walk)
+        jit = partial(njit, nogil=True, **_OPTIONS)
+        with suppress(Exception):
+            return jit(signature, cache=True)(walk)
+        with suppress(Exception):  # the files on disk may be damaged; this discards them
+            jit(cache=True)(walk).recompile()
+            return jit(signature, cache=True)(walk)
+        with suppress(Exception):  # neither the package nor the home folder may be writable
+            return jit(signature)(walk)
+        return None
 
     return lambda walk: cache(partial(compile_now, walk))
 

@@ -14,16 +14,14 @@ from shandy.core.memo import MEGABYTE
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table import Table
 from shandy.models.batching import Runner
-from shandy.models.changes import Cells, Change
+from shandy.models.changes import Block, Change
 from shandy.models.pace import Pace
 from shandy.models.predictor import Batch
-from shandy.models.sweeps import predict_cells
+from shandy.models.trees.check import Check
 from shandy.models.trees.ensemble import Ensemble, Unsupported
 
 STEP_BYTES = 48 * MEGABYTE
 FIRST_PACED_ROWS = 1024
-CHECKS = 64
-"""How many answers of a walk the model is asked to confirm."""
 CHECKED = "trees are checked"
 """The key under which a runner remembers that the model has confirmed `TreePath.predict`."""
 
@@ -34,7 +32,7 @@ def _walks() -> Any:
     try:
         is_compiled = not import_module("numba").config.DISABLE_JIT
         return import_module("shandy.models.trees.walks") if is_compiled else None
-    except ImportError:
+    except Exception:  # absent, or broken
         return None
 
 
@@ -53,33 +51,39 @@ class TreePath:
         runner.predictor.verify()
         self._runner, self._table = runner, table
         self._ensemble: Ensemble = runner.ensemble
+        self._check = Check(runner, table, runner.ensemble)
 
     def predict(
-        self, n_rows: int, build: Callable[[slice | Ints], Batch], kept: slice, *, check_once: bool
+        self,
+        n_rows: int,
+        points: Callable[[Ints], Floats],
+        build: Callable[[slice | Ints], Batch],
+        kept: slice,
+        *,
+        check_once: bool,
     ) -> Steps[Floats]:
-        """Rows by kept outputs. ``build`` makes the batch for some of the rows.
+        """Rows by kept outputs. ``points`` and ``build`` give some rows, and their batch.
 
         ``check_once`` suits a long series of similar questions, such as LIME's.
         """
         runner, ensemble = self._runner, self._ensemble
 
         def walk(stretch: slice) -> Floats:
-            inputs = self._inputs(build(stretch).data)
-            # A grid that sweeps nothing, so that LIME and ICE wait for one compilation, not two.
-            sums = _walks().walk_grid(ensemble, inputs, inputs[:, :1].copy(), self._owners([]) + 1)
-            return self._answers(sums, kept)
+            return self._answers(
+                _walks().rows_by_grid(ensemble, self._inputs(build(stretch).data)), kept
+            )
 
+        self._check.splits(_walks().rows_by_grid)
         answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
         if not (check_once and runner.memo.find(CHECKED)):
-            some = np.unique(np.linspace(0, n_rows - 1, CHECKS).astype(np.intp))
-            row_bytes = self._table.source.row_bytes
-            expected = runner.run(len(some), lambda stretch: build(some[stretch]), row_bytes, kept)
-            self._confirm(answers[some], (yield from part(expected, 1, 1)))
+            yield from self._check.rows(points, build, answers, kept)
             runner.memo.keep(CHECKED, check_once)
         return answers
 
     def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         """For each change: rows by settings by kept outputs."""
+        by_grid = any(change.is_shared for change in changes)
+        self._check.splits(_walks().rows_by_grid if by_grid else _walks().rows_by_layers)
         answers: dict[int, Floats] = {}
         for together in _walk_plan(changes):
             some = [changes[at] for at in together]
@@ -88,8 +92,34 @@ class TreePath:
             found = yield from part(walk(rows, some, kept), start, end)
             answers.update(zip(together, found, strict=True))
         ordered = [answers[at] for at in range(len(changes))]
-        yield from part(self._check(rows, changes, ordered, kept), 1, 1)
+        yield from self._check.sweep(rows, changes, ordered, kept)
         return ordered
+
+    def sweep_blocks(self, blocks: Sequence[Block], kept: slice) -> Steps[Floats]:
+        """The blocks' cells, end to end, by kept outputs. They share two batches and a check."""
+        self._check.splits(_walks().rows_by_grid)
+        table, rows = self._table, np.concatenate([block.rows for block in blocks])
+        bounds = np.cumsum([0, *(block.change.size for block in blocks)])
+        blank = np.full(bounds[-1], rows[0])
+        changed: dict[int, Floats] = {}
+        for block, start in zip(blocks, bounds, strict=False):
+            change = block.change
+            for feature, values in zip(change.features, change.settings[0].T, strict=True):
+                if feature not in changed:
+                    changed[feature] = np.array(table.features[feature].coordinates(blank))
+                changed[feature][start : start + len(values)] = values
+        settings = np.split(self._inputs(table.changed_batch(blank, changed)), bounds[1:-1], axis=1)
+        ends = np.cumsum([len(block.rows) for block in blocks[:-1]], dtype=np.intp)
+        inputs = np.split(self._inputs(table.changed_batch(rows, {})), ends, axis=1)
+        sums = []
+        for block, own, grid in zip(blocks, inputs, settings, strict=True):
+            is_swept = self._owners([block.change]) + 1
+            found = _walks().walk_grid(self._ensemble, own.copy(), grid.copy(), is_swept)
+            sums.append(found.transpose(0, 2, 1).reshape(len(found), 1, -1))
+            yield Progress(len(sums) / len(blocks))
+        answers = self._answers(np.concatenate(sums, axis=2), kept)[:, 0]
+        yield from self._check.blocks(blocks, answers, kept)
+        return answers
 
     def _sweep_grid(
         self, rows: Ints, changes: Sequence[Change], kept: slice
@@ -189,33 +219,6 @@ class TreePath:
             for feature in change.features:
                 owners[list(self._table.features[feature].column.positions)] = at
         return owners[self._columns]
-
-    def _check(
-        self, rows: Ints, changes: Sequence[Change], answers: Sequence[Floats], kept: slice
-    ) -> Steps[None]:
-        rng = np.random.default_rng(0)
-        half = max(1, CHECKS // len(changes) // 2)
-        drawn = rng.integers(len(rows), size=(len(changes), 4 * half))
-        spreads = rng.permuted(np.linspace(np.zeros(len(changes)), 1, 2 * half).T, axis=1)
-        cells, walked = [], []
-        for change, answer, some, spread in zip(changes, answers, drawn, spreads, strict=True):
-            # The answers that move most are the ones that a misread tree would get wrong.
-            moves = np.ptp(answer[some], axis=1).max(axis=1)
-            places = np.concatenate([some[(-moves).argsort()[:half]], some[:half]])
-            settings = (spread * (change.size - 1)).astype(np.intp)
-            cells.append(Cells(change, places * change.size + settings))
-            walked.append(answer[places, settings])
-        expected = yield from predict_cells(self._runner, self._table, rows, cells, kept)
-        self._confirm(np.concatenate(walked), expected)
-
-    def _confirm(self, walked: Floats, expected: Floats) -> None:
-        runner = self._runner
-        scale = max(np.abs(expected).max(), np.abs(runner.predictor.probe_answers).max())
-        if runner.outputs.response == "log-odds":  # it magnifies the rounding of a probability
-            scale *= 10
-        if np.abs(walked - expected).max() > self._ensemble.tolerance * scale:
-            runner.ensemble = None
-            raise Unsupported("the model disagrees with its trees")
 
 
 def _walk_plan(changes: Sequence[Change]) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""From a user's model to an `Ensemble`, through any searches and Pipelines around the trees."""
+"""From a user's model to an `Ensemble`, through any wrappers and Pipelines around the trees."""
 
 import logging
 from collections.abc import Callable
@@ -41,6 +41,12 @@ def _read_search(search: Any, method: str) -> Ensemble:
     return _read(search.best_estimator_, method)
 
 
+def _read_wrapped(wrapper: Any, method: str) -> Ensemble:
+    """These wrappers change only the labels, which are never read from the trees."""
+    # Not getattr: a FrozenEstimator would hand out the attribute of the model inside it.
+    return _read(vars(wrapper).get("estimator_", wrapper.estimator), method)
+
+
 def _read_pipeline(pipeline: Any, method: str) -> Ensemble:
     *steps, last = (step for _, step in pipeline.steps if step not in (None, "passthrough"))
     ensemble = _read(last, method)
@@ -66,6 +72,7 @@ def _both_kinds(prefixes: str) -> list[str]:
 
 _FORESTS = "sklearn.DecisionTree sklearn.ExtraTree sklearn.RandomForest sklearn.ExtraTrees"
 _SEARCHES = "GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV"
+_WRAPPERS = "FixedThresholdClassifier TunedThresholdClassifierCV FrozenEstimator"
 _READERS: dict[str | None, Callable[[Any, str], Ensemble]] = {
     **dict.fromkeys(_both_kinds(_FORESTS), read_forest),
     **dict.fromkeys(_both_kinds("sklearn.GradientBoosting"), read_boosting),
@@ -73,5 +80,6 @@ _READERS: dict[str | None, Callable[[Any, str], Ensemble]] = {
     **dict.fromkeys([*_both_kinds("lightgbm.LGBM"), "lightgbm.Booster"], read_lightgbm),
     **dict.fromkeys([*_both_kinds("xgboost.XGB xgboost.XGBRF"), "xgboost.Booster"], read_xgboost),
     **{f"sklearn.{name}": _read_search for name in _SEARCHES.split()},
+    **{f"sklearn.{name}": _read_wrapped for name in _WRAPPERS.split()},
     "sklearn.Pipeline": _read_pipeline,
 }

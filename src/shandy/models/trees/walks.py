@@ -8,7 +8,7 @@ from sklearn.utils._openmp_helpers import _openmp_effective_n_threads as count_t
 
 from shandy.core.arrays import Floats, Ints
 from shandy.models.trees import kernels
-from shandy.models.trees.ensemble import Ensemble
+from shandy.models.trees.ensemble import Ensemble, Unsupported
 
 TILE_ROWS = 2048
 """The inputs and sums of this many rows stay in the processor's cache."""
@@ -18,7 +18,7 @@ THREAD_WORK = 50_000
 
 def walk_grid(ensemble: Ensemble, inputs: Floats, settings: Floats, is_swept: Ints) -> Floats:
     """Scores by settings by rows. ``settings`` gives the values of the inputs that are swept."""
-    walk = kernels.grid_walk()
+    walk = _require(kernels.grid_walk())
     n_settings = settings.shape[1]
     sums = np.zeros((ensemble.n_scores, n_settings, inputs.shape[1]))
 
@@ -41,7 +41,7 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
 
     ``changes`` says which change each input belongs to, or -1.
     """
-    walk = kernels.layer_walk()
+    walk = _require(kernels.layer_walk())
     n_settings, n_rows = len(layers) - 1, layers.shape[2]
     n_variants = 1 + n_changes * n_settings
     sums = np.zeros((ensemble.n_scores, n_variants, n_rows))
@@ -67,6 +67,21 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
     return sums
 
 
+def rows_by_grid(ensemble: Ensemble, inputs: Floats) -> Floats:
+    """The rows as they are. Either walk can give them, so nobody waits for a second to compile."""
+    return walk_grid(ensemble, inputs, inputs[:, :1].copy(), np.zeros(len(inputs), dtype=np.intp))
+
+
+def rows_by_layers(ensemble: Ensemble, inputs: Floats) -> Floats:
+    return walk_layers(ensemble, np.stack([inputs, inputs]), np.full(len(inputs), -1, np.intp), 0)
+
+
+def _require(walk: Callable[..., None] | None) -> Callable[..., None]:
+    if walk is None:
+        raise Unsupported("numba cannot compile the walk")
+    return walk
+
+
 def _share(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
     n_trees = sum(len(grove.roots) for grove in ensemble.groves)
     n_threads = max(1, min(count_threads(), n_rows, n_rows * n_trees // THREAD_WORK))
@@ -79,6 +94,9 @@ def _share(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) 
         for tile in tiles[thread::n_threads]:
             walk_tile(tile)
 
+    if n_threads == 1:  # a pool would cost more than a small walk
+        walk_share(0)
+        return
     with ThreadPoolExecutor(n_threads) as pool:
         others = pool.map(walk_share, range(1, n_threads))
         walk_share(0)

@@ -1,0 +1,124 @@
+"""The model confirms some answers of each walk, or loses its trees.
+
+The audit covers the splits. This covers the rest: the way from a batch to the trees' inputs, the
+leaves' values and the link. Most rows are chosen by the data alone, since a misread model may well
+look calm where it is wrong.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.steps import Steps, part
+from shandy.data.table import Table
+from shandy.models.batching import Runner
+from shandy.models.changes import Block, Cells, Change, block_cells
+from shandy.models.predictor import Batch
+from shandy.models.sweeps import predict_cells
+from shandy.models.trees.audit import reaches_same_leaves
+from shandy.models.trees.ensemble import Ensemble, Unsupported, once, starts
+
+logger = logging.getLogger("shandy.trees")
+
+CHECKED_ROWS = 96
+MOST_SEARCHED = 2**17
+"""Of more rows times features than this, only evenly spaced rows are searched for odd ones."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """Its methods raise `Unsupported` where the model disagrees."""
+
+    runner: Runner
+    table: Table
+    ensemble: Ensemble
+
+    def splits(self, walk: Callable[[Ensemble, Floats], Floats]) -> None:
+        key = ("audit", self.ensemble.signature)
+        try:
+            is_right = once(key, lambda: reaches_same_leaves(self.ensemble, walk))
+        except Exception as error:  # the libraries' insides may change
+            self._drop(repr(error))
+        if not is_right:
+            self._drop("the library finds other leaves")
+
+    def rows(
+        self,
+        points: Callable[[Ints], Floats],
+        build: Callable[[Ints], Batch],
+        answers: Floats,
+        kept: slice,
+    ) -> Steps[None]:
+        some = np.union1d(self._odd_rows(len(answers), points), _ends(answers[:, 0]))
+        row_bytes = self.table.source.row_bytes
+        expected = self.runner.run(len(some), lambda stretch: build(some[stretch]), row_bytes, kept)
+        yield from self._confirm(answers[some], expected)
+
+    def sweep(
+        self, rows: Ints, changes: Sequence[Change], answers: Sequence[Floats], kept: slice
+    ) -> Steps[None]:
+        """Each change gets a share of the odd rows, spread over its settings, and its two ends."""
+        odd = self._odd_rows(len(rows), lambda some: self.table.points(rows[some]))
+        shape = (len(changes), -(-len(odd) // len(changes)))
+        shares = np.resize(np.random.default_rng(0).permutation(odd), shape)
+        spread = np.linspace(0, 1, shape[1])
+        cells, walked = [], []
+        for change, answer, share in zip(changes, answers, shares, strict=True):
+            # Transposed, as a walk lays them out, so that nothing is copied.
+            end_settings, end_rows = np.divmod(_ends(answer[..., 0].T), len(rows))
+            some = np.append(share, end_rows)
+            settings = np.append((spread * (change.size - 1)).astype(np.intp), end_settings)
+            cells.append(Cells(change, some * change.size + settings))
+            walked.append(answer[some, settings])
+        expected = predict_cells(self.runner, self.table, rows, cells, kept)
+        yield from self._confirm(np.concatenate(walked), expected)
+
+    def blocks(self, blocks: Sequence[Block], answers: Floats, kept: slice) -> Steps[None]:
+        """The odd rows at one setting each, the first cell of each block, and the two ends."""
+        rows, cells = block_cells(blocks)
+        odd = self._odd_rows(len(rows), lambda some: self.table.points(rows[some]))
+        widths = np.repeat(
+            [each.change.size for each in blocks], [len(each.rows) for each in blocks]
+        )
+        firsts = starts([len(each) for each in blocks])
+        is_asked = np.zeros(len(answers), dtype=bool)
+        is_asked[starts(widths)[odd] + np.random.default_rng(0).integers(widths[odd])] = True
+        is_asked[firsts] = is_asked[_ends(answers[:, 0])] = True
+        asked = [
+            Cells(each.change, each.places[mask])
+            for each, mask in zip(cells, np.split(is_asked, firsts[1:]), strict=True)
+        ]
+        expected = predict_cells(self.runner, self.table, rows, asked, kept)
+        yield from self._confirm(answers[is_asked], expected)
+
+    def _odd_rows(self, n_rows: int, points: Callable[[Ints], Floats]) -> Ints:
+        """Rows at the ends of each feature or with a gap in it, and then evenly spaced ones."""
+        searched = np.arange(0, n_rows, -(-n_rows * len(self.table.features) // MOST_SEARCHED))
+        columns = points(searched).T
+        gaps = np.isnan(columns)
+        ends = [np.where(gaps, -np.inf, side).argmax(axis=1) for side in (columns, -columns)]
+        odd = searched[np.unique([*ends, gaps.argmax(axis=1)])]
+        odd = odd[:: -(-3 * len(odd) // (2 * CHECKED_ROWS))]
+        return np.append(odd, np.linspace(0, n_rows - 1, CHECKED_ROWS - len(odd)).astype(np.intp))
+
+    def _confirm(self, walked: Floats, asking: Steps[Floats]) -> Steps[None]:
+        runner, expected = self.runner, (yield from part(asking, 1, 1))
+        scale = max(np.abs(expected).max(), np.abs(runner.predictor.probe_answers).max())
+        if runner.outputs.response == "log-odds":  # it magnifies the rounding of a probability
+            scale *= 10
+        if np.abs(walked - expected).max() > self.ensemble.tolerance * scale:
+            self._drop("the model gives other answers")
+
+    def _drop(self, reason: str) -> NoReturn:
+        logger.debug("The trees are dropped: %s", reason)
+        self.runner.ensemble = None
+        raise Unsupported(reason)
+
+
+def _ends(answers: Floats) -> Ints:
+    """The flat places of the lowest and the highest, where a wrong link would show."""
+    return np.array([answers.argmin(), answers.argmax()])
