@@ -25,8 +25,7 @@ def test_most_confidently_wrong_goes_by_label():
     surest = chances[:, 2].argmax()
     labels[surest] = 1
     explorer = shandy.Explorer(model, X, labels)
-    request(explorer, {"do.first": True})
-    assert explorer.row == surest
+    assert listed(explorer)[0] == surest
     assert [row["is_wrong"] for row in shown(explorer, "table")["rows"][:2]] == [True, False]
 
 

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Floats
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
-from shandy.core.steps import Progress, Steps
+from shandy.core.steps import Progress, Steps, part
 from shandy.methods.lime.parameters import SurrogateParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samples import SEEDED, Label, Samples
@@ -21,6 +21,8 @@ from shandy.methods.masks import DEFAULT_WIDTH, Masks, draw_masks
 from shandy.methods.saturation import saturation_noise
 from shandy.models.batching import Runner
 from shandy.models.media_model import MediaModel, Parts
+from shandy.models.predictor import Batch
+from shandy.models.standings import decide
 
 MAX_SAMPLES = 65_536
 MAX_CELLS = 2**28
@@ -88,7 +90,11 @@ class Neighborhood(Generic[R]):
         outputs, count = self.runner.outputs, self.parts.count
         # Several outputs for an image or a text are classes, even if they are logits.
         as_classes = replace(outputs, are_classes=len(outputs) > 1)
-        output = as_classes.find(parameters.output, self.predictions)
+        standings = self.predictions[None]
+        if parameters.output is None and outputs.follows_prediction:
+            steps = decide(self.runner, standings, self.parts.key, self._whole, 1)
+            standings = yield from part(steps, 0, 0)
+        output = as_classes.find(parameters.output, standings[0])
         key = (count, self._sample_count(parameters), parameters.random_state)
         masks = SEEDED.get(("masks", key), lambda: draw_masks(*key))
         kept = self.runner.kept_outputs(len(masks.kept), output)
@@ -112,6 +118,9 @@ class Neighborhood(Generic[R]):
         mask = ~self.names.isin(hidden)[self.varies]
         model = MediaModel(self.runner, self.parts, self.predictions)
         return self._by_label((yield from model.predict(mask)))
+
+    def _whole(self, _: Ints) -> Batch:
+        return self.parts.batch(self.parts.variants(np.ones((1, self.parts.count), dtype=bool)))
 
     def _sample_count(self, parameters: MediaParameters) -> int:
         count = self.parts.count

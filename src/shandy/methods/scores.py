@@ -1,21 +1,23 @@
 """How wrong the model is on each row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.memo import fingerprint
-from shandy.core.steps import Steps
+from shandy.core.steps import Steps, part
 from shandy.data.feature import Feature
 from shandy.data.table import Table
-from shandy.models.outputs import Outputs
+from shandy.methods.pairing import Pairing, pair
+from shandy.models.outputs import SCORES, Outputs
+from shandy.models.standings import decide_rows
 from shandy.models.table_model import TableModel
 
 
 @dataclass(frozen=True)
 class Scores:
-    """For each of ``rows``: one output, the leading class, and the error (NaN if unknown).
+    """For each of ``rows``: one output, the predicted class, and the error (NaN if unknown).
 
     A classifier's error is how far the best wrong class is ahead of the true one, so that it is
     positive exactly where the model is wrong. A regressor's is the size of its residual.
@@ -25,6 +27,16 @@ class Scores:
     predictions: Floats
     leaders: Ints
     errors: Floats
+    pairing: Pairing
+
+    def take(self, places: Ints) -> "Scores":
+        return replace(
+            self,
+            rows=self.rows[places],
+            predictions=self.predictions[places],
+            leaders=self.leaders[places],
+            errors=self.errors[places],
+        )
 
 
 def target_of(targets: Table, output: int) -> Feature:
@@ -35,33 +47,38 @@ def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int
     memo, outputs = model.runner.memo, model.runner.outputs
     key = ("rows", id(model.table), fingerprint(rows))
     answers: Floats | None = memo.find(key)
+    share = 0.5 if outputs.decision.is_opaque else 1
     if answers is None:
-        answers = memo.keep(key, (yield from model.predict_rows(rows)))
-    return scores_of(answers, outputs, targets, rows, output)
+        answers = memo.keep(key, (yield from part(model.predict_rows(rows), 0, share)))
+    standings = yield from part(decide_rows(model, rows, answers), share, 1)
+    return scores_of(answers, outputs, targets, rows, output, standings)
 
 
 def scores_of(
-    answers: Floats, outputs: Outputs, targets: Table | None, rows: Ints, output: int
+    answers: Floats,
+    outputs: Outputs,
+    targets: Table | None,
+    rows: Ints,
+    output: int,
+    standings: Floats | None = None,
 ) -> Scores:
-    errors = np.full(len(rows), np.nan)
-    if targets is not None:
-        target = target_of(targets, output)
-        if outputs.are_classes and len(targets.features) == 1:
-            errors = _margins(answers, _true_classes(target, rows, outputs))
-        elif target.column.codec.scale == "number":
-            errors = np.abs(answers[:, output] - target.axis(target.coordinates(rows)))
-    return Scores(rows, answers[:, output], answers.argmax(axis=1), errors)
+    """Without ``standings``, the model's known rule decides."""
+    if standings is None:
+        standings = outputs.decision.standings(answers)
+    pairing, rivals = pair(targets, outputs, output), outputs.rivals(output) or range(len(outputs))
+    standings, predictions = standings[:, rivals.start : rivals.stop], answers[:, output]
+    if pairing.classes is not None:
+        errors = _margins(standings, pairing.true_classes(rows))
+    elif outputs.response in SCORES:  # of a label that is 1 or 0
+        errors = predictions * (1 - 2 * pairing.amounts(rows))
+    else:
+        errors = np.abs(predictions - pairing.amounts(rows))
+    return Scores(rows, predictions, rivals.start + standings.argmax(axis=1), errors, pairing)
 
 
-def _true_classes(target: Feature, rows: Ints, outputs: Outputs) -> Ints:
-    """Each row's class by position, or -1 where its target is none of the model's classes."""
-    levels, which = np.unique(target.coordinates(rows), return_inverse=True)
-    positions = {label: position for position, label in enumerate(outputs.labels)}
-    positions |= {label: position for position, label in enumerate(outputs.own_labels)}
-    return np.array([positions.get(value, -1) for value in target.values(levels)], np.intp)[which]
-
-
-def _margins(answers: Floats, true: Ints) -> Floats:
-    is_true = np.arange(answers.shape[1]) == true[:, None]
-    best_wrong = answers.max(axis=1, where=~is_true, initial=-np.inf)
-    return np.where(true < 0, np.nan, best_wrong - answers[np.arange(len(true)), true])
+def _margins(standings: Floats, true: Ints) -> Floats:
+    is_true = np.arange(standings.shape[1]) == true[:, None]
+    best_wrong = standings.max(axis=1, where=~is_true, initial=-np.inf)
+    margins = best_wrong - standings[np.arange(len(true)), true]
+    is_lost_tie = (margins == 0) & (standings.argmax(axis=1) != true)
+    return np.where(true < 0, np.nan, margins + is_lost_tie * np.finfo(np.float64).eps)

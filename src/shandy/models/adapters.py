@@ -1,7 +1,8 @@
 """How to ask each kind of model for numbers."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,10 +10,17 @@ import numpy as np
 from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError
 from shandy.models.libraries import read_native
+from shandy.models.links import Link, read_link
 from shandy.models.outputs import Response
+from shandy.models.wrappers import (
+    METHODS,
+    ask_last_step,
+    is_a,
+    is_scikit,
+    last_step,
+)
 
 Labels: TypeAlias = tuple[Hashable, ...]
-METHODS = ("predict_proba", "decision_function", "predict")
 
 
 @dataclass(frozen=True)
@@ -25,8 +33,10 @@ class Adapter:
     estimator: Any = None
     """The model itself, where it is an object with a method that ``call`` calls."""
     method: str | None = None
+    """That method's name, or "margin" for the last step's sum before any link."""
     targets: tuple[Labels, ...] | None = None
     """In place of ``classes``, for a model with several targets: the classes of each."""
+    link: Link = Link()
 
 
 def adapt(model: Any, response_method: str) -> Adapter:
@@ -39,9 +49,11 @@ def adapt(model: Any, response_method: str) -> Adapter:
         # A bound method still tells the class labels.
         model, response_method = owner, name if response_method == "auto" else response_method
     if native := read_native(model):
-        return Adapter(*native, model, "predict")
+        return _with_link(Adapter(*native, model, "predict"), response_method)
     if any(hasattr(model, method) for method in METHODS):
-        return _estimator(model, response_method)
+        return _with_link(_estimator(model, response_method), response_method)
+    if is_a(model, "torch", "Module"):
+        return Adapter(partial(_call_module, model))
     if callable(model):
         return Adapter(model, classes=_classes(owner)[0])
     if hasattr(model, "fit"):  # stacked and searched models grow their methods when fitted
@@ -55,24 +67,47 @@ def adapt(model: Any, response_method: str) -> Adapter:
     )
 
 
+def _with_link(adapter: Adapter, wanted: str) -> Adapter:
+    link = read_link(adapter.estimator)
+    adapter = replace(adapter, link=link)
+    is_wanted = wanted == "decision_function" or (link.is_only_scale and wanted != "predict")
+    if is_wanted and link.margin:
+        call = partial(ask_last_step, adapter.estimator, link.margin)
+        return replace(adapter, call=call, response=link.name, method="margin")
+    return (
+        replace(adapter, response=link.name) if adapter.method == "decision_function" else adapter
+    )
+
+
 def _estimator(model: Any, wanted: str) -> Adapter:
+    last = last_step(model)
     choices = {"auto": METHODS, "decision_function": ("decision_function", "predict_proba")}
-    method = next((each for each in choices.get(wanted, (wanted,)) if hasattr(model, each)), None)
-    if method is None and wanted != "auto" and hasattr(model, "predict") and not is_scikit(model):
-        method = "predict"  # it may still give probabilities, as Keras' does
+    methods = choices.get(wanted, (wanted,))
+    # Every skorch net has predict_proba, which gives whatever its module does.
+    is_plain_net = is_a(last, "skorch", "NeuralNet") and not is_a(
+        last, "sklearn", "ClassifierMixin"
+    )
+    is_regressor = is_a(last, "sklearn", "RegressorMixin")
+    if is_plain_net or (is_regressor and not hasattr(model, "classes_")):
+        methods = ("predict",)
+    method = next((each for each in methods if hasattr(model, each)), None)
+    is_open = wanted == "decision_function" or not is_scikit(model)
+    if method is None and is_open and hasattr(model, "predict"):
+        method = "predict"  # it may have a link, or give probabilities as Keras' does
     if method is None:
         raise ShandyError(
             f"This {type(model).__name__} has no {wanted}; use response_method='auto'."
         )
     classes, targets = _classes(model)
-    is_pairwise = getattr(last_step(model), "decision_function_shape", None) == "ovo"
+    is_pairwise = getattr(last, "decision_function_shape", None) == "ovo"
     if method == "decision_function" and classes and len(classes) > 2 and is_pairwise:
         raise ShandyError(
             "This model scores pairs of classes; set its decision_function_shape to 'ovr'."
         )
     if method == "predict" and not (classes or targets):
-        classes = _groups(last_step(model))
-    amounts: Response | None = "prediction" if is_scikit(model) else None
+        classes = _groups(last)
+    gives_amounts = is_scikit(model) and (is_regressor or not is_plain_net)
+    amounts: Response | None = "prediction" if gives_amounts else None
     responses: dict[str, Response | None] = {
         "predict_proba": "probability",
         "decision_function": "decision function",
@@ -81,16 +116,30 @@ def _estimator(model: Any, wanted: str) -> Adapter:
     return Adapter(getattr(model, method), responses[method], classes, model, method, targets)
 
 
-def is_scikit(model: Any) -> bool:
-    """Whether the model follows scikit-learn, so that its methods mean what they do there."""
-    return hasattr(model, "get_params")
+def _call_module(module: Any, batch: Any) -> Any:
+    """In evaluation mode, without which dropout adds noise and batch norms learn from samples."""
+    import torch
+
+    weights = next(iter(module.parameters()), torch.empty(0))
+    inputs = batch if torch.is_tensor(batch) else torch.tensor(_numeric(batch))
+    inputs = inputs.to(weights.device)
+    if inputs.is_floating_point() and weights.is_floating_point():
+        inputs = inputs.to(weights.dtype)
+    training = [each for each in module.modules() if each.training]
+    try:
+        for each in training:
+            each.training = False
+        with torch.inference_mode():
+            answer = module(inputs)
+    finally:
+        for each in training:
+            each.training = True
+    return getattr(answer, "logits", answer)
 
 
-def last_step(model: Any) -> Any:
-    """The estimator at the end of any searches and Pipelines."""
-    model = getattr(model, "best_estimator_", model)
-    is_pipeline = hasattr(model, "named_steps")
-    return last_step(model.steps[-1][1]) if is_pipeline else model
+def _numeric(batch: Any) -> Any:
+    values = np.ascontiguousarray(batch)
+    return values.astype(np.float64) if values.dtype == object else values
 
 
 def _classes(model: Any) -> tuple[Labels | None, tuple[Labels, ...] | None]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,14 @@ import pandas as pd
 
 from shandy.core.arrays import Floats, plain
 from shandy.core.errors import ShandyError
-from shandy.models.adapters import Adapter, Labels, is_scikit
+from shandy.models.adapters import Adapter, Labels
 from shandy.models.answers import add_up, are_shares, column_names, unwrap
-from shandy.models.outputs import Outputs, Response, TargetClass
+from shandy.models.libraries import objective
+from shandy.models.odds import least_share, log_odds
+from shandy.models.outputs import AMOUNTS, SCORES, Outputs, Response, TargetClass
+from shandy.models.thresholds import read_decision
+from shandy.models.wrappers import is_scikit, last_step
 
-LOGIT_CLIP = 0.001
 FEW_LABELS = 10
 ONLY_LABELS = (
     "The model gives only class labels, so shandy explains whether a class is predicted (1 or 0); "
@@ -33,19 +36,24 @@ class Meaning:
     """The model's columns that are outputs, if not all are."""
     assumes_shares: bool
     """Whether only the first answer says that the numbers are probabilities."""
+    given: Response
+    """The scale of the model's own columns."""
+    floor: float
+    """What stands for a probability of 0 in log-odds."""
 
     def on_scale(self, numbers: Floats) -> Floats:
         """From the model's own columns to one per output, on the scale that is shown."""
-        response = self.outputs.response
         if self.columns is not None:
             numbers = numbers[..., self.columns]
         if numbers.shape[-1] == 1 and len(self.outputs) == 2:
-            other = -numbers if response == "decision function" else 1 - numbers
+            other = -numbers if self.given in SCORES else 1 - numbers
             numbers = np.concatenate([other, numbers], axis=-1)
-        if response == "log-odds":
-            clipped = np.clip(numbers, LOGIT_CLIP, 1 - LOGIT_CLIP)
-            return np.log(clipped / (1 - clipped))
-        return numbers
+        if self.given == self.outputs.response:
+            return numbers
+        if self.outputs.response == "log":
+            return np.log(np.maximum(numbers, np.finfo(np.float64).tiny))
+        is_pair = self.outputs.are_classes and len(self.outputs) == 2
+        return log_odds(numbers, self.floor, is_pair=is_pair)
 
 
 def interpret(
@@ -60,9 +68,11 @@ def interpret(
     names = None if output_names is None else _listed(output_names)
     answer, width = unwrap(answer, len(numbers)), numbers.shape[1]
     is_named_pair = width == 1 and len(names or ()) == 2
-    response = _response(adapter, numbers, wanted, is_named_pair=is_named_pair)
+    given = _given(adapter, numbers, wanted, is_named_pair=is_named_pair)
+    link = adapter.link.name or ("log-odds" if given == "probability" else None)
+    response = link if link and wanted == "decision_function" and given not in SCORES else given
     classes = adapter.classes or ((0, 1) if is_named_pair else ())
-    is_binary = (width, len(classes)) == (1, 2) and response != "prediction"
+    is_binary = (width, len(classes)) == (1, 2) and given not in AMOUNTS
     columns, own = None, classes if len(classes) == width or is_binary else ()
     if adapter.targets:
         columns, own = _target_labels(adapter.targets, width)
@@ -73,7 +83,7 @@ def interpret(
             "give one name each."
         )
     are_classes = (
-        response != "prediction"
+        given not in AMOUNTS
         and len(labels) > 1
         and not (adapter.targets or _is_multilabel(adapter, numbers, probe))
     )
@@ -81,11 +91,21 @@ def interpret(
         warnings.warn(ONLY_LABELS, stacklevel=2)
     if wanted == "auto" and adapter.response is None and _may_be_labels(answer):
         warnings.warn(MAYBE_LABELS, stacklevel=2)
-    return Meaning(
-        Outputs(names or labels, response, are_classes, own if names else ()),
-        columns,
-        assumes_shares=response != "prediction" and adapter.response in (None, "prediction"),
+    outputs = Outputs(
+        names or labels,
+        response,
+        are_classes,
+        own_labels=own if names else (),
+        are_positions=not (names or own or column_names(answer)),
+        are_quantiles="quantile" in objective(last_step(adapter.estimator)).lower(),
+        link=link,
+        unit=adapter.link.unit,
     )
+    assumes_shares = given == "probability" and adapter.response in (None, "prediction")
+    is_logit = (given, response) == ("probability", "log-odds")
+    floor = least_share(adapter.estimator) if is_logit else 0.0
+    decision = read_decision(adapter, outputs, floor, numbers, probe)
+    return Meaning(replace(outputs, decision=decision), columns, assumes_shares, given, floor)
 
 
 def _listed(output_names: Any) -> Labels:
@@ -96,21 +116,30 @@ def _listed(output_names: Any) -> Labels:
     return names
 
 
-def _response(adapter: Adapter, numbers: Floats, wanted: str, *, is_named_pair: bool) -> Response:
+def _given(adapter: Adapter, numbers: Floats, wanted: str, *, is_named_pair: bool) -> Response:
     response = adapter.response
     if response is None:
         looks_like = add_up(numbers) or (is_named_pair and are_shares(numbers))
         response = "probability" if looks_like and wanted != "predict" else "prediction"
-    if response == "probability" and not are_shares(numbers):  # XGBoost's raw objectives
+    if response == "probability" and not are_shares(numbers):  # a raw objective
         response = "decision function"
-    if wanted in ("predict_proba", "decision_function") and response == "prediction":
-        if not are_shares(numbers) or is_scikit(adapter.estimator):
+    if wanted == "decision_function" and response in ("prediction", "label"):
+        if adapter.link.name:
+            return response
+        if adapter.response or not are_shares(numbers):
             raise ShandyError(
-                f"response_method={wanted!r} needs a model that gives probabilities or class "
-                "scores, and this one does not; use 'auto'."
+                "response_method='decision_function' needs a model that gives probabilities or "
+                "class scores, or has a link such as the log, and this one does not; use 'auto'."
             )
-        response = "probability"
-    return "log-odds" if (wanted, response) == ("decision_function", "probability") else response
+        return "probability"
+    if wanted == "predict_proba" and response == "prediction":
+        if not are_shares(numbers) or is_scikit(adapter.estimator) or adapter.link.name == "log":
+            raise ShandyError(
+                "response_method='predict_proba' needs a model that gives probabilities, and this "
+                "one does not; use 'auto'."
+            )
+        return "probability"
+    return response
 
 
 def _target_labels(targets: Sequence[Labels], width: int) -> tuple[list[int] | None, Labels]:
@@ -126,11 +155,18 @@ def _target_labels(targets: Sequence[Labels], width: int) -> tuple[list[int] | N
 def _is_multilabel(adapter: Adapter, numbers: Floats, probe: Callable[[], Any]) -> bool:
     """Such a model lists its labels as classes 0, 1, 2…, but predicts a 1 or 0 for each."""
     width = numbers.shape[1]
-    if width == 1 or adapter.classes != tuple(range(width)):
+    if width == 1:
+        return False
+    if adapter.link.is_yes_or_no and (adapter.method == "margin" or not add_up(numbers)):
+        return True
+    if adapter.classes != tuple(range(width)):
         return False
     if adapter.method == "predict" and adapter.response != "label":
         return not add_up(numbers)
-    if not is_scikit(adapter.estimator) or (adapter.response == "probability" and add_up(numbers)):
+    are_rivals = adapter.method == "margin" or (
+        adapter.response == "probability" and add_up(numbers)
+    )
+    if are_rivals or not is_scikit(adapter.estimator):
         return False
     return bool(np.shape(adapter.estimator.predict(probe()))[1:] == (width,))
 

@@ -1,10 +1,9 @@
-"""How to ask Hugging Face pipelines and torch modules, without needing either library."""
+"""How to ask Hugging Face pipelines, without needing their library."""
 
 import copy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,11 +24,7 @@ def is_pipeline(model: Any) -> bool:
 
 def adapt_image_model(model: Any) -> Any:
     """An `Adapter` where the model needs one; else the model."""
-    if is_pipeline(model):
-        return _adapt_pipeline(model, "Image", _ImageCall)
-    if any(kind.__module__ == "torch.nn.modules.module" for kind in type(model).__mro__):
-        return Adapter(partial(_call_module, model))
-    return model
+    return _adapt_pipeline(model, "Image", _ImageCall) if is_pipeline(model) else model
 
 
 def adapt_text_model(model: Any) -> Any:
@@ -54,10 +49,15 @@ def reads_from_end(pipeline: Any) -> bool:
 
 
 def _token_limit(pipeline: Any) -> int | None:
+    positions = getattr(pipeline.model.config, "max_position_embeddings", None)
+    embeddings = getattr(getattr(pipeline.model, "base_model", None), "embeddings", None)
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    if positions and padding is not None:  # RoBERTa and its kin count on from the padding's place
+        positions -= padding + 1
     limits = (
         getattr(pipeline, "_preprocess_params", {}).get("max_length"),
         pipeline.tokenizer.model_max_length,  # 1e30 where the tokenizer does not know
-        getattr(pipeline.model.config, "max_position_embeddings", None),
+        positions,
     )
     return min((limit for limit in limits if limit and 0 < limit < 10**9), default=None)
 
@@ -118,12 +118,3 @@ def _adapt_pipeline(pipeline: Any, kind: str, call: type[_ImageCall | _TextCall]
         pipeline.model.config.id2label = dict(enumerate(labels))
     has_sigmoids = getattr(config, "problem_type", None) == "multi_label_classification"
     return Adapter(call(pipeline, labels), "probability" if has_sigmoids else None, labels)
-
-
-def _call_module(module: Any, batch: Any) -> Any:
-    import torch
-
-    device = next((weights.device for weights in module.parameters()), None)
-    with torch.inference_mode():
-        answer = module(torch.as_tensor(batch, device=device))
-    return getattr(answer, "logits", answer)

@@ -10,8 +10,34 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.text import name_text
+from shandy.models.decision import Decision
 
-Response: TypeAlias = Literal["prediction", "probability", "log-odds", "decision function", "label"]
+Response: TypeAlias = Literal[
+    "probability",
+    "label",
+    "log-odds",
+    "decision function",
+    "linear predictor",
+    "prediction",
+    "log",
+    "log1p",
+    "log10",
+    "transformed",
+]
+SCORES = ("log-odds", "decision function", "linear predictor")
+"""Scales on which two classes are each other's negatives."""
+AMOUNTS = {
+    "prediction": "{}",
+    "log": "log of {}",
+    "log1p": "log of 1 + {}",
+    "log10": "log10 of {}",
+    "transformed": "transformed {}",
+}
+"""A regression's scales, with the words around its prediction."""
+
+
+def scale_name(response: Response) -> str:
+    return AMOUNTS.get(response, response).format("prediction").capitalize()
 
 
 class TargetClass(NamedTuple):
@@ -29,9 +55,18 @@ class Outputs:
     labels: tuple[Hashable, ...]
     response: Response
     are_classes: bool
-    """Whether the outputs compete, so that the largest is the model's prediction."""
+    """Whether the outputs compete, so that one of them is the model's prediction."""
     own_labels: tuple[Hashable, ...] = ()
     """The model's own classes, where ``labels`` are the user's names for them."""
+    are_positions: bool = False
+    """Whether the labels only count the model's columns, as it gives them no names."""
+    are_quantiles: bool = False
+    """Whether all outputs predict the same target."""
+    decision: Decision = Decision()
+    link: Response | None = None
+    """The scale that "decision_function" gives, if the model has one."""
+    unit: str = ""
+    """Words that end each title, such as "per unit of exposure"."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -41,11 +76,27 @@ class Outputs:
         """Whether LIME's default output is the predicted class, and so depends on the row."""
         return self.are_classes and len(self) > 2
 
-    def find(self, output: Any, prediction: Floats | None = None) -> int:
-        """The position of a user's ``output``. For None, the default, given any ``prediction``."""
+    @property
+    def middle(self) -> float | None:
+        """The value that parts yes from no, unless the model has a threshold; None for amounts."""
+        if self.response in ("probability", "label"):
+            return 0.5
+        is_amount = self.response == "linear predictor" and not self.are_classes
+        return 0.0 if self.response in SCORES and not is_amount else None
+
+    def rivals(self, position: int) -> range:
+        """The classes that compete with an output, itself among them; none for an amount."""
+        own = self.own_labels or self.labels
+        if isinstance(label := own[position], TargetClass):
+            same = [at for at, each in enumerate(own) if getattr(each, "target", 0) == label.target]
+            return range(same[0], same[-1] + 1)
+        return range(len(self) if self.are_classes else 0)
+
+    def find(self, output: Any, standings: Floats | None = None) -> int:
+        """The position of a user's ``output``. For None, the default, given a row's standings."""
         if output is None:
-            if self.follows_prediction and prediction is not None:
-                return int(np.argmax(prediction))
+            if self.follows_prediction and standings is not None:
+                return int(np.argmax(standings))
             return 1 if self.are_classes and len(self) == 2 else 0
         for labels in (self.labels, self.own_labels):
             if isinstance(output, Hashable) and output in labels:
@@ -61,6 +112,9 @@ class Outputs:
 
     def title(self, position: int) -> str:
         """The name of an output on its scale, for an axis."""
+        return f"{self._title(position)} {self.unit}".rstrip()
+
+    def _title(self, position: int) -> str:
         label = self.labels[position]
         name = name_text(label)
         if self.response == "label" and self.are_classes:
@@ -72,8 +126,9 @@ class Outputs:
         if self.response == "label":
             return f"Predicted {name} (1 or 0)"
         if len(self) == 1 and not isinstance(label, str):
-            return self.response.capitalize()
-        if self.response == "prediction":
-            return f"Predicted {name}"
-        joint = "for" if self.response == "decision function" else "of"
+            return scale_name(self.response)
+        if self.response in AMOUNTS:
+            words = AMOUNTS[self.response].format(f"predicted {name}")
+            return words[0].upper() + words[1:]
+        joint = "of" if self.response in ("probability", "log-odds") else "for"
         return f"{self.response.capitalize()} {joint} {name}"

@@ -11,10 +11,13 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ModelError, shorten
-from shandy.models.adapters import adapt, is_scikit, last_step
+from shandy.models.adapters import adapt
 from shandy.models.answers import are_shares, as_floats, as_indicators, rounding, unwrap
+from shandy.models.decision import ForPredict
 from shandy.models.libraries import NOT_FITTED
 from shandy.models.meaning import interpret
+from shandy.models.thresholds import own_threshold
+from shandy.models.wrappers import is_scikit, last_step
 
 AT_RANDOM = (
     "The model gives different answers for the same input, so its explanations include that "
@@ -54,10 +57,11 @@ class Predictor:
         self._probe = probe
         batch, before = probe(), self._fitted_parts()
         started = time.perf_counter()
-        answer = self._ask(batch)
+        answer = self._ask(batch.data, self.adapter.call)
         self.probe_seconds = time.perf_counter() - started
         self.probe_size = batch.size
         self._fit = self._still_there(before)  # some models also write while they predict
+        self._threshold = own_threshold(self.adapter.estimator)
         self._probed = numbers = self._numbers(answer, batch)
         self._meaning = interpret(
             self.adapter, answer, numbers, response_method, output_names, lambda: probe().data
@@ -75,6 +79,9 @@ class Predictor:
     def __call__(self, batch: Batch) -> Floats:
         """Inputs by outputs."""
         self.verify()
+        if isinstance(batch.data, ForPredict):
+            labels = self._ask(batch.data.data, self.adapter.estimator.predict)
+            return self.outputs.decision.indicators(labels, batch.size)
         numbers, width = self._answer(batch), self._probed.shape[1]
         if numbers.shape[1] != width:
             raise ModelError(
@@ -100,11 +107,21 @@ class Predictor:
         """The user has had a chance to refit the model: check before its next answer is used."""
         self._is_trusted = self.is_random
 
+    @property
+    def is_same_fit(self) -> bool:
+        """As far as can be seen without calling the model."""
+        has_same_parts = len(self._still_there(self._fit)) == len(self._fit)
+        return has_same_parts and own_threshold(self.adapter.estimator) == self._threshold
+
     def verify(self) -> None:
         if self._is_trusted:
             return
-        is_same_fit = len(self._still_there(self._fit)) == len(self._fit)
-        if not (is_same_fit and self._repeats(self._answer(self._probe()))):
+        if not self.is_same_fit:
+            raise ModelChanged
+        batch, started = self._probe(), time.perf_counter()
+        numbers = self._answer(batch)
+        self.probe_seconds = time.perf_counter() - started
+        if not self._repeats(numbers):
             raise ModelChanged
         self._is_trusted = True
 
@@ -125,11 +142,11 @@ class Predictor:
         )
 
     def _answer(self, batch: Batch) -> Floats:
-        return self._numbers(self._ask(batch), batch)
+        return self._numbers(self._ask(batch.data, self.adapter.call), batch)
 
-    def _ask(self, batch: Batch) -> Any:
+    def _ask(self, data: Any, call: Callable[[Any], Any]) -> Any:
         try:
-            return self.adapter.call(batch.data)
+            return call(data)
         except Exception as error:
             if type(error).__name__ == "NotFittedError" or "no trained model" in str(error):
                 raise ModelError(NOT_FITTED) from error

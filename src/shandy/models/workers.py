@@ -5,6 +5,8 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -43,15 +45,28 @@ class Workers(Generic[Task, Answer]):
 
     def map(self, tasks: Iterable[Task], n_jobs: int | None) -> Iterator[Answer]:
         """The job's answer to each task in turn."""
-        from joblib import Parallel, delayed
+        from joblib.parallel import Parallel, delayed, get_active_backend
 
+        serve, config = delayed(_serve), _scikit_config()
         # As bytes, a task arrives as the kind that it is, and never as a read-only memory map.
-        calls = (delayed(_serve)(self._name, self._packed, pickle.dumps(task)) for task in tasks)
-        answers: Iterable[Answer] = Parallel(n_jobs, return_as="generator", batch_size=1)(calls)
+        calls = (serve(self._name, self._packed, pickle.dumps(task), config) for task in tasks)
+        streams = get_active_backend()[0].supports_return_generator
+        parallel = Parallel(n_jobs, return_as="generator" if streams else "list", batch_size=1)
+        answers: Iterable[Answer] = parallel(calls)
         return iter(answers)
 
 
-def _serve(name: str, packed: NDArray[np.uint8], task: bytes) -> Any:
+def _scikit_config() -> dict[str, Any]:
+    """What the user has set, which only this thread knows. If nothing, workers need no import."""
+    sklearn = sys.modules.get("sklearn")
+    if sklearn is None:
+        return {}
+    config: dict[str, Any] = sklearn.get_config()
+    return {} if config == getattr(sklearn._config, "_global_config", None) else config
+
+
+def _serve(name: str, packed: NDArray[np.uint8], task: bytes, config: dict[str, Any]) -> Any:
     if getattr(_worker, "name", None) != name:
         _worker.job, _worker.name = pickle.loads(packed.data), name
-    return _worker.job(pickle.loads(task))
+    with import_module("sklearn").config_context(**config) if config else nullcontext():
+        return _worker.job(pickle.loads(task))

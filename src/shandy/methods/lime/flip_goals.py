@@ -46,15 +46,19 @@ class ValueGoal:
 
 @dataclass(frozen=True)
 class ClassGoal:
-    """The class at ``contested`` is to take the lead, or else to lose it."""
+    """The class at ``contested`` is to take the lead, or else to lose it.
+
+    It goes by standings, where a `ValueGoal` goes by outputs.
+    """
 
     outputs: Outputs
     output: int
     contested: int
     is_wanted: bool
 
-    def margins(self, answers: Floats) -> Floats:
-        lead = answers[:, self.contested] - np.delete(answers, self.contested, axis=1).max(axis=1)
+    def margins(self, standings: Floats) -> Floats:
+        rival = np.delete(standings, self.contested, axis=1).max(axis=1)
+        lead = standings[:, self.contested] - rival
         return np.asarray(lead * (1 if self.is_wanted else -1) - LEAD)
 
     def aim(self) -> str:
@@ -72,11 +76,13 @@ class ClassGoal:
         return name_text(self.outputs.labels[position])
 
 
-def choose_goal(outputs: Outputs, output: Any, target: Any, row: Floats) -> ValueGoal | ClassGoal:
-    """``row`` holds the model's outputs for the row as it is."""
-    shown = outputs.find(output, row)
+def choose_goal(
+    outputs: Outputs, output: Any, target: Any, row: Floats, standings: Floats
+) -> ValueGoal | ClassGoal:
+    """``row`` and ``standings`` are the model's, for the row as it is."""
+    shown = outputs.find(output, standings)
     if outputs.are_classes and target is None:
-        return ClassGoal(outputs, shown, int(row.argmax()), is_wanted=False)
+        return ClassGoal(outputs, shown, int(standings.argmax()), is_wanted=False)
     is_value = isinstance(target, float | np.floating) and target not in outputs.labels
     if outputs.are_classes and not is_value:
         return ClassGoal(outputs, shown, outputs.find(target), is_wanted=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from shandy.methods.lime.tabular import find_row
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.predictor import Batch
+from shandy.models.standings import decide_points
 from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
@@ -62,7 +63,7 @@ class FlipResult(Result):
     prediction, new_prediction : float
         The output before and after.
     predicted_class, new_class : hashable or None
-        A classifier's leading class before and after.
+        The class that the model predicts before and after.
     row : int or None
         The row's position, unless it was typed in; ``row_label`` names it.
     """
@@ -86,6 +87,16 @@ class FlipResult(Result):
 
     def __repr__(self) -> str:
         return f"FlipResult: {self.sentence}"
+
+
+class _Verdict(NamedTuple):
+    """The model's answer for one row."""
+
+    outputs: Floats
+    standings: Floats
+
+    def seen_by(self, goal: ClassGoal | ValueGoal) -> Floats:
+        return self.standings if isinstance(goal, ClassGoal) else self.outputs
 
 
 @takes(FlipParameters, TableOptions)
@@ -123,18 +134,19 @@ def compute_flip(
     options = _options(table, point, parameters)
     model = subject.ask(parameters)
     outputs = model.runner.outputs
-    before = _confirmed(model, point)
-    goal = choose_goal(outputs, parameters.output, parameters.target, before)
+    before = yield from _confirmed(model, point)
+    goal = choose_goal(outputs, parameters.output, parameters.target, *before)
     new_point = yield from _search(model, point, before, goal, options, parameters.max_changes)
     found = new_point is not None
     new_point = point if new_point is None else new_point
-    after = _confirmed(model, new_point)
+    after = yield from _confirmed(model, new_point)
     changes = tuple(
         _change(table.features[at], point[at], new_point[at])
         for at in np.flatnonzero(~same(point, new_point))
     )
     if changes:
-        sentence = f"Changing {_in_words(changes)} {goal.outcome(before, after)}."
+        outcome = goal.outcome(before.seen_by(goal), after.seen_by(goal))
+        sentence = f"Changing {_in_words(changes)} {outcome}."
     elif found:
         sentence = goal.already()
     else:
@@ -147,10 +159,10 @@ def compute_flip(
         sentence=sentence,
         new_row=table.record(new_point),
         point=new_point,
-        prediction=float(before[goal.output]),
-        new_prediction=float(after[goal.output]),
-        predicted_class=outputs.labels[before.argmax()] if outputs.are_classes else None,
-        new_class=outputs.labels[after.argmax()] if outputs.are_classes else None,
+        prediction=float(before.outputs[goal.output]),
+        new_prediction=float(after.outputs[goal.output]),
+        predicted_class=outputs.labels[before.standings.argmax()] if outputs.are_classes else None,
+        new_class=outputs.labels[after.standings.argmax()] if outputs.are_classes else None,
         row=position,
         row_label=row_label,
     )
@@ -171,7 +183,7 @@ def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Op
 def _search(
     model: TableModel,
     point: Floats,
-    before: Floats,
+    before: _Verdict,
     goal: ClassGoal | ValueGoal,
     options: list[Options],
     max_changes: int,
@@ -185,31 +197,44 @@ def _search(
         return points
 
     def margins(edits: Edits) -> Steps[Floats]:
-        size, total = max(1, PIECE_CELLS // (len(point) + len(before))), len(edits)
+        size, total = max(1, PIECE_CELLS // (len(point) + len(before.outputs))), len(edits)
         found = []
         for at in range(0, total, size):
-            steps = model.predict_all(edited(edits[at : at + size]))
-            answers = yield from part(steps, at / total, min(1, (at + size) / total))
-            found.append(goal.margins(answers))
+            steps = _margins(model, goal, edited(edits[at : at + size]))
+            found.append((yield from part(steps, at / total, min(1, (at + size) / total))))
         return np.concatenate(found)
 
-    start = float(goal.margins(before[None])[0])
+    start = float(goal.margins(before.seen_by(goal)[None])[0])
     if start >= 0:
         return point
     edits = (yield from Search(options, margins).run(max_changes, start)) if options else None
     for candidate in () if edits is None else edited(edits):
-        if goal.margins(_confirmed(model, candidate)[None])[0] >= 0:
+        verdict = yield from _confirmed(model, candidate)
+        if goal.margins(verdict.seen_by(goal)[None])[0] >= 0:
             return np.array(candidate)
     return None
 
 
-def _confirmed(model: TableModel, point: Floats) -> Floats:
-    """The outputs from the model's own method for one row, whatever faster path the search took."""
+def _margins(model: TableModel, goal: ClassGoal | ValueGoal, points: Floats) -> Steps[Floats]:
+    if isinstance(goal, ValueGoal):
+        return goal.margins((yield from model.predict_all(points)))
+    if goal.outputs.decision.is_opaque:
+        # Outputs only guide the search onward, so they are not needed once the goal is reached.
+        level = np.zeros((len(points), len(goal.outputs)))
+        margins = goal.margins((yield from part(decide_points(model, points, level), 0, 0)))
+        if (margins >= 0).any():
+            return margins
+    answers = yield from model.predict_all(points)
+    return goal.margins((yield from part(decide_points(model, points, answers), 1, 1)))
+
+
+def _confirmed(model: TableModel, point: Floats) -> Steps[_Verdict]:
+    """From the model's own methods, whatever faster path the search took."""
     table, runner = model.table, model.runner
     batch = Batch(table.record(point), 1, lambda _: table.describe(point))
-    return runner.memo.get(
-        ("confirmed", point.tobytes()), lambda: runner.predictor(batch)[:1].ravel()
-    )
+    answers = runner.memo.get(("confirmed", point.tobytes()), lambda: runner.predictor(batch))
+    standings = yield from part(decide_points(model, point[None], answers), 0, 0)
+    return _Verdict(answers[0], standings[0])
 
 
 def _change(feature: Feature, before: float, after: float) -> FeatureChange:

@@ -18,6 +18,7 @@ from shandy.methods.lime.sampling import around, ask_until_steady
 from shandy.methods.lime.surrogate import Surrogate
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
+from shandy.models.standings import predicted_classes
 from shandy.models.subject import TableSubject
 from shandy.models.workers import Workers, count_workers
 
@@ -189,7 +190,7 @@ class _Job:
             self._shared = QuartileRows(model, Quartile(self._subject.train, points[0], parameters))
         chosen = np.full(len(points), model.runner.outputs.find(parameters.output))
         if parameters.output is None and model.runner.outputs.follows_prediction:
-            chosen = (yield from part(model.predict_all(points), 0, 0)).argmax(axis=1)
+            chosen = yield from predicted_classes(model, points)
         weights, done = np.zeros(points.shape), 0.0
         for output in np.unique(chosen).tolist():
             some = chosen == output

@@ -14,7 +14,7 @@ from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.sampling import Answers, around, ask_until_steady
 from shandy.methods.lime.surrogate import NOT_STEADY, Surrogate
-from shandy.methods.lime.view import neighborhood_view
+from shandy.methods.lime.view import neighborhood_view, predicted_samples
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
 
@@ -49,6 +49,7 @@ def compute_lime(
     model = subject.ask(parameters)
     outputs = model.runner.outputs
     neighborhood = around(subject.train, point, parameters)
+    predicted = (yield from predicted_samples(model, neighborhood)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
         samples = answers.samples(neighborhood)
@@ -56,7 +57,9 @@ def compute_lime(
         notes = neighborhood.notes(answers.design.matrix)
         if is_final and neighborhood.is_drawn and not answers.is_steady:
             notes.append(NOT_STEADY)
-        view = pair and neighborhood_view(pair, neighborhood, samples, surrogate, outputs.response)
+        view = pair and neighborhood_view(
+            pair, neighborhood, samples, surrogate, outputs, answers.output, predicted
+        )
         return surrogate.result(
             LimeResult,
             notes,
@@ -84,4 +87,4 @@ def _pair(table: Table, names: Any) -> tuple[Feature, ...]:
         return ()
     if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
         raise ShandyError(f"view_features must be two different names, not {shorten(repr(names))}.")
-    return tuple(map(table.feature, names))
+    return table.pick(list(names))

@@ -2,18 +2,37 @@
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Floats
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.steps import Steps, part
 from shandy.data.feature import Feature
 from shandy.methods.lime.neighborhood import PIECE_CELLS, Neighborhood
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.methods.lime.samples import Samples
 from shandy.methods.lime.surrogate import Surrogate
-from shandy.models.outputs import Response
+from shandy.models.outputs import Outputs
+from shandy.models.standings import decide_points
+from shandy.models.table_model import TableModel
 
 MOST_SAMPLES = 1024
 GRID_SIZE = 41
 MOST_LEVELS = 24
-THRESHOLDS = {"probability": 0.5, "label": 0.5, "log-odds": 0.0, "decision function": 0.0}
+
+
+def predicted_samples(model: TableModel, neighborhood: Neighborhood) -> Steps[Ints | None]:
+    """The class predicted for each sample in the view; None where one output tells."""
+    outputs = model.runner.outputs
+    if not (outputs.follows_prediction or outputs.decision.is_opaque):
+        return None
+    classes = []
+    for rows in neighborhood.pieces(0, min(MOST_SAMPLES, neighborhood.sizes()[0])):
+        points = neighborhood.draw(rows)[0]
+        # As LIME itself asks, so that the outputs are paid for once.
+        has_row = neighborhood.is_about_row and not rows.start
+        asked = np.vstack([neighborhood.point, points]) if has_row else points
+        answers = (yield from part(model.predict_all(asked), 0, 0))[-len(points) :]
+        standings = yield from part(decide_points(model, points, answers), 0, 0)
+        classes.append(standings.argmax(axis=1))
+    return np.concatenate(classes)
 
 
 def neighborhood_view(
@@ -21,7 +40,9 @@ def neighborhood_view(
     neighborhood: Neighborhood,
     samples: Samples,
     surrogate: Surrogate,
-    response: Response,
+    outputs: Outputs,
+    output: int,
+    predicted: Ints | None,
 ) -> NeighborhoodView:
     count = min(MOST_SAMPLES, len(samples.outputs))
     positions = [feature.position for feature in pair]
@@ -37,10 +58,14 @@ def neighborhood_view(
         points[:, positions] = some
         surface.append(surrogate.predict(neighborhood.encode(points[:, neighborhood.varied])))
     weights, predictions = surrogate.sample_weights[:count], samples.outputs[:count]
-    level = threshold = THRESHOLDS.get(response, surrogate.mean)
-    if response in THRESHOLDS:
+    level = threshold = surrogate.mean
+    if outputs.middle is not None:
+        threshold = outputs.middle + outputs.decision.shift * (1 if output else -1)
+        is_above = predictions > threshold if predicted is None else predicted == output
+        if len(outputs) == 2 and ((predictions > threshold) != is_above).any():
+            threshold = _best_cut(predictions, is_above, np.ones(count), threshold)
         fitted = surrogate.predict(samples.design.matrix[:count])
-        level = _best_cut(fitted, predictions > threshold, weights, threshold)
+        level = _best_cut(fitted, is_above, weights, threshold)
     return NeighborhoodView(
         x=x,
         y=y,

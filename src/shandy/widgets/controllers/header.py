@@ -7,6 +7,7 @@ from typing import Any
 from shandy.core.parameters import Spec, parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.data.text import name_text
+from shandy.models.outputs import scale_name
 from shandy.models.parameters import RESPONSE_METHODS, ModelParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Controller, Translation, at_once, pick
@@ -61,10 +62,10 @@ class HeaderController(Controller[HeaderSettings]):
         """The scales that this model has, and the one in use."""
         usual = self.session.subject.runner(
             replace(self.parameters, response_method="auto")
-        ).outputs.response
-        offered = {"auto": usual.capitalize()}
-        if usual == "probability":
-            offered["decision_function"] = RESPONSE_METHODS["decision_function"]
+        ).outputs
+        offered = {"auto": scale_name(usual.response)}
+        if usual.link and usual.link != usual.response:
+            offered["decision_function"] = scale_name(usual.link)
         current = self.parameters.response_method
         if current not in offered:
             offered[current] = f"{RESPONSE_METHODS[current]} ({current})"

@@ -1,8 +1,8 @@
 """The table of rows: searched and sorted in Python, so that only one page travels."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -12,14 +12,20 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Text, Whole
 from shandy.core.steps import Steps, run
 from shandy.data.search import search
-from shandy.methods.scores import Scores, score_rows, target_of
+from shandy.methods.pairing import pair
+from shandy.methods.scores import Scores, score_rows
+from shandy.models.outputs import Outputs
 from shandy.models.parameters import TableParameters
+from shandy.models.standings import predicted_classes
+from shandy.models.table_model import TableModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TABLE_KEYS, Changes, TableController, pick
 from shandy.widgets.controllers.focus import PLOTTED_ROWS, Focus
 from shandy.widgets.job import Job
 from shandy.widgets.payloads.table import ACTUAL, ERROR, LEADER, POSITION, PREDICTION, table_cells
 from shandy.widgets.settings import keys_of
+
+P = TypeVar("P", bound=TableParameters)
 
 PAGE_SIZE = 10
 WORST_ROWS = 20
@@ -45,9 +51,27 @@ class Order:
     sort: int
     is_descending: bool
     note: str
+    scores: Scores | None = None
+    """Of all the rows, where they were sorted by one."""
 
 
-class RowsController(TableController[RowsSettings]):
+class ScoringController(TableController[P]):
+    """It compares amounts with y, and so in y's units, whatever scale the other views show."""
+
+    @property
+    def model(self) -> TableModel:
+        shown = super().outputs
+        if shown.are_classes or shown.response != shown.link:
+            return super().model
+        model: TableModel = self.session.subject.ask(replace(self._shared, response_method="auto"))
+        return model
+
+    @property
+    def outputs(self) -> Outputs:
+        return self.model.runner.outputs
+
+
+class RowsController(ScoringController[RowsSettings]):
     prefix = "rows"
     kind = RowsSettings
     is_public = False
@@ -69,22 +93,14 @@ class RowsController(TableController[RowsSettings]):
         """One output in all views: with many classes, the first row's predicted class."""
         settings, plain = self.session.settings, Changes()
         if settings["output"] is None:
-            prediction = None
+            output = self.outputs.find(None)
             if self.outputs.follows_prediction:
                 point = Focus.current(self.table, settings).point
-                (prediction,) = run(self.model.predict_all(point[None]))
-            plain["output"] = self.outputs.labels[self.outputs.find(None, prediction)]
+                (output,) = run(predicted_classes(self.model, point[None]))
+            plain["output"] = self.outputs.labels[output]
         elif "output" in changed:
             plain["output"] = self.outputs.labels[self.output]
         return plain
-
-    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
-        def first(_: Any) -> Changes:
-            self.session.catch_up()
-            rows = self._order.result.rows
-            return {"row": int(rows[0])} if len(rows) else {}
-
-        return {"do.first": first}
 
     def scores(self, rows: Ints) -> Steps[Scores]:
         return score_rows(self.model, self.targets, rows, self.output)
@@ -98,10 +114,11 @@ class RowsController(TableController[RowsSettings]):
         return scores.rows[order[np.isfinite(scores.errors[order])]]
 
     def page_of(self, rows: Ints, features: Sequence[int], note: str) -> Steps[wire.TablePage]:
-        scores = yield from self.scores(rows)
-        columns, cells = table_cells(
-            self.table, self.targets, self.outputs, self.output, scores, features
-        )
+        return self._cells((yield from self.scores(rows)), features, note)
+
+    def _cells(self, scores: Scores, features: Sequence[int], note: str) -> wire.TablePage:
+        rows = scores.rows
+        columns, cells = table_cells(self.table, self.outputs, self.output, scores, features)
         selected = np.isin(rows, self.session.settings["selection"])
         return {
             "selected": rows[selected].tolist(),
@@ -118,8 +135,10 @@ class RowsController(TableController[RowsSettings]):
     def _sort(self) -> Steps[Order]:
         parameters, table = self.parameters, self.table
         sort, descending = parameters.sort, parameters.descending
-        if sort is None or (sort in (ERROR, ACTUAL) and not self.targets):
-            sort, descending = (ERROR, True) if self.targets else (POSITION, False)
+        pairing, scores = pair(self.targets, self.outputs, self.output), None
+        has_errors = self.targets is not None and not pairing.doubt
+        if sort is None or (sort == ERROR and not has_errors):
+            sort, descending = (ERROR, True) if has_errors else (POSITION, False)
         try:
             rows = self._matches()
         except ShandyError as refusal:  # an unfinished search is no reason for an alarm
@@ -143,39 +162,36 @@ class RowsController(TableController[RowsSettings]):
                 sort
             ]
             if sort == ERROR:
-                note = self._error_note(scores, descending=descending) + note
+                note = f"{'Worst' if descending else 'Best'} predictions first. {note}"
         elif sort >= 0:
             values = pick(table.features, sort).coordinates()[rows]
-        elif sort == ACTUAL and self.targets:
-            values = target_of(self.targets, self.output).coordinates()[rows]
+        elif sort == ACTUAL and pairing.target:
+            values = pairing.target.coordinates()[rows]
         else:
             values = rows
         order = np.argsort(-values if descending else values, kind="stable")
-        return Order(rows[order], sort, descending, note)
+        note = f"{pairing.doubt} {note}".lstrip()
+        return Order(rows[order], sort, descending, note, scores and scores.take(order))
 
     def _matches(self) -> Ints:
         parameters, selection = self.parameters, self.session.settings["selection"]
         targets = {each.title: each for each in self.targets.features} if self.targets else {}
-        if self.targets:
-            targets["Actual"] = target_of(self.targets, self.output)
+        if actual := pair(self.targets, self.outputs, self.output).target:
+            targets["Actual"] = actual
         rows = search(self.table, parameters.search, targets)
         return np.intersect1d(rows, selection) if parameters.only_selected and selection else rows
-
-    def _error_note(self, scores: Scores, *, descending: bool) -> str:
-        if np.isnan(scores.errors).all():
-            return (
-                "y does not match the model’s outputs (see output_names), so errors are unknown. "
-            )
-        return ("Worst" if descending else "Best") + " predictions first. "
 
     def _page(self) -> Steps[wire.TablePage]:
         order: Order = self._order.result
         page = min(self.parameters.page, max(0, len(order.rows) - 1) // PAGE_SIZE)
-        rows = order.rows[page * PAGE_SIZE :][:PAGE_SIZE]
+        places = np.arange(page * PAGE_SIZE, min((page + 1) * PAGE_SIZE, len(order.rows)))
+        if order.scores:
+            scores = order.scores.take(places)
+        else:
+            scores = yield from self.scores(order.rows[places])
         features = range(min(MOST_COLUMNS, len(self.table.features)))
-        view = yield from self.page_of(rows, features, order.note)
         return {
-            **view,
+            **self._cells(scores, features, order.note),
             "page": page,
             "total": len(order.rows),
             "sort": order.sort,

@@ -8,8 +8,8 @@ from shandy.core.arrays import Floats
 from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.data.text import name_text, number_text
-from shandy.methods.scores import Scores, target_of
-from shandy.models.outputs import Outputs
+from shandy.methods.scores import Scores
+from shandy.models.outputs import Outputs, TargetClass
 from shandy.widgets import wire
 
 POSITION, PREDICTION, ACTUAL, ERROR, LEADER = range(-1, -6, -1)
@@ -18,13 +18,12 @@ POSITION, PREDICTION, ACTUAL, ERROR, LEADER = range(-1, -6, -1)
 
 def table_cells(
     table: Table,
-    targets: Table | None,
     outputs: Outputs,
     output: int,
     scores: Scores,
     features: Sequence[int],
 ) -> tuple[list[wire.Column], list[wire.TableRow]]:
-    rows = scores.rows
+    rows, target, has_classes = scores.rows, scores.pairing.target, bool(outputs.rivals(output))
     columns: list[wire.Column] = [{"key": POSITION, "title": "Row", "is_number": False}]
     texts: list[list[str]] = []
 
@@ -36,34 +35,27 @@ def table_cells(
         is_number = feature.column.codec.scale == "number"
         coordinates = feature.coordinates(rows)
         cells = feature.labels(coordinates)
-        if key == ACTUAL and is_number and not (feature.summary.is_whole or outputs.are_classes):
+        if key == ACTUAL and is_number and not (feature.summary.is_whole or has_classes):
             cells = _aligned(feature.axis(coordinates))
         add(key, title, cells, is_number=is_number)
 
-    if targets:
-        add_feature(ACTUAL, "Actual", target_of(targets, output))
-    if outputs.are_classes:
-        add(
-            LEADER,
-            "Predicted",
-            [name_text(outputs.labels[at]) for at in scores.leaders],
-            is_number=False,
-        )
-        letter = "P" if outputs.response == "probability" else "Score"
-        add(
-            PREDICTION,
-            f"{letter}({name_text(outputs.labels[output])})",
-            _aligned(scores.predictions, 1),
-        )
+    def name(position: int) -> str:
+        label = outputs.labels[position]
+        return name_text(label.label if isinstance(label, TargetClass) else label)
+
+    if target:
+        add_feature(ACTUAL, "Actual", target)
+    if has_classes:
+        add(LEADER, "Predicted", [name(at) for at in scores.leaders], is_number=False)
+        letter = {"probability": "P", "log-odds": "Log-odds"}.get(outputs.response, "Score")
+        add(PREDICTION, f"{letter}({name(output)})", _aligned(scores.predictions, 1))
     else:
         add(PREDICTION, "Predicted", _aligned(scores.predictions))
-        if targets:
+        if target:
             add(ERROR, "Error", _aligned(scores.errors))
     for position in features:
         add_feature(position, table.features[position].title, table.features[position])
-    is_wrong = (scores.errors > 0) & (
-        outputs.are_classes and len(targets.features) == 1 if targets else False
-    )
+    is_wrong = (scores.errors > 0) & (scores.pairing.classes is not None)
     return columns, [
         {"position": int(row), "label": label, "cells": list(cells), "is_wrong": bool(wrong)}
         for row, label, wrong, *cells in zip(
