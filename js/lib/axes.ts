@@ -85,8 +85,8 @@ export function featureRuler({ title, scale: kind, positions, labels }: Axis, pa
   const domain = padded(extent(positions), padding);
   const maker = { number: numberTicks, date: dateTicks, duration: durationTicks }[kind];
   const isWhole = kind === "number" && positions.length > 2 && positions.every(Number.isInteger);
-  const ticks = (count: number) =>
-    maker(domain, count).filter(({ value }) => !isWhole || Number.isInteger(value));
+  const most = isWhole ? Math.floor(domain[1] - domain[0]) : Infinity;
+  const ticks = (count: number) => maker(domain, Math.min(count, most));
   return { title, domain, isCategorical: false, ticks };
 }
 

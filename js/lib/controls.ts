@@ -147,14 +147,14 @@ export function tabs<T>(
   return html("div", { class: "tabs", role: "group", "aria-label": label }, buttons);
 }
 
-/** Steps through pages; `read` gives the page shown, its size and the number of items. */
-export function pager(store: Store, key: string, read: () => [number, number, number]) {
-  const go = (page: number) => store.assign({ [key]: Math.max(0, page) });
-  const back = button("‹", () => go(read()[0] - 1), {
-    class: "icon",
-    "aria-label": "Previous page",
-  });
-  const next = button("›", () => go(read()[0] + 1), { class: "icon", "aria-label": "Next page" });
+/** Steps through pages; `read` gives the size of a page and the number of items. */
+export function pager(store: Store, key: string, read: () => [number, number]) {
+  const pages = () => Math.max(1, Math.ceil(read()[1] / read()[0]));
+  // The page that was asked for, which may not have arrived yet.
+  const page = () => Math.min(store.value<number>(key), pages() - 1);
+  const go = (to: number) => store.assign({ [key]: Math.max(0, Math.min(to, pages() - 1)) });
+  const back = button("‹", () => go(page() - 1), { class: "icon", "aria-label": "Previous page" });
+  const next = button("›", () => go(page() + 1), { class: "icon", "aria-label": "Next page" });
   const input = html("input", {
     type: "number",
     min: 1,
@@ -163,13 +163,12 @@ export function pager(store: Store, key: string, read: () => [number, number, nu
   });
   const total = span("muted");
   store.watch(
-    () => [...read(), store.pending(key)],
-    (page, size, items, _) => {
-      const pages = Math.max(1, Math.ceil(items / size));
-      set(input, { max: pages }).value = String(page + 1);
-      fill(total, `of ${count(pages)}`);
-      back.disabled = page === 0;
-      next.disabled = page >= pages - 1;
+    () => [page(), pages(), store.pending(key)],
+    (at, last, _) => {
+      set(input, { max: last }).value = String(at + 1);
+      fill(total, `of ${count(last)}`);
+      back.disabled = at === 0;
+      next.disabled = at >= last - 1;
     },
   );
   return div("pager", back, input, total, next);

@@ -1,13 +1,11 @@
 import type { AnyModel } from "@anywidget/types";
 import base from "../styles/base.css";
 import charts from "../styles/charts.css";
-import { button, type Child, div, fill, html, set, span } from "./dom";
+import { button, type Child, div, fill, html, set } from "./dom";
 import { Store } from "./store";
 import { followTheme } from "./theme";
 
-const PATIENCE_MS = 8000;
-
-/** An anywidget module: the root, its theme, its progress and its messages, around `build`. */
+/** An anywidget module: the root, its theme and its messages, around `build`. */
 export function widget(styles: string[], build: (store: Store) => Child[]) {
   return {
     render({ model, el }: { model: AnyModel; el: HTMLElement }) {
@@ -20,7 +18,7 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
       el.append(root);
       followTheme(root, life.signal);
       const style = html("style", {}, [base, charts, ...styles].join(""));
-      fill(root, style, progress(store), build(store), messages(store));
+      fill(root, style, build(store), messages(store));
       store.watch(
         () => [store.isBusy, store.value<number | null>("height")],
         (isBusy, height) => {
@@ -33,28 +31,12 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
   };
 }
 
-function progress(store: Store): HTMLElement {
-  const done = div("progress-done");
-  const waiting = span("waiting");
-  let timer = 0;
-  store.watch(
-    () => [store.status, store.isBusy],
-    (status, isBusy) => {
-      done.style.width = `${Math.max(4, status.stale.length ? 100 * status.progress : 0)}%`;
-      clearTimeout(timer);
-      fill(waiting);
-      if (isBusy) timer = setTimeout(() => fill(waiting, "Waiting for the kernel…"), PATIENCE_MS);
-    },
-  );
-  return div("progress", done, waiting);
-}
-
 function messages(store: Store): HTMLElement {
   const box = html("div", { class: "messages", role: "status" });
   store.watch(
     () => [store.status.error, store.status.traceback, store.status.notice],
     (error, traceback, notice) => {
-      const dismiss = button("Dismiss", () => store.assign({ "do.dismiss": true }));
+      const dismiss = button("Dismiss", () => store.act("do.dismiss"));
       const details =
         traceback &&
         html(

@@ -2,22 +2,25 @@
 import type { AnyModel } from "@anywidget/types";
 import { type Packet, unpack } from "./arrays";
 import { save } from "./dom";
-import type { About, Request, State, Status } from "./wire";
+import { keepListening } from "./listening";
+import type { About, Gesture, Pending, Request, State, Status } from "./wire";
 
-type Changes = Request["changes"];
-
-/** Requests that change nothing that is shown. */
-const QUIET = ["do.name", "do.code", "ranking.wanted"];
+type Changes = Gesture["changes"];
+/** Actions that outdate nothing that is shown. Any other changes the row's edits. */
+const QUIET = ["do.name", "do.code", "do.export", "do.stop", "do.resume", "do.dismiss"];
+const FIRST_REPEAT_MS = 8000;
+const UNANSWERED: Pending = { share: 0, is_draft: false, is_halted: false };
 
 /**
- * One request is in flight at a time and later changes are merged, so the last value wins.
+ * One request is in flight at a time, and later gestures wait for the next.
  * Until Python has answered, a setting reads as the value that was asked for.
  */
 export class Store {
   private client = Math.random().toString(36).slice(2);
   private serial = 0;
-  private sent: Changes | null = null;
-  private queued: Changes = {};
+  private sent: Gesture[] | null = null;
+  private queued: Gesture[] = [];
+  private repeatTimer?: ReturnType<typeof setTimeout>;
   private unpacked = new Map<string, [Packet, unknown]>();
   private watchers = new Set<() => void>();
   private isScheduled = false;
@@ -32,14 +35,17 @@ export class Store {
       if (message.client !== this.client) return;
       save(message.name, new Blob([buffers[0] as DataView<ArrayBuffer>], { type: "text/html" }));
     };
-    // Python sends the status last, or with whatever else has changed.
+    // Python sends a new status with whatever else has changed.
     model.on("change:_status", receive);
     model.on("msg:custom", download);
     signal.addEventListener("abort", () => {
       model.off("change:_status", receive);
       model.off("msg:custom", download);
+      clearTimeout(this.repeatTimer);
       this.watchers.clear();
     });
+    const link = this.get("link");
+    if (link) keepListening(model, link.model_id);
     this.schedule();
   }
 
@@ -63,14 +69,32 @@ export class Store {
     return !this.status.offline;
   }
 
+  /** Whether any view is out of date. */
   get isBusy(): boolean {
-    const asked = Object.keys({ ...this.sent, ...this.queued });
-    return this.status.stale.length > 0 || asked.some((key) => !QUIET.includes(key));
+    return this.status.stale.length > 0 || this.asked.some((key) => !QUIET.includes(key));
+  }
+
+  /** Whether Python has work to do, or gestures to take. */
+  get isWorking(): boolean {
+    return this.status.has_work || this.asked.length > 0;
+  }
+
+  /** How far a job is from answering the current settings, or null if its view does. */
+  progress(job: string): Pending | null {
+    const outdates = this.get("link")?.outdates ?? {};
+    const isOutdated = this.asked.some(
+      (key) => !QUIET.includes(key) && (outdates[key] ?? outdates.edits)?.includes(job),
+    );
+    return isOutdated ? UNANSWERED : (this.status.pending[job] ?? null);
+  }
+
+  isPending(job: string): boolean {
+    return this.progress(job) !== null;
   }
 
   /** What was asked for a setting and is not yet answered. */
   pending<T>(key: string): T | undefined {
-    return (key in this.queued ? this.queued[key] : this.sent?.[key]) as T | undefined;
+    return this.unanswered.findLast(({ changes }) => key in changes)?.changes[key] as T | undefined;
   }
 
   value<T>(key: string): T {
@@ -78,10 +102,21 @@ export class Store {
     return asked === undefined ? (this.status.values[key] as T) : asked;
   }
 
-  assign(changes: Changes): void {
-    // Python takes changes in order, so a repeated one moves to the end.
-    for (const key in changes) delete this.queued[key];
-    Object.assign(this.queued, changes);
+  /** `job` names the view that was clicked, if the values mean something only there. */
+  assign(changes: Changes, job?: string): void {
+    const gesture = this.gesture(changes, job);
+    const last = this.queued.at(-1);
+    // Of a dragged slider's values, only the latest needs to travel.
+    const isSuperseded =
+      last?.seen === gesture.seen && Object.keys(last.changes).every((key) => key in changes);
+    if (isSuperseded) this.queued.pop();
+    this.queued.push(gesture);
+    this.schedule();
+  }
+
+  /** Ask for something that is not a new value. */
+  act(name: string, argument: unknown = true, job?: string): void {
+    this.queued.push(this.gesture({ [name]: argument }, job));
     this.schedule();
   }
 
@@ -108,6 +143,18 @@ export class Store {
     check();
   }
 
+  private get unanswered(): Gesture[] {
+    return [...(this.sent ?? []), ...this.queued];
+  }
+
+  private get asked(): string[] {
+    return this.unanswered.flatMap(({ changes }) => Object.keys(changes));
+  }
+
+  private gesture(changes: Changes, job?: string): Gesture {
+    return { changes, seen: (job && this.status.answers[job]) || null };
+  }
+
   private schedule(): void {
     if (this.isScheduled) return;
     this.isScheduled = true;
@@ -122,11 +169,16 @@ export class Store {
   private exchange(): void {
     if (this.sent && this.status.applied[this.client] !== this.serial) return;
     this.sent = null;
-    if (!Object.keys(this.queued).length && !this.status.has_work) return;
-    [this.sent, this.queued] = [this.queued, {}];
-    const request: Request = { client: this.client, serial: ++this.serial, changes: this.sent };
-    this.model.set("_request", request);
-    this.model.save_changes();
+    clearTimeout(this.repeatTimer);
+    if (!this.queued.length && !this.status.has_work) return;
+    [this.sent, this.queued] = [this.queued, []];
+    this.send({ client: this.client, serial: ++this.serial, gestures: this.sent }, FIRST_REPEAT_MS);
+  }
+
+  /** A message can be lost while a connection is down. Python takes each request only once. */
+  private send(request: Request, patience: number): void {
+    this.repeatTimer = setTimeout(() => this.send(request, 2 * patience), patience);
+    this.model.send(request);
   }
 }
 

@@ -250,7 +250,9 @@ export interface Overlay {
 }
 
 export interface Probe {
+  n_hidden: number;
   predictions: Float64Array;
+  whole: Float64Array;
 }
 
 export interface Column {
@@ -292,10 +294,20 @@ export interface Selection {
   plotted: Uint32Array;
 }
 
+export interface Gesture {
+  changes: Record<string, unknown>;
+  seen: number | null;
+}
+
 export interface Request {
   client: string;
   serial: number;
-  changes: Record<string, unknown>;
+  gestures: Gesture[];
+}
+
+export interface Link {
+  model_id: string;
+  outdates: Record<string, string[]>;
 }
 
 export interface Control {
@@ -322,12 +334,21 @@ export interface About {
   has_y: boolean;
 }
 
+export interface Pending {
+  share: number;
+  is_draft: boolean;
+  is_halted: boolean;
+}
+
 export interface Status {
+  revision: number;
   values: Record<string, unknown>;
   applied: Record<string, number>;
+  answers: Record<string, number>;
+  pending: Record<string, Pending>;
   stale: string[];
   has_work: boolean;
-  progress: number;
+  exporting: number | null;
   error: string | null;
   traceback: string | null;
   notice: string | null;
@@ -339,6 +360,7 @@ export interface Status {
 
 export interface State {
   status: Status;
+  link: Link;
   about: About;
   lime: LimeView;
   pinned: LimeView;

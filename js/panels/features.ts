@@ -3,6 +3,7 @@ import { card, notes } from "../lib/card";
 import { checkbox, select, toolbar } from "../lib/controls";
 import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { curveRange, featureItem, type Score } from "../views/ranking";
 import { chooseFeature, features } from "./linking";
@@ -40,7 +41,8 @@ export function featuresPanel(store: Store): HTMLElement {
       const items = ranking?.items ?? [];
       const known = new Map(items.map((item) => [item.feature, item]));
       const size = (feature: number) => known.get(feature)?.[by] ?? -1;
-      const found = (offered ?? upTo(names.length))
+      const found = upTo(names.length)
+        .filter((at) => !offered || offered.includes(at) || known.has(at))
         .filter((at) => names[at].toLowerCase().includes(wanted))
         .sort((one, other) => size(other) - size(one));
       const shown = found.slice(0, most);
@@ -63,7 +65,6 @@ export function featuresPanel(store: Store): HTMLElement {
         });
       fill(list, shown.map(item));
       fill(set(rest, { hidden: found.length <= most }), `Show more of ${count(found.length)}`);
-      remarks.show([ranking?.note ?? ""]);
       const unknown = shown.filter((feature) => !known.has(feature));
       if (store.isLive && ranking?.is_done && unknown.length && asked !== unknown.join()) {
         asked = unknown.join();
@@ -81,6 +82,11 @@ export function featuresPanel(store: Store): HTMLElement {
         scroller.scrollTop += Math.max(0, item.bottom - bottom) - Math.max(0, top - item.top);
     },
   );
+  store.watch(
+    () => [store.progress("ranking")?.is_halted, store.get("ranking")?.note ?? ""],
+    (isHalted, note) => remarks.show([isHalted ? "The ranking is not finished." : note]),
+  );
+
   const search = html("input", {
     type: "search",
     placeholder: "Search features",
@@ -107,5 +113,5 @@ export function featuresPanel(store: Store): HTMLElement {
     remarks.element,
   );
   setTitle("What matters?");
-  return element;
+  return pending(store, element, "ranking");
 }

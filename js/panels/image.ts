@@ -3,10 +3,11 @@ import { card } from "../lib/card";
 import { choice, labelled, type Options, select, slider, toolbar, when } from "../lib/controls";
 import { button, clipped, div, fill, html, set, span } from "../lib/dom";
 import { number, signed } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Evidence } from "../lib/wire";
 import { type Look, OverlayView, openScene, type Scene } from "../views/overlay";
-import { hiddenParts, probeLine, toggle } from "./media";
+import { answeredProbe, hiddenParts, probeLine, toggle } from "./media";
 
 const HELP =
   "The picture is cut into segments, and the model is asked with many sets of them hidden. Orange " +
@@ -29,7 +30,7 @@ export function imagePanel(store: Store): HTMLElement {
       store.local<Scene | null>("scene"),
       store.get("overlay"),
       store.get("lime")?.output,
-      store.get("probe"),
+      store.progress("lime")?.is_draft === false ? null : answeredProbe(store),
       store.value<Look["style"]>("lime.overlay"),
       store.value<Look["sign"]>("lime.sign"),
       store.value<Look["shown"]>("lime.n_shown"),
@@ -84,7 +85,7 @@ export function imagePanel(store: Store): HTMLElement {
       ),
   );
   setTitle("Which parts of the picture speak for each class?");
-  return element;
+  return pending(store, element, "lime");
 }
 
 function classPane(store: Store) {

@@ -12,6 +12,7 @@ import {
 } from "../lib/controls";
 import { button, type Child, clipped, div, fill, set, span } from "../lib/dom";
 import { count } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { BarsView } from "../views/bars";
 import { NeighborhoodView } from "../views/neighborhood";
@@ -22,6 +23,7 @@ const HELP = `A simple surrogate model, fitted to the model’s answers around t
 
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
+  if (!store.isLive && !store.get("lime")) return absentPanel();
   const handlers = opensFeatures
     ? { pick: (feature: number) => chooseFeature(store, feature) }
     : {};
@@ -60,12 +62,25 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
       });
     },
   );
+  return pending(store, element, "lime", "pinned");
+}
+
+function absentPanel(): HTMLElement {
+  const reason =
+    "A row’s prediction and its explanation would give away the columns that this file leaves out.";
+  const { element, setTitle } = card({ name: "lime", help: HELP }, div("muted", reason));
+  setTitle("Why this row?", "LIME");
   return element;
 }
 
 function actions(store: Store): Child[] {
   const isPinned = () => store.value("pinned") !== null;
-  const pin = button("", () => store.assign({ pinned: isPinned() ? null : store.value("row") }), {
+  // Python pins the row that the card shows, with its edits.
+  const toggle = () =>
+    isPinned()
+      ? store.assign({ pinned: null })
+      : store.assign({ pinned: true, pinned_edits: true }, "lime");
+  const pin = button("", toggle, {
     title: "Keep this row, to compare the next one with it",
   });
   const whatIf = button("What if", () => store.assign({ what_if: !store.value("what_if") }));
@@ -80,7 +95,7 @@ function actions(store: Store): Child[] {
 }
 
 function resetButton(store: Store): HTMLElement {
-  const reset = button("Reset", () => store.assign({ "do.reset": true }), {
+  const reset = button("Reset", () => store.act("do.reset", true, "lime"), {
     title: "Undo the edits to this row",
   });
   return when(store, () => store.get("lime")?.is_edited, reset);
@@ -142,20 +157,26 @@ function neighborhoodPane(store: Store): HTMLElement {
 function overviewPane(store: Store, bars: BarsView): HTMLElement {
   const picks = toolbar();
   store.watch(
-    () => [store.get("overview")],
-    (overview) => {
+    () => [store.get("overview"), store.progress("overview")?.is_halted],
+    (overview, isHalted) => {
       bars.show({
         bars: overview?.bars ?? [],
         title: overview
           ? `Mean size of the weights in ${count(overview.n_rows)} rows`
-          : "Explaining many rows…",
+          : isHalted
+            ? "Many rows: not finished"
+            : "Explaining many rows…",
         isUnsigned: true,
       });
       const chips = overview?.picks.map(({ row, label }) =>
-        button(clipped(label), () => store.assign({ row }), { class: "chip", "data-key": row }),
+        button(clipped(label), () => store.assign({ row }, "overview"), {
+          class: "chip",
+          "data-key": row,
+        }),
       );
       fill(picks, chips && [span("label", "Representative rows"), ...chips]);
     },
   );
-  return when(store, () => store.value("lime.overview"), div("pane", bars.element, picks));
+  const pane = pending(store, div("pane", bars.element, picks), "overview");
+  return when(store, () => store.value("lime.overview"), pane);
 }

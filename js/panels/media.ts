@@ -2,19 +2,25 @@
 import { card, notes } from "../lib/card";
 import { more, pager, slider, toolbar, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, listItem, span } from "../lib/dom";
-import { number, signed } from "../lib/format";
+import { counted, number, signed } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { BarsView } from "../views/bars";
 import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
 
-export const hiddenParts = (store: Store) => store.value<number[]>("hidden");
+const partNames = (store: Store) => store.get("overlay")?.names ?? [];
+
+/** The hidden parts, by their places in the overlay that is shown. */
+export const hiddenParts = (store: Store): number[] =>
+  store.value<string[]>("hidden").flatMap((name) => {
+    const at = partNames(store).indexOf(name);
+    return at < 0 ? [] : [at];
+  });
 
 export function toggle(store: Store, part: number): void {
   const now = hiddenParts(store);
-  if (store.isLive)
-    store.assign({
-      hidden: now.includes(part) ? now.filter((each) => each !== part) : [...now, part],
-    });
+  const parts = now.includes(part) ? now.filter((each) => each !== part) : [...now, part];
+  if (store.isLive) store.assign({ hidden: parts.map((at) => partNames(store)[at]) }, "lime");
 }
 
 /** The collection, a page at a time. */
@@ -36,64 +42,54 @@ export function gallery(store: Store): HTMLElement {
             class: thumbnail ? "thumbnail" : "snippet",
             role: "option",
             "aria-selected": index === current,
-            ...listItem(index, index === entry.index, () => store.assign({ index, output: null })),
+            ...listItem(index, index === entry.index, () => store.assign({ index })),
           },
           thumbnail ? html("img", { src: thumbnail, alt: text, title: text }) : clipped(text),
         );
       fill(list, items.map(option));
     },
   );
-  const pages = (): [number, number, number] => {
-    const { page = 0, page_size = 1, total = 0 } = store.get("gallery") ?? {};
-    return [page, page_size, total];
+  const pages = (): [number, number] => {
+    const { page_size = 1, total = 0 } = store.get("gallery") ?? {};
+    return [page_size, total];
   };
   return when(
     store,
-    () => pages()[2] > 1,
+    () => pages()[1] > 1,
     div(
       "collection",
       list,
-      when(store, () => pages()[2] > pages()[1], pager(store, "gallery.page", pages)),
+      when(store, () => pages()[1] > pages()[0], pager(store, "gallery.page", pages)),
     ),
   );
 }
 
-/** What the real model says with some parts hidden; and, while sampling goes on, a way to stop. */
+/** What the model says without the hidden parts, once it has been asked about these very ones. */
+export const answeredProbe = (store: Store) =>
+  store.isPending("probe") ? null : store.get("probe");
+
 export function probeLine(store: Store, invitation: string, noun: string): HTMLElement {
   const line = html("div", { class: "answer", "aria-live": "polite" });
-  const stop = button("Stop", () => store.assign({ "do.stop": true }));
-  const progress = span("muted");
+  const restore = store.isLive && button("Restore", () => store.assign({ hidden: [] }));
   store.watch(
     () => [
-      store.get("probe"),
-      store.get("lime"),
-      hiddenParts(store).length,
+      answeredProbe(store),
+      store.value<number | null>("output") ?? store.get("lime")?.output ?? 0,
+      store.value<string[]>("hidden").length,
       store.get("overlay")?.summary,
     ],
-    (probe, lime, hidden, summary) => {
-      if (!probe || !lime || !hidden)
-        return fill(line, span("muted", `${summary} ${store.isLive ? invitation : ""}`));
-      const now = probe.predictions[lime.output];
-      const scale = Math.max(Math.abs(now), Math.abs(lime.prediction));
-      const words = `Without ${hidden} ${noun}${hidden > 1 ? "s" : ""} the model gives `;
-      const change = ` (${signed(now - lime.prediction, scale)}) for ${store.about.outputs[lime.output]}.`;
-      return fill(
-        line,
-        html("span", {}, words, html("strong", {}, number(now, scale)), change),
-        store.isLive && button("Restore", () => store.assign({ hidden: [] })),
-      );
+    (probe, output, hidden, summary) => {
+      if (!hidden) return fill(line, span("muted", `${summary} ${store.isLive ? invitation : ""}`));
+      if (!probe) return fill(line, span("muted", "Asking the model…"), restore);
+      const [now, whole] = [probe.predictions[output], probe.whole[output]];
+      const scale = Math.max(Math.abs(now), Math.abs(whole));
+      const words = `Without ${counted(probe.n_hidden, noun)} the model gives `;
+      const change = ` (${signed(now - whole, scale)}) for ${store.about.outputs[output]}.`;
+      const sentence = html("span", {}, words, html("strong", {}, number(now, scale)), change);
+      return fill(line, sentence, restore);
     },
   );
-  store.watch(
-    () => [store.status.progress],
-    (share) => fill(progress, `Sampling… ${Math.round(100 * share)}%`),
-  );
-  return div(
-    "probe",
-    line,
-    div("grow"),
-    when(store, () => store.status.stale.includes("lime"), div("control", progress, stop)),
-  );
+  return div("probe", line);
 }
 
 /** The bars, linked to the picture or the text through the local state "hovered". */
@@ -127,5 +123,5 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
     () => [store.local<number | null>("hovered") ?? null],
     (part) => bars.link(part),
   );
-  return element;
+  return pending(store, element, "lime");
 }

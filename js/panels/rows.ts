@@ -1,6 +1,7 @@
 import { card, notes } from "../lib/card";
 import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
 import { button, div, html } from "../lib/dom";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { ScatterView } from "../views/scatter";
 import { drawTable } from "../views/table";
@@ -40,7 +41,7 @@ export function rowsPanel(store: Store): HTMLElement {
         pinned,
         selected,
         sort: store.isLive ? sort : undefined,
-        pick: (at) => store.assign({ row: at }),
+        pick: (at) => store.assign({ row: at }, "table"),
       });
       remarks.show([shown.note]);
     },
@@ -67,10 +68,10 @@ export function rowsPanel(store: Store): HTMLElement {
       search.value = text;
     },
   );
-  const worst = button(store.about.are_classes ? "Most confidently wrong" : "Largest errors", () =>
-    store.assign({ "rows.sort": ERROR, "rows.descending": true, "rows.page": 0, "do.first": true }),
-  );
-  const chart = div("chart", scatter.surface.element);
+  const worst = worstButton(store);
+  pending(store, scatter.surface.front, "spot");
+  pending(store, table, "table");
+  const chart = pending(store, div("chart", scatter.surface.element), "scatter");
   const { element, setTitle } = card(
     {
       name: "rows",
@@ -87,6 +88,25 @@ export function rowsPanel(store: Store): HTMLElement {
     (hasY) => setTitle(hasY ? "Where is the model wrong?" : "Which row to explain?"),
   );
   return when(store, () => !store.value("what_if"), element);
+}
+
+/** Sorts by error, and opens the first row once it is known, unless another has been chosen. */
+function worstButton(store: Store): HTMLElement {
+  let rowAtClick: unknown;
+  store.watch(
+    () => [store.isPending("table"), store.get("table")],
+    (isPending, page) => {
+      if (isPending || rowAtClick === undefined) return;
+      const [first] = page?.sort === ERROR ? page.rows : [];
+      if (first && store.value("row") === rowAtClick)
+        store.assign({ row: first.position }, "table");
+      rowAtClick = undefined;
+    },
+  );
+  return button(store.about.are_classes ? "Most confidently wrong" : "Largest errors", () => {
+    rowAtClick = store.pending("use_test") === undefined ? store.value("row") : 0;
+    store.assign({ "rows.sort": ERROR, "rows.descending": true, "rows.page": 0 });
+  });
 }
 
 function controls(store: Store): HTMLElement {
@@ -117,8 +137,8 @@ function controls(store: Store): HTMLElement {
     axis("y", "rows.y", 1),
     div("grow"),
     pager(store, "rows.page", () => {
-      const { page = 0, page_size = 1, total = 0 } = store.get("table") ?? {};
-      return [page, page_size, total];
+      const { page_size = 1, total = 0 } = store.get("table") ?? {};
+      return [page_size, total];
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { card } from "../lib/card";
 import { when } from "../lib/controls";
 import { button, div, html } from "../lib/dom";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { PassageView } from "../views/passage";
 import { hiddenParts, probeLine, toggle } from "./media";
@@ -14,27 +15,8 @@ export function textPanel(store: Store): HTMLElement {
     (word) => store.setLocal("hovered", word),
     store.isLive ? (word) => toggle(store, word) : undefined,
   );
-  const isEditing = () => store.local("isEditing");
-  const draft = html("textarea", { "aria-label": "Text to explain", dir: "auto" });
-  const edit = button("Edit", () => {
-    draft.value = store.get("passage")?.pieces.join("") ?? "";
-    store.setLocal("isEditing", true);
-    setTimeout(() => draft.focus());
-  });
-  const finish = (text?: string | null) => () => {
-    if (text !== null) store.assign({ text: draft.value });
-    store.setLocal("isEditing", false);
-  };
-  const editor = div(
-    "editor",
-    draft,
-    div(
-      "toolbar",
-      button("Explain", finish(), { class: "button primary" }),
-      button("Cancel", finish(null)),
-    ),
-  );
-  const original = button("Original", () => store.assign({ text: null }), {
+  const { editor, edit, isEditing } = textEditor(store);
+  const original = button("Original", () => store.assign({ text: null }, "lime"), {
     title: "Go back to the text as it was given",
   });
   const { element, setTitle } = card(
@@ -72,5 +54,46 @@ export function textPanel(store: Store): HTMLElement {
     () => [store.local<number | null>("hovered") ?? null],
     (word) => view.link(word),
   );
-  return element;
+  return pending(store, element, "lime");
+}
+
+/** Each text of the collection has its own draft, which is kept until the model has explained it. */
+function textEditor(store: Store) {
+  const drafts = new Map<number, { text: string; isSent: boolean }>();
+  const index = () => store.value<number>("index");
+  const isEditing = () => drafts.get(index())?.isSent === false;
+  const keep = (text: string | null, isSent = false) => {
+    if (text === null) drafts.delete(index());
+    else drafts.set(index(), { text, isSent });
+    store.setLocal("drafts", null);
+  };
+  const area = html("textarea", {
+    "aria-label": "Text to explain",
+    dir: "auto",
+    oninput: () => keep(area.value),
+  });
+  const passage = () => store.get("passage")?.pieces.join("") ?? "";
+  const edit = button("Edit", () => {
+    keep(drafts.get(index())?.text ?? passage());
+    setTimeout(() => area.focus());
+  });
+  const explain = () => {
+    keep(area.value, true);
+    store.assign({ text: area.value });
+  };
+  store.watch(
+    () => [store.progress("lime"), drafts.get(index())],
+    (progress, draft) => {
+      // Until its first draft, the passage on show may be another text's.
+      edit.disabled = progress?.is_draft === false;
+      if (draft && area.value !== draft.text) area.value = draft.text;
+      if (draft?.isSent && !progress) keep(passage() === draft.text ? null : draft.text);
+    },
+  );
+  const buttons = div(
+    "toolbar",
+    button("Explain", explain, { class: "button primary" }),
+    button("Cancel", () => keep(null)),
+  );
+  return { editor: div("editor", area, buttons), edit, isEditing };
 }

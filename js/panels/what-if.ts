@@ -3,6 +3,7 @@ import { card } from "../lib/card";
 import { choice, entry, numbered, slider, toolbar, when } from "../lib/controls";
 import { button, clipped, div, fill, html, set, span } from "../lib/dom";
 import { count } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Field } from "../lib/wire";
 
@@ -51,7 +52,7 @@ export function whatIfPanel(store: Store): HTMLElement {
   const close = button("Close", () => store.assign({ what_if: false }));
   const { element, setTitle } = card(
     { name: "what-if", help: HELP, actions: [store.about.features.length > 20 && search, close] },
-    div("scroller", list),
+    pending(store, div("scroller", list), "fields"),
     flipSearch(store),
   );
   setTitle("What if this row were different?");
@@ -67,7 +68,7 @@ function editor(store: Store, feature: number) {
     list: id,
     dir: "auto",
     "aria-label": name,
-    onchange: () => store.assign({ [`edit.${feature}`]: input.value }),
+    onchange: () => store.act(`edit.${feature}`, input.value, "fields"),
     // A browser offers only the levels that match what is typed.
     onpointerdown: () => {
       if (levels.firstChild && !input.matches(":focus")) input.value = "";
@@ -120,9 +121,12 @@ function flipSearch(store: Store): HTMLElement {
     : entry(store, "flip.target", "number");
   const answer = html("div", { class: "answer", "aria-live": "polite" });
   store.watch(
-    () => [store.get("flip"), store.status.stale.includes("flip")],
+    () => [
+      store.isPending("flip") ? null : store.get("flip"),
+      store.pending("flip.visible") || !!store.status.pending.flip,
+    ],
     (flip, isSearching) => {
-      const apply = button("Apply", () => store.assign({ "do.flip": true }), {
+      const apply = button("Apply", () => store.act("do.flip", true, "flip"), {
         class: "button primary",
       });
       fill(

@@ -15,7 +15,7 @@ import lime from "../styles/lime.css";
 
 /** With many classes, one click shows the class that is predicted for the selected row. */
 function predictedClass(store: Store): HTMLElement {
-  const predicted = () => store.get("lime")?.predicted ?? null;
+  const predicted = () => (store.isPending("lime") ? null : (store.get("lime")?.predicted ?? null));
   const chip = button("", () => store.assign({ output: predicted() }), {
     class: "chip",
     title: "The class predicted for the selected row",

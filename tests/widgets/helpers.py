@@ -48,10 +48,15 @@ def shown(widget, slot):
     return widget.get_state()[f"_{slot}"]["json"]
 
 
-def request(widget, changes=None, *, finish=True):
-    """Send changes as the front end does, and then ask for steps while there is work."""
-    widget.set_state(
-        {"_request": {"client": "test", "serial": next(_serials), "changes": changes or {}}}
+def request(widget, changes=None, *, finish=True, on=None):
+    """Send changes as the front end does, and then ask for steps while there is work.
+
+    ``on`` is a status and a slot: the view that the changes were made on.
+    """
+    gestures = [{"changes": changes, "seen": on and on[0]["answers"][on[1]]}] if changes else []
+    content = {"client": "test", "serial": next(_serials), "gestures": gestures}
+    widget._handle_msg(
+        {"content": {"data": {"method": "custom", "content": content}}, "buffers": []}
     )
     while finish and shown(widget, "status")["has_work"]:
         request(widget, finish=False)

@@ -30,9 +30,9 @@ def test_the_leading_classes_and_any_other_cost_no_more_calls():
 
 def test_hiding_a_word_gives_the_real_models_answer():
     widget = shandy.LimeTextExplainer(mood, TEXTS)
-    request(widget, {"hidden": [list(widget.result.all_weights.index).index("great")]})
+    request(widget, {"hidden": ["great"]})
     assert widget.hidden == ("great",)
-    answers = np.frombuffer(widget.get_state()["_probe"]["buffer"])
+    answers = np.frombuffer(widget.get_state()["_probe"]["buffer"])[:2]
     assert_allclose(answers, mood([TEXTS[0].replace("great", "")])[0])
     widget.index = 1
     assert (widget.hidden, widget.result.text) == ((), TEXTS[1])

@@ -171,9 +171,10 @@ def test_functions_load_no_widget_or_heavy_library():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_merged_changes_keep_their_order():
+def test_an_edit_belongs_to_the_row_that_it_was_typed_for():
     explorer = shandy.Explorer(truth, X)
-    request(explorer, {"edit.1": "77", "row": 3})
+    request(explorer, {"edit.1": "77"})
+    request(explorer, {"row": 3})
     assert (explorer.row, explorer.edits) == (3, {})
     request(explorer, {"row": 4, "edit.2": "OAK "})
     assert (explorer.row, explorer.lime.result.label_values["g"]) == (4, " = oak")

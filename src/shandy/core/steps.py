@@ -37,7 +37,7 @@ def run(steps: Steps[T], title: str | None = "Explaining") -> T:
     try:
         while True:
             percent = min(99, int(100 * next(steps).share))
-            if title and bar is None and time.monotonic() > started + PATIENCE:
+            if title and bar is None and percent < 99 and time.monotonic() > started + PATIENCE:
                 # Only now, because in a notebook the bar is a widget of its own.
                 from tqdm.auto import tqdm
 

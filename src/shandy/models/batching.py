@@ -24,6 +24,8 @@ KEPT_BYTES = 256 * MEGABYTE
 WORKER_START_SECONDS = 1.0
 SHIPPING_SECONDS = 0.1
 BATCHES_PER_WORKER = 4
+WORK_PER_CHECK = 20
+"""Checks for a refit take at most one part in this many of a long job."""
 
 _Task: TypeAlias = tuple[Any, int, slice]
 
@@ -45,11 +47,28 @@ class Runner:
         self.pace.learn(predictor.probe_size, predictor.probe_seconds)
         self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
         self._spent = 0.0
+        self._is_trusted, self._checked_time = True, time.perf_counter()
 
     @cached_property
     def ensemble(self) -> Ensemble | None:
         """The model's trees, for as long as it agrees with them."""
         return read_ensemble(self.predictor.adapter)
+
+    @property
+    def is_check_due(self) -> bool:
+        waited = time.perf_counter() - self._checked_time
+        return waited > WORK_PER_CHECK * self.predictor.probe_seconds
+
+    def distrust(self) -> None:
+        self._is_trusted = False
+        self.predictor.distrust()
+
+    def verify(self) -> None:
+        """Check a distrusted model for a refit, which also tells what a small call costs now."""
+        if not self._is_trusted:
+            self.predictor.verify()
+            self.pace.learn(self.predictor.probe_size, self.predictor.probe_seconds)
+            self._is_trusted, self._checked_time = True, time.perf_counter()
 
     def expected_seconds(self, n_inputs: int) -> float:
         """By batches, going by the largest so far."""
@@ -98,7 +117,10 @@ class Runner:
         self, todo: range, build: Callable[[slice], Batch], kept: slice, limit: int
     ) -> Iterable[Floats]:
         """The answers to one batch from the start of ``todo``, or with workers to several."""
-        size = min(limit, self.pace.size) if self.is_paced else limit
+        self.verify()
+        # A small remainder is not worth a call of its own.
+        is_whole = not self.is_paced or len(todo) <= 1.5 * self.pace.size
+        size = limit if is_whole else min(limit, self.pace.size)
         n_workers = count_workers(self.n_jobs) if self._may_be_slow(len(todo)) else 1
         if n_workers > 1:
             size = min(size, -(-len(todo) // (BATCHES_PER_WORKER * n_workers)))

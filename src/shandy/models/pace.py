@@ -1,19 +1,35 @@
 """How much work fits between two steps, when someone is waiting."""
 
-import math
+from collections import deque
 
 STEP_SECONDS = 0.2
+WORK_PER_OVERHEAD = 5
+"""A step's inputs take at least this many times what the call itself costs."""
+NOISE = 0.1
+"""The share of a timing that may be chance."""
+TRIAL_GROWTH = 2.5
 
 
 class Pace:
+    """Tells a call's own cost from that of its inputs, by two recent calls of unlike size."""
+
     def __init__(self, size: int = 1) -> None:
         self.size = size
         """How many inputs the next step should take."""
-        self._overhead = math.inf
+        self._timings: deque[tuple[int, float]] = deque(maxlen=8)
 
     def learn(self, size: int, seconds: float) -> None:
-        # Small steps would only multiply the cost of a model that is slow whatever their size.
-        self._overhead = min(self._overhead, seconds)
-        budget = max(STEP_SECONDS, 2 * self._overhead)
-        affordable = max(1, int(size * budget / max(seconds, 1e-6)))
-        self.size = affordable if seconds > budget else max(self.size, affordable)
+        timing = (size, max(seconds, 1e-6))
+        unlike = [each for each in self._timings if not size / 2 < each[0] < size * 2]
+        self._timings.append(timing)
+        if not unlike:  # only a call of another size can tell
+            self.size = int(size * max(TRIAL_GROWTH, STEP_SECONDS / timing[1]))
+            return
+        (few, brief), (many, long) = sorted([unlike[-1], timing])
+        per_input, unseen = (long - brief) / (many - few), NOISE * long / many
+        per_call = max(0, min(brief, long) - max(0, per_input) * few)
+        work = max(STEP_SECONDS - per_call, WORK_PER_OVERHEAD * per_call)
+        if per_input > unseen:
+            self.size = max(1, int(work / per_input))
+        else:
+            self.size = max(self.size, int(work / unseen))

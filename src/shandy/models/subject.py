@@ -9,9 +9,10 @@ import numpy as np
 from shandy.core.arrays import Ints
 from shandy.core.errors import ShandyError, refuse_unknown
 from shandy.data.table import Table
+from shandy.data.targets import open_targets
 from shandy.models.batching import Runner
 from shandy.models.parameters import ModelParameters, OutputOptions, TableOptions, TableParameters
-from shandy.models.predictor import Batch, Predictor
+from shandy.models.predictor import Batch, ModelChanged, Predictor
 from shandy.models.table_model import TableModel
 
 P = TypeVar("P", bound=ModelParameters)
@@ -38,12 +39,12 @@ class Subject:
         self.model = model
         self.output_names = output_names
         self._runners: dict[str, Runner] = {}
-        self._is_paced = False
+        self.is_paced = False
         self.is_hurried = False
 
     def __getstate__(self) -> dict[str, Any]:
         # Workers get no answers, and nobody waits between their steps.
-        return {**self.__dict__, "_runners": {}, "_is_paced": False}
+        return {**self.__dict__, "_runners": {}, "is_paced": False}
 
     def probe(self) -> Batch:
         """A small batch that reads the same backwards."""
@@ -55,12 +56,11 @@ class Subject:
     def runner(self, parameters: ModelParameters) -> Runner:
         method = parameters.response_method
         if method not in self._runners:
-            for known in self._runners.values():
-                known.predictor.verify()
+            self.verify()
             self._runners[method] = Runner(self._open_model(parameters))
         runner = self._runners[method]
         runner.batch_size, runner.n_jobs = parameters.batch_size, parameters.n_jobs
-        runner.is_paced, runner.is_hurried = self._is_paced, self.is_hurried
+        runner.is_paced, runner.is_hurried = self.is_paced, self.is_hurried
         return runner
 
     @property
@@ -68,11 +68,29 @@ class Subject:
         return any(runner.predictor.is_random for runner in self._runners.values())
 
     def resume(self, *, paced: bool) -> None:
-        """Take up work after a pause, in which the model may have been refitted."""
-        self._is_paced = paced
+        """Take up work after a pause. A model that is quick to check is checked again."""
+        self.is_paced = paced
         for runner in self._runners.values():
             runner.is_paced = paced
-            runner.predictor.distrust()
+            if runner.is_check_due:
+                runner.distrust()
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether that shows without a call to the model."""
+        return not all(runner.predictor.is_same_fit for runner in self._runners.values())
+
+    def distrust(self) -> None:
+        """The user has had a chance to refit the model: check before its next answer is used."""
+        for runner in self._runners.values():
+            runner.distrust()
+
+    def verify(self) -> None:
+        """Raises `ModelChanged`. All scales come from one model, so one of them tells."""
+        if self.is_refitted:
+            raise ModelChanged
+        for runner in list(self._runners.values())[:1]:
+            runner.verify()
 
     def lighten(self) -> None:
         """Drop what can be read from the data again without the model."""
@@ -96,7 +114,12 @@ class TableSubject(Subject):
     ) -> tuple["TableSubject", P]:
         """The subject and the checked parameters of a call to a public function."""
         options, parameters = split_keywords(keywords, TableOptions, kind)
-        return cls(model, X, options), parameters
+        subject = cls(model, X, options)
+        if options.y_test is not None:
+            if subject.test is None:
+                raise ShandyError("y_test needs its rows; pass X_test too.")
+            open_targets(options.y_test, subject.test, "y_test", "X_test")
+        return subject, parameters
 
     def lighten(self) -> None:
         for table in filter(None, (self.train, self.test)):

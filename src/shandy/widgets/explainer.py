@@ -1,8 +1,8 @@
 """What all explainer classes share: the comm, the requests, display and closing."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakSet
@@ -10,22 +10,21 @@ from weakref import WeakSet
 import anywidget
 import traitlets
 
-from shandy.core.errors import ShandyError, refuse_unknown
-from shandy.core.parameters import Parameters
+from shandy.core.errors import ShandyError
+from shandy.core.steps import Steps, run
 from shandy.export.packing import pack
 from shandy.export.preview import preview
 from shandy.models.predictor import AT_RANDOM
 from shandy.models.subject import Subject
 from shandy.widgets import exchange, wire
 from shandy.widgets.code import Call, python_code
+from shandy.widgets.connection import Connection
 from shandy.widgets.controllers.base import Controller
 from shandy.widgets.session import Session
-from shandy.widgets.settings import key_of
-from shandy.widgets.sharing import offline_page, shared_summary
+from shandy.widgets.sharing import export_steps, offline_page
 from shandy.widgets.traits import Panel
 
 STATIC = Path(__file__).parent.parent / "static"
-MOST_CLIENTS = 16
 
 _subjects: WeakSet[Subject] = WeakSet()
 
@@ -42,50 +41,41 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
     _controllers: ClassVar[Sequence[type[Controller[Any]]]]
     _shown: ClassVar[Sequence[str]]
     """The slots of the results in the static preview."""
+    _has_background: ClassVar[bool] = False
 
-    _request = traitlets.Any().tag(sync=True, echo_update=False)
-
-    @classmethod
-    def _sort_keywords(
-        cls, keywords: Mapping[str, Any], fixed: type[Parameters]
-    ) -> tuple[Any, dict[str, Any]]:
-        """The options that are fixed from now on, and the first values of the settings."""
-        values = {
-            key_of(kind.prefix, name): keywords[name]
-            for kind in cls._controllers
-            for name in kind.kind.specs().keys() & keywords.keys()
-            if kind.is_public
-        }
-        public = [name for kind in cls._controllers if kind.is_public for name in kind.kind.specs()]
-        refuse_unknown(keywords.keys() - {"layout"}, [*public, *fixed.specs()])
-        return fixed(
-            **{name: keywords[name] for name in fixed.specs().keys() & keywords.keys()}
-        ), values
-
-    def _open(self, subject: Any, values: Mapping[str, Any], call: Call, layout: Any) -> None:
+    def _open(
+        self, reopen: Callable[[], Any], values: Mapping[str, Any], call: Call, layout: Any
+    ) -> None:
         # Jupyter keeps the widget of every earlier run of a cell, with all that it read from X.
         for earlier in _subjects:
             earlier.lighten()
-        _subjects.add(subject)
-        session = Session(subject, self._controllers, values)
+        _subjects.add(subject := reopen())
+        # A background job, which runs while the user first looks, will start numba.
+        subject.is_hurried = self._has_background
+        session = Session(subject, self._controllers, values, reopen)
         # Run All has no browser to ask for steps.
-        session.finish()
+        with session.attempt(paced=False):
+            run(session.finishing())
+        subject.is_hurried = False
         session.notice = AT_RANDOM if subject.is_random else None
         self._call = call
-        self._packer = exchange.Packer()
-        self._applied: dict[str, int] = {}
-        self._replies: dict[str, Any] = {}
+        self._connection = Connection(session, self.to_code, self._export, self._deliver)
         self._attach(session)
+        model_id = uuid.uuid4().hex
+        self._link = pack(wire.Link(model_id=model_id, outdates=exchange.outdated_by(session)))
         self._publish()
         bundle = type(self)._esm
         self._owns_layout = not hasattr(layout, "comm")
-        anywidget.AnyWidget.__init__(self, **({} if layout is None else {"layout": layout}))
+        given = {} if layout is None else {"layout": layout}
+        anywidget.AnyWidget.__init__(self, model_id=model_id, **given)
         if not os.environ.get("ANYWIDGET_HMR"):
             bundle.changed.disconnect()  # or the class would keep every instance alive
+        self.on_msg(type(self)._answer)
         session.listeners.insert(0, self._publish)
+        session.cells.watch()
 
     def refresh(self) -> None:
-        """Compute everything again, such as after the model has been refitted."""
+        """Compute everything again, from the model and the data as they are now."""
         self._session.refresh()
         self._session.finish()
 
@@ -98,14 +88,19 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
     ) -> None:
         """Save the current view as one HTML file that works offline.
 
+        The file holds single rows only where it counts them. All else in it describes five rows
+        or more: densities, means and histograms.
+
         Parameters
         ----------
         path : str or path
-        rows : list of positions, optional
-            The rows whose full records and explanations the file holds. By default the current
-            row and, in an Explorer with y, the 20 worst. Others give only what is plotted of them.
+        rows : list of positions or "all", optional
+            The rows whose records and explanations the file holds. By default the current row, a
+            pinned row and, in an Explorer with y, the 20 worst. "all" adds every plotted row's
+            line and point, so that brushing works; a reader can then rebuild those rows' values.
         columns : list of names, optional
-            The only features whose values the file may hold. By default all.
+            The only features to show. Whatever depends on a row's other values is left out too:
+            its prediction, its explanation, its line and the selection. By default all.
         """
         page = offline_page(self._session, self._esm, self._call.name, rows, columns)
         Path(path).write_text(page, encoding="utf-8")
@@ -116,7 +111,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             if self._owns_layout:
                 self.layout.close()
             self._session.close()
-            self._packer = exchange.Packer()
+            del self._connection
             self._told_results = {}
         super().close()
         for slot in wire.State.__annotations__:
@@ -145,56 +140,28 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         return bundle
 
     def _publish(self) -> None:
-        session = self._session
-        packets = self._packer.fresh(exchange.views(session))
-        # A refitted model may have lost the chosen class. The view must still get its answer.
-        with suppress(ShandyError):
-            self._values = exchange.browser_values(session)
-        status = exchange.status(session, self._values)
-        status |= {"applied": self._applied, "shared": shared_summary(session), **self._replies}  # type: ignore[typeddict-item]
         with self.hold_sync():
-            for slot, packet in packets.items():
+            for slot, packet in self._connection.news().items():
                 setattr(self, f"_{slot}", packet)
-            self._status = pack(status)
 
-    @traitlets.observe("_request")
-    def _answer(self, change: Any) -> None:
-        request: wire.Request = change.new
+    def _answer(self, request: wire.Request, _: object) -> None:
+        session = self._session
+        if self._connection.is_repeat(request):
+            self.send_state([key for key in self.keys if key != "_esm"])
+            return
         try:
-            with self._session.attempt(paced=True):
-                self._applied.pop(request["client"], None)
-                self._applied[str(request["client"])] = request["serial"]
-                self._applied = dict(list(self._applied.items())[-MOST_CLIENTS:])
-                self._serve(request["client"], dict(request["changes"]))
+            with session.attempt(paced=True):
+                self._connection.serve(request)
         except (Exception, KeyboardInterrupt) as problem:
             # An exception in a handler reaches no cell, so the view shows it.
-            if self._session.problem is not problem:
-                self._session.problem = problem
+            if session.problem is not problem:
+                session.problem = problem
                 self._publish()
 
-    def _serve(self, client: str, changes: dict[str, Any]) -> None:
-        session = self._session
-        asked = {
-            name: changes.pop(name)
-            for name in ("do.name", "do.code", "do.export")
-            if name in changes
-        }
-        if changes:
-            changes.pop("do.dismiss", None)
-            self._replies = {}
-            exchange.apply(session, changes)
-        if "do.name" in asked:
-            table = session.table
-            (label,) = table.row_labels(table.positions(asked["do.name"]))
-            self._replies["named"] = {"row": asked["do.name"], "label": label}
-        if "do.code" in asked:
-            self._replies["code"] = self.to_code()
-        if "do.export" in asked:
-            page = offline_page(session, self._esm, self._call.name, None, None)
-            self.send(
-                {"client": client, "name": f"shandy-{self._call.name}.html".lower()},
-                [page.encode()],
-            )
-        session.work(
-            background=not (changes or asked or session.due(background=False)), eager=bool(changes)
-        )
+    def _export(self, choice: Any) -> Steps[str]:
+        rows = "all" if choice == "all" else None
+        return export_steps(self._session, self._esm, self._call.name, rows, None)
+
+    def _deliver(self, client: str, page: str) -> None:
+        name = f"shandy-{self._call.name}.html".lower()
+        self.send({"client": client, "name": name}, [page.encode()])

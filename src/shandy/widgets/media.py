@@ -1,5 +1,6 @@
 """The explainers for images and texts."""
 
+from functools import partial
 from typing import Any
 
 from shandy.core.parameters import takes
@@ -15,6 +16,7 @@ from shandy.widgets.controllers.media import (
     TextSettings,
 )
 from shandy.widgets.explainer import STATIC, Explainer
+from shandy.widgets.keywords import rereadable, sort_keywords
 from shandy.widgets.traits import traits_of
 
 
@@ -37,9 +39,10 @@ class LimeImageExplainer(traits_of(ImageController, HeaderController, result="li
         images
             An array, a PIL image or a path, or a collection of them.
         """
-        options, values = self._sort_keywords(keywords, OutputOptions)
+        options, values = sort_keywords(keywords, OutputOptions, self._controllers)
         call = Call.of("LimeImageExplainer", ("model", "images"), options)
-        self._open(ImageSubject(model, images, options), values, call, keywords.get("layout"))
+        reopen = partial(ImageSubject, model, rereadable(images), options)
+        self._open(reopen, values, call, keywords.get("layout"))
 
 
 class LimeTextExplainer(traits_of(TextController, HeaderController, result="lime"), Explainer):  # type: ignore[misc]
@@ -61,6 +64,7 @@ class LimeTextExplainer(traits_of(TextController, HeaderController, result="lime
         texts
             A string, or a collection of them.
         """
-        options, values = self._sort_keywords(keywords, OutputOptions)
+        options, values = sort_keywords(keywords, OutputOptions, self._controllers)
         call = Call.of("LimeTextExplainer", ("model", "texts"), options)
-        self._open(TextSubject(model, texts, options), values, call, keywords.get("layout"))
+        reopen = partial(TextSubject, model, rereadable(texts), options)
+        self._open(reopen, values, call, keywords.get("layout"))

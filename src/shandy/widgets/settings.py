@@ -12,7 +12,7 @@ from shandy.models.parameters import TableParameters
 P = TypeVar("P", bound=Parameters)
 
 SHARED = frozenset(TableParameters.specs()) | {
-    *("feature", "row", "selection", "edits", "pinned", "what_if"),
+    *("feature", "row", "selection", "edits", "pinned", "pinned_edits", "what_if"),
     *("index", "text", "hidden", "height"),
 }
 """Parameters that have one value in a whole widget. Any other belongs to one controller."""
@@ -58,6 +58,11 @@ class Settings:
     def defaults(cls, specs: Mapping[str, Spec]) -> "Settings":
         values = {key: spec.default for key, spec in specs.items()}
         return cls(specs, values, {key: next(_stamps) for key in specs})
+
+    @property
+    def serial(self) -> int:
+        """Tells these settings from all others."""
+        return max(self.stamps.values())
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]

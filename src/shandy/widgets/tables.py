@@ -1,5 +1,6 @@
 """The explainers for tables."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from shandy.core.parameters import takes
@@ -15,6 +16,7 @@ from shandy.widgets.controllers.rows import RowsController
 from shandy.widgets.controllers.scatter import ScatterController
 from shandy.widgets.controllers.what_if import FlipController, WhatIfController
 from shandy.widgets.explainer import STATIC, Explainer
+from shandy.widgets.keywords import sort_keywords
 from shandy.widgets.labelled import LabelledSubject
 from shandy.widgets.traits import traits_of
 
@@ -40,14 +42,11 @@ class TableExplainer(Explainer):
         super().__setattr__(name, value)
 
     def _open_table(self, model: Any, X: Any, y: Any, keywords: dict[str, Any]) -> None:
-        options, values = self._sort_keywords(keywords, TableOptions)
+        options, values = sort_keywords(keywords, TableOptions, self._controllers, self._panels)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
-        subject = LabelledSubject(model, X, y, options, keywords.get("batch_size"))
-        # The ranking, which runs while the user first looks, will start numba.
-        subject.is_hurried = RankingController in self._controllers
-        self._open(subject, values, call, keywords.get("layout"))
-        subject.is_hurried = False
+        reopen = partial(LabelledSubject, model, X, y, options, keywords.get("batch_size"))
+        self._open(reopen, values, call, keywords.get("layout"))
         for prefix in self._panels:
             panel = _PANELS[prefix]()
             panel._attach(self._session)
@@ -136,6 +135,7 @@ class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), 
     )
     _shown = ("lime", "ice", "ale")
     _panels = (*_shown, "flip")
+    _has_background = True
 
     lime: Any
     ice: Any
@@ -157,7 +157,8 @@ class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), 
 
         ``row``, ``feature``, ``output`` and ``selection`` are traits that all views share. Each
         method's own traits and ``result`` are under ``lime``, ``ice``, ``ale`` and ``flip``; its
-        keywords can be given here too.
+        keywords can be given here too, or for it alone as in ``ale={"sample_size": 5000}``.
+        ``grid`` is ICE's. ``spread`` is ALE's if it is True or False, and otherwise LIME's.
 
         Parameters
         ----------

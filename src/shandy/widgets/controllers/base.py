@@ -75,7 +75,11 @@ class Controller(Generic[P]):
         return {}
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
-        """What the browser can ask for besides a new value."""
+        """The ways in which the browser can change the row's edits."""
+        return {}
+
+    def keep_draft(self) -> Changes:
+        """Settings that the draft on show answers in full, for when the user stops the work."""
         return {}
 
     @property

@@ -14,6 +14,7 @@ from shandy.methods.lime import (
     compute_lime,
     compute_lime_all,
 )
+from shandy.models.standings import predicted_classes
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TableController, Translation
 from shandy.widgets.controllers.focus import Focus
@@ -49,9 +50,9 @@ class LimeController(TableController[LimeSettings]):
             self._own,
             Job(
                 "pinned",
-                ("pinned",),
+                ("pinned", "pinned_edits"),
                 self._explain_pinned,
-                lambda result: self._view(result, Focus.of(self.table, result.row)),
+                lambda result: self._view(result, self._pinned),
                 after=self._own,
                 is_wanted=lambda: self.session.settings["pinned"] is not None,
             ),
@@ -71,10 +72,16 @@ class LimeController(TableController[LimeSettings]):
     def _explain(self) -> Steps[LimeResult]:
         focus = Focus.current(self.table, self.session.settings)
         self._predicted = None
-        if self.outputs.follows_prediction:
-            self._predicted = int((yield from self.model.predict_all(focus.point[None])).argmax())
         point = focus.point if focus.is_edited else None
-        return (yield from compute_lime(self.session.subject, self.parameters, point))
+        result = yield from compute_lime(self.session.subject, self.parameters, point)
+        if self.outputs.follows_prediction:  # by now its answer is known
+            self._predicted = int((yield from predicted_classes(self.model, focus.point[None]))[0])
+        return result
+
+    @property
+    def _pinned(self) -> Focus:
+        settings = self.session.settings
+        return Focus.of(self.table, settings["pinned"], settings["pinned_edits"])
 
     def _explain_pinned(self) -> Steps[LimeResult]:
         parameters = replace(
@@ -85,9 +92,13 @@ class LimeController(TableController[LimeSettings]):
             view_features=None,
             width_path=False,
         )
-        return compute_lime(self.session.subject, parameters)
+        focus = self._pinned
+        return compute_lime(
+            self.session.subject, parameters, focus.point if focus.is_edited else None
+        )
 
     def _view(self, result: LimeResult, focus: Focus | None = None) -> wire.LimeView:
+        is_pinned = focus is not None
         focus = focus or Focus.current(self.table, self.session.settings)
         view = lime_view(
             result,
@@ -98,7 +109,7 @@ class LimeController(TableController[LimeSettings]):
             is_edited=focus.is_edited,
             predicted=self._predicted,
         )
-        if focus.is_edited:
+        if focus.is_edited and not is_pinned:
             edits = ", ".join(
                 f"{each.title} {each.label(focus.original[each.position])} → "
                 f"{each.label(focus.point[each.position])}"

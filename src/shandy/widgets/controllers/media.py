@@ -1,6 +1,6 @@
 """LIME for a collection of images or texts, of which parts can be hidden by hand."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
@@ -20,7 +20,7 @@ from shandy.methods.media import MediaParameters, MediaResult
 from shandy.methods.text.compute import compute_lime_text, predict_without_words
 from shandy.methods.text.parameters import TextParameters
 from shandy.widgets import wire
-from shandy.widgets.controllers.base import Changes, Controller, Translation, pick
+from shandy.widgets.controllers.base import Changes, Controller, Translation
 from shandy.widgets.job import Job, Views
 from shandy.widgets.payloads.lime import lime_view
 from shandy.widgets.payloads.media import passage_view, picture_view
@@ -84,6 +84,12 @@ class MediaController(Controller[P]):
     def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
         raise NotImplementedError
 
+    def part_name(self, part: Any) -> str:
+        return str(part)
+
+    def named_part(self, name: Any) -> Any:
+        return name
+
     def stage(self, result: Any) -> Any:
         """The picture or the passage."""
         raise NotImplementedError
@@ -95,29 +101,25 @@ class MediaController(Controller[P]):
             lambda: self.compute(self.parameters),
             self._view,
         )
-        return [
-            self._main,
-            Job(
-                "probe",
-                ("hidden",),
-                self._probe,
-                after=self._main,
-                is_wanted=lambda: self.session.settings["hidden"],
-            ),
-        ]
+        # What the model says without some parts does not wait for the samples.
+        sampling = keys_of("lime", MediaParameters)
+        inputs = [key for key in self._main.keys if key not in sampling]
+        probe = Job(
+            "probe",
+            ("hidden", "index", "response_method", *inputs),
+            self._probe,
+            is_wanted=lambda: self.session.settings["hidden"],
+        )
+        return [probe, self._main]
 
     def translations(self) -> Mapping[str, Translation]:
-        def to_browser(parts: Any) -> list[int]:
-            return (
-                [at for at in self._names.get_indexer(pd.Index(parts)).tolist() if at >= 0]
-                if parts
-                else []
+        """By name, since a position may be another part's by the time that it arrives."""
+        return {
+            "hidden": Translation(
+                lambda parts: [self.part_name(part) for part in parts],
+                lambda names: tuple(map(self.named_part, names)),
             )
-
-        def from_browser(positions: Any) -> tuple[Any, ...]:
-            return tuple(pick(self._names.tolist(), each) for each in positions)
-
-        return {"hidden": Translation(to_browser, from_browser)}
+        }
 
     def settle(self, changed: set[str]) -> Changes:
         settings, plain = self.session.settings, Changes()
@@ -129,20 +131,12 @@ class MediaController(Controller[P]):
             self._stopped = None
         return plain
 
-    def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
-        def stop(_: Any) -> Changes:
-            if self._main.draft is not None:
-                self._stopped = (self._main.draft.n_samples, self.parameters.n_samples)
-                return {"lime.n_samples": self._stopped[0]}
-            self.session.go_back()
+    def keep_draft(self) -> Changes:
+        draft: MediaResult | None = self._main.draft(self.session.settings)
+        if draft is None:
             return {}
-
-        return {"do.stop": stop}
-
-    @property
-    def _names(self) -> "pd.Index[Any]":
-        result: MediaResult = self._main.draft or self._main.result
-        return result.all_weights.index
+        self._stopped = (draft.n_samples, self.parameters.n_samples)
+        return {"lime.n_samples": draft.n_samples}
 
     def _view(self, result: MediaResult) -> Views:
         names = result.all_weights.index
@@ -165,7 +159,7 @@ class MediaController(Controller[P]):
             fit = result
             if output != shown:
                 label = self.outputs.labels[output]
-                is_final = result is not self._main.draft
+                is_final = result is not self._main.draft(self.session.settings)
                 n_samples = self.parameters.n_samples if is_final else result.n_samples
                 fit = run(
                     self.compute(
@@ -178,16 +172,21 @@ class MediaController(Controller[P]):
             classes.append(
                 {"output": output, "prediction": predictions[output], "weights": weights}
             )
-        names, summary = [str(name) for name in result.all_weights.index], ""
+        names, summary = [self.part_name(part) for part in result.all_weights.index], ""
         if isinstance(result, LimeImageResult):
             fill = {"mean": "their mean colour", "blur": "a blur"}.get(result.fill, result.fill)
             summary = f"{len(names):,} segments, hidden with {fill}."
-            names = [f"Segment {name}" for name in names]
         return {"names": names, "summary": summary, "classes": classes}
 
     def _probe(self) -> Steps[wire.Probe]:
-        answers = yield from self.predict_without(self.session.settings["hidden"])
-        return {"predictions": np.asarray(answers, dtype=np.float64)}
+        parts = self.session.settings["hidden"]
+        without = yield from self.predict_without(parts)
+        whole = yield from self.predict_without(())
+        return {
+            "n_hidden": len(parts),
+            "predictions": np.asarray(without, dtype=np.float64),
+            "whole": np.asarray(whole, dtype=np.float64),
+        }
 
 
 class ImageController(MediaController[ImageSettings]):
@@ -204,6 +203,13 @@ class ImageController(MediaController[ImageSettings]):
 
     def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
         return predict_without_segments(self.session.subject, self.parameters, parts)
+
+    def part_name(self, part: Any) -> str:
+        return f"Segment {part}"
+
+    def named_part(self, name: Any) -> Any:
+        label = str(name).removeprefix("Segment ")
+        return int(label) if label.lstrip("-").isdecimal() else label
 
     def stage(self, result: Any) -> Any:
         return {"picture": picture_view(result, self.session.subject.memo)}

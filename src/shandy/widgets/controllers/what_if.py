@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from shandy.core.errors import InputTypeError
+from shandy.core.errors import InputTypeError, ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Rule, one_or_many
 from shandy.core.steps import Steps
@@ -44,14 +44,18 @@ class WhatIfSettings(TableParameters):
         "Maps features to values that replace the row's own. X is not changed.",
     )
     pinned: Any = parameter(None, Rule(), "Pinned row", "The position of a row to compare with.")
+    pinned_edits: Any = parameter(
+        None, Rule(), "Pinned edits", "Like edits, for the pinned row. A new pinned row drops them."
+    )
 
 
 class WhatIfController(TableController[WhatIfSettings]):
     prefix = ""
     kind = WhatIfSettings
+    resets: ClassVar = dict.fromkeys(("pinned", "use_test"), ("pinned_edits",))
 
     def jobs(self) -> list[Job]:
-        keys = (*POINT_KEYS, "pinned", "use_test")
+        keys = (*POINT_KEYS, "pinned", "pinned_edits", "use_test")
         return [
             Job(
                 "fields",
@@ -64,20 +68,35 @@ class WhatIfController(TableController[WhatIfSettings]):
     def settle(self, changed: set[str]) -> Changes:
         settings, plain = self.session.settings, Changes()
         if "pinned" in changed and settings["pinned"] is not None:
-            plain["pinned"] = int(self.table.positions(settings["pinned"], "pinned").item())
-        if "edits" in changed:
-            edits = {} if settings["edits"] is None else settings["edits"]
-            if not isinstance(edits, Mapping):
-                raise InputTypeError("edits must map features to their new values.")
-            focus = Focus.of(self.table, settings["row"], edits)
-            is_kept = focus.point.view(np.uint64) == focus.original.view(np.uint64)
-            plain["edits"] = {
-                name: value for name, value in edits.items() if not is_kept[self.position(name)]
-            }
+            plain["pinned"] = self.table.position(settings["pinned"], "pinned")
+        for key, row in (("edits", settings["row"]), ("pinned_edits", settings["pinned"])):
+            if key in changed:
+                plain[key] = self._real_edits(key, row)
         return plain
 
+    def _real_edits(self, key: str, row: Any) -> Changes:
+        """Those that differ from the row's own values."""
+        edits = self.session.settings[key]
+        if not isinstance(edits, Mapping | None):
+            raise InputTypeError(f"{key} must map features to their new values.")
+        if not edits:
+            return {}
+        if row is None:
+            raise ShandyError("pinned_edits needs its row; set pinned first.")
+        edits = self.table.by_feature(edits, self.table.locate(row)[0])
+        focus = Focus.of(self.table, row, edits)
+        is_kept = focus.point.view(np.uint64) == focus.original.view(np.uint64)
+        return {name: value for name, value in edits.items() if not is_kept[self.position(name)]}
+
     def translations(self) -> Mapping[str, Translation]:
-        return {"edits": Translation(lambda _: None, lambda _: {})}
+        def as_seen(key: str) -> Callable[[Any], Any]:
+            return lambda is_on: self.session.seen[key] if is_on else None
+
+        return {
+            "edits": Translation(lambda _: None, lambda _: {}),
+            "pinned": Translation(lambda row: row, as_seen("row")),
+            "pinned_edits": Translation(lambda _: None, as_seen("edits")),
+        }
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
         def edit(feature: Feature, text: Any) -> Changes:
@@ -90,7 +109,9 @@ class WhatIfController(TableController[WhatIfSettings]):
     def _fields(self) -> list[wire.Field]:
         settings = self.session.settings
         focus = Focus.current(self.table, settings)
-        pinned = None if settings["pinned"] is None else self.table.locate(settings["pinned"])[0]
+        pinned = None
+        if settings["pinned"] is not None:
+            pinned = Focus.of(self.table, settings["pinned"], settings["pinned_edits"]).point
         return [
             {
                 "value": feature.label(focus.point[at], DIGITS),
@@ -153,8 +174,12 @@ class FlipController(TableController[FlipSettings]):
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
         def apply(_: Any) -> Changes:
-            changes = {each.feature: each.after for each in self.session.result("flip").changes}
-            return {"edits": {**self.session.settings["edits"], **changes}}
+            """Only the outcome that was on show, so a second click finds none."""
+            settings, seen = self.session.settings, self.session.seen
+            if not (self._search.is_done(settings) and self._search.is_done(seen)):
+                return {}
+            changes = {each.feature: each.after for each in self._search.result.changes}
+            return {"edits": {**settings["edits"], **changes}}
 
         return {"do.flip": apply}
 

@@ -18,6 +18,7 @@ class State(TypedDict):
     """Each is a synced trait, with an underscore before its name, of the widgets that show it."""
 
     status: Status
+    link: Link
     about: About
     lime: LimeView
     pinned: LimeView

@@ -49,4 +49,8 @@ class Overlay(TypedDict):
 
 
 class Probe(TypedDict):
+    """All outputs without some parts, and with none hidden."""
+
+    n_hidden: int
     predictions: F64
+    whole: F64
