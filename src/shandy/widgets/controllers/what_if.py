@@ -74,7 +74,7 @@ class WhatIfController(TableController[WhatIfSettings]):
                 plain[key] = self._real_edits(key, row)
         return plain
 
-    def _real_edits(self, key: str, row: Any) -> Changes:
+    def _real_edits(self, key: str, row: Any) -> dict[Any, Any]:
         """Those that differ from the row's own values."""
         edits = self.session.settings[key]
         if not isinstance(edits, Mapping | None):
