@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { mix, type Rgb, rgb } from "./theme";
 
 /** A colour's channels times a weight, and that weight. A pixel shows the weighted mean. */
@@ -16,7 +17,7 @@ function tint(color: Rgb, at: number): Tint {
  * brush take marks out again. A column of pixels is kept as differences, so that a vertical run
  * of any length is four additions.
  */
-class Density {
+export class Density {
   private steps: Float64Array[];
   private stride: number;
 
@@ -70,6 +71,20 @@ class Density {
       const offset = column + 0.5 - x;
       const reach = Math.sqrt(radius * radius - offset * offset);
       if (reach > 0) this.run(column, y - reach, y + reach, weight);
+    }
+  }
+
+  /** Spread `ink` over a patch. It fades towards the edge, except along an axis that `isFlat`. */
+  patch([x, y]: number[], [across, up]: number[], isFlat: boolean[], ink: number): void {
+    const layers = isFlat[1] ? [1] : [0.3, 0.5, 0.72, 1];
+    const end = Math.min(this.width, Math.ceil(x + across));
+    for (let column = Math.max(0, Math.floor(x - across)); column < end; column++) {
+      const away = Math.min(1, Math.abs(column + 0.5 - x) / across);
+      const share = (isFlat[0] ? 1 : 1 + Math.cos(Math.PI * away)) / (2 * across);
+      for (const layer of layers) {
+        const reach = up * layer;
+        this.run(column, y - reach, y + reach, (ink * share) / (2 * reach * layers.length));
+      }
     }
   }
 
@@ -146,6 +161,14 @@ export function cloudColors(element: Element) {
   return { plain, deep: mix(plain, rgb(element, "ink"), 0.5), selected: rgb(element, "selected") };
 }
 
+/** Rows that an exported file holds only as a density. */
+export interface Crowd {
+  count: number;
+  draw(density: Density, color?: Tint): void;
+  color?: Rgb;
+  isSelected: boolean;
+}
+
 /** Marks on a canvas, some of them selected. A new selection redraws only the marks that changed. */
 export class Cloud {
   private all: Density;
@@ -160,39 +183,45 @@ export class Cloud {
     private colors: { plain: Rgb; deep: Rgb; selected: Rgb; of?: (at: number) => Rgb },
     /** How much darker a lone mark is than a lone line, which has more pixels to be seen by. */
     private weight = 1,
+    private crowds: Crowd[] = [],
   ) {
     const { width, height } = pen.canvas;
     this.all = new Density(width, height, !!colors.of);
     this.chosen = new Density(width, height);
     this.flags = new Uint8Array(count);
     for (let at = 0; at < count; at++) mark(this.all, at, 1, colors.of && tint(colors.of(at), at));
+    for (const { draw, color, isSelected } of crowds) {
+      draw(this.all, color && [...color, 1]);
+      if (isSelected) draw(this.chosen);
+    }
   }
 
   show(selected: Uint8Array | null): void {
-    const { pen, flags, colors } = this;
+    const { pen, flags, colors, crowds } = this;
+    const total = flags.length + sum(crowds, ({ count }) => count);
+    let count = sum(crowds, (crowd) => (crowd.isSelected ? crowd.count : 0));
     const image = pen.createImageData(pen.canvas.width, pen.canvas.height);
     const faintest = (marks: number) =>
       Math.min(0.6, this.weight * Math.max(0.11, 4 / Math.sqrt(marks)));
-    if (!selected) {
+    if (!selected && !count) {
       const boost = colors.of ? 1.5 : 1;
       this.all.paint(
         image,
         colors.plain,
-        Math.min(0.75, boost * faintest(flags.length)),
+        Math.min(0.75, boost * faintest(total)),
         0.92,
         colors.deep,
       );
     } else {
       if (!this.dimmed) {
         this.dimmed = pen.createImageData(image);
-        this.all.paint(this.dimmed, colors.plain, faintest(flags.length) / 2, 0.35);
+        this.all.paint(this.dimmed, colors.plain, faintest(total) / 2, 0.35);
       }
-      let count = 0;
-      for (let at = 0; at < flags.length; at++) {
+      for (let at = 0; selected && at < flags.length; at++) {
         if (flags[at] !== selected[at]) this.mark(this.chosen, at, selected[at] - flags[at]);
         count += selected[at];
       }
-      flags.set(selected);
+      flags.set(selected ?? []);
       image.data.set(this.dimmed.data);
       this.chosen.paint(image, colors.selected, Math.max(0.14, faintest(count) / 1.5), 0.92);
     }

@@ -92,9 +92,32 @@ export interface Split {
   membership: Uint8Array;
 }
 
+export interface LineDensity {
+  center: number | "mean" | null;
+  low: number;
+  high: number;
+  counts: Uint8Array | Uint16Array | Uint32Array;
+  bands: Float32Array;
+}
+
+export interface LineGroup {
+  shade: number;
+  is_selected: boolean;
+  mean: Float64Array;
+}
+
+export interface LineCrowd {
+  count: number;
+  places: Float64Array;
+  groups: LineGroup[];
+  densities: LineDensity[];
+  selected_counts: Float64Array | null;
+}
+
 export interface Lines {
   feature: number;
   axis: Axis;
+  coordinates: Float64Array;
   title: string;
   rows: Rows;
   offsets: Float64Array;
@@ -104,9 +127,18 @@ export interface Lines {
   has_missing: boolean;
   is_derivative: boolean;
   histogram: Histogram;
-  bars: Uint16Array | null;
+  bars: Uint16Array;
+  limits: Float64Array;
   coloring: Coloring | null;
   split: Split | null;
+  crowd: LineCrowd | null;
+}
+
+export interface AddedLines {
+  feature: number;
+  coordinates: Float64Array;
+  rows: Rows;
+  curves: Float64Array;
 }
 
 export interface IceView {
@@ -280,6 +312,13 @@ export interface TablePage {
   note: string;
 }
 
+export interface PointCrowd {
+  x: Uint8Array;
+  y: Uint8Array;
+  counts: Uint32Array;
+  is_selected: boolean;
+}
+
 export interface Scatter {
   axes: Axis[];
   keys: number[];
@@ -287,11 +326,34 @@ export interface Scatter {
   x: Uint16Array;
   y: Uint16Array;
   has_diagonal: boolean;
+  output: number;
+  response_method: string;
+  crowd: PointCrowd[] | null;
 }
 
 export interface Selection {
   count: number;
+  among: number | null;
   plotted: Uint32Array;
+}
+
+export interface BrushedBars {
+  feature: number;
+  limits: number[][];
+}
+
+export interface BrushedBox {
+  keys: number[];
+  limits: number[][];
+  output: number;
+  response_method: string;
+}
+
+export interface Brush {
+  rows: number[];
+  among: number[] | null;
+  bars: BrushedBars | null;
+  box: BrushedBox | null;
 }
 
 export interface Gesture {
@@ -369,6 +431,7 @@ export interface State {
   flip: FlipView;
   ice: IceView;
   ice_marks: Mark[];
+  ice_added: AddedLines;
   partners: Partner[];
   ale: AleView;
   ale_marks: AleMarks;

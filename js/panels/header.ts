@@ -1,11 +1,16 @@
 import { popover } from "../lib/card";
-import { choice, labelled, numbered, select, tabs, when } from "../lib/controls";
+import { choice, labelled, numbered, type Options, select, tabs, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, span } from "../lib/dom";
+import { activity } from "../lib/pending";
 import type { Store } from "../lib/store";
 
 /** What is explained, on which scale and rows, and the ways to share it. */
 export function header(store: Store, ...extras: Child[]): HTMLElement {
-  if (!store.isLive) return div("header", outputName(store), extras);
+  if (!store.isLive) {
+    const name = html("strong", {}, store.value("use_test") ? "Test" : "Train");
+    const shown = store.about.has_test && div("control", span("label", "Rows"), name);
+    return div("header", outputName(store), shown, extras);
+  }
   const rows = tabs(
     store,
     "Rows to explain",
@@ -23,6 +28,7 @@ export function header(store: Store, ...extras: Child[]): HTMLElement {
     when(store, () => responses().length > 1, choice(store, "response_method", responses)),
     store.about.has_test && rows,
     extras,
+    activity(store),
     div("sharing", copyCode(store), exportButton(store)),
   );
 }
@@ -31,9 +37,11 @@ const shownOutput = (store: Store) =>
   store.value<number | null>("output") ?? store.get("lime")?.output ?? 0;
 
 function outputChoice(store: Store): HTMLElement {
+  const canFollow = store.value("output") === null && store.about.outputs.length > 2;
+  const first: Options = canFollow && store.about.are_classes ? [[null, "predicted class"]] : [];
   const input = select(
     store,
-    () => [numbered(store.about.outputs), shownOutput(store)],
+    () => [[...first, ...numbered(store.about.outputs)], shownOutput(store)],
     (output) => store.assign({ output }),
   );
   return labelled("Output", input);
@@ -56,7 +64,7 @@ function copyCode(store: Store): HTMLElement {
   const code = html("pre", { class: "code", tabindex: 0 });
   const outcome = div("muted");
   const element = popover("Copy code", "Copy code", code, outcome);
-  element.addEventListener("toggle", () => element.open && store.assign({ "do.code": true }));
+  element.addEventListener("toggle", () => element.open && store.act("do.code"));
   store.watch(
     () => [store.status.code, store.pending("do.code")],
     (text, isAsked) => {
@@ -73,14 +81,41 @@ function copyCode(store: Store): HTMLElement {
   return element;
 }
 
+/** Where other rows are plotted, the user chooses whether the file holds them too. */
 function exportButton(store: Store): HTMLElement {
-  const element = button("", () => store.assign({ "do.export": true }), {
-    title:
-      "Save one HTML file that works offline. Any other rows give only what is plotted of them.",
-  });
+  const save = (choice: string) => store.act("do.export", choice);
+  if (!("ice.kind" in store.about.controls)) {
+    const only = button("", () => save("default"), { title: "Save one file that works offline." });
+    store.watch(
+      () => [store.status.shared],
+      (shared) => fill(only, `Export HTML (${shared})`),
+    );
+    return only;
+  }
+  const option = (choice: string, name: string, meaning: Child) =>
+    button(
+      [html("strong", {}, name), meaning],
+      () => {
+        element.open = false;
+        save(choice);
+      },
+      { class: "option" },
+    );
+  const held = span("muted");
+  const warning = "Brushing works, and a reader can rebuild each plotted row’s values.";
+  const element = popover(
+    "Export HTML",
+    "Export HTML",
+    div(
+      "options",
+      option("default", "Summary", held),
+      option("all", "Every plotted row", span("muted", warning)),
+    ),
+  );
   store.watch(
     () => [store.status.shared],
-    (shared) => fill(element, `Export HTML (${shared})`),
+    (shared) =>
+      fill(held, `Holds ${shared} in full, and the others only in groups of five or more.`),
   );
   return element;
 }

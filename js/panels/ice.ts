@@ -1,18 +1,23 @@
+import { closest } from "../lib/arrays";
 import { card, notes } from "../lib/card";
 import {
   choice,
   entry,
   flag,
+  labelled,
   more,
   numbered,
   type Options,
+  select,
   slider,
   toolbar,
   when,
 } from "../lib/controls";
 import { button, clipped, div, fill, span } from "../lib/dom";
 import { number } from "../lib/format";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
+import type { Lines } from "../lib/wire";
 import type { Center } from "../views/curves";
 import { LinesView } from "../views/lines";
 import { effectChart } from "./effects";
@@ -21,14 +26,19 @@ import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } f
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +
   "as it is. Darker means more lines. The thick line is their mean, the partial dependence. Lines " +
-  "that are not parallel show an interaction. Click a line to pick its row; drag over lines or " +
-  "over the histogram to select rows.";
+  "that are not parallel show an interaction. ";
+const BRUSH_HELP =
+  "Click a line to pick its row; drag over lines or over the histogram to select rows.";
+const CROWD_HELP =
+  "In this file only the listed rows have lines of their own. The shading shows where the others " +
+  "run, from groups of five or more rows, so no line can be followed through it.";
 
 /** In the Explorer, the selected row's dot can be dragged along its line. */
 export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   const canEdit = !isAlone && store.isLive;
-  const move = (point: number) => store.assign({ "do.move": point });
-  const view = new LinesView(picking(store), canEdit ? move : undefined);
+  const move = (point: number, { feature, coordinates }: Lines) =>
+    store.assign({ "do.move": [feature, coordinates[point]] }, "ice_marks");
+  const view = new LinesView(picking(store, "ice"), canEdit ? move : undefined);
   const { chart, sliced, ifSingle } = effectChart(store, "ice", view.surface.element);
   const lines = () => store.get("ice")?.lines;
   const isCentered = () => store.value("ice.kind") === "centered" && !lines()?.is_derivative;
@@ -36,13 +46,9 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     Object.entries(store.about.controls["ice.kind"].options).filter(
       ([kind]) => store.isLive || kind !== "derivative",
     );
-  const centers = (): Options => [
-    ["mean", "each line’s mean"],
-    ...numbered(lines()?.axis.labels ?? []),
-  ];
   const kind =
     (store.isLive || !lines()?.is_derivative) && ifSingle(choice(store, "ice.kind", kinds));
-  const center = when(store, () => lines() && isCentered(), choice(store, "ice.center", centers));
+  const center = when(store, () => lines() && isCentered(), centerChoice(store));
   const bands = ifSingle(flag(store, "ice.bands"));
   const controls = store.isLive
     ? toolbar(kind, sliced, slider(store, "ice.grid_size"), ifSingle(flag(store, "ice.split")))
@@ -63,7 +69,10 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   const { element, setTitle } = card(
     {
       name: "ice",
-      help: HELP + (canEdit ? " Drag the row’s dot along its line to try another value." : ""),
+      help:
+        HELP +
+        (lines()?.crowd ? CROWD_HELP : BRUSH_HELP) +
+        (canEdit ? " Drag the row’s dot along its line to try another value." : ""),
       chart,
       actions: [isAlone && selectionChip(store)],
     },
@@ -76,10 +85,11 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     () => [store.get("ice")],
     (ice) => {
       const [first, second] = ice?.surface?.axes ?? [ice?.lines?.axis];
+      const name = first?.title ?? "this feature";
       setTitle(
         second
-          ? `How do ${first?.title} and ${second.title} act together?`
-          : `How does ${first?.title} act on each row?`,
+          ? `How do ${name} and ${second.title} act together?`
+          : `How does ${name} act on each row?`,
         second ? "PDP" : "ICE",
       );
       remarks.show(ice?.notes ?? []);
@@ -88,26 +98,59 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   store.watch(
     () => [
       lines(),
-      isCentered() ? store.value<Center>("ice.center") : null,
+      isCentered() ? shownCenter(store) : null,
+      store.get("ice_added"),
       store.value<boolean>("ice.bands"),
       store.get("ice_marks"),
       selectedRows(store),
     ],
-    (bundle, at, hasBands, marks, selected) =>
-      bundle && view.show({ lines: bundle, center: at, hasBands, marks: marks ?? [], selected }),
+    (bundle, at, added, hasBands, marks, selected) =>
+      bundle &&
+      view.show({ lines: bundle, center: at, added, hasBands, marks: marks ?? [], selected }),
   );
   store.watch(
     () => [store.status.named?.row],
     () => view.retell(),
   );
-  return element;
+  pending(store, view.surface.front, "ice_marks", "ice_added");
+  return pending(store, element, "ice");
+}
+
+/** The setting is "mean", none, or a feature and one of its coordinates. */
+function shownCenter(store: Store): Center {
+  const center = store.value<"mean" | number[] | null>("ice.center");
+  const lines = store.get("ice")?.lines;
+  if (center === "mean") return center;
+  return lines && center?.[0] === lines.feature ? closest(lines.coordinates, center[1]) : 0;
+}
+
+function centerChoice(store: Store): HTMLElement {
+  const lines = () => store.get("ice")?.lines;
+  const options = (): Options => {
+    const all: Options = [["mean", "each line’s mean"], ...numbered(lines()?.axis.labels ?? [])];
+    const held = lines()?.crowd?.densities.map(({ center }) => center);
+    return all.filter(([center]) => held?.includes(center as Center) ?? true);
+  };
+  const choose = (at: Center) => {
+    const { feature, coordinates } = lines() as Lines;
+    store.assign({ "ice.center": typeof at === "number" ? [feature, coordinates[at]] : at }, "ice");
+  };
+  const { label, help } = store.about.controls["ice.center"];
+  return labelled(
+    label,
+    select(store, () => [options(), shownCenter(store)], choose),
+    help,
+  );
 }
 
 function partners(store: Store): HTMLElement {
   const list = div("toolbar");
   store.watch(
-    () => [store.get("partners")],
-    (ranked) => {
+    () => [
+      store.isPending("partners") ? null : store.get("partners"),
+      store.progress("partners")?.is_halted,
+    ],
+    (ranked, isHalted) => {
       const chips = (ranked ?? []).map(({ feature, strength, h }) =>
         button(
           [
@@ -123,19 +166,10 @@ function partners(store: Store): HTMLElement {
           },
         ),
       );
-      fill(
-        list,
-        span(
-          "label",
-          !ranked
-            ? "Looking for interactions…"
-            : chips.length
-              ? "Interacts with"
-              : "No interaction found.",
-        ),
-        chips,
-      );
+      const unfinished = isHalted ? "Not finished." : "Looking for interactions…";
+      const found = chips.length ? "Interacts with" : "No interaction found.";
+      fill(list, span("label", ranked ? found : unfinished), chips);
     },
   );
-  return when(store, () => store.value("ice.interactions"), list);
+  return when(store, () => store.value("ice.interactions"), pending(store, list, "partners"));
 }

@@ -1,18 +1,21 @@
 /** The row, the features and the selection, which every view shares. */
 import { labelled, numbered, type Options, select } from "../lib/controls";
-import { button, type Child, fill, html, set } from "../lib/dom";
-import { counted } from "../lib/format";
+import { button, type Child, fill, html, set, span } from "../lib/dom";
+import { count, counted } from "../lib/format";
 import type { Store } from "../lib/store";
 import type { Picking } from "../views/picking";
 
-export function picking(store: Store): Picking {
+/** `job` is that of the chart. */
+export function picking(store: Store, job: string): Picking {
   let asked = -1;
   return {
-    pick: (row) => store.assign({ row }),
-    brush(rows, isDone, bars) {
+    pick: (row) => store.assign({ row }, job),
+    brush(rows, isDone, meaning = {}) {
       store.setLocal("brushed", rows);
       store.setLocal("isBrushing", !isDone);
-      if (isDone) store.assign({ selection: { rows: [...rows], bars } });
+      const isByValue = store.isLive && (meaning.bars || meaning.box);
+      if (isDone)
+        store.assign({ "brush.asked": { rows: isByValue ? [] : [...rows], ...meaning } }, job);
     },
     name({ positions, numbers }, at) {
       const row = positions[at];
@@ -27,20 +30,28 @@ export function picking(store: Store): Picking {
 }
 
 export function selectionChip(store: Store): HTMLElement {
-  const chip = button("", () => picking(store).brush(new Uint32Array(), true), {
-    class: "chip selection",
-    title: "Clear the selection",
-  });
+  const isFixed = (store.get("scatter") ?? store.get("ice")?.lines)?.crowd;
+  const chip = isFixed
+    ? span("chip selection")
+    : button("", () => picking(store, "selected").brush(new Uint32Array(), true), {
+        class: "chip selection",
+      });
   store.watch(
-    () => [store.get("selected")?.count ?? 0],
-    (count) => fill(set(chip, { hidden: !count }), `${counted(count, "row")} selected ×`),
+    () => [store.get("selected")?.count ?? 0, store.get("selected")?.among],
+    (size, among) => {
+      const rows = among ? `${count(size)} of ${count(among)} drawn rows` : counted(size, "row");
+      const hint = among ? "They are compared with the other drawn rows. " : "";
+      set(chip, { hidden: !size, title: hint + (isFixed ? "" : "Click to clear the selection.") });
+      fill(chip, `${rows} selected${isFixed ? "" : " ×"}`);
+    },
   );
   return chip;
 }
 
 /** The selected rows among those that are plotted, including a brush still on its way to Python. */
 export function selectedRows(store: Store): Uint32Array | null {
-  const isLocal = store.local("isBrushing") || store.pending("selection");
+  const isLocal =
+    store.local("isBrushing") || store.pending("brush.asked") || store.isPending("brush");
   return (isLocal ? store.local<Uint32Array>("brushed") : store.get("selected")?.plotted) ?? null;
 }
 

@@ -9,6 +9,9 @@ import { featureOptions, picking, selectedRows, selectionChip } from "./linking"
 
 const HELP =
   "Click a point or a row to explain it, or drag over points to select rows in every view.";
+const CROWD_HELP =
+  "Click a point or a row to explain it. The shading shows where the other rows lie, in groups " +
+  "of five or more.";
 const LIVE_HELP =
   " Search for a label or a level, for conditions such as “age > 40, sex = Female”, or for a " +
   "position such as “#120”. Click a heading to sort.";
@@ -17,7 +20,7 @@ const LIVE_HELP =
 const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 
 export function rowsPanel(store: Store): HTMLElement {
-  const scatter = new ScatterView(picking(store));
+  const scatter = new ScatterView(picking(store, "scatter"));
   const table = html("table", { role: "grid", "aria-label": "Rows" });
   const remarks = notes(selectionControls(store));
   const page = () => store.get("table");
@@ -75,7 +78,7 @@ export function rowsPanel(store: Store): HTMLElement {
   const { element, setTitle } = card(
     {
       name: "rows",
-      help: store.isLive ? HELP + LIVE_HELP : HELP,
+      help: store.get("scatter")?.crowd ? CROWD_HELP : HELP + (store.isLive ? LIVE_HELP : ""),
       chart,
       actions: store.isLive ? [search, when(store, () => store.about.has_y, worst)] : [],
     },

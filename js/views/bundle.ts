@@ -61,7 +61,9 @@ export class Bundle {
     if (x < left - 6 || y < top - 6 || y > bottom + 2) return -1;
     const { values, columns, count } = this.curves;
     const [height, wanted] = [heightAt(this.runAt(x), x), this.frame.y.invert(y)];
-    return nearest(count, (line) => Math.abs(height(values, line * columns) - wanted));
+    // Among a density's few lines, the nearest may be far from what the pointer is on.
+    const reach = this.lines.crowd ? Math.abs(this.frame.y.invert(y + 5) - wanted) : Infinity;
+    return nearest(count, (line) => Math.abs(height(values, line * columns) - wanted), reach);
   }
 
   barAt(x: number): number {
@@ -69,8 +71,8 @@ export class Bundle {
     return nearest(spans.length, (at) => Math.max(spans[at][0] - x, x - spans[at][1]));
   }
 
-  /** Whether a point is on the histogram, and that can be brushed. */
+  /** Whether a point is on the histogram. */
   isOnStrip({ y }: Point): boolean {
-    return !!this.lines.bars && y > this.frame.strip.top - 2 && y <= this.frame.strip.bottom + 4;
+    return y > this.frame.strip.top - 2 && y <= this.frame.strip.bottom + 4;
   }
 }

@@ -1,13 +1,17 @@
 /** The arithmetic of a line bundle that stays in the browser: centring, means and bands. */
 import { quantileSorted } from "d3-array";
 import type { Numbers } from "../lib/arrays";
-import type { Lines } from "../lib/wire";
+import type { AddedLines, LineDensity, Lines, Rows } from "../lib/wire";
 
 /** A grid point, each curve's mean, or no centring. */
 export type Center = number | "mean" | null;
 
 export class Curves {
   readonly count: number;
+  /** The sampled rows, and then any added ones. */
+  readonly rows: Rows;
+  /** In an exported file, the rows that have no line of their own. */
+  readonly density?: LineDensity;
   /** Grid points, and columns, which include the one for "missing". */
   readonly points: number;
   readonly columns: number;
@@ -18,15 +22,30 @@ export class Curves {
   constructor(
     readonly lines: Lines,
     readonly center: Center,
+    added?: AddedLines | null,
   ) {
     const { offsets, shapes, step, average } = lines;
+    const { positions, numbers } = lines.rows;
+    const more = added?.rows;
+    this.rows = {
+      positions: Uint32Array.from([...positions, ...(more?.positions ?? [])]),
+      numbers:
+        numbers && more?.numbers !== null
+          ? Uint32Array.from([...numbers, ...(more?.numbers ?? [])])
+          : null,
+    };
+    this.density = lines.crowd?.densities.find((each) => each.center === center);
     [this.count, this.points, this.columns] = [
-      offsets.length,
+      this.rows.positions.length,
       lines.axis.positions.length,
       average.length,
     ];
-    this.values = new Float64Array(shapes.length);
-    for (let line = 0; line < this.count; line++) {
+    this.values = new Float64Array(this.count * this.columns);
+    for (let start = 0; added && start < added.curves.length; start += this.columns) {
+      const curve = this.centered(added.curves.subarray(start, start + this.columns));
+      this.values.set(curve, shapes.length + start);
+    }
+    for (let line = 0; line < offsets.length; line++) {
       const start = line * this.columns;
       const shift = center === null ? offsets[line] : -step * this.anchor(shapes, start);
       for (let at = start; at < start + this.columns; at++)
@@ -65,26 +84,38 @@ export class Curves {
     return totals.map((total) => total / members);
   }
 
-  /** The means of the lines that are not flagged and that are, by adding up only the fewer. */
-  meansApart(flags: Uint8Array): Float64Array[] {
-    const flagged = flags.reduce((total, flag) => total + flag, 0);
-    const side = 2 * flagged < this.count ? 1 : 0;
-    const share = (side ? flagged : this.count - flagged) / this.count;
-    const fewer = this.mean((line) => flags[line] === side);
-    const others = this.average.map((all, at) =>
-      share ? (all - share * fewer[at]) / (1 - share) : all,
-    );
-    return side ? [others, fewer] : [fewer, others];
+  /** The means of the rest and of the selection, if there is one. */
+  meansApart(flags: Uint8Array | null): Float64Array[] | undefined {
+    const { crowd, offsets } = this.lines;
+    if (crowd) {
+      const [rest, chosen] = [false, true].map((side) =>
+        crowd.groups.find(({ is_selected }) => is_selected === side),
+      );
+      const none = this.average.map(() => Number.NaN);
+      return chosen && [rest ? this.centered(rest.mean) : none, this.centered(chosen.mean)];
+    }
+    if (!flags) return undefined;
+    return [this.mean((at) => !flags[at] && at < offsets.length), this.mean((at) => flags[at])];
   }
 
-  /** The 5%, 25%, 75% and 95% quantiles at each grid point. */
-  bands(): Float64Array[] {
+  /** The mean of each group of a split. */
+  groupMeans(): Float64Array[] {
+    const { crowd, split } = this.lines;
+    if (!split?.groups.length) return [];
+    if (crowd) return crowd.groups.map(({ mean }) => this.centered(mean));
+    return split.groups.map((_, at) => this.mean((line) => split.membership[line] === at));
+  }
+
+  /** The 5%, 25%, 75% and 95% quantiles of the sampled lines at each grid point. */
+  bands(): Numbers[] {
     if (this.knownBands) return this.knownBands;
+    const { density, points } = this;
+    if (density) return [0, 1, 2, 3].map((at) => density.bands.subarray(at * points));
     const levels = [0.05, 0.25, 0.75, 0.95];
     const bands = levels.map(() => new Float64Array(this.points));
-    const column = new Float64Array(this.count);
+    const column = new Float64Array(this.lines.offsets.length);
     for (let at = 0; at < this.points; at++) {
-      for (let line = 0; line < this.count; line++)
+      for (let line = 0; line < column.length; line++)
         column[line] = this.values[line * this.columns + at];
       column.sort();
       for (const [band, level] of levels.entries()) {

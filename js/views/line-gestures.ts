@@ -34,17 +34,18 @@ export class LineGestures implements Gestures {
     else surface.rest();
     if (at && bundle.isOnStrip(at)) {
       const rows = bundle.lines.histogram.counts[bundle.barAt(at.x)];
-      surface.tell(at, counted(rows, "row"), "Click or drag to select");
+      surface.tell(at, counted(rows, "row"), !bundle.lines.crowd && "Click or drag to select");
     }
   }
 
   click(at: Point): void {
-    if (this.bundle.isOnStrip(at)) this.brushBars(at, at, true);
+    if (this.bundle.isOnStrip(at) && !this.bundle.lines.crowd) this.brushBars(at, at, true);
     else if (!this.isOnGrip(at)) this.pick(this.bundle.lineAt(at));
   }
 
-  drag(from: Point): (to: Point, isDone: boolean) => void {
+  drag(from: Point): ((to: Point, isDone: boolean) => void) | undefined {
     const { bundle } = this;
+    if (bundle.lines.crowd) return undefined;
     if (bundle.isOnStrip(from)) return (to, isDone) => this.brushBars(from, to, isDone);
     if (!this.isOnGrip(from)) return (to, isDone) => this.brushLines(from, to, isDone);
     let last = -1;
@@ -58,8 +59,10 @@ export class LineGestures implements Gestures {
   key(key: string): boolean {
     const { bundle, focus } = this;
     const { values, columns, count } = bundle.curves;
+    if (!count) return false;
+    const canBrush = !bundle.lines.crowd;
     const step = ARROWS[key.replace("Shift+", "")];
-    if (key === "Escape") this.picking.brush(new Uint32Array(), true);
+    if (key === "Escape" && canBrush) this.picking.brush(new Uint32Array(), true);
     if (key === "Enter") this.pick(focus.line);
     if (!step) return key === "Enter" || key === "Escape";
     const stops = bundle.runs.flatMap(({ xs }) => xs);
@@ -70,17 +73,17 @@ export class LineGestures implements Gestures {
     );
     const from = focus.line < 0 ? count >> 1 : order.indexOf(focus.line);
     const to = clamp(from + step.y * Math.ceil(count / 100), 0, count - 1);
-    if (key.startsWith("Shift+")) {
+    if (key.startsWith("Shift+") && canBrush) {
       const flags = this.selected?.slice() ?? new Uint8Array(count);
       for (const line of order.slice(Math.min(from, to), Math.max(from, to) + 1)) flags[line] = 1;
-      this.picking.brush(flagged(bundle.lines.rows, flags), true);
+      this.selectLines(flags, true);
     }
     this.point(order[to], x);
     return true;
   }
 
   private pick(line: number): void {
-    if (line >= 0) this.picking.pick(this.bundle.lines.rows.positions[line]);
+    if (line >= 0) this.picking.pick(this.bundle.curves.rows.positions[line]);
   }
 
   private isOnGrip({ x, y }: Point): boolean {
@@ -89,7 +92,7 @@ export class LineGestures implements Gestures {
 
   private point(line: number, x: number): void {
     const { bundle, surface } = this;
-    const { axis, rows } = bundle.lines;
+    const { axis } = bundle.lines;
     const { xs, columns } = bundle.runAt(x);
     const place = closest(xs, x);
     const curve = bundle.curves.curve(line);
@@ -101,7 +104,7 @@ export class LineGestures implements Gestures {
     fill(surface.cursor, bundle.stroke(curve, "hovered"), dot);
     surface.tell(
       at,
-      this.picking.name(rows, line),
+      this.picking.name(bundle.curves.rows, line),
       `${setting} → ${number(value, bundle.range[1] - bundle.range[0])}`,
     );
   }
@@ -111,17 +114,26 @@ export class LineGestures implements Gestures {
     const { left, right } = between(from, to);
     const [first, last] = [this.bundle.barAt(left), this.bundle.barAt(right)];
     const area = { ...frame.strip, left: spans[first][0], right: spans[last][1] };
-    const flags = Uint8Array.from(lines.bars ?? [], (bar) => +(bar >= first && bar <= last));
+    const flags = Uint8Array.from(lines.bars, (bar) => +(bar >= first && bar <= last));
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
-    this.picking.brush(flagged(lines.rows, flags), isDone, [first, last]);
+    const limits = upTo(last + 1)
+      .slice(first)
+      .map((bar) => [...lines.limits.subarray(2 * bar, 2 * bar + 2)]);
+    const bars = { feature: lines.feature, limits };
+    this.picking.brush(flagged(lines.rows, flags), isDone, { bars });
   }
 
   private brushLines(from: Point, to: Point, isDone: boolean): void {
-    const { curves, runs, frame, lines } = this.bundle;
+    const { curves, runs, frame } = this.bundle;
     const area = between(from, to);
     const heights = [frame.y.invert(area.bottom), frame.y.invert(area.top)];
     const flags = crossing(curves, runs, [area.left, area.right], heights);
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
-    this.picking.brush(flagged(lines.rows, flags), isDone);
+    this.selectLines(flags, isDone);
+  }
+
+  private selectLines(flags: Uint8Array, isDone: boolean): void {
+    const { rows } = this.bundle.curves;
+    this.picking.brush(flagged(rows, flags), isDone, isDone ? { among: [...rows.positions] } : {});
   }
 }

@@ -14,8 +14,9 @@ import { type Child, fill, svg } from "../lib/dom";
 import { counted, textWidth } from "../lib/format";
 import { ribbon, Surface } from "../lib/surface";
 import { css, groupRole, paint, type Rgb, ramp, rgb } from "../lib/theme";
-import type { Lines, Mark } from "../lib/wire";
+import type { AddedLines, Lines, Mark } from "../lib/wire";
 import { Bundle } from "./bundle";
+import { lineCrowds } from "./crowds";
 import { type Center, Curves, type Run } from "./curves";
 import { LineGestures } from "./line-gestures";
 import type { Picking } from "./picking";
@@ -23,6 +24,7 @@ import { STRIP_HEIGHT, stripBars } from "./strip";
 
 interface Props {
   lines: Lines;
+  added: AddedLines | null;
   center: Center;
   hasBands: boolean;
   marks: Mark[];
@@ -48,7 +50,7 @@ export class LinesView {
   /** With `move`, the selected row's dot can be dragged to a grid point. */
   constructor(
     private picking: Picking,
-    private move?: (point: number) => void,
+    private move?: (point: number, lines: Lines) => void,
   ) {
     this.surface.listen({
       hover: (at) => this.drawn?.gestures.hover(at),
@@ -61,12 +63,19 @@ export class LinesView {
   show(props: Props): void {
     const before = this.props;
     const { lines, center, selected } = props;
-    const isNew = lines !== before?.lines || center !== before.center;
-    if (isNew) this.curves = new Curves(lines, center);
+    const isOnGrid = ({ feature, coordinates, curves, rows }: AddedLines) =>
+      feature === lines.feature &&
+      coordinates.join() === lines.coordinates.join() &&
+      curves.length === rows.positions.length * lines.average.length;
+    const added = props.added && isOnGrid(props.added) ? props.added : null;
+    const isNew = lines !== before?.lines || center !== before.center || added !== before.added;
+    if (isNew) this.curves = new Curves(lines, center, added);
     const fits = (mark: Mark) =>
       mark.feature === lines.feature && mark.curve.length === lines.average.length;
-    this.props = { ...props, marks: props.marks.filter(fits) };
-    this.flags = selected?.length ? among(lines.rows.positions, selected) : null;
+    this.props = { ...props, added, marks: props.marks.filter(fits) };
+    const flagsOf = (chosen: Uint32Array) =>
+      [lines.rows, added?.rows].flatMap((rows) => [...among(rows?.positions ?? [], chosen)]);
+    this.flags = selected?.length ? Uint8Array.from(flagsOf(selected)) : null;
     const [low, high] = extent(...this.markCurves());
     const range = this.drawn?.bundle.range;
     const overflows = this.props.marks.length && range && (low < range[0] || high > range[1]);
@@ -99,16 +108,17 @@ export class LinesView {
     return coloring.labels.map((text, at) => ({ text, color: css(groupRole(at)) }));
   }
 
-  private lineColors(): ((line: number) => Rgb) | undefined {
+  /** Each line's shade, and the colour of each shade. */
+  private palette(): [Uint8Array, Rgb[]] | [] {
     const { split, coloring } = this.props.lines;
     const shades = split?.groups.length ? split.membership : coloring?.shades;
-    if (!shades) return undefined;
+    if (!shades) return [];
     const isRamp = shades === coloring?.shades && !coloring.is_categorical;
     const groups = upTo(7).map((at) => rgb(this.surface.element, groupRole(at)));
     const palette = upTo(256).map((at) =>
       isRamp && at < OTHER_SHADE ? ramp(at / 254) : groups[Math.min(at, 6)],
     );
-    return (line) => palette[shades[line]];
+    return [shades, palette];
   }
 
   private draw(): void {
@@ -122,7 +132,11 @@ export class LinesView {
         : center === "mean"
           ? ", less each line’s mean"
           : `, change from ${axis.labels[center] ?? ""}`;
-    const up = numberRuler(lines.title + centering, [curves.values, ...this.markCurves()]);
+    const crowded = curves.density
+      ? [[curves.density.low, curves.density.high], curves.average]
+      : [];
+    const heights = [curves.values, ...crowded, ...this.markCurves()];
+    const up = numberRuler(lines.title + centering, heights);
     const keys = legend(this.keys(), surface.width);
     surface.reserve(keys.height > 15 ? keys.height : 0);
     const hasRamp = coloring && !coloring.is_categorical && !split?.groups.length;
@@ -133,7 +147,8 @@ export class LinesView {
     });
     const bundle = new Bundle(curves, box, up.domain);
     const { spans, runs } = bundle;
-    const gestures = new LineGestures(surface, bundle, this.picking, this.move);
+    const move = (point: number) => this.move?.(point, lines);
+    const gestures = new LineGestures(surface, bundle, this.picking, move);
     this.drawn = { bundle, gestures, cloud: this.cloud(bundle) };
     this.drawn.cloud.show(this.flags);
 
@@ -157,15 +172,23 @@ export class LinesView {
         label(coloring.title, 120, { class: "axis-title", x: 0, y: 28 }),
         ...rampLegend(rampStart, 28, coloring.labels, (share) => paint(ramp(share))),
       ],
-      stripBars(box, spans, lines.histogram.counts, "strip"),
+      stripBars(box, spans, this.barHeights(lines.histogram.counts), "strip"),
       band(0, 3),
       band(1, 2),
     );
     this.drawFront(this.drawn);
     surface.describe(
-      `${counted(curves.count, "line")} of ${lines.title} against ${axis.title}. ` +
-        "Arrow keys move between lines, Enter picks one, Shift and an arrow selects.",
+      `${counted(curves.count + (lines.crowd?.count ?? 0), "line")} of ${lines.title} against ${axis.title}. ` +
+        `Arrow keys move between lines, Enter picks one${lines.crowd ? "" : ", Shift and an arrow selects"}.`,
     );
+  }
+
+  /** An exported file joins bars that have few rows, and such a bar is as much lower as wider. */
+  private barHeights(counts: Float64Array): Float64Array {
+    const { left, right } = this.props.lines.histogram;
+    const widths = right.map((edge, at) => edge - left[at]);
+    const [usual] = extent(widths.filter((width) => width > 0));
+    return counts.map((count, at) => (widths[at] ? (count * usual) / widths[at] : count));
   }
 
   private cloud({ frame: box, runs }: Bundle): Cloud {
@@ -177,7 +200,9 @@ export class LinesView {
     ];
     const pixels = runs.map(({ xs }) => Float64Array.from(xs, (x) => (x - box.left) * across));
     const heights = runs.map(({ xs }) => new Float64Array(xs.length));
-    const colors = { ...cloudColors(surface.element), of: this.lineColors() };
+    const [shades, palette] = this.palette();
+    const of = palette && ((line: number) => palette[shades?.[line] ?? OTHER_SHADE]);
+    const colors = { ...cloudColors(surface.element), of };
     const mark: ConstructorParameters<typeof Cloud>[2] = (density, line, weight, color) => {
       for (let run = 0; run < runs.length; run++) {
         const { columns } = runs[run];
@@ -188,7 +213,14 @@ export class LinesView {
         density.line(pixels[run], heights[run], down, weight, color);
       }
     };
-    return new Cloud(pen, curves.count, mark, colors);
+    const { crowd } = curves.lines;
+    if (!crowd || !curves.density) return new Cloud(pen, curves.count, mark, colors);
+    const y = (value: number) => (box.y(value) - box.top) * down;
+    const crowds = lineCrowds(crowd, curves.density, pixels, y, down).map((each, at) => ({
+      ...each,
+      color: palette?.[crowd.groups[at].shade],
+    }));
+    return new Cloud(pen, curves.count, mark, colors, 1, crowds);
   }
 
   private drawFront({ bundle, gestures }: Drawn): void {
@@ -206,7 +238,7 @@ export class LinesView {
     const tally = (includes: (line: number) => unknown) => {
       const totals = new Float64Array(spans.length);
       for (let line = 0; line < curves.count; line++)
-        if (includes(line)) totals[lines.bars?.[line] ?? -1]++;
+        if (includes(line)) totals[lines.bars[line] ?? -1]++;
       return totals;
     };
     const selectedCounts = () => {
@@ -215,23 +247,17 @@ export class LinesView {
         all[at] ? (total * chosen[at]) / all[at] : 0,
       );
     };
-    const groups = flags ? [] : (lines.split?.groups ?? []);
-    const [rest, chosen] = flags ? curves.meansApart(flags) : [];
-    const means = flags
-      ? [...named("rest", rest, "mean"), ...named("selected", chosen, "selected")]
+    const apart = curves.meansApart(flags);
+    const groups = apart ? [] : curves.groupMeans();
+    const means = apart
+      ? [...named("rest", apart[0], "mean"), ...named("selected", apart[1], "selected")]
       : named("mean", curves.average, groups.length ? "mean thin" : "mean");
+    const counts = apart && (lines.crowd?.selected_counts ?? selectedCounts());
+    const all = this.barHeights(lines.histogram.counts);
     fill(
       this.surface.front,
-      flags &&
-        lines.bars &&
-        stripBars(box, spans, selectedCounts(), "strip selected", lines.histogram.counts),
-      groups.flatMap((_, at) =>
-        bundle.stroke(
-          curves.mean((line) => lines.split?.membership[line] === at),
-          "mean",
-          css(groupRole(at)),
-        ),
-      ),
+      counts && stripBars(box, spans, this.barHeights(counts), "strip selected", all),
+      groups.flatMap((mean, at) => bundle.stroke(mean, "mean", css(groupRole(at)))),
       means,
       marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),
       this.endLabels(tags, box, runs[0]),

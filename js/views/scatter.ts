@@ -1,14 +1,18 @@
+import { sum } from "d3-array";
 import { among, extent, nearest, upTo } from "../lib/arrays";
 import { type Frame, featureRuler, frame } from "../lib/axes";
 import { Cloud, cloudColors } from "../lib/density";
 import { fill, svg } from "../lib/dom";
 import { counted } from "../lib/format";
-import { ARROWS, between, boxRect, type Point, Surface } from "../lib/surface";
+import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../lib/surface";
 import type { Scatter } from "../lib/wire";
+import { pointCrowd } from "./crowds";
 import { jitter } from "./neighborhood";
 import { flagged, type Picking } from "./picking";
 
 const NOT_PLOTTED = 65_535;
+/** How far the points of a level are spread to either side. */
+const BAND = 0.3;
 
 interface Props {
   scatter: Scatter;
@@ -29,18 +33,10 @@ export class ScatterView {
     this.surface.listen({
       hover: (at) => this.point(at ? this.near(at) : -1),
       click: (at) => this.pick(this.near(at)),
-      drag: (from) => (to, isDone) => {
-        if (!this.props || !this.layout) return;
-        const { xs, ys } = this.layout;
-        const area = between(from, to);
-        const inside = Uint8Array.from(
-          xs,
-          (x, at) =>
-            +(x >= area.left && x <= area.right && ys[at] >= area.top && ys[at] <= area.bottom),
-        );
-        fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
-        picking.brush(flagged(this.props.scatter.rows, inside), isDone);
-      },
+      drag: (from) =>
+        this.props?.scatter.crowd
+          ? undefined
+          : (to, isDone) => this.brush(between(from, to), isDone),
       key: (key) => {
         const step = ARROWS[key];
         if (step) this.point(this.next(step));
@@ -66,25 +62,56 @@ export class ScatterView {
     if (this.surface.cursor.firstChild && this.focus >= 0) this.point(this.focus);
   }
 
-  private pixel(box: Frame, axis: number, unit: number, row: number): number {
-    const { positions, scale } = (this.props as Props).scatter.axes[axis];
-    const [low, high] = extent(positions);
-    const value = low + ((high - low) * unit) / (NOT_PLOTTED - 1);
-    const spread = scale === "category" ? jitter(row, axis) : 0;
-    return unit === NOT_PLOTTED ? Number.NaN : (axis ? box.y : box.x)(value + spread);
+  /** A brush that touches a level takes all of it, since its points are spread only for show. */
+  private brush(area: Box, isDone: boolean): void {
+    if (!this.props || !this.layout) return;
+    const { axes, keys, x, y, rows, output, response_method } = this.props.scatter;
+    const { box } = this.layout;
+    const limits = [
+      [area.left, area.right].map(box.x.invert),
+      [area.bottom, area.top].map(box.y.invert),
+    ].map(([low, high], axis) =>
+      axes[axis].scale === "category" ? [low - BAND, high + BAND] : [low, high],
+    );
+    const [across, up] = limits.map(([low, high], axis) => {
+      const value = this.valueOn(axis);
+      return (unit: number) => value(unit) >= low && value(unit) <= high;
+    });
+    const inside = Uint8Array.from(x, (unit, at) => +(across(unit) && up(y[at])));
+    fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
+    const meaning = { box: { keys, limits, output, response_method } };
+    this.picking.brush(flagged(rows, inside), isDone, meaning);
+  }
+
+  private valueOn(axis: number): (unit: number) => number {
+    const [low, high] = extent((this.props as Props).scatter.axes[axis].positions);
+    return (unit) =>
+      unit === NOT_PLOTTED ? Number.NaN : low + ((high - low) * unit) / (NOT_PLOTTED - 1);
+  }
+
+  private pixel(box: Frame, axis: number, unit: number, row?: number): number {
+    const isLevels = (this.props as Props).scatter.axes[axis].scale === "category";
+    const spread = isLevels && row !== undefined ? jitter(row, axis) : 0;
+    return (axis ? box.y : box.x)(this.valueOn(axis)(unit) + spread);
   }
 
   private draw(): void {
     if (!this.props) return;
     const { surface } = this;
-    const { axes, x, y, rows, has_diagonal } = this.props.scatter;
+    const { axes, x, y, rows, has_diagonal, crowd } = this.props.scatter;
     const box = frame(surface, featureRuler(axes[0], 0.04), featureRuler(axes[1], 0.04), {
       rightMargin: 4,
     });
     const xs = Float32Array.from(x, (unit, at) => this.pixel(box, 0, unit, rows.positions[at]));
     const ys = Float32Array.from(y, (unit, at) => this.pixel(box, 1, unit, rows.positions[at]));
     const ratio = devicePixelRatio;
-    const radius = (x.length > 3000 ? 1.4 : x.length > 500 ? 2 : 2.6) * ratio;
+    const total = x.length + sum(crowd ?? [], ({ counts }) => sum(counts));
+    const radius = (total > 3000 ? 1.4 : total > 500 ? 2 : 2.6) * ratio;
+    const place = (axis: number, share: number) =>
+      (this.pixel(box, axis, share * (NOT_PLOTTED - 1)) - (axis ? box.top : box.left)) * ratio;
+    const bands = [box.x, box.y].map((along, axis) =>
+      axes[axis].scale === "category" ? Math.abs(along(BAND) - along(0)) * ratio : 0,
+    );
     const cloud = new Cloud(
       surface.pen(box),
       x.length,
@@ -92,6 +119,7 @@ export class ScatterView {
         density.dot((xs[at] - box.left) * ratio, (ys[at] - box.top) * ratio, radius, weight),
       cloudColors(surface.element),
       3,
+      crowd?.map((each) => pointCrowd(each, place, bands, Math.PI * radius ** 2, ratio)),
     );
     const [low, high] = extent(axes[0].positions);
     this.layout = { box, xs, ys, cloud };
@@ -107,7 +135,7 @@ export class ScatterView {
     this.showSelection();
     this.drawRow();
     surface.describe(
-      `${counted(x.length, "row")} by ${axes[0].title} and ${axes[1].title}. Arrow keys move between rows, Enter picks one.`,
+      `${counted(total, "row")} by ${axes[0].title} and ${axes[1].title}. Arrow keys move between rows, Enter picks one.`,
     );
   }
 

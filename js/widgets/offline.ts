@@ -1,6 +1,6 @@
 /** Stands in for Python in an exported file, by swapping views that were computed beforehand. */
 import type { Packet } from "../lib/arrays";
-import type { Request, Status } from "../lib/wire";
+import type { Brush, Request, Status } from "../lib/wire";
 
 /** See `shandy.export.html`. */
 interface Page {
@@ -44,13 +44,14 @@ function publish(): void {
   for (const listener of listeners) listener();
 }
 
-function answer({ client, serial, changes }: Request): void {
-  const { selection, ...settings } = changes;
+function answer({ client, serial, gestures }: Request): void {
+  const changes = Object.assign({}, ...gestures.map((gesture) => gesture.changes));
+  const { "brush.asked": brush, ...settings } = changes;
   const lacks = (key: string) =>
     key in page.absent && !page.views.some(({ when }) => isSame(when[key], settings[key]));
   const lacking = Object.keys(settings).find(lacks);
-  if (selection) {
-    const plotted = Uint32Array.from((selection as { rows: number[] }).rows);
+  if (brush) {
+    const plotted = Uint32Array.from((brush as Brush).rows);
     const json = {
       count: plotted.length,
       plotted: { $array: "uint32", shape: [plotted.length], at: 0 },
@@ -58,9 +59,6 @@ function answer({ client, serial, changes }: Request): void {
     brushed = { json, buffer: plotted.buffer };
   }
   const values = lacking ? status.values : { ...status.values, ...settings };
-  // A centre is a place on one feature's grid.
-  if (!lacking && "feature" in settings && values["ice.center"] !== "mean")
-    values["ice.center"] = 0;
   status = {
     ...status,
     values,
@@ -72,8 +70,7 @@ function answer({ client, serial, changes }: Request): void {
 
 const model = {
   get: (name: string) => state[name],
-  set: (_: string, request: Request) => answer(request),
-  save_changes() {},
+  send: answer,
   on: (event: string, listener: () => void) =>
     event === "change:_status" && listeners.push(listener),
   off() {},

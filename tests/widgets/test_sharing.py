@@ -39,7 +39,7 @@ def test_a_file_holds_only_the_current_and_the_worst_rows(tmp_path):
     assert_no_secret(content)
     held = [at for at in range(300) if f"name-{at}-end".encode() in content]
     assert held == [0, *range(280, 300)]
-    assert shown(explorer, "status")["shared"] == "21 rows, 5 columns"
+    assert shown(explorer, "status")["shared"] == "21 rows"
 
 
 def test_synced_state_holds_only_the_current_row_and_the_page():
@@ -132,15 +132,6 @@ def test_side_views_give_no_rare_level_or_neighbour_away(tmp_path):
     )
     explorer.to_html(tmp_path / "file.html")
     assert set(re.findall(rb"name-\d+-end", file_bytes(tmp_path / "file.html"))) == {b"name-0-end"}
-
-
-def test_only_the_open_feature_says_which_bar_each_row_is_in(tmp_path):
-    shandy.Explorer(truth, X.set_axis(range(70_000, 70_300)), feature="a").to_html(
-        tmp_path / "file.html"
-    )
-    content = file_bytes(tmp_path / "file.html")
-    assert (content.count(b'"bars":{"$array"'), content.count(b'"bars":null')) == (1, 2)
-    assert b'"numbers":{' not in content
 
 
 def test_exporting_after_a_refit_brings_the_widget_up_to_date(tmp_path):

@@ -20,8 +20,9 @@ POLICY = (
 class OfflinePage:
     """Its data are compressed and encoded, so no text of a user's is ever read as markup."""
 
-    def __init__(self, code: str, title: str) -> None:
-        self._code, self._title = code, title
+    def __init__(self, code: str, title: str, contents: str) -> None:
+        """``contents`` tells the reader what the file holds."""
+        self._code, self._title, self._contents = code, title, contents
         self._views: list[dict[str, Any]] = []
         self._buffer = bytearray()
 
@@ -57,11 +58,12 @@ class OfflinePage:
 <title>{html.escape(self._title)} · shandy</title>
 <style>
 body {{ max-width: 1400px; margin: 16px auto; padding: 0 16px }}
-h1 {{ font: 600 16px system-ui, sans-serif }}
+h1 {{ margin: 0; font: 600 16px system-ui, sans-serif }}
+main > p {{ margin: 4px 0 12px; font: 13px/1.4 system-ui, sans-serif; opacity: 0.75 }}
 </style>
 </head>
 <body data-shandy-page>
-<main><h1>What drives this model’s predictions</h1></main>
+<main><h1>What drives this model’s predictions</h1><p>{html.escape(self._contents)}</p></main>
 <script id="shandy-data" type="application/octet-stream">{data}</script>
 <script type="module">{host}</script>
 </body>

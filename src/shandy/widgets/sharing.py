@@ -1,47 +1,45 @@
-"""What goes into an exported file. Sharing a view must not share the table."""
+"""Steps a private session through the rows and features that an exported file will offer.
 
-from typing import Any
+A view gets into the file only through its rule in `shandy.widgets.shared`.
+"""
+
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
+from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError
-from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.export.html import OfflinePage
+from shandy.export.summaries import FEWEST
 from shandy.models.subject import TableSubject
 from shandy.widgets import exchange
 from shandy.widgets.controllers.ale import AleController
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.controllers.ice import IceController
+from shandy.widgets.controllers.ranking import RankingController
 from shandy.widgets.controllers.rows import MOST_COLUMNS, RowsController
-from shandy.widgets.controllers.what_if import COMMON
-from shandy.widgets.payloads.ice import ice_view
+from shandy.widgets.controllers.scatter import ScatterController
+from shandy.widgets.payloads.table import POSITION, PREDICTION
 from shandy.widgets.session import Session
+from shandy.widgets.shared.effects import shared_ale, shared_ranking
+from shandy.widgets.shared.ice import coarser, shared_ice
+from shandy.widgets.shared.rows import shared_lime, shared_points, shared_selection, shared_table
+from shandy.widgets.shared.terms import Terms, default_rows, wants_all
 
-MOST_ROWS = 1000
+C = TypeVar("C")
 LEADING_FEATURES = 8
 USUAL_BYTES = 800_000
 """No more features are added to a file that would grow past this."""
-SHAPE_LEVELS = 1023
 LIVE_ONLY = {
     "what_if": False,
     "flip.visible": False,
     "ice.interactions": False,
     "lime.overview": False,
     "rows.search": "",
+    "brush.asked": None,
 }
-NAMES_OTHER_VALUES = {
-    "ice.color_by": None,
-    "ice.split": False,
-    "lime.view_features": None,
-    "lime.width_path": False,
-    "pinned": None,
-    "rows.x": None,
-    "rows.y": None,
-}
-FIXED = {"scatter", "selected", "pinned", "ranking"}
-BY_ROW = ("lime", "scatter", "spot")
-BY_FEATURE = ("ice", "ale")
 ABSENT = {
     "row": "This file does not hold that row’s record, so it cannot explain it.",
     "feature": "This file holds only the leading features.",
@@ -52,11 +50,8 @@ def shared_summary(session: Session) -> str:
     """What an export with default arguments holds in full, for its button."""
     if not isinstance(session.subject, TableSubject):
         return "this image" if hasattr(session.subject, "images") else "this text"
-    if "lime" not in session.jobs:
-        return "no full rows"
-    count = len(_default_rows(session)) + (_position(session.settings["row"]) is None)
-    width = len(session.subject.train.features)
-    return f"{count} row{'s' * (count > 1)}, {width:,} column{'s' * (width > 1)}"
+    count = len(default_rows(session)) + (not isinstance(session.settings["row"], int | None))
+    return f"{count or 'no'} row{'s' * (count != 1)}"
 
 
 def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) -> str:
@@ -67,192 +62,193 @@ def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) 
 
 def export_steps(live: Session, code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
     """The file's text, from the settings as they are at the first step."""
+    live.subject.verify()
     values = dict(live.settings.values)
-    rows = None if isinstance(rows, str) and rows == "all" else rows
-    quiet = LIVE_ONLY | (NAMES_OTHER_VALUES if columns is not None else {})
-    if rows is not None:
-        quiet = quiet | {"pinned": None}
-    session = Session(
-        live.subject, live.kinds, values | {key: quiet[key] for key in quiet.keys() & values}
-    )
+    values |= {key: LIVE_ONLY[key] for key in LIVE_ONLY.keys() & values}
+    session = Session(live.subject, live.kinds, values)
     if isinstance(live.subject, TableSubject):
-        export = _TableExport(session, columns)
-        yield from part(export.prepare(rows), 0, 0.2)
-        return (yield from export.page(code, title))
-    if rows is not None or columns is not None:
+        yield from part(_finishing(session, "worst"), 0, 0.05)
+        export = _TableExport(session, Terms.of(session, rows, columns), code, title)
+        return (yield from part(export.steps(), 0.05, 1))
+    if not (rows is None or wants_all(rows)) or columns is not None:
         raise ShandyError("rows and columns apply to tables; this file holds one instance.")
-    yield from _finishing(session)
-    page = OfflinePage(code, title)
+    yield from _finishing(session, *session.jobs)
+    page = OfflinePage(code, title, f"This file holds {shared_summary(session)} and no other.")
     page.add({}, exchange.views(session) | {"gallery": None})
     return page.html(_status(session), ABSENT)
 
 
+def _finishing(session: Session, *slots: str) -> Steps[None]:
+    """Only these jobs, where the widget has and wants them, and those that they come after."""
+    jobs = session.jobs
+    wanted = [jobs[slot] for slot in slots if slot in jobs and jobs[slot].is_wanted()]
+    session.jobs = {job.slot: job for each in wanted for job in (each.after, each) if job}
+    yield from session.finishing(*session.jobs)
+    session.jobs = jobs
+
+
 def _status(session: Session) -> Any:
     status = exchange.status(session, exchange.browser_values(session))
-    return {**status, "has_work": False, "notice": None, "offline": True}
-
-
-def _rows_controller(session: Session) -> RowsController | None:
-    return next((each for each in session.controllers if isinstance(each, RowsController)), None)
-
-
-def _default_rows(session: Session) -> list[int]:
-    row = session.settings["row"]
-    worst = session.jobs["worst"].result.tolist() if "worst" in session.jobs else []
-    marked = [each for each in (row, session.settings.get("pinned")) if isinstance(each, int)]
-    return list(dict.fromkeys([*marked, *worst]))
+    return {**status, "stale": [], "has_work": False, "notice": None, "offline": True}
 
 
 class _TableExport:
-    """Steps a private session through the rows and features that the file will offer."""
+    def __init__(self, session: Session, terms: Terms, code: str, title: str) -> None:
+        self._session, self._terms, self._table = session, terms, terms.table
+        self._page = OfflinePage(code, title, terms.contents())
+        self._center: Any = None
 
-    def __init__(self, session: Session, columns: Any) -> None:
-        self._session = session
-        self._table = session.table
-        self._is_limited = columns is not None
-        names = self._table.names if columns is None else one_or_many(columns)
-        self._columns = [self._table.feature(name).position for name in names]
-        if not self._columns:
-            raise ShandyError("columns is empty; name at least one feature to show.")
-
-    def prepare(self, rows: Any) -> Steps[None]:
-        session = self._session
-        yield from part(_finishing(session, *session.jobs.keys() & {"ranking"}), 0, 0.9)
-        self._rows = (
-            _default_rows(session)
-            if rows is None
-            else list(dict.fromkeys(self._table.positions(rows, "rows").tolist()))
-        )
-        if len(self._rows) > MOST_ROWS or (
-            not self._rows and rows is not None and "lime" in session.jobs
-        ):
-            raise ShandyError(
-                f"rows has {len(self._rows):,} positions; give from 1 to {MOST_ROWS:,}."
-            )
-        if rows is not None and _position(session.settings["row"]) not in self._rows:
-            session.change({"row": next(iter(self._rows), None)})
-        session.change(dict.fromkeys(self._revealing_settings()))
-        self._features = self._leading_features()
-        if self._features:
-            session.change({"feature": self._features[0]})
-        yield from part(_finishing(session), 0.9, 1)
-
-    def page(self, code: str, title: str) -> Steps[str]:
-        session, page = self._session, OfflinePage(code, title)
-        status, shown = _status(session), exchange.views(session)
-        views = {slot: shown[slot] for slot in shown.keys() & FIXED}
-        if controller := _rows_controller(session):
-            rows = np.array(self._rows, dtype=np.intp)
-            columns = self._columns if self._is_limited else self._columns[:MOST_COLUMNS]
-            note = (
-                f"This file holds the records of {len(rows):,} of the {self._table.n_rows:,} rows."
-            )
-            views["table"] = yield from part(controller.page_of(rows, columns, note), 0.2, 0.2)
-        page.add({}, views)
-        start, jobs = session.settings, session.jobs
+    def steps(self) -> Steps[str]:
+        session, terms, page = self._session, self._terms, self._page
+        yield from part(_finishing(session, "ranking"), 0, 0.15)
+        features = self._leading_features()
+        session.change(self._first_settings(features))
+        if "scatter" in session.jobs and not terms.keeps_plotted:
+            yield from part(_finishing(session, "scatter"), 0.15, 0.15)
+            session.change(self._scatter_settings(features[0]))
+        yield from part(_finishing(session, "about", "selected", "scatter", "pinned"), 0.15, 0.2)
+        start = session.settings
         foci = [] if start["row"] is None else [Focus.current(self._table, start)]
-        foci += [Focus.of(self._table, row) for row in self._rows if row != _position(start["row"])]
-        if "lime" in jobs:
-            session.jobs = {slot: jobs[slot] for slot in BY_ROW if slot in jobs}
-            yield from part(self._add_rows(page, foci), 0.2, 0.6)
-        session.settings = start
-        session.jobs = {slot: jobs[slot] for slot in BY_FEATURE if slot in jobs}
-        offered = yield from part(self._add_features(page, foci), 0.6, 1)
-        exported = [{"row": focus.position, "label": focus.name} for focus in foci]
-        page.add({}, {"about": {**shown["about"], "offered": offered, "exported": exported}})
-        return page.html(status, ABSENT)
-
-    def _add_rows(self, page: OfflinePage, foci: list[Focus]) -> Steps[None]:
-        session = self._session
-        for done, focus in enumerate(foci):
-            if done:
-                session.change({"row": focus.position})
-                yield from part(_finishing(session), done / len(foci), done / len(foci))
-            views = exchange.views(session)
-            page.add(
-                {"row": focus.position},
-                {"lime": self._masked(views["lime"]), "spot": views.get("spot")},
-            )
-
-    def _add_features(self, page: OfflinePage, foci: list[Focus]) -> Steps[list[int]]:
-        """Give the positions of the features that fitted."""
-        session, offered = self._session, list[int]()
-        for done, feature in enumerate(self._features):
-            share = done / len(self._features)
-            before = page.mark()
-            session.change({"feature": feature})
-            yield from part(_finishing(session), share, share)
-            views = exchange.views(session)
-            when = {"feature": exchange.browser_values(session)["feature"]}
-            if "ice" in views:
-                views["ice"] = ice_view(session.result("ice"), self._table, SHAPE_LEVELS)
-                if offered and views["ice"]["lines"]:
-                    # A row's bars in many histograms would add up to its record.
-                    views["ice"]["lines"]["bars"] = None
-            page.add(when, views)
-            for controller in session.controllers:
-                if isinstance(controller, IceController | AleController) and foci:
-                    steps: Steps[Any] = controller.marks(foci)
-                    marks = yield from part(steps, share, share)
-                    for focus, mark in zip(foci, marks, strict=True):
-                        page.add(
-                            {**when, "row": focus.position}, {f"{controller.prefix}_marks": mark}
-                        )
-            if offered and page.size > USUAL_BYTES:
+        first = foci[0].position if foci else None
+        foci += [Focus.of(self._table, row) for row in terms.rows.tolist() if row != first]
+        traced = [] if terms.hides_columns else foci
+        about = exchange.views(session)["about"]
+        yield from part(self._add_fixed(traced), 0.2, 0.25)
+        yield from part(self._add_explanations(traced), 0.25, 0.6)
+        session.change({key: start[key] for key in ("row", "edits") if key in start.specs})
+        status, offered = _status(session), list[int]()
+        for done, feature in enumerate(features):
+            before, shares = page.mark(), 0.6 + 0.4 * np.array([done, done + 1]) / len(features)
+            yield from part(self._add_feature(feature, traced), *shares)
+            if not done:
+                status = _status(session)
+                status["values"] |= {} if terms.keeps_plotted else {"ice.center": self._center}
+            elif page.size > USUAL_BYTES:
                 page.undo(before)
                 break
             offered += [each.position for each in self._table.pick(feature)]
-        return list(dict.fromkeys(offered))
+        exported = [{"row": focus.position, "label": focus.name} for focus in foci]
+        about |= {"offered": list(dict.fromkeys(offered)), "exported": exported}
+        page.add({}, {"about": about})
+        return page.html(status, ABSENT)
 
-    def _masked(self, lime: Any) -> Any:
-        """A feature that is not shared keeps its bar, but not its value."""
-        if not self._is_limited:
-            return lime
-        bars = [
-            bar if bar["feature"] in self._columns else {**bar, "prefix": "", "value": ""}
-            for bar in lime["bars"]
-        ]
-        return {**lime, "bars": bars, "rules": None, "notes": []}
+    def _controller(self, kind: type[C]) -> C | None:
+        return next((each for each in self._session.controllers if isinstance(each, kind)), None)
 
     def _leading_features(self) -> list[Any]:
-        session, table = self._session, self._table
-        current = session.settings.get("feature")
+        session, table, shared = self._session, self._table, self._terms.columns
         if "feature" not in session.settings.specs:
             return []
-        ranked = self._columns
+        ranked = shared if self._terms.hides_columns else []
         if "ranking" in session.jobs:
-            items = sorted(session.result("ranking")["items"], key=lambda item: -item["importance"])
-            ranked = [item["feature"] for item in items if item["feature"] in self._columns]
-        elif not self._is_limited:
-            ranked = []
-        others = [table.names[at] for at in ranked if self._is_limited or not self._identifies(at)]
-        is_shared = all(each.position in self._columns for each in table.pick(current))
-        names = (
-            [current] * is_shared + [each.name for each in table.pick(current)] * is_shared + others
-        )
-        return list(dict.fromkeys(names or [table.names[self._columns[0]]]))[:LEADING_FEATURES]
+            items = session.jobs["ranking"].result["items"]
+            leaders = sorted(items, key=lambda item: -item["importance"])
+            ranked = [item["feature"] for item in leaders if item["feature"] in shared] + ranked
+        current = session.settings["feature"]
+        names = [current, *(each.name for each in table.pick(current))]
+        if any(each.position not in shared for each in table.pick(current)):
+            names = []
+        return list(dict.fromkeys(names + [table.names[at] for at in ranked]))[:LEADING_FEATURES]
 
-    def _revealing_settings(self) -> list[str]:
-        """Those that would plot rare levels, or other rows' exact values, on the side."""
-        settings, values = self._session.settings, exchange.browser_values(self._session)
-        keys = [
-            key
-            for key in ("ice.color_by", "lime.view_features", "rows.x", "rows.y")
-            if values.get(key) is not None
-            and any(at >= 0 and self._identifies(at) for at in np.ravel(values[key]))
-        ]
-        return keys + ["lime.view_features"] * (settings.get("lime.neighborhood") == "nearest")
+    def _first_settings(self, features: list[Any]) -> dict[str, Any]:
+        settings, terms = self._session.settings, self._terms
+        changes: dict[str, Any] = {"feature": features[0]} if features else {}
+        if terms.are_chosen:
+            is_held = isinstance(settings["row"], int) and settings["row"] in terms.rows
+            changes |= {} if is_held else {"row": next(iter(terms.rows.tolist()), None)}
+        if terms.are_chosen or terms.hides_columns:
+            changes |= {"pinned": None, "pinned_edits": {}}
+        if len(terms.selection) < len(settings.get("selection") or ()):
+            changes["selection"] = ()
+        if not terms.keeps_plotted and (settings.get("ice.sample_size") or FEWEST) < FEWEST:
+            changes["ice.sample_size"] = FEWEST
+        return {key: value for key, value in changes.items() if key in settings.specs}
 
-    def _identifies(self, position: int) -> bool:
-        """Whether plotting a feature would name a value that only a few rows have."""
-        feature = self._table.features[position]
-        return feature.is_categorical and bool(feature.distinct()[1].min(initial=COMMON) < COMMON)
+    def _scatter_settings(self, feature: Any) -> dict[str, int]:
+        """Other axes in place of hidden columns, and of positions, which give the rows' order."""
+        keys = self._session.jobs["scatter"].result.keys
+        spare = self._table.pick(feature)[0].position, PREDICTION
+        is_shared = [key < POSITION or key in self._terms.columns for key in keys]
+        x, y = np.where(is_shared, keys, spare if keys[0] != PREDICTION else spare[::-1]).tolist()
+        return {"rows.x": x, "rows.y": y}
 
+    def _add_fixed(self, traced: list[Focus]) -> Steps[None]:
+        terms, page, views = self._terms, self._page, exchange.views(self._session)
+        is_live = terms.keeps_plotted
+        page.add({}, {"pinned": views.get("pinned") and shared_lime(views["pinned"])})
+        if selected := views.get("selected"):
+            page.add({}, {"selected": selected if is_live else shared_selection(selected, terms)})
+        if ranker := self._controller(RankingController):
+            ranking = views["ranking"]
+            page.add(
+                {},
+                {
+                    "ranking": ranking
+                    if is_live
+                    else shared_ranking(ranking, getattr(ranker, "effects", {}), terms)
+                },
+            )
+        if lister := self._controller(RowsController):
+            columns = terms.columns if terms.hides_columns else terms.columns[:MOST_COLUMNS]
+            listed = yield from lister.page_of(terms.rows, columns, "")
+            page.add({}, {"table": shared_table(listed, terms)})
+        if scatter := self._controller(ScatterController):
+            yield from self._add_scatter(scatter, traced)
 
-def _position(row: Any) -> int | None:
-    return row if isinstance(row, int) else None
+    def _add_scatter(self, scatter: ScatterController, traced: list[Focus]) -> Steps[None]:
+        terms, points = self._terms, self._session.jobs["scatter"].result
+        rows = np.sort(terms.rows[terms.is_traced(terms.rows)])
+        found: list[Floats] = []
+        for focus in [*traced, *(Focus.of(self._table, row) for row in rows.tolist())]:
+            found.append((yield from scatter.place_of(focus)))  # noqa: PERF401
+        own, crowd = np.reshape(found, (-1, 2)), None
+        if not terms.keeps_plotted:
+            points, own, crowd = shared_points(points, own, terms)
+            points = replace(points, rows=rows, places=own[len(traced) :])
+        self._page.add({}, {"scatter": {**scatter.view(points), "crowd": crowd}})
+        for focus, place in zip(traced, own, strict=False):
+            self._page.add({"row": focus.position}, {"spot": points.units(place)})
 
+    def _add_explanations(self, traced: list[Focus]) -> Steps[None]:
+        session = self._session
+        for done, focus in enumerate(traced if "lime" in session.jobs else []):
+            session.change({"row": focus.position} if done else {})
+            yield from part(
+                _finishing(session, "lime"), done / len(traced), (done + 1) / len(traced)
+            )
+            lime = exchange.views(session)["lime"]
+            lime = lime if self._terms.keeps_plotted else shared_lime(lime)
+            self._page.add({"row": focus.position}, {"lime": lime})
 
-def _finishing(session: Session, *slots: str) -> Steps[None]:
-    yield from ()
-    session.finish(*slots)
+    def _add_feature(self, feature: Any, traced: list[Focus]) -> Steps[None]:
+        session, terms = self._session, self._terms
+        session.change({"feature": feature})
+        yield from part(_finishing(session, "ice", "ice_added", "ale"), 0, 0.8)
+        views = exchange.views(session)
+        when = {"feature": exchange.browser_values(session)["feature"]}
+        marks: Any
+        if ice := self._controller(IceController):
+            view, added = views["ice"], views["ice_added"]
+            marks = (yield from part(ice.marks(traced), 0.8, 0.9)) if traced else []
+            if terms.keeps_plotted:
+                view = coarser(view)
+            else:
+                view, marks, self._center = shared_ice(
+                    view, session.jobs["ice"].result, added, marks, terms
+                )
+                added = None
+            self._add_marked(
+                when, {"ice": view, "ice_added": added, "ice_marks": None}, traced, marks
+            )
+        if ale := self._controller(AleController):
+            view = views["ale"]
+            marks = (yield from part(ale.marks(traced), 0.9, 1)) if traced else []
+            if not terms.keeps_plotted:
+                view, marks = shared_ale(view, session.jobs["ale"].result, marks, terms)
+            self._add_marked(when, {"ale": view, "ale_marks": None}, traced, marks)
+
+    def _add_marked(self, when: Any, views: dict[str, Any], foci: list[Focus], marks: Any) -> None:
+        """The last of ``views`` is the slot of the marks."""
+        self._page.add(when, views)
+        for focus, mark in zip(foci, marks, strict=False):
+            self._page.add({**when, "row": focus.position}, {[*views][-1]: mark})

@@ -7,6 +7,7 @@ from shandy.core.parameters import takes
 from shandy.models.parameters import TableOptions
 from shandy.widgets.code import Call
 from shandy.widgets.controllers.ale import AleController
+from shandy.widgets.controllers.brush import BrushController
 from shandy.widgets.controllers.focus import FocusController, SelectionController
 from shandy.widgets.controllers.header import HeaderController
 from shandy.widgets.controllers.ice import IceController
@@ -78,7 +79,7 @@ class LimeExplainer(traits_of(*_LIME, result="lime"), TableExplainer):  # type: 
 
 class IceExplainer(traits_of(*_ICE, result="ice"), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "ice.js"
-    _controllers = _ICE
+    _controllers = (BrushController, *_ICE)
     _shown = ("ice",)
 
     @takes(*(each.kind for each in _ICE), TableOptions)
@@ -124,6 +125,7 @@ _SHARED = (HeaderController, FocusController, SelectionController, WhatIfControl
 class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "explorer.js"
     _controllers = (
+        BrushController,
         *_SHARED,
         RowsController,
         LimeController,

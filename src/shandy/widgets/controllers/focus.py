@@ -7,21 +7,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import run
 from shandy.data.table import Table
-from shandy.data.targets import refuse_reordered
 from shandy.methods.effects import most_important
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, TableController, Translation, at_once
 from shandy.widgets.job import Job
-from shandy.widgets.payloads.distribution import rows_in_bars
 from shandy.widgets.settings import Settings
 
 PLOTTED_ROWS = 20_000
+FEWEST_SELECTED_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,14 @@ class SelectionController(TableController[SelectionSettings]):
     kind = SelectionSettings
 
     def jobs(self) -> list[Job]:
-        keys = ("selection", "use_test", "random_state", "ice.sample_size")
+        keys = (
+            "selection",
+            "use_test",
+            "random_state",
+            "ice.sample_size",
+            "brush.among",
+            "brush.asked",
+        )
         return [Job("selected", keys, at_once(self._view))]
 
     def settle(self, changed: set[str]) -> Changes:
@@ -109,26 +115,27 @@ class SelectionController(TableController[SelectionSettings]):
             return {}
         rows = self.parameters.selection
         rows = () if rows is None else list(rows) if isinstance(rows, set) else rows
-        if np.shape(rows) == (self.table.n_rows,) and np.asarray(rows).dtype == bool:
-            refuse_reordered(rows, self.table, "selection", "X")
-            rows = np.flatnonzero(rows)
         return {"selection": np.unique(self.table.positions(rows, "selection")).tolist()}
 
-    def translations(self) -> Mapping[str, Translation]:
-        def from_browser(brush: Any) -> Any:
-            ice = self.session.jobs.get("ice")
-            if brush.get("bars") and ice and not ice.result.is_pair:
-                return rows_in_bars(self.table, ice.result.axes[0], *brush["bars"])
-            return brush["rows"]
-
-        return {"selection": Translation(lambda _: None, from_browser)}
-
     def _view(self) -> wire.Selection:
-        settings = self.session.settings
-        n_lines = settings.values.get("ice.sample_size", 0)
-        size = None if n_lines is None else max(n_lines, PLOTTED_ROWS)
-        rows = settings["selection"]
-        plotted: Any = (
-            np.intersect1d(rows, self.table.sample(size, settings["random_state"])) if rows else []
-        )
-        return {"count": len(rows), "plotted": np.asarray(plotted, dtype=np.uint32)}
+        settings, table = self.session.settings, self.table
+        rows, among = settings["selection"], settings.get("brush.among")
+        plotted: Any = []
+        if rows:
+            n_lines = settings.values.get("ice.sample_size", 0)
+            size = None if n_lines is None else max(n_lines, PLOTTED_ROWS)
+            sampled = np.intersect1d(rows, table.sample(size, settings["random_state"]))
+            plotted = np.union1d(sampled, added_rows(table, settings))
+        return {
+            "count": len(rows),
+            "among": None if among is None else len(among),
+            "plotted": np.asarray(plotted, dtype=np.uint32),
+        }
+
+
+def added_rows(table: Table, settings: Settings) -> Ints:
+    """Selected rows that get an ICE line although they are not sampled, since too few are."""
+    selected, seed = np.array(settings["selection"], dtype=np.intp), settings["random_state"]
+    lacking = np.setdiff1d(selected, table.sample(settings.get("ice.sample_size"), seed))
+    room = max(0, FEWEST_SELECTED_LINES - (len(selected) - len(lacking)))
+    return np.sort(np.random.default_rng(seed).permutation(lacking)[:room])

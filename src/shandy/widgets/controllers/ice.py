@@ -1,12 +1,13 @@
 """ICE, the lines of the marked rows, and the feature's interaction partners."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.core.errors import ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
@@ -30,10 +31,10 @@ from shandy.widgets.controllers.base import (
     Translation,
     pick,
 )
-from shandy.widgets.controllers.focus import Focus
+from shandy.widgets.controllers.focus import Focus, added_rows
 from shandy.widgets.job import Job
 from shandy.widgets.payloads.axes import places
-from shandy.widgets.payloads.ice import ice_view, plotted_curves
+from shandy.widgets.payloads.ice import ice_view, plotted_curves, rows_view
 from shandy.widgets.settings import keys_of
 
 SHOWN_PARTNERS = 6
@@ -53,6 +54,13 @@ class IceSettings(IceParameters):
     )
 
 
+class Seen(NamedTuple):
+    """A grid point that was chosen in the browser, and the feature that was on the screen."""
+
+    feature: Hashable
+    value: Any
+
+
 class IceController(TableController[IceSettings]):
     prefix = "ice"
     kind = IceSettings
@@ -67,7 +75,13 @@ class IceController(TableController[IceSettings]):
         )
         return [
             self._curves,
-            Job("ice_marks", (*POINT_KEYS, "pinned"), self._current_marks, after=self._curves),
+            Job(
+                "ice_marks",
+                (*POINT_KEYS, "pinned", "pinned_edits"),
+                self._current_marks,
+                after=self._curves,
+            ),
+            Job("ice_added", ("selection", "brush.asked"), self._added_lines, after=self._curves),
             Job(
                 "partners",
                 (*TABLE_KEYS, "feature"),
@@ -81,20 +95,26 @@ class IceController(TableController[IceSettings]):
     def settle(self, changed: set[str]) -> Changes:
         if "ice.color_by" in changed and self.parameters.color_by is not None:
             self.table.feature(self.parameters.color_by)
+        center = self.parameters.center
+        if isinstance(center, Seen):
+            is_current = center.feature == self.parameters.feature
+            return {"ice.center": center.value if is_current else None}
         return {}
 
     def translations(self) -> Mapping[str, Translation]:
         def to_browser(center: Any) -> Any:
             result: IceResult | None = self._curves.result
-            if result is None or result.is_pair or not self._curves.is_done(self.session.settings):
-                return "mean" if isinstance(center, str) and center == "mean" else 0
-            if result.kind != "centered" and center != "mean":
-                return 0
-            place = find_center(self.table.feature(result.feature), result.axes[0], center)
-            return "mean" if place is None else place
+            if center is None or result is None or result.is_pair or not len(result.axes[0]):
+                return "mean" if isinstance(center, str) and center == "mean" else None
+            feature, (axis,) = self.table.feature(result.feature), result.axes
+            try:
+                place = find_center(feature, axis, center)
+            except ShandyError:  # it is meant for curves that are still to come
+                return None
+            return "mean" if place is None else [feature.position, axis.coordinates[place]]
 
-        def from_browser(place: Any) -> Any:
-            return place if place == "mean" else pick(self._curves.result.axes[0].values, place)
+        def from_browser(point: Any) -> Any:
+            return point if point in ("mean", None) else self._seen(*point)
 
         return {
             "ice.center": Translation(to_browser, from_browser),
@@ -102,21 +122,37 @@ class IceController(TableController[IceSettings]):
         }
 
     def actions(self) -> Mapping[str, Callable[[Any], Changes]]:
-        def move(place: Any) -> Changes:
-            axis = self._curves.result.axes[0]
-            feature = self.table.feature(axis.name)
-            (value,) = feature.values(np.array([pick(axis.coordinates, place)]))
-            return {"edits": {**self.session.settings["edits"], axis.name: value}}
+        def move(point: Any) -> Changes:
+            name, value = self._seen(*point)
+            return {"edits": {**self.session.settings["edits"], name: value}}
 
         return {"do.move": move}
+
+    def _seen(self, position: int, coordinate: float) -> Seen:
+        feature = pick(self.table.features, position)
+        return Seen(feature.name, feature.values(np.array([coordinate]))[0])
+
+    def _added_lines(self) -> Steps[wire.AddedLines | None]:
+        result: IceResult = self._curves.result
+        table, rows = self.table, added_rows(self.table, self.session.settings)
+        if result.is_pair or not len(rows):
+            return None
+        subject, parameters = self.session.subject, self.parameters
+        own = yield from compute_own_curves(subject, parameters, result, table.points(rows))
+        return {
+            "feature": self.position(result.feature),
+            "coordinates": result.axes[0].coordinates,
+            "rows": rows_view(table, rows),
+            "curves": plotted_curves(result, own.raw, own.raw_missing),
+        }
 
     def marks(self, foci: Sequence[Focus]) -> Steps[list[list[wire.Mark]]]:
         """For each focus its line, after that of any pinned row."""
         result: IceResult = self._curves.result
         if result.is_pair:
             return [[] for _ in foci]
-        row = self.session.settings.get("pinned")
-        pinned = [] if row is None else [Focus.of(self.table, row)]
+        row, edits = map(self.session.settings.get, ("pinned", "pinned_edits"))
+        pinned = [] if row is None else [Focus.of(self.table, row, edits)]
         points = np.array([focus.point for focus in [*pinned, *foci]])
         own = yield from compute_own_curves(self.session.subject, self.parameters, result, points)
         curves = plotted_curves(result, own.raw, own.raw_missing)

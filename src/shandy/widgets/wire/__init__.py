@@ -27,6 +27,7 @@ class State(TypedDict):
     flip: FlipView
     ice: IceView
     ice_marks: list[Mark]
+    ice_added: AddedLines
     partners: list[Partner]
     ale: AleView
     ale_marks: AleMarks

@@ -1,0 +1,148 @@
+"""A feature's axis without the values that only a few rows have."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import shorten
+from shandy.data.feature import Feature
+from shandy.data.grids import level_index, tally
+from shandy.data.text import number_text, value_text
+from shandy.export.summaries import FEWEST, pooled_levels, pooled_runs
+from shandy.methods.effects import Axis
+from shandy.widgets import wire
+from shandy.widgets.payloads.axes import axis_view, places
+
+POOL = "(rare levels)"
+MOST_STEPS = 150
+TIME_UNITS = (86_400_000, 3_600_000, 60_000, 1000)
+
+
+@dataclass(frozen=True, eq=False)
+class SharedAxis:
+    """Rare levels are pooled. Numbers run from the fifth lowest row to the fifth highest, and
+    are round unless five rows have them.
+
+    ``weights`` give a curve's height at these points from its heights at the ``live`` ones.
+    For levels, ``owners`` has the point that each live one went to, or -1.
+    """
+
+    view: wire.Axis
+    live: Floats
+    weights: Floats
+    owners: Ints | None = None
+
+    @classmethod
+    def of(cls, feature: Feature, axis: Axis, counts: Any = None) -> "SharedAxis":
+        """``counts`` are the rows behind each level, if those are not the whole table's."""
+        view = axis_view(axis)
+        if not len(axis):
+            return cls(view, view["positions"], np.ones((1, 1)), np.zeros(1, np.intp))
+        values, frequencies = feature.distinct()
+        own = tally(level_index(axis.coordinates, values), len(axis), frequencies)
+        if feature.is_categorical:
+            return cls._of_levels(view, own if counts is None else counts)
+        if view["title"] != axis.title:  # it names the value that the positions start from
+            view["title"] = f"{axis.title}, from its lowest"
+            view["labels"] = [number_text(each) for each in view["positions"]]
+        return cls._of_numbers(view, own >= FEWEST, places(feature, axis, values), frequencies)
+
+    @classmethod
+    def _of_levels(cls, view: wire.Axis, counts: Floats) -> "SharedAxis":
+        owners = pooled_levels(counts)
+        weights = (owners[:, None] == np.arange(owners.max() + 1)) * counts[:, None]
+        return cls(pooled_view(view, counts), view["positions"], weights / weights.sum(0), owners)
+
+    @classmethod
+    def _of_numbers(
+        cls, view: wire.Axis, is_common: np.ndarray, values: Floats, counts: Ints
+    ) -> "SharedAxis":
+        live, named = view["positions"], dict[float, str]()
+        if counts.sum() >= FEWEST:
+            fifth = values[np.searchsorted(np.cumsum(counts), [FEWEST, counts.sum() - FEWEST + 1])]
+            # A grid that reaches beyond the rows ends where its user chose.
+            low = live[0] if live[0] < values[0] else max(live[0], fifth[0])
+            high = live[-1] if live[-1] > values[-1] else min(live[-1], fifth[1])
+            is_inside = (live >= low) & (live <= high)
+            named = {live[at]: view["labels"][at] for at in np.flatnonzero(is_common & is_inside)}
+            if high > low and not (low in named and high in named and is_common[is_inside].all()):
+                step = _round_step(high - low, values, view["scale"])
+                common = np.array([*named, np.inf])
+                for point in step * np.arange(np.ceil(low / step), np.floor(high / step) + 1):
+                    if np.abs(common - point).min() > step / 3:
+                        named[point] = _label(point, view["scale"])
+        points = np.array(sorted(named))
+        shared: wire.Axis = {**view, "positions": points, "labels": [named[x] for x in points]}
+        along = np.interp(points, live, np.arange(len(live)))
+        return cls(shared, live, np.maximum(0, 1 - np.abs(along - np.arange(len(live))[:, None])))
+
+    @property
+    def points(self) -> Floats:
+        return self.view["positions"]
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def heights(self, live: Floats) -> Floats:
+        """The live points are the last axis of ``live``."""
+        return live @ self.weights
+
+    def nearest(self, live: Floats) -> Ints:
+        """The point that stands for each live position; -1 for a level that is left out."""
+        if self.owners is not None:
+            return self.owners[live.astype(np.intp)]
+        return np.rint(np.interp(live, self.points, np.arange(len(self)))).astype(np.intp)
+
+    def only(self, kept: Ints) -> "SharedAxis":
+        labels = [self.view["labels"][at] for at in kept]
+        view: wire.Axis = {**self.view, "positions": self.points[kept], "labels": labels}
+        return SharedAxis(view, self.live, self.weights[:, kept])
+
+    def cells(self, edges: Floats, counts: Floats) -> tuple[Ints, Ints]:
+        """For live bins or levels with these rows: the points that are edges of cells with
+        enough rows, and the cell that each live one went to, or -1."""
+        if self.owners is not None:
+            return np.arange(len(self)), self.owners
+        if len(self) < 2:
+            return np.arange(1), np.zeros(len(counts), np.intp)
+        moved = self.nearest(edges)
+        ends = np.union1d(moved, [0, len(self) - 1])
+        bins = np.searchsorted(ends[1:], moved[1:])
+        kept = pooled_runs(tally(bins, len(ends) - 1, counts))[0]
+        return ends[kept], np.searchsorted(kept[1:], bins, "right")
+
+    def notes(self) -> list[str]:
+        name = shorten(self.view["title"], 30)
+        if not len(self):
+            return [f"Too few rows have a value of {name} to share its chart."]
+        if self.owners is None or len(set(self.owners) - {-1}) == len(self.owners):
+            return []
+        fate = "left out" if -1 in self.owners else "pooled"
+        return [f"Levels of {name} with under five rows are {fate}."]
+
+
+def pooled_view(view: wire.Axis, counts: Floats) -> wire.Axis:
+    labels = [label for label, count in zip(view["labels"], counts, strict=True) if count >= FEWEST]
+    labels += [POOL] * (int(pooled_levels(counts).max()) + 1 - len(labels))
+    return {**view, "positions": np.arange(float(len(labels))), "labels": labels}
+
+
+def _round_step(span: float, values: Floats, scale: str) -> float:
+    """1, 2 or 5 times a power of ten of a fitting unit; whole where all the values are."""
+    least, unit = span / MOST_STEPS, 1
+    for each in (1,) if scale == "number" else (*TIME_UNITS, 1):
+        if each <= least or not (values % each).any():
+            least, unit = max(least, each), each
+            break
+    power = 10 ** np.floor(np.log10(least / unit))
+    return float(unit * power * next(n for n in (1, 2, 5, 10) if n * power >= least / unit))
+
+
+def _label(position: float, scale: str) -> str:
+    if scale == "number":
+        return number_text(position + 0.0, 14)
+    kind = pd.Timestamp if scale == "date" else pd.Timedelta
+    return value_text(kind(round(position), unit="ms"), 6)
