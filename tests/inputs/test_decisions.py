@@ -15,6 +15,8 @@ from sklearn.model_selection import (
     GridSearchCV,
     TunedThresholdClassifierCV,
 )
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -30,6 +32,7 @@ X = pd.DataFrame(_rng.normal(size=(80, 2)), columns=list("ab"))
 AMOUNT = X.a + X.b + _rng.normal(size=80)
 YES = np.where(AMOUNT > 0.7, "yes", "no")
 GRADE = np.digitize(AMOUNT, [-0.5, 0.5]) + 1
+TAGS = np.column_stack([AMOUNT > 0, X.b + _rng.normal(size=80) > 0]).astype(int)
 
 
 class Costly(LogisticRegression):
@@ -195,4 +198,30 @@ def test_a_new_threshold_is_noticed():
     rows = shown(explorer, "table")["rows"]
     expected = model.predict(X)[[row["position"] for row in rows]]
     assert [row["cells"][1] for row in rows] == list(expected)
+    explorer.close()
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "output", "column"),
+    [
+        (MultiOutputClassifier(fixed(LogisticRegression(), 0.1)), TAGS, 1, 1),
+        (MultiOutputClassifier(Costly()), np.column_stack([TAGS[:, 0], GRADE]), (1, 2), 1),
+        (forest(), np.column_stack([GRADE, TAGS[:, 0]]), (0, 3), 0),
+        (OneVsRestClassifier(SVC()), TAGS, 0, 0),
+        (xgboost.XGBClassifier(n_estimators=3), TAGS, 1, 1),
+    ],
+)
+def test_each_of_several_targets_goes_by_predict(model, y, output, column, scale):
+    predicted = model.fit(X, y).predict(X)[:, column]
+    keywords = {"output": output, "response_method": scale}
+    for row in range(3):
+        change = shandy.flip(model, X, row, **keywords)
+        assert change.predicted_class == predicted[row]
+        assert change.new_class == model.predict(change.new_row)[0, column] != predicted[row]
+    assert shandy.lime(model, X, view_features=("a", "b"), **keywords).view.surface.size
+    explorer = shandy.Explorer(model, X, y, **keywords)
+    n_wrong = (predicted != y[:, column]).sum()
+    for at, row in enumerate(shown(explorer, "table")["rows"]):
+        assert int(row["cells"][1]) == predicted[row["position"]]
+        assert row["is_wrong"] == (at < n_wrong)
     explorer.close()

@@ -20,6 +20,7 @@ from sklearn.linear_model import (
     TweedieRegressor,
 )
 from sklearn.model_selection import GridSearchCV
+from sklearn.multioutput import MultiOutputRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -99,6 +100,11 @@ MODELS = {
     "poisson": (on(PoissonRegressor(), COUNT), LOG, linear),
     "gamma": (on(GammaRegressor(), COST), LOG, linear),
     "tweedie": (on(TweedieRegressor(power=1.5), COUNT), LOG, linear),
+    "several counts": (
+        on(MultiOutputRegressor(PoissonRegressor()), DATA[["count", "one"]]),
+        "Log of predicted output 0",
+        lambda model, rows: linear(model.estimators_[0], rows),
+    ),
     "histogram": (
         on(HistGradientBoostingRegressor(loss="poisson", max_iter=5), COUNT),
         LOG,
@@ -202,7 +208,8 @@ def test_the_link_scale_is_the_models_own(name):
     model = fit()
     check(model, title, lambda rows: truth(model, rows), response_method="decision_function")
     widget = shandy.IceExplainer(model, X, "a", grid_size=3)
-    assert title.startswith(shown(widget, "about")["responses"]["decision_function"])
+    *_, offered = shown(widget, "about")["responses"].values()
+    assert title.replace("predicted", "prediction").startswith(offered)
     widget.close()
 
 

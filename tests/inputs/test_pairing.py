@@ -121,6 +121,6 @@ def test_catboosts_named_labels_do_not_compete(scale):
         verbose=0,
         allow_writing_files=False,
     ).fit(X, (X > 0).astype(int).set_axis(["u", "v"], axis=1))
-    with pytest.raises(shandy.ShandyError, match="target must be a number"):
-        shandy.flip(model, X, response_method=scale)
-    assert shandy.lime(model, X, n_samples=32, response_method=scale).output == "u"
+    change = shandy.flip(model, X, response_method=scale)
+    assert change.sentence.endswith("changes the prediction for u from 1 to 0.")
+    assert (model.predict(X[:1])[0, 0], model.predict(change.new_row)[0, 0]) == (1, 0)

@@ -40,9 +40,8 @@ class Pairing:
 def pair(targets: Table | None, outputs: Outputs, output: int) -> Pairing:
     if targets is None:
         return Pairing()
-    rivals = outputs.rivals(output)
     if outputs.are_classes and len(targets.features) == 1:
-        return _pair_classes(targets.features[0], outputs, rivals)
+        return _pair_classes(targets.features[0], outputs, output)
     own = outputs.own_labels or outputs.labels
     places = [each.target if isinstance(each, TargetClass) else at for at, each in enumerate(own)]
     if isinstance(outputs.labels[output], str) and outputs.labels[output] in targets.names:
@@ -54,8 +53,8 @@ def pair(targets: Table | None, outputs: Outputs, output: int) -> Pairing:
     else:
         cure = "give y a column for each target, named as the outputs are or in their order"
         return Pairing(doubt=NO_MATCH.format(cure))
-    if rivals and not outputs.are_classes:
-        return _pair_classes(target, outputs, rivals)
+    if outputs.rivals(output) and not outputs.are_classes:
+        return _pair_classes(target, outputs, output)
     cure = _amounts_cure(target, outputs)
     return Pairing(target, doubt=cure and NO_MATCH.format(cure))
 
@@ -68,7 +67,7 @@ def _has_other_names(targets: Table, outputs: Outputs) -> bool:
 def _amounts_cure(target: Feature, outputs: Outputs) -> str:
     if target.column.codec.scale != "number" and not _is_yes_or_no(target):
         return "give y as numbers, or name the model’s two classes with output_names"
-    if outputs.response in SCORES and not (len(outputs) > 1 and _is_yes_or_no(target)):
+    if outputs.response in SCORES:
         return "these scores predict no amount"
     if outputs.unit.startswith("per") and target.summary.is_whole:
         return "the model predicts per unit, so divide y by the exposure"
@@ -80,16 +79,11 @@ def _is_yes_or_no(target: Feature) -> bool:
     return len(levels) <= 2 and set(target.values(levels)) <= {0, 1}
 
 
-def _pair_classes(target: Feature, outputs: Outputs, rivals: range) -> Pairing:
+def _pair_classes(target: Feature, outputs: Outputs, output: int) -> Pairing:
     values = list(target.values(target.distinct()[0]))
-    namings = [
-        [each.label if isinstance(each, TargetClass) else each for each in labels[rivals.start :]][
-            : len(rivals)
-        ]
-        for labels in (outputs.labels, outputs.own_labels)
-        if labels
-    ]
-    found = {_places(values, each, are_positions=outputs.are_positions) for each in namings} - {()}
+    namings = [outputs.rivals(output), outputs.rivals(output, own=True)]
+    are_positions = outputs.are_positions and outputs.are_classes
+    found = {_places(values, each, are_positions=are_positions) for each in namings} - {()}
     fewest = min((each.count(-1) for each in found), default=0)
     best = [each for each in found if each.count(-1) == fewest]
     if len(best) == 1:
@@ -109,7 +103,8 @@ def _places(
     places = tuple(known.get(value, known.get(str(value), -1)) for value in values)
     matched = set(places) - {-1}
     if are_positions:  # 1 and 2 may be the first of 1, 2, 3 or the last of 0, 1, 2
-        is_sure = -1 not in places and (0 in matched or isinstance(values[0], bool | np.bool_))
+        has_start = 0 in matched or all(isinstance(each, bool | np.bool_) for each in values)
+        is_sure = -1 not in places and has_start
     else:  # 1, 2, 3 beside 0, 1, 2 are not two classes in common and a new one
         are_numbers = all(isinstance(label, Number) for label in labels)
         is_sure = -1 not in places or len(matched) == len(labels) or not are_numbers

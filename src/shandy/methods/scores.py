@@ -10,7 +10,7 @@ from shandy.core.steps import Steps, part
 from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.pairing import Pairing, pair
-from shandy.models.outputs import SCORES, Outputs
+from shandy.models.outputs import Outputs
 from shandy.models.standings import decide_rows
 from shandy.models.table_model import TableModel
 
@@ -26,6 +26,7 @@ class Scores:
     rows: Ints
     predictions: Floats
     leaders: Ints
+    """By place among the output's rivals."""
     errors: Floats
     pairing: Pairing
 
@@ -65,15 +66,13 @@ def scores_of(
     """Without ``standings``, the model's known rule decides."""
     if standings is None:
         standings = outputs.decision.standings(answers)
-    pairing, rivals = pair(targets, outputs, output), outputs.rivals(output) or range(len(outputs))
-    standings, predictions = standings[:, rivals.start : rivals.stop], answers[:, output]
-    if pairing.classes is not None:
-        errors = _margins(standings, pairing.true_classes(rows))
-    elif outputs.response in SCORES:  # of a label that is 1 or 0
-        errors = predictions * (1 - 2 * pairing.amounts(rows))
-    else:
+    pairing, predictions = pair(targets, outputs, output), answers[:, output]
+    contest = outputs.contest(standings, output) if outputs.rivals(output) else answers
+    if pairing.classes is None:
         errors = np.abs(predictions - pairing.amounts(rows))
-    return Scores(rows, predictions, rivals.start + standings.argmax(axis=1), errors, pairing)
+    else:
+        errors = _margins(contest, pairing.true_classes(rows))
+    return Scores(rows, predictions, contest.argmax(axis=1), errors, pairing)
 
 
 def _margins(standings: Floats, true: Ints) -> Floats:

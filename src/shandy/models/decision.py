@@ -25,8 +25,10 @@ class Decision:
 
     shift: float = 0.0
     """How far the second of two classes must pass its usual cut, 0.5 or 0."""
-    classes: tuple[Hashable, ...] = ()
-    """What `predict` calls each output; empty where it is not to be asked."""
+    targets: tuple[tuple[Hashable, ...], ...] = ()
+    """What `predict` calls the outputs of each target; empty where it is not to be asked."""
+    label_cut: float | None = None
+    """Where each output is a label of its own: the value above which it is predicted."""
     is_opaque: bool = False
     """Whether `predict` follows no known rule, and must be asked about every input."""
 
@@ -36,20 +38,37 @@ class Decision:
 
     def is_unsure(self, standings: Floats) -> Bools:
         """The inputs that only `predict` can settle."""
-        if self.is_opaque or not self.classes:
-            return np.full(len(standings), bool(self.classes))
+        if self.is_opaque or len(self.targets) != 1:
+            return np.full(len(standings), self.is_opaque)
         is_near = standings >= standings.max(axis=1, keepdims=True) - CLOSE
         return np.asarray(is_near.sum(axis=1) > 1)
 
     def indicators(self, labels: Any, size: int) -> Floats:
-        """Inputs by classes: 1 where `predict` named the class. A row may name none."""
-        places = {label: at for at, label in enumerate(self.classes)}
-        found = [places.get(label, -1) for label in np.asarray(labels, dtype=object).ravel()]
-        chosen = np.array(found if len(found) == size else [-1] * size)
-        return np.asarray(chosen[:, None] == np.arange(len(self.classes)), dtype=np.float64)
+        """Inputs by outputs: 1 where `predict` named the output. A row may name none."""
+        labels = np.asarray(
+            labels.toarray() if hasattr(labels, "toarray") else labels, dtype=object
+        )
+        if labels.size != size * len(self.targets):
+            return np.zeros((size, sum(map(len, self.targets))))
+        blocks = []
+        for column, classes in zip(labels.reshape(size, -1).T, self.targets, strict=True):
+            places = {label: at for at, label in enumerate(classes)}
+            found = np.array([places.get(label, -1) for label in column])
+            blocks.append(found[:, None] == np.arange(len(classes)))
+        return np.hstack(blocks).astype(np.float64)
+
+    def overrule(self, standings: Floats, indicators: Floats) -> Floats:
+        """The standings, changed only where they do not agree with `predict`."""
+        if self.label_cut is not None:
+            lead = standings - self.label_cut
+            passed = self.label_cut + (2 * indicators - 1) * CLOSE / (1 + np.abs(lead))
+            return np.where((lead > 0) == (indicators > 0), standings, passed)
+        ends = np.cumsum([len(classes) for classes in self.targets])[:-1]
+        blocks = map(_put_ahead, np.hsplit(standings, ends), np.hsplit(indicators, ends))
+        return np.hstack(list(blocks))
 
 
-def overrule(standings: Floats, indicators: Floats) -> Floats:
+def _put_ahead(standings: Floats, indicators: Floats) -> Floats:
     """Put each indicated class just ahead: the less so, the further it was behind."""
     rival = standings.max(axis=1, keepdims=True, where=indicators == 0, initial=-np.inf)
     behind = np.maximum(rival - standings, 0)

@@ -33,7 +33,7 @@ class Link:
     cut: float = 0.0
     """The margin from which the second of two classes is predicted."""
     is_only_scale: bool = False
-    """Whether what the model calls probabilities are none."""
+    """Whether the model gives the margin itself where it says probability or prediction."""
     is_yes_or_no: bool = False
     """Whether each margin is that of a label on its own, with no rivals."""
     unit: str = ""
@@ -43,7 +43,7 @@ def read_link(model: Any) -> Link:
     last = last_step(model)
     if libraries.is_statsmodels(last):
         return _statsmodels(last)
-    if libraries.has_log_objective(last) or _is_log_linear(last):
+    if _has_log_link(last):
         return Link("log")
     if is_a(last, "sklearn", "TransformedTargetRegressor") and hasattr(last, "regressor_"):
         return _transformed_target(model, last)
@@ -53,10 +53,14 @@ def read_link(model: Any) -> Link:
     return Link("decision function" if hasattr(model, "decision_function") else None)
 
 
-def _is_log_linear(model: Any) -> bool:
+def _has_log_link(model: Any) -> bool:
+    if is_a(model, "sklearn", "MultiOutputRegressor", "BaggingRegressor", "VotingRegressor"):
+        members = getattr(model, "estimators_", [None])
+        return all(_has_log_link(last_step(member)) for member in members)
     if is_a(model, "sklearn", "TweedieRegressor"):
         return bool(model.link == "log" or (model.link == "auto" and model.power > 0))
-    return is_a(model, "sklearn", "PoissonRegressor", "GammaRegressor")
+    is_glm = is_a(model, "sklearn", "PoissonRegressor", "GammaRegressor")
+    return is_glm or libraries.has_log_objective(model)
 
 
 def _transformed_target(model: Any, last: Any) -> Link:
@@ -155,6 +159,7 @@ def _statsmodels(results: Any) -> Link:
         found := re.fullmatch(r"(?:\w+\.)?(log|log1p|log10)\([^()]*\)", str(model.endog_names))
     ):
         link = Link(next(key for key in _LOGS if key == found[1]), _own_prediction)
+        link = replace(link, is_only_scale=True)
     # Its predictions for new rows leave these out.
     if getattr(model, "exposure", None) is not None:
         return replace(link, unit="per unit of exposure")

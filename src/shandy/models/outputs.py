@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.text import name_text
 from shandy.models.decision import Decision
@@ -84,13 +84,33 @@ class Outputs:
         is_amount = self.response == "linear predictor" and not self.are_classes
         return 0.0 if self.response in SCORES and not is_amount else None
 
-    def rivals(self, position: int) -> range:
-        """The classes that compete with an output, itself among them; none for an amount."""
-        own = self.own_labels or self.labels
-        if isinstance(label := own[position], TargetClass):
-            same = [at for at, each in enumerate(own) if getattr(each, "target", 0) == label.target]
-            return range(same[0], same[-1] + 1)
-        return range(len(self) if self.are_classes else 0)
+    def rivals(self, position: int, *, own: bool = False) -> tuple[Hashable, ...]:
+        """The classes of an output's target, or the model's ``own`` names for them.
+
+        An amount has none.
+        """
+        if self.decision.label_cut is not None:
+            return (0, 1)
+        labels = (self.own_labels if own else ()) or self.labels
+        rivals = labels[self._block(position)]
+        return tuple(each.label if isinstance(each, TargetClass) else each for each in rivals)
+
+    def contest(self, standings: Floats, position: int) -> Floats:
+        """Inputs by the standings of an output's `rivals`."""
+        if (cut := self.decision.label_cut) is not None:
+            return np.column_stack([2 * cut - standings[:, position], standings[:, position]])
+        return standings[:, self._block(position)]
+
+    def wins(self, standings: Floats, position: int) -> Bools:
+        """For each input, whether this output is what the model predicts."""
+        return np.asarray(standings[:, position] >= self.contest(standings, position).max(axis=1))
+
+    def _block(self, position: int) -> slice:
+        if self.are_classes:
+            return slice(None)
+        ends = np.cumsum([0, *map(len, self.decision.targets)])
+        target = int(np.searchsorted(ends, position, side="right"))
+        return slice(*ends[target - 1 : target + 1]) if self.decision.targets else slice(0)
 
     def find(self, output: Any, standings: Floats | None = None) -> int:
         """The position of a user's ``output``. For None, the default, given a row's standings."""

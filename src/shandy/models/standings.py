@@ -10,7 +10,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.memo import fingerprint
 from shandy.core.steps import Steps, part
 from shandy.models.batching import Runner
-from shandy.models.decision import ForPredict, overrule
+from shandy.models.decision import ForPredict
 from shandy.models.predictor import Batch
 from shandy.models.table_model import TableModel
 
@@ -36,7 +36,7 @@ def decide(
             key, (yield from runner.run(len(unsure), for_predict, input_bytes))
         )
     standings = standings.copy()
-    standings[unsure] = overrule(standings[unsure], named)
+    standings[unsure] = decision.overrule(standings[unsure], named)
     return standings
 
 
@@ -46,7 +46,7 @@ def decide_points(model: TableModel, points: Floats, answers: Floats) -> Steps[F
     def build(some: Ints) -> Batch:
         return Batch(table.batch(points[some]), len(some), str)
 
-    key = fingerprint(points) if model.runner.outputs.decision.classes else None
+    key = fingerprint(points) if model.runner.outputs.decision.targets else None
     return decide(model.runner, answers, key, build, 8 * table.source.n_columns)
 
 

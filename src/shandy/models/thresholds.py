@@ -40,13 +40,15 @@ def read_decision(
 ) -> Decision:
     """``floor`` stands for 0 in log-odds; ``probed`` is the model's answer to ``probe()``."""
     model = adapter.estimator
-    if not outputs.are_classes or outputs.response == "label":
+    if not outputs.are_classes:
+        return _of_several_targets(adapter, outputs)
+    if outputs.response == "label":
         return Decision()
     usual = Decision(adapter.link.cut if adapter.method == "margin" else 0.0)
-    if hasattr(model, "predict") and any(hasattr(model, name) for name in _SCORING):
+    if _has_own_labels(model):
         classes = adapter.classes or _unlisted_classes(model, outputs, probed, probe)
-        usual = replace(usual, classes=classes if len(classes) == len(outputs) else ())
-    asked = replace(usual, is_opaque=bool(usual.classes))
+        usual = replace(usual, targets=(classes,) if len(classes) == len(outputs) else ())
+    asked = replace(usual, is_opaque=bool(usual.targets))
     if not is_unaltered(model):
         return asked
     threshold = own_threshold(model)
@@ -59,6 +61,21 @@ def read_decision(
         return replace(usual, shift=math.log(value / (1 - value)))
     is_on_scale = not is_probability and adapter.method in ("decision_function", "margin")
     return replace(usual, shift=value) if is_on_scale else asked
+
+
+def _has_own_labels(model: Any) -> bool:
+    return hasattr(model, "predict") and any(hasattr(model, name) for name in _SCORING)
+
+
+def _of_several_targets(adapter: Adapter, outputs: Outputs) -> Decision:
+    model, targets, cut = adapter.estimator, adapter.targets, None
+    if len(outputs) == 1 or outputs.middle is None:
+        return Decision()
+    if not (targets and len(outputs) == sum(map(len, targets))):
+        targets, cut = ((1,),) * len(outputs), outputs.middle
+    is_known = is_unaltered(model) and _takes_largest(last_step(model), adapter.method, 2)
+    is_asked = _has_own_labels(model) and outputs.response != "label" and not is_known
+    return Decision(targets=targets, label_cut=cut, is_opaque=is_asked)
 
 
 def own_threshold(model: Any) -> Threshold | None:
@@ -104,7 +121,7 @@ def _unlisted_classes(
     with suppress(Exception):  # the outputs can be explained without it
         labels = model.predict(probe())
         for classes in (outputs.labels, tuple(range(len(outputs)))):
-            named = Decision(classes=classes).indicators(labels, len(probed))
+            named = Decision(targets=(classes,)).indicators(labels, len(probed))
             if named.any(axis=1).all() and np.any(named.argmax(axis=1) == largest):
                 return classes
     return ()

@@ -10,7 +10,7 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten
 from shandy.data.text import in_sentence, name_text, number_text
-from shandy.models.outputs import Outputs
+from shandy.models.outputs import Outputs, TargetClass
 
 LEAD = float(np.finfo(np.float64).tiny)
 """A class must lead by this much, because a tie is not a flip."""
@@ -46,7 +46,7 @@ class ValueGoal:
 
 @dataclass(frozen=True)
 class ClassGoal:
-    """The class at ``contested`` is to take the lead, or else to lose it.
+    """The output's rival at ``contested`` is to take the lead, or else to lose it.
 
     It goes by standings, where a `ValueGoal` goes by outputs.
     """
@@ -57,23 +57,37 @@ class ClassGoal:
     is_wanted: bool
 
     def margins(self, standings: Floats) -> Floats:
-        rival = np.delete(standings, self.contested, axis=1).max(axis=1)
-        lead = standings[:, self.contested] - rival
+        contest = self.outputs.contest(standings, self.output)
+        lead = contest[:, self.contested] - np.delete(contest, self.contested, axis=1).max(axis=1)
         return np.asarray(lead * (1 if self.is_wanted else -1) - LEAD)
 
     def aim(self) -> str:
         word = "to" if self.is_wanted else "from"
-        return f"changes the predicted class {word} {self._name(self.contested)}"
+        return f"changes the {self._subject} {word} {self._name(self.contested)}"
 
     def outcome(self, before: Floats, after: Floats) -> str:
-        old, new = (self._name(int(each.argmax())) for each in (before, after))
-        return f"changes the predicted class from {old} to {new}"
+        old, new = (self._name(leader(self.outputs, self.output, each)) for each in (before, after))
+        return f"changes the {self._subject} from {old} to {new}"
 
     def already(self) -> str:
-        return f"The predicted class is already {self._name(self.contested)}."
+        return f"The {self._subject} is already {self._name(self.contested)}."
 
-    def _name(self, position: int) -> str:
-        return name_text(self.outputs.labels[position])
+    def _name(self, place: int) -> str:
+        return name_text(self.outputs.rivals(self.output)[place])
+
+    @property
+    def _subject(self) -> str:
+        label = self.outputs.labels[self.output]
+        if self.outputs.are_classes:
+            return "predicted class"
+        if isinstance(label, TargetClass):
+            return f"predicted class of output {label.target}"
+        return f"prediction for {label if isinstance(label, str) else f'output {label}'}"
+
+
+def leader(outputs: Outputs, output: int, standings: Floats) -> int:
+    """The predicted class of one row, by its place among the output's rivals."""
+    return int(outputs.contest(standings[None], output).argmax())
 
 
 def choose_goal(
@@ -81,8 +95,8 @@ def choose_goal(
 ) -> ValueGoal | ClassGoal:
     """``row`` and ``standings`` are the model's, for the row as it is."""
     shown = outputs.find(output, standings)
-    if outputs.are_classes and target is None:
-        return ClassGoal(outputs, shown, int(standings.argmax()), is_wanted=False)
+    if outputs.rivals(shown) and target is None:
+        return ClassGoal(outputs, shown, leader(outputs, shown, standings), is_wanted=False)
     is_value = isinstance(target, float | np.floating) and target not in outputs.labels
     if outputs.are_classes and not is_value:
         return ClassGoal(outputs, shown, outputs.find(target), is_wanted=True)

@@ -15,7 +15,7 @@ from shandy.core.steps import Steps, part, run
 from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.lime.donors import Donors, same
-from shandy.methods.lime.flip_goals import ClassGoal, ValueGoal, choose_goal
+from shandy.methods.lime.flip_goals import ClassGoal, ValueGoal, choose_goal, leader
 from shandy.methods.lime.flip_options import Options
 from shandy.methods.lime.flip_search import Edits, Search
 from shandy.methods.lime.neighborhood import PIECE_CELLS
@@ -98,6 +98,10 @@ class _Verdict(NamedTuple):
     def seen_by(self, goal: ClassGoal | ValueGoal) -> Floats:
         return self.standings if isinstance(goal, ClassGoal) else self.outputs
 
+    def predicted_class(self, goal: ClassGoal | ValueGoal) -> Hashable:
+        classes = goal.outputs.rivals(goal.output)
+        return classes[leader(goal.outputs, goal.output, self.standings)] if classes else None
+
 
 @takes(FlipParameters, TableOptions)
 def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) -> FlipResult:
@@ -161,8 +165,8 @@ def compute_flip(
         point=new_point,
         prediction=float(before.outputs[goal.output]),
         new_prediction=float(after.outputs[goal.output]),
-        predicted_class=outputs.labels[before.standings.argmax()] if outputs.are_classes else None,
-        new_class=outputs.labels[after.standings.argmax()] if outputs.are_classes else None,
+        predicted_class=before.predicted_class(goal),
+        new_class=after.predicted_class(goal),
         row=position,
         row_label=row_label,
     )

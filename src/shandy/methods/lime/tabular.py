@@ -14,7 +14,7 @@ from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.sampling import Answers, around, ask_until_steady
 from shandy.methods.lime.surrogate import NOT_STEADY, Surrogate
-from shandy.methods.lime.view import neighborhood_view, predicted_samples
+from shandy.methods.lime.view import neighborhood_view, sample_standings
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
 
@@ -49,7 +49,7 @@ def compute_lime(
     model = subject.ask(parameters)
     outputs = model.runner.outputs
     neighborhood = around(subject.train, point, parameters)
-    predicted = (yield from predicted_samples(model, neighborhood)) if pair else None
+    standings = (yield from sample_standings(model, neighborhood)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
         samples = answers.samples(neighborhood)
@@ -58,7 +58,7 @@ def compute_lime(
         if is_final and neighborhood.is_drawn and not answers.is_steady:
             notes.append(NOT_STEADY)
         view = pair and neighborhood_view(
-            pair, neighborhood, samples, surrogate, outputs, answers.output, predicted
+            pair, neighborhood, samples, surrogate, outputs, answers.output, standings
         )
         return surrogate.result(
             LimeResult,

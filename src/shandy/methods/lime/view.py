@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Floats
 from shandy.core.steps import Steps, part
 from shandy.data.feature import Feature
 from shandy.methods.lime.neighborhood import PIECE_CELLS, Neighborhood
@@ -18,21 +18,20 @@ GRID_SIZE = 41
 MOST_LEVELS = 24
 
 
-def predicted_samples(model: TableModel, neighborhood: Neighborhood) -> Steps[Ints | None]:
-    """The class predicted for each sample in the view; None where one output tells."""
+def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Floats | None]:
+    """The standings of each sample in the view; None where one output tells its class."""
     outputs = model.runner.outputs
-    if not (outputs.follows_prediction or outputs.decision.is_opaque):
+    if not (outputs.decision.is_opaque or (outputs.rivals(0) and len(outputs) > 2)):
         return None
-    classes = []
+    standings = []
     for rows in neighborhood.pieces(0, min(MOST_SAMPLES, neighborhood.sizes()[0])):
         points = neighborhood.draw(rows)[0]
         # As LIME itself asks, so that the outputs are paid for once.
         has_row = neighborhood.is_about_row and not rows.start
         asked = np.vstack([neighborhood.point, points]) if has_row else points
         answers = (yield from part(model.predict_all(asked), 0, 0))[-len(points) :]
-        standings = yield from part(decide_points(model, points, answers), 0, 0)
-        classes.append(standings.argmax(axis=1))
-    return np.concatenate(classes)
+        standings.append((yield from part(decide_points(model, points, answers), 0, 0)))
+    return np.concatenate(standings)
 
 
 def neighborhood_view(
@@ -42,7 +41,7 @@ def neighborhood_view(
     surrogate: Surrogate,
     outputs: Outputs,
     output: int,
-    predicted: Ints | None,
+    standings: Floats | None,
 ) -> NeighborhoodView:
     count = min(MOST_SAMPLES, len(samples.outputs))
     positions = [feature.position for feature in pair]
@@ -61,8 +60,8 @@ def neighborhood_view(
     level = threshold = surrogate.mean
     if outputs.middle is not None:
         threshold = outputs.middle + outputs.decision.shift * (1 if output else -1)
-        is_above = predictions > threshold if predicted is None else predicted == output
-        if len(outputs) == 2 and ((predictions > threshold) != is_above).any():
+        is_above = predictions > threshold if standings is None else outputs.wins(standings, output)
+        if len(outputs.rivals(output)) == 2 and ((predictions > threshold) != is_above).any():
             threshold = _best_cut(predictions, is_above, np.ones(count), threshold)
         fitted = surrogate.predict(samples.design.matrix[:count])
         level = _best_cut(fitted, is_above, weights, threshold)

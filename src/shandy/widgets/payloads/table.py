@@ -23,7 +23,7 @@ def table_cells(
     scores: Scores,
     features: Sequence[int],
 ) -> tuple[list[wire.Column], list[wire.TableRow]]:
-    rows, target, has_classes = scores.rows, scores.pairing.target, bool(outputs.rivals(output))
+    rows, target, classes = scores.rows, scores.pairing.target, outputs.rivals(output)
     columns: list[wire.Column] = [{"key": POSITION, "title": "Row", "is_number": False}]
     texts: list[list[str]] = []
 
@@ -35,20 +35,18 @@ def table_cells(
         is_number = feature.column.codec.scale == "number"
         coordinates = feature.coordinates(rows)
         cells = feature.labels(coordinates)
-        if key == ACTUAL and is_number and not (feature.summary.is_whole or has_classes):
+        if key == ACTUAL and is_number and not (feature.summary.is_whole or classes):
             cells = _aligned(feature.axis(coordinates))
         add(key, title, cells, is_number=is_number)
 
-    def name(position: int) -> str:
-        label = outputs.labels[position]
-        return name_text(label.label if isinstance(label, TargetClass) else label)
-
     if target:
         add_feature(ACTUAL, "Actual", target)
-    if has_classes:
-        add(LEADER, "Predicted", [name(at) for at in scores.leaders], is_number=False)
+    if classes:
+        add(LEADER, "Predicted", [name_text(classes[at]) for at in scores.leaders], is_number=False)
         letter = {"probability": "P", "log-odds": "Log-odds"}.get(outputs.response, "Score")
-        add(PREDICTION, f"{letter}({name(output)})", _aligned(scores.predictions, 1))
+        label = outputs.labels[output]
+        name = name_text(label.label if isinstance(label, TargetClass) else label)
+        add(PREDICTION, f"{letter}({name})", _aligned(scores.predictions, 1))
     else:
         add(PREDICTION, "Predicted", _aligned(scores.predictions))
         if target:
