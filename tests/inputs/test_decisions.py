@@ -188,6 +188,16 @@ def test_ordinary_and_thresholded_classifiers_are_not_asked_twice(monkeypatch):
     assert not asked
 
 
+def test_without_a_working_predict_the_largest_output_wins():
+    class Unfinished(LogisticRegression):
+        def predict(self, rows):
+            raise NotImplementedError
+
+    change = shandy.flip(Unfinished().fit(X, YES), X)
+    assert LogisticRegression().fit(X, YES).predict(change.new_row) == [change.new_class]
+    assert change.new_class != change.predicted_class
+
+
 def test_a_new_threshold_is_noticed():
     model = fixed(LogisticRegression(), 0.5).fit(X, YES)
     explorer = shandy.Explorer(model, X, YES)

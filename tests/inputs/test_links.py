@@ -9,7 +9,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 import xgboost
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
 from sklearn.linear_model import (
@@ -241,6 +241,14 @@ def test_rare_probabilities_keep_their_log_odds():
         return expit(np.outer(3 * rows.a - 15, [-1, 1]))
 
     check(model, ODDS, lambda rows: 3 * rows.a - 15, response_method="decision_function")
+
+
+def test_near_certain_classes_keep_their_log_odds_in_single_precision():
+    def model(rows):
+        return softmax(np.outer(rows.a + 20, [1, 0, 0]).astype("f4"), axis=1)
+
+    title, keywords = "Log-odds of class 0", {"response_method": "decision_function"}
+    check(model, title, lambda rows: rows.a + 20 - np.log(2), **keywords)
 
 
 def test_a_forests_zero_lies_just_below_its_least_probability():

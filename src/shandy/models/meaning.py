@@ -40,6 +40,8 @@ class Meaning:
     """The scale of the model's own columns."""
     floor: float
     """What stands for a probability of 0 in log-odds."""
+    adds_up: bool
+    """Whether each input's probabilities make 1."""
 
     def on_scale(self, numbers: Floats) -> Floats:
         """From the model's own columns to one per output, on the scale that is shown."""
@@ -52,8 +54,7 @@ class Meaning:
             return numbers
         if self.outputs.response == "log":
             return np.log(np.maximum(numbers, np.finfo(np.float64).tiny))
-        is_pair = self.outputs.are_classes and len(self.outputs) == 2
-        return log_odds(numbers, self.floor, is_pair=is_pair)
+        return log_odds(numbers, self.floor, add_up=self.adds_up)
 
 
 def interpret(
@@ -104,8 +105,9 @@ def interpret(
     assumes_shares = given == "probability" and adapter.response in (None, "prediction")
     is_logit = (given, response) == ("probability", "log-odds")
     floor = least_share(adapter.estimator) if is_logit else 0.0
-    decision = read_decision(adapter, outputs, floor, numbers, probe)
-    return Meaning(replace(outputs, decision=decision), columns, assumes_shares, given, floor)
+    outputs = replace(outputs, decision=read_decision(adapter, outputs, floor, numbers, probe))
+    adds_up = are_classes and add_up(numbers)
+    return Meaning(outputs, columns, assumes_shares, given, floor, adds_up)
 
 
 def _listed(output_names: Any) -> Labels:

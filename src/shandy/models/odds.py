@@ -14,16 +14,16 @@ LEAST_VOTE = 1e-3
 _MEMBERS = ("estimators_", "calibrated_classifiers_", "calibrators")
 
 
-def log_odds(shares: Floats, floor: float, *, is_pair: bool) -> Floats:
+def log_odds(shares: Floats, floor: float, *, add_up: bool) -> Floats:
     """0 and 1 are moved in by ``floor``."""
-    if not is_pair:
-        shares = np.clip(shares, floor, 1 - floor)
-        return np.log(shares / (1 - shares))
-    # Of two probabilities the smaller has the more digits.
-    first, second = shares[..., :1], shares[..., 1:]
-    least = np.maximum(np.minimum(first, second), floor)
-    margin = np.sign(second - first) * np.abs(np.log((1 - least) / least))
-    return np.concatenate([-margin, margin], axis=-1)
+    rest = 1 - shares
+    # Near 1 a probability has lost its digits, which those of its rivals still have.
+    if add_up and shares.shape[-1] == 2:
+        rest = shares[..., ::-1]
+    elif add_up:
+        is_small = shares <= 0.5
+        rest = np.where(is_small, rest, (shares * is_small).sum(axis=-1, keepdims=True))
+    return np.asarray(np.log(shares.clip(floor, 1 - floor) / rest.clip(floor, 1 - floor)))
 
 
 def least_share(model: Any) -> float:

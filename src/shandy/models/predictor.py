@@ -80,7 +80,7 @@ class Predictor:
         """Inputs by outputs."""
         self.verify()
         if isinstance(batch.data, ForPredict):
-            labels = self._ask(batch.data.data, self.adapter.estimator.predict)
+            labels = self._ask(batch.data.data, self._predict)
             return self.outputs.decision.indicators(labels, batch.size)
         numbers, width = self._answer(batch), self._probed.shape[1]
         if numbers.shape[1] != width:
@@ -143,6 +143,12 @@ class Predictor:
 
     def _answer(self, batch: Batch) -> Floats:
         return self._numbers(self._ask(batch.data, self.adapter.call), batch)
+
+    def _predict(self, data: Any) -> Any:
+        try:
+            return self.adapter.estimator.predict(data)
+        except NotImplementedError:  # only a base class has the method
+            return None
 
     def _ask(self, data: Any, call: Callable[[Any], Any]) -> Any:
         try:

@@ -175,8 +175,12 @@ class _Job:
     def _one_by_one(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
         model = self._subject.ask(self._parameters)
         weights, chosen = np.zeros(points.shape), np.zeros(len(points), dtype=np.intp)
+        each, outputs = [self._parameters] * len(points), model.runner.outputs
+        if each[0].output is None and outputs.follows_prediction and outputs.decision.is_opaque:
+            classes = yield from predicted_classes(model, points)  # not a call for each row
+            each = [replace(each[0], output=outputs.labels[at]) for at in classes]
         for at, point in enumerate(points):
-            neighborhood = around(self._subject.train, point, self._parameters)
+            neighborhood = around(self._subject.train, point, each[at])
             steps = ask_until_steady(model, neighborhood)
             answers = yield from part(steps, at / len(points), (at + 1) / len(points))
             surrogate = Surrogate(answers.samples(neighborhood), self._parameters)
