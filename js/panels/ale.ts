@@ -17,7 +17,7 @@ export function alePanel(store: Store): HTMLElement {
   const spread = ifSingle(flag(store, "ale.spread"));
   const controls = store.isLive
     ? toolbar(
-        slider(store, "ale.bins"),
+        slider(store, "ale.bins", () => store.get("ale")?.bins),
         ifSingle(flag(store, "ale.pdp")),
         ifPair(flag(store, "ale.main_effects")),
         sliced,
@@ -50,7 +50,7 @@ export function alePanel(store: Store): HTMLElement {
         "ALE",
       );
       remarks.show(ale?.notes ?? []);
-      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread });
+      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName: "rest" });
     },
   );
   return element;

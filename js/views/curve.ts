@@ -11,6 +11,8 @@ interface Props {
   curve: Curve;
   marks: AleMarks | null;
   hasSpread: boolean;
+  /** What the selection is compared with. */
+  restName: string;
 }
 
 /** ALE: a curve or points with their band, a zero line, and the rows in each bin. */
@@ -44,13 +46,13 @@ export class CurveView {
 
   private draw(): void {
     if (!this.props) return;
-    const { curve, marks, hasSpread } = this.props;
-    const { axis, values, lower, upper, pdp, missing, spread, sparse } = curve;
+    const { curve, marks, hasSpread, restName } = this.props;
+    const { axis, edges, values, lower, upper, pdp, missing, spread, sparse } = curve;
     const across = featureRuler(axis);
     const isPoints = across.isCategorical;
     const own = marks?.own;
     // The spread of a step is drawn around its end, which is where the rows' own steps arrive.
-    const stepEnd = (step: number) => step + values.length - spread.length;
+    const stepEnd = (step: number) => edges[step + 1];
     const reach = (sign: number) =>
       hasSpread ? spread.map((each, at) => values[stepEnd(at)] + sign * each) : [];
     const [below, above] = [reach(-1), reach(1)];
@@ -76,7 +78,7 @@ export class CurveView {
       pdp && { text: "PDP", color: css("group0"), shape: "dashed" },
       hasSpread && { text: "± SD of rows’ steps", color: css("line") },
       marks?.selected && { text: "selected", color: css("selected") },
-      marks?.rest && { text: "rest", color: css("ink"), shape: "dashed" },
+      marks?.rest && { text: restName, color: css("ink"), shape: "dashed" },
       own && {
         text: own.points.length ? `step of ${own.label}` : `${own.label} (missing)`,
         color: css("row"),
@@ -104,7 +106,7 @@ export class CurveView {
       const ticks = () =>
         xs
           .map((x, at) =>
-            trace([x + shift - slot / 3, x + shift + slot / 3], () => box.y(list?.[at] ?? 0)),
+            trace([x + shift - slot / 3, x + shift + slot / 3], () => box.y(list?.[at] ?? NaN)),
           )
           .join("");
       return (
@@ -146,11 +148,13 @@ export class CurveView {
             ),
           }),
           line(values, "mean"),
-          ...upTo(sparse.length).map(
-            (at) =>
-              sparse[at] > 0 &&
-              dot((xs[at] + xs[at + 1]) / 2, (values[at] + values[at + 1]) / 2, "hollow", 2.4),
-          ),
+          ...upTo(sparse.length).map((bin) => {
+            const middle = (edges[bin] + edges[bin + 1]) / 2;
+            const [a, b] = [Math.floor(middle), Math.ceil(middle)];
+            return (
+              sparse[bin] > 0 && dot((xs[a] + xs[b]) / 2, (values[a] + values[b]) / 2, "hollow", 2.4)
+            );
+          }),
         ];
     const histogram = rowsPerBin(curve, isPoints);
     fill(
@@ -187,10 +191,10 @@ export class CurveView {
 
   private point(at: number): void {
     if (!this.props || !this.layout) return;
-    const { axis, values, lower, upper, counts, missing, n_missing } = this.props.curve;
+    const { axis, edges, values, lower, upper, counts, missing, n_missing } = this.props.curve;
     const { box, xs, range } = this.layout;
     const value = values[at] ?? missing;
-    const bin = Math.max(0, at - (values.length - counts.length));
+    const bin = edges.slice(edges.length - counts.length).findIndex((end) => end >= at);
     const place = { x: xs[at], y: box.y(value) };
     this.focus = at;
     fill(
@@ -208,9 +212,10 @@ export class CurveView {
 }
 
 function rowsPerBin(
-  { axis: { positions }, counts, missing, n_missing }: Curve,
+  { axis, edges, counts, missing, n_missing }: Curve,
   isPoints: boolean,
 ): Histogram {
+  const positions = Float64Array.from(edges, (at) => axis.positions[at]);
   const withMissing = (list: Float64Array, last: number) =>
     Float64Array.from(missing === null ? list : [...list, last]);
   return {

@@ -56,8 +56,8 @@ def test_the_band_is_what_resampling_the_local_effects_gives(feature):
 
 def test_spread_importance_and_heterogeneity_have_their_closed_forms():
     results = shandy.ale_all(product, X)
-    bins = pd.cut(X["a"], results["a"].grid, include_lowest=True)
-    wanted = X["b"].groupby(bins, observed=True).std(ddof=0) * np.diff(results["a"].grid)
+    bins = pd.cut(X["a"], results["a"].edges, include_lowest=True)
+    wanted = X["b"].groupby(bins, observed=True).std(ddof=0) * np.diff(results["a"].edges)
     assert_allclose(results["a"].spread, wanted)
     assert results.importance["c"] == pytest.approx(2 * X["c"].std(ddof=0))
     assert results.heterogeneity["a"] == pytest.approx(1, abs=0.1)
@@ -81,9 +81,15 @@ def test_a_selection_gets_the_curve_of_its_rows_alone(feature):
     is_chosen = X["b"] > 0
     curves = result.compare(np.flatnonzero(is_chosen))
     for curve, rows in zip(curves, (is_chosen, ~is_chosen), strict=True):
-        alone = shandy.ale(product, X[rows], feature, grid=result.grid)
-        assert_allclose(curve.values, alone.values)
-        assert_array_equal(curve.counts, alone.counts)
+        alone = shandy.ale(product, X[rows], feature, grid=result.edges if feature == "a" else None)
+        values = pd.Series(curve.values, result.grid)
+        own = X.loc[rows, feature]
+        at_rows = np.interp(own, result.grid, values) if feature == "a" else values[own]
+        assert np.mean(at_rows) == pytest.approx(0, abs=1e-12)
+        assert_allclose(np.diff(values[alone.grid]), np.diff(alone.values))
+        ends = slice(-len(alone.counts), None)
+        counts = pd.Series(curve.counts, result.edges[ends])
+        assert_array_equal(counts[alone.edges[ends]], alone.counts)
     assert_allclose(result.compare([])[0].values, result.values)
 
 
@@ -101,7 +107,7 @@ def test_a_rows_own_effect_has_its_own_slope_and_meets_the_curve():
 def test_empty_bins_do_not_flatten_the_curve():
     table = X.assign(c=X["c"] + 40 * (X["a"] > 0))
     result = shandy.ale(product, table, "c", binning="uniform", bins=20)
-    assert_allclose(np.diff(result.grid), np.ptp(table["c"].to_numpy()) / 20)
+    assert_allclose(np.diff(result.edges), np.ptp(table["c"].to_numpy()) / 20)
     assert_allclose(np.diff(result.values), 2 * np.diff(result.grid))
     assert result.empty.sum() > 10
     assert result.sparse[result.empty].all()

@@ -47,32 +47,36 @@ def test_the_models_are_restated_exactly(name):
 @cases("ale_1d_numeric")
 def test_numeric(case):
     (feature,) = case["features"]
-    grid = case["x.values"] if feature == "x3" else None
-    result = shandy.ale(MODELS[case["model"]], X, feature, bins=case["K_requested"], grid=grid)
-    assert_array_equal(result.grid, case["x.values"])
+    result = shandy.ale(MODELS[case["model"]], X, feature, bins=case["K_requested"])
+    assert_array_equal(result.edges, case["x.values"])
     assert_array_equal(result.counts, case["counts"])
-    assert_allclose(result.values, case["f.values"], rtol=0, atol=1e-8)
+    at_edges = result.values[np.isin(result.grid, result.edges)]
+    # ALEPlot centres on the middles of the bins, and shandy on the rows' own values.
+    middles = np.average((at_edges[:-1] + at_edges[1:]) / 2, weights=result.counts)
+    assert_allclose(at_edges - middles, case["f.values"], rtol=0, atol=1e-8)
 
 
 @cases("ale_1d_categorical")
 def test_categorical(case):
-    result = shandy.ale(f_cat, X, "g")
-    way = 1 if result.grid[0] == case["x.values"][0] else -1
-    assert list(result.grid[::way]) == case["x.values"]
-    assert_array_equal(result.counts[::way], case["counts"])
-    assert_allclose(result.values[::way], case["f.values"], rtol=0, atol=1e-8)
+    order = list(shandy.ale(f_cat, X, "g").grid)
+    assert case["x.values"] in (order, order[::-1])
+    declared = X.astype({"g": pd.CategoricalDtype(case["x.values"], ordered=True)})
+    for result in (
+        shandy.ale(f_cat, X, "g", grid=case["x.values"]),
+        shandy.ale(lambda t: f_cat(t.astype({"g": str})), declared, "g"),
+    ):
+        assert_array_equal(result.counts, case["counts"])
+        assert_allclose(result.values, case["f.values"], rtol=0, atol=1e-8)
 
 
 @pytest.mark.parametrize("swapped", [False, True])
 @cases("ale_2d")
 def test_pairs(case, swapped):
     features, order = case["features"], slice(None, None, -1 if swapped else 1)
-    grid = [case["x.values"][0] if features[0] == "x3" else None, None]
-    result = shandy.ale(
-        MODELS[case["model"]], X, tuple(features[order]), bins=case["K_requested"], grid=grid[order]
-    )
-    first, second = result.grid[order]
-    values, counts = (each.T if swapped else each for each in (result.values, result.counts))
+    result = shandy.ale(MODELS[case["model"]], X, tuple(features[order]), bins=case["K_requested"])
+    first, second = result.edges[order]
+    at_edges = result.values[np.ix_(*map(np.isin, result.grid, result.edges))]
+    values, counts = (each.T if swapped else each for each in (at_edges, result.counts))
     way = 1 if first[0] == case["x.values"][0][0] else -1
     assert [list(first[::way]), list(second)] == case["x.values"]
     assert_array_equal(counts[::way], case["counts"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,11 @@ def curve_grid(feature: Feature, size: int) -> Floats:
     """Every distinct value if there are at most ``size``; else ``size`` of them, ends included."""
     if feature.is_categorical:
         return plotted_levels(feature, size)
-    values, counts = feature.distinct()
+    return spaced_values(*feature.distinct(), size)
+
+
+def spaced_values(values: Floats, counts: Ints, size: int) -> Floats:
+    """At most ``size`` of these ascending values, ends included, spaced by rows and by range."""
     if len(values) <= size:
         return values
     widths = values[2:] / 2 - values[:-2] / 2
@@ -32,16 +37,13 @@ def curve_grid(feature: Feature, size: int) -> Floats:
 
 
 def quantile_edges(feature: Feature, bins: int) -> Floats:
-    """The minimum and the type-1 quantiles. Bins that ties would merge go to the other values."""
+    """The minimum and the type-1 quantiles, without repeats."""
     values, counts = feature.distinct()
-    if len(values) <= bins + 1:
+    if not len(values):
         return values
     cumulative = np.cumsum(counts)
-    ranks = -(-np.arange(1, bins + 1) * cumulative[-1] // bins)
-    chosen = np.searchsorted(cumulative, ranks)
-    if not chosen[0] or (chosen[1:] == chosen[:-1]).any():
-        chosen = 1 + _equal_shares(counts[1:].astype(np.float64), bins)
-    return np.concatenate([values[:1], values[chosen]])
+    ranks = -(-np.arange(bins + 1) * cumulative[-1] // bins)
+    return values.take(np.unique(np.searchsorted(cumulative, ranks)))
 
 
 def uniform_edges(feature: Feature, bins: int) -> Floats:
@@ -73,7 +75,7 @@ def given_grid(feature: Feature, values: Any) -> Floats:
     if not 1 <= len(listed) <= MAX_GRID:
         count = f"{len(values):,}" if isinstance(values, Sized) else "too many"
         raise ShandyError(f"grid has {count if listed else 0} values; give from 1 to {MAX_GRID:,}.")
-    coordinates = feature.encode(listed)
+    coordinates = feature.encode(_whole_if_needed(feature, listed))
     if not np.isfinite(coordinates).all():
         raise ShandyError(
             "grid holds a missing or infinite value; leave it out, since the effect of a gap "
@@ -81,6 +83,17 @@ def given_grid(feature: Feature, values: Any) -> Floats:
         )
     ascending, first = np.unique(coordinates, return_index=True)
     return coordinates[np.sort(first)] if feature.is_categorical else ascending
+
+
+def _whole_if_needed(feature: Feature, values: list[Any]) -> list[Any]:
+    """For a column of integers, the nearest integers: ``linspace`` gives fractions."""
+    held = feature.values(feature.distinct()[0][:1]) if feature.scale == "number" else []
+    if not (len(held) and isinstance(held[0], Integral)):
+        return values
+    return [
+        round(each) if isinstance(each, float | np.floating) and np.isfinite(each) else each
+        for each in values
+    ]
 
 
 def level_index(levels: Floats, coordinates: Floats) -> Ints:

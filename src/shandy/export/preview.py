@@ -6,7 +6,6 @@ It is written as SVG here, because starting Altair and Vega would delay the firs
 import base64
 import io
 import re
-import sys
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -41,10 +40,10 @@ def preview(results: Sequence[Result]) -> dict[str, str]:
         f'font-family="Liberation Sans, Arial, sans-serif" font-size="11">'
         f'<rect width="100%" height="100%" fill="#fff"/>{body}</svg>'
     )
-    if sys.platform == "emscripten":
+    try:
+        import vl_convert
+    except ImportError:  # it has no build for some platforms; more hosts show a PNG than an SVG
         return {"image/svg+xml": markup}
-    import vl_convert
-
     return {"image/png": base64.b64encode(vl_convert.svg_to_png(markup)).decode()}
 
 

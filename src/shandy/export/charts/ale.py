@@ -125,7 +125,9 @@ def _band(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
 
 
 def _counts(result: AleResult, ruler: Ruler) -> Any:
-    edges = ruler.cell_edges(len(result.counts))
+    edges = ruler.positions[result.edge_places[0]]
+    if ruler.has_slots:
+        edges = ruler.cell_edges(len(result.counts))
     inset = 0.5 - min(0.36, len(result.counts) * 0.07) if ruler.has_slots else 0
     bars = data(
         x=edges[:-1] + inset,
@@ -145,12 +147,13 @@ def _counts(result: AleResult, ruler: Ruler) -> Any:
 
 def _surface(result: AleResult) -> Figure:
     first, second = (brief(axis.title, 30) for axis in result.axes)
+    tiles, empty = result.tiles()
     part = "with both main effects" if result.has_main_effects else "the interaction alone"
     notes = [
         f"Effect on: {brief(result.output_title)}; {part}.",
         "Cells that are struck through have no rows." if result.empty.any() else "",
-        surfaces.merge_note(result.counts),
+        surfaces.merge_note(tiles),
         *axis_notes(result.axes),
     ]
-    heat = surfaces.heat_map(result.axes, result.cell_values, 0, "Effect", result.empty)
+    heat = surfaces.heat_map(result.axes, tiles, 0, "Effect", empty)
     return figure(f"How {first} and {second} act together (ALE)", notes, [heat])

@@ -1,7 +1,7 @@
-"""A feature's bins or levels. Both are *cells* of rows, so that one estimator serves both.
+"""A feature's bins or levels. Both are *cells*, which say which rows are used where.
 
-The curve has a value at each *point* (an edge or a level), and a *step* between neighbouring
-points. A row in a bin informs that bin's step. A row at a level informs two: down and up.
+The curve has a value at each *point*, and a *step* between neighbouring points. Every level is a
+point. So is every *edge* of a bin, and a wide bin has *inner* points between its edges as well.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from shandy.data.grids import bin_index, level_index, plotted_levels, quantile_e
 from shandy.data.table import Table
 from shandy.methods.ale.kinship import order_by_similarity
 from shandy.methods.ale.parameters import MAX_BINS, AleAllParameters
+from shandy.methods.ale.points import inner_points
 
 ROOM_FOR_LEVELS = 100
 
@@ -23,11 +24,20 @@ ROOM_FOR_LEVELS = 100
 @dataclass(frozen=True, eq=False)
 class Cells:
     points: Floats
+    edges: Ints
+    """The places among the points of the bins' edges, or of all the levels."""
     by_level: bool
 
     @classmethod
     def choose(
-        cls, table: Table, feature: Feature, parameters: AleAllParameters, given: Floats | None
+        cls,
+        table: Table,
+        feature: Feature,
+        parameters: AleAllParameters,
+        given: Floats | None,
+        bins: int,
+        *,
+        in_pair: bool,
     ) -> "Cells":
         if given is not None:
             if not 2 <= len(given) <= MAX_BINS + 1:
@@ -35,18 +45,21 @@ class Cells:
                     f"grid has {len(given):,} different values of {feature.title}; "
                     f"give from 2 to {MAX_BINS + 1:,}."
                 )
-            return cls(given, feature.is_categorical)
+            return cls(given, np.arange(len(given)), feature.is_categorical)
         if feature.is_categorical:
-            levels = plotted_levels(feature, max(ROOM_FOR_LEVELS, parameters.bins))
+            levels = plotted_levels(feature, max(ROOM_FOR_LEVELS, parameters.bins or 0))
             if not feature.is_ordered:
                 levels = order_by_similarity(table, feature, levels)
-            return cls(levels, True)
+            return cls(levels, np.arange(len(levels)), True)
         cut = quantile_edges if parameters.binning == "quantile" else uniform_edges
-        edges = cut(feature, parameters.bins)
-        return cls(edges, len(edges) < 2)
+        edges = cut(feature, bins)
+        if len(edges) < 2:
+            return cls(edges, np.arange(len(edges)), True)
+        points = np.sort(np.append(edges, inner_points(feature, edges, bins, in_pair=in_pair)))
+        return cls(points, points.searchsorted(edges), False)
 
     def __len__(self) -> int:
-        return len(self.points) - (not self.by_level)
+        return len(self.edges) - (not self.by_level)
 
     @property
     def n_steps(self) -> int:
@@ -54,11 +67,11 @@ class Cells:
 
     def locate(self, coordinates: Floats) -> Ints:
         """The cell of each coordinate; -1 if it is in none."""
-        return (level_index if self.by_level else bin_index)(self.points, coordinates)
+        return (level_index if self.by_level else bin_index)(self.points[self.edges], coordinates)
 
     @cached_property
-    def visits(self) -> Ints:
-        """Cells by the consecutive points at which their rows are predicted."""
+    def ends(self) -> Ints:
+        """Cells by the edges that their rows move between: a bin's, or a level's neighbours."""
         own = np.arange(len(self))[:, None]
         if not self.by_level:
             return own + np.arange(2)
@@ -66,19 +79,35 @@ class Cells:
             return np.array([[0, 1], [0, 1]])
         return (own + np.arange(-1, 2)).clip(0, self.n_steps)
 
+    def span(self, cell: int) -> Ints:
+        """Every point from one end of a cell to the other."""
+        return np.arange(self.edges[self.ends[cell, 0]], self.edges[self.ends[cell, -1]] + 1)
+
     @cached_property
-    def steps(self) -> Ints:
-        """Cells by the steps between their visits; -1 beyond the first and the last level."""
-        starts = self.visits[:, :-1]
-        return np.where(self.visits[:, 1:] > starts, starts, -1)
+    def wide(self) -> Ints:
+        """The bins that have inner points."""
+        return np.flatnonzero(np.diff(self.edges) > 1)
 
-    def at_cells(self, values: Floats) -> Floats:
-        """From a value per point to one per cell, along the first axis."""
-        return values if self.by_level else (values[:-1] + values[1:]) / 2
+    @cached_property
+    def ramps(self) -> Floats:
+        """Points by the stretches between edges: the share of each stretch that a point is past."""
+        places = np.arange(len(self.points)) * 1.0 if self.by_level else self.points / 2
+        starts = places[self.edges]
+        return np.asarray(((places[:, None] - starts[:-1]) / np.diff(starts)).clip(0, 1))
 
-    def at_steps(self, amounts: Floats) -> Floats:
-        """From an amount per cell to the total behind each step, along the first axis."""
-        return amounts[:-1] + amounts[1:] if self.by_level else amounts
+    def mass(self, coordinates: Floats, weights: Floats | Ints) -> Floats:
+        """The weight of some rows of the bins, each shared between the two points around it.
+
+        A curve's sum over those rows, each at its own value, is ``mass @ curve``.
+        """
+        size = len(self.points)
+        places = np.interp(coordinates, self.points, np.arange(size))
+        below = places.astype(np.intp)
+        above = weights * (places - below)
+        return np.asarray(
+            np.bincount(below, weights - above, size) + np.bincount(below + 1, above, size)[:size],
+            np.float64,
+        )
 
 
 def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:

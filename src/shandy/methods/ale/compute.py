@@ -9,10 +9,10 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.methods.ale.cells import Cells
-from shandy.methods.ale.first_order import Plan, first_order
+from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.kinship import related_features
 from shandy.methods.ale.parameters import AleParameters
+from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.ale.second_order import second_order
 from shandy.methods.effects import explained_features, given_grids
@@ -54,7 +54,7 @@ def compute_ale(subject: TableSubject, parameters: AleParameters) -> Steps[AleRe
     output = model.runner.outputs.find(parameters.output)
     plans = []
     for feature, given in zip(features, given_grids(features, parameters.grid), strict=True):
-        plans.append(Plan(feature, Cells.choose(table, feature, parameters, given)))
+        plans.append(Plan.choose(table, feature, parameters, given, in_pair=len(features) == 2))
         if given is not None and not plans[-1].weights.any():
             raise ShandyError(
                 f"No row lies on the grid of {feature.title}; give one that has rows."
@@ -64,7 +64,7 @@ def compute_ale(subject: TableSubject, parameters: AleParameters) -> Steps[AleRe
 
     rows = table.sample(parameters.sample_size, seed)
     share = 0.5 if parameters.pdp else 0.9
-    (result,) = yield from part(first_order(model, output, rows, plans, seed), 0, share)
+    (result,) = yield from part(first_order(model, output, rows, plans), 0, share)
     if parameters.pdp or parameters.related:
         yield Progress(share, draft=result)
     if parameters.pdp and result.local is not None:
@@ -85,7 +85,7 @@ def compute_ale(subject: TableSubject, parameters: AleParameters) -> Steps[AleRe
 class OwnEffect:
     """One row's local effect, as a short line that meets the curve at the row's own value.
 
-    ``points`` are indices into the grid: the edges of the row's bin, or its level and the
+    ``points`` are indices into the grid: those of the row's bin, or its level and the
     neighbours. ``values`` are the line's heights there.
     """
 
@@ -104,14 +104,17 @@ def compute_own_effects(
     position = model.table.feature(result.feature).position
     cell = cells.locate(points[:, position])
     located = np.flatnonzero(cell >= 0)
-    visits = cells.visits[cell[located]]
+    spans = [cells.span(each) for each in cell[located]]
+    longest = max(map(len, spans), default=1)
+    visits = np.array([span.take(range(longest), mode="clip") for span in spans], dtype=np.intp)
+    visits = visits.reshape(-1, longest)
     output = model.runner.outputs.find(parameters.output)
     answers = yield from model.sweep_points(points[located], position, cells.points[visits], output)
-    for at, visited, heights in zip(located, visits, answers, strict=True):
-        places, first = np.unique(visited, return_index=True)
+    for at, span, padded in zip(located, spans, answers, strict=True):
+        heights = padded[: len(span)]
         along, own = (
-            (places, cell[at]) if cells.by_level else (cells.points[places], points[at, position])
+            (span, cell[at]) if cells.by_level else (cells.points[span], points[at, position])
         )
-        shift = np.interp(own, along, result.values[places] - heights[first])
-        effects[at] = OwnEffect(places, heights[first] + shift)
+        shift = np.interp(own, along, result.values[span] - heights)
+        effects[at] = OwnEffect(span, heights + shift)
     return effects

@@ -1,116 +1,114 @@
-"""One feature's ALE: what to ask the model, and what to make of its answers."""
+"""One feature's ALE: ask the model, and sum up its answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.feature import Feature
-from shandy.data.grids import tally
-from shandy.methods.ale.cells import Cells, accumulate, ratio
+from shandy.data.grids import level_index, tally
+from shandy.methods.ale.bin_effects import BinEffects, Inside
+from shandy.methods.ale.cells import accumulate
 from shandy.methods.ale.curve import LocalEffects
-from shandy.methods.ale.result import SPARSE_ROWS, AleResult
+from shandy.methods.ale.level_effects import LevelEffects, Unplotted
+from shandy.methods.ale.plan import Plan
+from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
-from shandy.models.sweeps import Change
+from shandy.models.sweeps import Block, Change
 from shandy.models.table_model import TableModel
+
+ROWS_PER_POINT = 12
+FEWEST_INSIDE = 128
+"""A wide bin moves this many rows through its inner points, and more if those are many."""
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    """Rows with a gap form one more cell, after the others. Rows in cell -1 are not used."""
+class Moves:
+    """Rows with their own values and cells, the points that they visit, and the outputs there."""
 
-    feature: Feature
-    cells: Cells
+    rows: Ints
+    coordinates: Floats
+    cell: Ints
+    is_own: Bools
+    visits: Ints
+    answers: Floats
 
-    @cached_property
-    def weights(self) -> Floats:
-        """The rows of the whole table in each cell."""
-        if self.cells.by_level:
-            levels, counts = self.feature.distinct()
-            return np.asarray(tally(self.cells.locate(levels), len(self.cells), counts), np.float64)
-        values, weights = self.binned
-        ends = values.searchsorted(self.cells.points, "right")
-        ends[0] = 0
-        return np.diff(accumulate(weights)[ends])
+    @classmethod
+    def of(cls, plan: Plan, rows: Ints, n_sampled: int, cell: Ints | None = None) -> "Moves":
+        coordinates = plan.feature.coordinates()[rows]
+        own = plan.locate(coordinates)
+        cell = own if cell is None else cell
+        visits = plan.visits(cell, n_sampled)
+        return cls(rows, coordinates, cell, cell == own, visits, np.empty(0))
 
-    @cached_property
-    def binned(self) -> tuple[Floats, Floats]:
-        """The column's distinct values that lie in some bin, and the rows that have each."""
-        (values, counts), edges = self.feature.distinct(), self.cells.points
-        inside = slice(values.searchsorted(edges[0]), values.searchsorted(edges[-1], "right"))
-        return values[inside], counts[inside].astype(np.float64)
+    def change(self, plan: Plan) -> Change:
+        return plan.change(self.coordinates, self.cell, self.visits)
 
-    @cached_property
-    def typical(self) -> int:
-        """The point that gaps are compared with: the most frequent level, or the median's edge."""
-        if self.cells.by_level:
-            return int(np.argmax(self.weights))
-        return int(np.searchsorted(np.cumsum(self.weights), self.weights.sum() / 2))
-
-    def locate(self, coordinates: Floats) -> Ints:
-        cell = self.cells.locate(coordinates)
-        if self.feature.summary.n_missing:
-            cell[np.isnan(coordinates)] = len(self.cells)
-        return cell
-
-    def change(self, cell: Ints) -> Change:
-        """A row with a gap goes from the typical point to a gap. An unused row stays in place."""
-        visits = self.cells.points[self.cells.visits]
-        more = np.full((2, visits.shape[1]), self.cells.points[self.typical])
-        more[0, -1] = self.feature.summary.missing
-        return Change(
-            (self.feature.position,), np.concatenate([visits, more]).take(cell, 0)[..., None]
+    def __add__(self, other: "Moves") -> "Moves":
+        return Moves(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
-    def fill(self, cell: Ints, seed: int) -> tuple[Ints, Ints]:
-        """More rows, and their cells, for the cells in which a sample has no row.
+    def where(self, is_kept: Bools) -> "Moves":
+        if is_kept.all():
+            return self
+        kept = np.flatnonzero(is_kept)
+        return Moves(*(each.take(kept, axis=0) for each in vars(self).values()))
 
-        A bin that is empty in the whole table borrows the rows nearest to it, and a level any
-        rows, since a step of 0 would be an effect that the model does not have.
-        """
-        has_gaps = self.feature.summary.n_missing > 0
-        lacking = np.flatnonzero(tally(cell, len(self.cells) + has_gaps) == 0)
-        if not len(lacking):
-            return lacking, lacking
-        coordinates = self.feature.coordinates()
-        everyone = self.locate(coordinates)
-        rng = np.random.default_rng(seed)
-        candidates = rng.permutation(np.flatnonzero(np.isin(everyone, lacking)))
-        their_cells = everyone[candidates]
-        found = [candidates[their_cells == each][:SPARSE_ROWS] for each in lacking]
-        if empty := [at for at, rows in enumerate(found) if not len(rows)]:
-            by_value = np.argsort(coordinates, kind="stable")[: np.isfinite(coordinates).sum()]
-            places = np.searchsorted(
-                coordinates[by_value], self.cells.points[lacking[empty]], "right"
-            )
-            for at, place in zip(empty, places, strict=True):
-                found[at] = by_value[max(0, place - SPARSE_ROWS // 2) : place + SPARSE_ROWS // 2]
-        return np.concatenate(found), np.repeat(lacking, [len(rows) for rows in found])
+    @property
+    def effects(self) -> Floats:
+        return self.answers[:, 1:] - self.answers[:, :1]
 
 
 def first_order(
-    model: TableModel, output: int, rows: Ints, plans: Sequence[Plan], seed: int
+    model: TableModel, output: int, rows: Ints, plans: Sequence[Plan]
 ) -> Steps[list[AleResult]]:
-    """All the features go to the model in one question, so that they share its work."""
+    """All the features go to the model together, so that they share its work."""
     moving = [plan for plan in plans if len(plan.cells) and not _stands_still(plan)]
-    located = [plan.locate(plan.feature.coordinates()[rows]) for plan in moving]
-    changes = [plan.change(cell) for plan, cell in zip(moving, located, strict=True)]
-    answers = yield from part(model.sweep(rows, changes, output), 0, 0.9)
-    results = {}
-    for plan, cell, answer in zip(moving, located, answers, strict=True):
-        used = rows
-        more_rows, more_cells = plan.fill(cell, seed)
+    moves = {plan: Moves.of(plan, rows, len(rows)) for plan in moving}
+    changes = [moves[plan].change(plan) for plan in moving]
+    answers = yield from part(model.sweep(rows, changes, output), 0, 0.8)
+    for plan, answer in zip(moving, answers, strict=True):
+        moves[plan] = replace(moves[plan], answers=answer)
+        more_rows, more_cells = plan.fill(rows, moves[plan].cell)
         if len(more_rows):
-            sweep = model.sweep(more_rows, [plan.change(more_cells)], output)
-            (more,) = yield from part(sweep, 0.9, 0.9)
-            used, cell = np.append(rows, more_rows), np.append(cell, more_cells)
-            answer = np.vstack([answer, more])
-        results[plan] = _summarise(model, output, plan, used, cell, answer)
+            more = Moves.of(plan, more_rows, len(rows), more_cells)
+            (found,) = yield from part(
+                model.sweep(more_rows, [more.change(plan)], output), 0.8, 0.8
+            )
+            moves[plan] += replace(more, answers=found)
+    plotted = {
+        plan: each.where((each.cell >= 0) & (each.cell < plan.gap)) for plan, each in moves.items()
+    }
+    insides = yield from part(_measure_insides(model, output, plotted), 0.8, 0.9)
+    results = {}
+    for plan in moving:
+        results[plan] = _summarise(model, output, plan, moves[plan], plotted[plan], insides[plan])
         yield Progress(0.9 + 0.1 * len(results) / len(moving))
     return [results.get(plan) or _no_effect(model, output, plan, rows) for plan in plans]
+
+
+def _measure_insides(
+    model: TableModel, output: int, moves: dict[Plan, Moves]
+) -> Steps[dict[Plan, list[Inside]]]:
+    asked, blocks = [], []
+    for plan, each in moves.items():
+        for at in plan.cells.wide:
+            points = slice(plan.cells.edges[at] + 1, plan.cells.edges[at + 1])
+            values = plan.cells.points[points]
+            members = np.flatnonzero((each.cell == at) & each.is_own)
+            if len(members) > (size := max(FEWEST_INSIDE, ROWS_PER_POINT * len(values))):
+                members = np.random.default_rng(plan.seed).choice(members, size, replace=False)
+            asked.append((plan, int(at), points, members))
+            change = Change((plan.feature.position,), values[None, :, None])
+            blocks.append(Block(each.rows[members], change))
+    answers = yield from model.sweep_blocks(blocks, output)
+    insides: dict[Plan, list[Inside]] = {plan: [] for plan in moves}
+    for (plan, at, points, members), answer in zip(asked, answers, strict=True):
+        low, high = moves[plan].answers[members].T
+        insides[plan].append(Inside.of(at, points, members, answer - low[:, None], high - low))
+    return insides
 
 
 def _stands_still(plan: Plan) -> bool:
@@ -121,78 +119,136 @@ def _no_effect(model: TableModel, output: int, plan: Plan, rows: Ints) -> AleRes
     """A column with one value, or with none, needs no prediction."""
     cell = plan.locate(plan.feature.coordinates()[rows])
     zeros = np.zeros(len(plan.cells))
-    n_missing = int((cell == len(zeros)).sum())
     used = rows[cell == 0] if len(zeros) else rows[:0]
+    local = LevelEffects(
+        cells=plan.cells,
+        rows=used,
+        cell=used * 0,
+        effects=np.zeros((len(used), 1)),
+        is_own=used >= 0,
+        weights=plan.weights,
+        partners=used[:, None] * 0,
+        is_chain=True,
+        unplotted=Unplotted(),
+    )
     return AleResult(
         output=model.runner.outputs.labels[output],
         output_title=model.runner.outputs.title(output),
         axes=(Axis.of(plan.feature, plan.cells.points),),
+        edge_places=(plan.cells.edges,),
+        bins=plan.bins,
         values=zeros,
         lower=zeros,
         upper=zeros,
-        counts=tally(cell, len(zeros)),
+        counts=local.counts,
         spread=np.zeros(0),
         missing=0.0 if plan.feature.summary.n_missing else None,
-        n_missing=n_missing,
+        n_missing=int((cell == plan.gap).sum()),
         importance=0.0,
         heterogeneity=0.0,
-        local=LocalEffects(plan.cells, used, used * 0, np.zeros((len(used), 2)), plan.weights),
-    )
-
-
-def _summarise(
-    model: TableModel, output: int, plan: Plan, rows: Ints, cell: Ints, answers: Floats
-) -> AleResult:
-    cells, is_gap = plan.cells, cell == len(plan.cells)
-    effects = answers[:, 1:] - answers[:, :-1]
-    gap_effects = effects[is_gap, -1]
-    if not (is_used := (cell >= 0) & ~is_gap).all():
-        rows, cell, effects = rows[is_used], cell[is_used], effects[is_used]
-    local = LocalEffects(cells, rows, cell, effects, plan.weights)
-    values, spread, margin = local.values, local.spread, local.margin()
-    missing = float(values[plan.typical] + gap_effects.mean()) if len(gap_effects) else None
-    return AleResult(
-        output=model.runner.outputs.labels[output],
-        output_title=model.runner.outputs.title(output),
-        axes=(Axis.of(plan.feature, cells.points),),
-        values=values,
-        lower=values - margin,
-        upper=values + margin,
-        counts=local.sizes * (plan.weights > 0),
-        spread=spread,
-        missing=missing,
-        n_missing=len(gap_effects),
-        importance=_deviation(plan, values, missing),
-        heterogeneity=_heterogeneity(plan, spread, gap_effects),
         local=local,
     )
 
 
-def _deviation(plan: Plan, curve: Floats, missing: float | None = None) -> float:
-    """The standard deviation of a curve over the table's rows."""
-    heights, weights = curve, plan.weights
-    if not plan.cells.by_level:
-        values, weights = plan.binned
-        heights = np.interp(values, plan.cells.points, curve)
+def _summarise(
+    model: TableModel, output: int, plan: Plan, moves: Moves, plotted: Moves, insides: list[Inside]
+) -> AleResult:
+    gaps, rest = (moves.where(moves.cell == each) for each in (plan.gap, plan.rest))
+    gap_effects = gaps.effects[:, -1]
+    rest_effects, rest_weights, unplotted = _unplotted(plan, rest)
+    local = _local_effects(plan, plotted, insides, unplotted)
+    values, margin = local.values, local.margin()
+    start = values[plan.typical]
+    missing = float(start + gap_effects.mean()) if len(gap_effects) else None
+    heights, weights = _at_rows(plan, values)
+    heights, weights = np.append(heights, start + rest_effects), np.append(weights, rest_weights)
     if missing is not None:
         heights = np.append(heights, missing)
         weights = np.append(weights, plan.feature.summary.n_missing)
-    total = weights.sum() or 1
-    deviations = heights - np.einsum("i,i", weights, heights) / total
-    return float(np.sqrt(np.einsum("i,i,i", weights, deviations, deviations) / total))
+    return AleResult(
+        output=model.runner.outputs.labels[output],
+        output_title=model.runner.outputs.title(output),
+        axes=(Axis.of(plan.feature, plan.cells.points),),
+        edge_places=(plan.cells.edges,),
+        bins=plan.bins,
+        values=values,
+        lower=values - margin,
+        upper=values + margin,
+        counts=local.counts,
+        spread=local.spread,
+        missing=missing,
+        n_missing=len(gap_effects),
+        importance=float(np.sqrt(_variance(heights, weights))),
+        heterogeneity=_heterogeneity(plan, local, gap_effects, unplotted),
+        local=local,
+    )
 
 
-def _heterogeneity(plan: Plan, spread: Floats, gap_effects: Floats) -> float:
+def _local_effects(
+    plan: Plan, moves: Moves, insides: list[Inside], unplotted: Unplotted
+) -> BinEffects | LevelEffects:
+    shared = LocalEffects(
+        cells=plan.cells,
+        rows=moves.rows,
+        cell=moves.cell,
+        effects=moves.effects,
+        is_own=moves.is_own,
+        weights=plan.weights,
+    )
+    if plan.cells.by_level:
+        return LevelEffects(
+            **vars(shared),
+            partners=moves.visits[:, 1:],
+            is_chain=plan.is_chain,
+            unplotted=unplotted,
+        )
+    mass = plan.cells.mass(*plan.binned)
+    return BinEffects(**vars(shared), coordinates=moves.coordinates, mass=mass, insides=insides)
+
+
+def _unplotted(plan: Plan, moves: Moves) -> tuple[Floats, Floats, Unplotted]:
+    """The mean effect and the weight of each level that is measured but not plotted."""
+    if not len(moves.rows):
+        return np.empty(0), np.empty(0), Unplotted()
+    (levels, counts), effects = plan.unplotted, moves.effects[:, -1]
+    level = level_index(levels, moves.coordinates)
+    sizes = tally(level, len(levels))
+    means = tally(level, len(levels), effects) / np.maximum(sizes, 1)
+    # If some levels were not met, those in the sample stand for them.
+    weights: Floats = np.where(sizes.all(), counts, sizes * counts.sum() / len(effects))
+    freedom = len(effects) - np.count_nonzero(sizes)
+    within = np.square(effects - means[level]).sum() / max(1, freedom)
+    mean = weights @ means / weights.sum()
+    return means, weights, Unplotted(weights.sum(), plan.typical, mean, within, len(effects))
+
+
+def _at_rows(plan: Plan, curve: Floats) -> tuple[Floats, Floats]:
+    """A curve's height at each value that the column has, and the rows that have it."""
+    if plan.cells.by_level:
+        return curve, plan.weights
+    values, weights = plan.binned
+    return np.interp(values, plan.cells.points, curve), weights
+
+
+def _variance(heights: Floats, weights: Floats) -> float:
+    deviations = heights - np.einsum("i,i", weights, heights) / weights.sum()
+    return float(np.einsum("i,i,i", weights, deviations, deviations) / weights.sum())
+
+
+def _heterogeneity(
+    plan: Plan, local: BinEffects | LevelEffects, gap_effects: Floats, unplotted: Unplotted
+) -> float:
     """The importance that the spread would have as an effect: for x·z, that of x times sd(z)."""
-    if plan.cells.by_level and not plan.feature.is_ordered:
-        shares = ratio(plan.weights, plan.weights.sum())
-        # Any two levels are one step apart, not as far as the line that they were put in makes it.
-        behind = plan.cells.at_steps(shares)
-        variance = float(ratio(behind, behind.sum()) @ spread**2 * (1 - shares @ shares) / 2)
+    if isinstance(local, BinEffects):
+        variance = _variance(*_at_rows(plan, local.spread_curve))
+    elif plan.feature.is_ordered:
+        variance = _variance(accumulate(local.spread), plan.weights)
     else:
-        variance = _deviation(plan, accumulate(spread)) ** 2
-    if len(gap_effects):
-        n_missing = plan.feature.summary.n_missing
-        gaps = n_missing / (n_missing + plan.weights.sum())
-        variance = (1 - gaps) * (variance + gaps * gap_effects.var())
+        # Any two levels are one step apart, not as far as the line that they were put in makes it.
+        variance = local.pair_variance
+    n_rows = plan.weights.sum()
+    gaps = plan.feature.summary.n_missing, gap_effects.var() if len(gap_effects) else 0
+    for n_more, own_variance in ((unplotted.n_rows, unplotted.variance), gaps):
+        n_rows += n_more
+        variance = (1 - n_more / n_rows) * (variance + n_more / n_rows * own_variance)
     return float(np.sqrt(variance))

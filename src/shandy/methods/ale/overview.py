@@ -1,6 +1,6 @@
 """The ALE of every feature, with scores to rank them by."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +9,12 @@ import pandas as pd
 from shandy.core.errors import shorten
 from shandy.core.memo import MEGABYTE
 from shandy.core.parameters import takes
+from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.text import feature_title, number_text
-from shandy.methods.ale.cells import Cells
-from shandy.methods.ale.first_order import Plan, first_order
+from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleAllParameters
+from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
@@ -70,16 +71,14 @@ class AleAllResult(Result, Mapping[Hashable, AleResult]):
 
 
 @takes(AleAllParameters, TableOptions)
-def ale_all(
-    model: Any, X: Any, features: Iterable[Hashable] | None = None, **keywords: Any
-) -> AleAllResult:
+def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAllResult:
     """The accumulated local effect of every feature, with its importance and heterogeneity.
 
     Parameters
     ----------
     model : estimator or callable
     X : table
-    features : list of names, optional
+    features : name or list of names, optional
         The default is all of them.
 
     Returns
@@ -91,11 +90,10 @@ def ale_all(
 
 
 def compute_ale_all(
-    subject: TableSubject, parameters: AleAllParameters, features: Iterable[Hashable] | None = None
+    subject: TableSubject, parameters: AleAllParameters, features: Any = None
 ) -> Steps[AleAllResult]:
     table, seed = subject.table(parameters), parameters.random_state
-    names = [features] if isinstance(features, str) else features
-    chosen = table.features if names is None else [table.feature(name) for name in names]
+    chosen = table.features if features is None else list(map(table.feature, one_or_many(features)))
     model = subject.ask(parameters)
     outputs = model.runner.outputs
     output = outputs.find(parameters.output)
@@ -106,8 +104,8 @@ def compute_ale_all(
     effects: dict[Hashable, AleResult] = {}
     for start in range(0, len(chosen), size):
         some = chosen[start : start + size]
-        plans = [Plan(each, Cells.choose(table, each, parameters, None)) for each in some]
-        steps = first_order(model, output, rows, plans, seed)
+        plans = [Plan.choose(table, each, parameters) for each in some]
+        steps = first_order(model, output, rows, plans)
         results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
         effects |= {result.feature: replace(result, local=None) for result in results}
     return AleAllResult(

@@ -1,6 +1,7 @@
 """The keywords of ALE."""
 
 from dataclasses import dataclass
+from math import isqrt
 from typing import Any
 
 from shandy.core.parameters import parameter
@@ -8,13 +9,18 @@ from shandy.core.rules import Choice, FeatureName, Flag, Rule, Whole
 from shandy.models.parameters import TableParameters
 
 MAX_BINS = 1000
+FEWEST_BINS, USUAL_BINS = 5, 40
+ROWS_PER_BIN, ROWS_PER_CELL = 30, 10
 BINNINGS = {"quantile": "Equal rows", "uniform": "Equal width"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AleAllParameters(TableParameters):
-    bins: int = parameter(
-        40, Whole(1, MAX_BINS, slider=(2, 100)), "Bins", "The most bins of a numeric feature."
+    bins: int | None = parameter(
+        None,
+        Whole(1, MAX_BINS, slider=(2, 100), none="auto"),
+        "Bins",
+        "The most bins of a numeric feature; None for up to 40, as the rows allow.",
     )
     binning: str = parameter(
         "quantile",
@@ -28,6 +34,12 @@ class AleAllParameters(TableParameters):
         "Rows",
         "How many rows to draw at random; None for all. A bin that they miss gets a few more.",
     )
+
+    def bins_for(self, n_rows: int, *, in_pair: bool) -> int:
+        """The most bins of a column that has a value in so many rows."""
+        n_rows = min(n_rows, self.sample_size or n_rows)
+        afforded = isqrt(n_rows // ROWS_PER_CELL) if in_pair else n_rows // ROWS_PER_BIN
+        return self.bins or min(max(afforded, FEWEST_BINS), USUAL_BINS)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -21,18 +21,23 @@ class AleResult(EffectResult):
     Attributes
     ----------
     grid : ndarray, or a tuple of two
-        The bins' edges, or the levels, in the column's own type.
+        Where the effect is measured, in the column's own type: the levels, or the bins' edges
+        and some of the column's values inside wide bins.
+    edge_places : tuple of ndarray
+        For each feature, the places of `edges` in its grid.
+    bins : int
+        The most bins that a feature was allowed. Ties may leave it fewer.
     values : ndarray
-        The effect at each point of the grid, centred on the table's rows. For a pair,
-        ``values[i, j]`` belongs to ``grid[0][i]`` and ``grid[1][j]``.
+        The effect at each point of the grid, with a mean of 0 over the table's rows. For a
+        pair, ``values[i, j]`` belongs to ``grid[0][i]`` and ``grid[1][j]``.
     lower, upper : ndarray or None
         A pointwise 95% band for the curve's sampling error; it is not the model's uncertainty.
         None for a pair.
     counts : ndarray
         The rows used in each bin or level; for a pair, in each cell.
     spread : ndarray or None
-        The standard deviation of the rows' local effects, for each step from one point of the
-        grid to the next. None for a pair.
+        The standard deviation of the rows' local effects, across each bin, or from each level to
+        the next. None for a pair.
     missing : float or None
         The effect of a gap, on the scale of ``values``. None if the column has no gaps.
     n_missing : int
@@ -52,6 +57,8 @@ class AleResult(EffectResult):
         Each row's local effect. None for a pair, and in `ale_all`.
     """
 
+    edge_places: tuple[Ints, ...]
+    bins: int
     values: Floats
     counts: Ints
     importance: float
@@ -67,6 +74,12 @@ class AleResult(EffectResult):
     local: LocalEffects | None = None
 
     @property
+    def edges(self) -> Any:
+        """The points of ``grid`` that bound the bins, or all levels; for a pair, a tuple of two."""
+        edges = [axis.values[at] for axis, at in zip(self.axes, self.edge_places, strict=True)]
+        return tuple(edges) if self.is_pair else edges[0]
+
+    @property
     def sparse(self) -> Bools:
         """Which of ``counts`` are under 10."""
         return self.counts < SPARSE_ROWS
@@ -78,39 +91,57 @@ class AleResult(EffectResult):
 
     @property
     def cell_values(self) -> Floats:
-        """The effect in the middle of each bin, level or cell: one for each of ``counts``."""
-        values = self.values
-        for along, size in enumerate(self.counts.shape):
-            if values.shape[along] > size:
-                values = (np.delete(values, 0, along) + np.delete(values, -1, along)) / 2
-        return values
+        """The mean of the effect at the corners of each bin or cell: one for each of ``counts``."""
+        return self._between(self.values[np.ix_(*self.edge_places)])
 
-    def compare(self, rows: Any) -> tuple[Curve, Curve]:
+    def tiles(self) -> tuple[Floats, Bools]:
+        """The effect between neighbouring points of the grid, and whether its cell has no rows."""
+        empty = self.empty
+        for along, places in enumerate(self.edge_places):
+            if len(places) > empty.shape[along]:
+                empty = empty.repeat(np.diff(places), along)
+        return self._between(self.values), empty
+
+    def compare(self, rows: Any, among: Any = None) -> tuple[Curve, Curve]:
         """The curves of the rows at these positions and of the rest, with no call to the model.
 
         Each is centred on its own rows. Where one has no rows, it runs parallel to ``values``.
+        ``among`` limits the rest to some positions.
         """
         if self.local is None:
             raise ShandyError(
                 "Rows can be compared along one feature only; call ale with one name."
             )
         chosen = np.isin(self.local.rows, rows)
-        return self.local.subset(chosen), self.local.subset(~chosen)
+        rest = ~chosen if among is None else ~chosen & np.isin(self.local.rows, among)
+        return self.local.subset(chosen), self.local.subset(rest)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per grid point. ``count`` and ``spread`` belong to the step that ends there."""
-        shortfall = np.subtract(self.values.shape, self.counts.shape)
+        """A row per grid point. ``count`` and ``spread`` belong to the bin that ends there."""
+        counts = np.zeros(self.values.shape, dtype=np.intp)
+        shape = self.counts.shape
+        ends = [at[len(at) - size :] for at, size in zip(self.edge_places, shape, strict=True)]
+        counts[np.ix_(*ends)] = self.counts
+        spread = None
+        if self.spread is not None:
+            spread = np.zeros(len(self.values))
+            spread[self.edge_places[0][1:]] = self.spread
         columns = {
             "effect": self.values,
             "lower": self.lower,
             "upper": self.upper,
-            "count": np.pad(self.counts, [(each, 0) for each in shortfall]),
-            "spread": None
-            if self.spread is None
-            else np.append(0, self.spread)[: len(self.values)],
+            "count": counts,
+            "spread": spread,
             "pdp": self.pdp,
         }
         return self._frame({name: each for name, each in columns.items() if each is not None})
+
+    def _between(self, values: Floats) -> Floats:
+        """The means of neighbours along each feature that has bins."""
+        for along, places in enumerate(self.edge_places):
+            if len(places) > self.counts.shape[along]:
+                values = (np.delete(values, 0, along) + np.delete(values, -1, along)) / 2
+        return values
 
     def __repr__(self) -> str:
         return self._describe("ALE", self.values, [f"{self.counts.sum():,} rows"])

@@ -1,4 +1,7 @@
-"""The ALE of a pair of features: their interaction, without either one's own effect."""
+"""The ALE of a pair of features: their interaction, without either one's own effect.
+
+A *stretch* runs from one edge of a feature to the next, or from one level to the next.
+"""
 
 from collections.abc import Sequence
 
@@ -8,12 +11,18 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps, part
 from shandy.methods.ale.cells import Cells, accumulate, ratio
-from shandy.methods.ale.first_order import Plan, first_order
+from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleParameters
+from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
-from shandy.models.sweeps import Change
+from shandy.models.sweeps import Block, Change
 from shandy.models.table_model import TableModel
+
+INSIDE_ROWS = 32
+"""How many rows of a cell are moved through its inner points."""
+TIED_SHARE = 0.4
+"""If one value has more of a column's rows, the middle of its bin cannot stand for them."""
 
 
 def second_order(
@@ -25,33 +34,31 @@ def second_order(
     counts = counts.reshape(len(first), len(second))
     values = np.zeros((len(first.points), len(second.points)))
     if first.n_steps and second.n_steps:
-        corners = np.broadcast_arrays(
-            first.points[first.visits][down][:, :, None],
-            second.points[second.visits][across][:, None, :],
+        settings = _crossed(
+            first.points[first.edges[first.ends]][down],
+            second.points[second.edges[second.ends]][across],
         )
-        settings = np.stack(corners, axis=-1).reshape(len(rows), -1, 2)
         change = Change(tuple(plan.feature.position for plan in plans), settings)
         end = 0.6 if parameters.main_effects else 1
-        (answers,) = yield from part(model.sweep(rows, [change], output), 0, end)
-        effects = np.diff(np.diff(answers.reshape(corners[0].shape), axis=1), axis=2)
-        if np.abs(effects).max() < 1e-14 * np.abs(answers).max():  # rounding is no pattern
-            effects *= 0
+        (answers,) = yield from part(model.sweep(rows, [change], output), 0, 0.8 * end)
+        effects = _second_differences(answers, first.ends.shape[1])
         steps = _mean_steps(first, second, down, across, effects)
-        values = _without_main_effects(first, second, accumulate(accumulate(steps), 1), counts)
+        insides = _inside_wide_bins(model, output, plans, rows, down, across, counts)
+        values = first.ramps @ steps @ second.ramps.T + (yield from part(insides, 0.8 * end, end))
+        values = _without_main_effects(plans, values, counts)
     if parameters.main_effects:
         sample = model.table.sample(parameters.sample_size, parameters.random_state)
-        mains = first_order(model, output, sample, plans, parameters.random_state)
-        one, other = yield from part(mains, 0.6, 1)
+        one, other = yield from part(first_order(model, output, sample, plans), 0.6, 1)
         values = values + one.values[:, None] + other.values
-    middles = _at_cells(first, second, values)
-    mean = np.average(middles, weights=counts)
     return AleResult(
         output=model.runner.outputs.labels[output],
         output_title=model.runner.outputs.title(output),
         axes=tuple(Axis.of(plan.feature, plan.cells.points) for plan in plans),
+        edge_places=(first.edges, second.edges),
+        bins=max(plan.bins for plan in plans),
         values=values,
         counts=counts,
-        importance=float(np.sqrt(np.average(np.square(middles - mean), weights=counts))),
+        importance=float(_at_rows(plans, values, rows).std()),
         has_main_effects=parameters.main_effects,
     )
 
@@ -71,10 +78,35 @@ def _rows(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Ints, Ints,
     return rows, down[rows], across[rows]
 
 
+def _crossed(first: Floats, second: Floats) -> Floats:
+    """From rows by values of each feature to rows by all their combinations by the two features."""
+    corners = np.broadcast_arrays(first[:, :, None], second[:, None, :])
+    return np.stack(corners, axis=-1).reshape(len(first), -1, 2)
+
+
+def _second_differences(answers: Floats, height: int) -> Floats:
+    effects = np.diff(np.diff(answers.reshape(len(answers), height, -1), axis=1), axis=2)
+    # Rounding is no pattern.
+    return np.asarray(effects * (np.abs(effects).max() >= 1e-14 * np.abs(answers).max()))
+
+
+def _stretches(cells: Cells) -> Ints:
+    """Cells by the stretches that their rows cross; -1 beyond the first and the last level."""
+    starts = cells.ends[:, :-1]
+    return np.where(cells.ends[:, 1:] > starts, starts, -1)
+
+
+def _behind(cells: Cells, counts: Ints) -> Ints:
+    """From rows per cell to rows per stretch, along the first axis."""
+    return counts[:-1] + counts[1:] if cells.by_level else counts
+
+
 def _mean_steps(first: Cells, second: Cells, down: Ints, across: Ints, effects: Floats) -> Floats:
-    """The mean second difference for each pair of steps. One with no rows copies the nearest."""
-    shape = (first.n_steps, second.n_steps)
-    one, other = np.broadcast_arrays(first.steps[down][:, :, None], second.steps[across][:, None])
+    """The mean second difference for each pair of stretches. With no rows, that of the nearest."""
+    shape = (len(first.edges) - 1, len(second.edges) - 1)
+    one, other = np.broadcast_arrays(
+        _stretches(first)[down][:, :, None], _stretches(second)[across][:, None]
+    )
     is_step = (one >= 0) & (other >= 0)
     places = np.ravel_multi_index((one[is_step], other[is_step]), shape)
     sizes = np.bincount(places, minlength=shape[0] * shape[1])
@@ -89,30 +121,86 @@ def _mean_steps(first: Cells, second: Cells, down: Ints, across: Ints, effects: 
 
 
 def _middles(cells: Cells) -> Floats:
-    """Where each step is, from 0 to 1; rounded, so that a column's units break no tie."""
+    """Where each stretch is, from 0 to 1; rounded, so that a column's units break no tie."""
     if cells.by_level:
         return np.arange(cells.n_steps) / cells.n_steps
-    points = (cells.points - cells.points[0]) / np.ptp(cells.points)
-    return cells.at_cells(points).round(9)
+    edges = (cells.points[cells.edges] - cells.points[0]) / np.ptp(cells.points)
+    return np.asarray(((edges[:-1] + edges[1:]) / 2).round(9))
 
 
-def _without_main_effects(first: Cells, second: Cells, surface: Floats, counts: Ints) -> Floats:
+def _inside_wide_bins(
+    model: TableModel,
+    output: int,
+    plans: Sequence[Plan],
+    rows: Ints,
+    down: Ints,
+    across: Ints,
+    counts: Ints,
+) -> Steps[Floats]:
+    """How the surface departs from straight lines between the edges, at which it is 0."""
+    first, second = (plan.cells for plan in plans)
+    is_wide = np.logical_or.outer(
+        *(np.isin(np.arange(len(cells)), cells.wide) for cells in (first, second))
+    )
+    measured = np.argwhere(is_wide & (counts > 0))
+    cell, rng = down * len(second) + across, np.random.default_rng(plans[0].seed)
+    blocks = []
+    for i, j in measured:
+        settings = _crossed(first.points[first.span(i)][None], second.points[second.span(j)][None])
+        some = rng.permutation(rows[cell == i * len(second) + j])[:INSIDE_ROWS]
+        blocks.append(Block(some, Change(tuple(plan.feature.position for plan in plans), settings)))
+    answers = yield from model.sweep_blocks(blocks, output)
+    steps, weights = np.zeros((2, first.n_steps, second.n_steps))
+    for (i, j), answer in zip(measured, answers, strict=True):
+        place = np.ix_(first.span(i)[:-1], second.span(j)[:-1])
+        steps[place] += counts[i, j] * _second_differences(answer, len(first.span(i))).mean(axis=0)
+        weights[place] += counts[i, j]
+    surface = accumulate(accumulate(ratio(steps, weights)), 1)
+    coarse = np.diff(np.diff(surface[np.ix_(first.edges, second.edges)], axis=0), axis=1)
+    return np.asarray(surface - first.ramps @ coarse @ second.ramps.T)
+
+
+def _without_main_effects(plans: Sequence[Plan], surface: Floats, counts: Ints) -> Floats:
+    (first, second), (down, across) = (plan.cells for plan in plans), map(_stand_ins, plans)
     surface = (
         surface
-        - _main_effect(first, second, surface, counts)[:, None]
-        - _main_effect(second, first, surface.T, counts.T)
+        - _main_effect(first, surface @ across.T, counts)[:, None]
+        - _main_effect(second, surface.T @ down.T, counts.T)
     )
-    return np.asarray(surface - np.average(_at_cells(first, second, surface), weights=counts))
+    return np.asarray(surface - np.average(down @ surface @ across.T, weights=counts))
 
 
-def _main_effect(own: Cells, other: Cells, surface: Floats, counts: Ints) -> Floats:
-    """The ALE of the surface itself along its first axis."""
-    rises = other.at_cells(np.diff(surface, axis=0).T).T
-    weights = own.at_steps(counts.astype(np.float64))
+def _stand_ins(plan: Plan) -> Floats:
+    """Cells by points: the weights of the points that stand for a cell's rows."""
+    cells = plan.cells
+    if cells.by_level:
+        return np.eye(len(cells))
+    shares = np.zeros((len(cells), len(cells.points)))
+    np.put_along_axis(shares, cells.edges[cells.ends], 0.5, axis=1)
+    values, weights = plan.binned
+    if weights.max() > TIED_SHARE * weights.sum():
+        cell = cells.locate(values)
+        for at in np.flatnonzero(plan.weights):
+            shares[at] = cells.mass(values[cell == at], weights[cell == at]) / plan.weights[at]
+    return shares
+
+
+def _main_effect(own: Cells, heights: Floats, counts: Ints) -> Floats:
+    """The ALE of a surface along its first axis, from its points by the other feature's cells."""
+    weights = _behind(own, counts).repeat(np.diff(own.edges), axis=0)
     # A step with no rows at all takes the other feature's overall distribution.
     weights = np.where(weights.any(axis=1, keepdims=True), weights, counts.sum(axis=0))
-    return accumulate(np.average(rises, axis=1, weights=weights))
+    return accumulate(np.average(np.diff(heights, axis=0), axis=1, weights=weights))
 
 
-def _at_cells(first: Cells, second: Cells, surface: Floats) -> Floats:
-    return second.at_cells(first.at_cells(surface).T).T
+def _at_rows(plans: Sequence[Plan], surface: Floats, rows: Ints) -> Floats:
+    """The surface at the rows' own values."""
+    corners = []
+    for plan in plans:
+        cells, own = plan.cells, plan.feature.coordinates()[rows]
+        steps = np.arange(len(cells.points))
+        places = cells.locate(own) if cells.by_level else np.interp(own, cells.points, steps)
+        below = places.astype(np.intp)
+        above = np.minimum(below + 1, cells.n_steps)
+        corners.append([(below, 1 - (places - below)), (above, places - below)])
+    return np.asarray(sum(surface[i, j] * u * v for i, u in corners[0] for j, v in corners[1]))

@@ -11,12 +11,15 @@ from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.feature import Feature
 from shandy.data.grids import given_grid
+from shandy.methods.effects.donors import donor_values
 from shandy.models.parameters import TableParameters
 from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
 MAX_GROUPS = 64
 BATCH_CELLS = 2**22
+DONOR_CELLS = 2**23
+DONOR_ROWS, FEW_DONOR_ROWS = 50_000, 5000
 
 
 def explained_features(
@@ -44,7 +47,7 @@ def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
 
 
 def most_important(subject: TableSubject, parameters: TableParameters) -> Steps[Hashable]:
-    """The feature that moves the output most when a few rows swap its values."""
+    """The feature that moves the output most when a few rows take other values of it."""
     # The chart comes next, and may have to wait for a walk of its own.
     model = replace(subject.ask(parameters), may_compile=False)
     output = model.runner.outputs.find(parameters.output)
@@ -67,9 +70,10 @@ def screen(
     width = len(model.table.features)
     n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
     points = model.table.points(model.table.sample(n_rows, seed))
-    order = np.random.default_rng(seed).permutation(len(points))
-    donors = np.empty_like(points)
-    donors[order] = points[np.roll(order, 1)]
+    # The first chart waits for a single choice, so that reads less of the table.
+    read = min(DONOR_CELLS // width, FEW_DONOR_ROWS if keep == 1 else DONOR_ROWS)
+    donors, weights = donor_values(model.table, max(read, n_rows), n_rows, seed)
+    points = np.resize(points, donors.shape)
     donors = np.where(np.isinf(donors), points, donors)
     starts = [points]
     candidates = np.arange(width)
@@ -82,7 +86,7 @@ def screen(
         moves = []
         for start in starts:
             moves.append((yield from _swap(model, output, start, donors, groups)))  # noqa: PERF401
-        sizes = np.square(moves[0] if partner is None else moves[1] - moves[0]).mean(axis=1)
+        sizes = np.square(moves[0] if partner is None else moves[1] - moves[0]) @ weights
         ranked = np.argsort(-sizes, kind="stable")
         is_last = len(groups) == len(candidates)
         candidates = np.concatenate([groups[at] for at in ranked[: max(keep, 8)]])

@@ -48,7 +48,12 @@ class AleController(TableController[AleSettings]):
         )
         return [
             self._curve,
-            Job("ale_marks", (*POINT_KEYS, "selection"), self._current_marks, after=self._curve),
+            Job(
+                "ale_marks",
+                (*POINT_KEYS, "selection", "brush.among"),
+                self._current_marks,
+                after=self._curve,
+            ),
         ]
 
     def marks(self, foci: Sequence[Focus]) -> Steps[list[wire.AleMarks]]:
@@ -81,16 +86,18 @@ class AleController(TableController[AleSettings]):
             (marks,) = yield from self.marks([Focus.current(self.table, settings)])
         if settings["selection"] and result.local is not None and len(result.values):
             marks["selected"], marks["rest"] = (
-                _at_same_level(each, result.values)
-                for each in result.compare(settings["selection"])
+                _at_same_level(each, result) for each in result.compare(settings["selection"])
             )
         return marks
 
 
-def _at_same_level(curve: Curve, overall: Floats) -> Floats:
+def _at_same_level(curve: Curve, overall: AleResult) -> Floats:
     """Only where it has rows, and there as high as the overall curve: its level means nothing."""
-    rows = curve.counts
-    if len(rows) < len(overall):
+    rows, (edges,) = curve.counts, overall.edge_places
+    is_met = rows > 0
+    if len(rows) < len(edges):
+        by_step = is_met.repeat(np.diff(edges))
+        is_met = np.append(by_step, False) | np.append(False, by_step)
         rows = np.append(rows, 0) + np.append(0, rows)
-    shift = np.average(overall - curve.values, weights=rows) if rows.any() else 0
-    return np.where(rows > 0, curve.values + shift, np.nan)
+    shift = np.average((overall.values - curve.values)[edges], weights=rows) if rows.any() else 0
+    return np.where(is_met, curve.values + shift, np.nan)

@@ -33,6 +33,8 @@ class RankingController(TableController[RankingSettings]):
     prefix = "ranking"
     kind = RankingSettings
     is_public = False
+    effects: dict[int, AleResult]
+    """The results behind the view, by position."""
 
     def jobs(self) -> list[Job]:
         return [Job("ranking", (*TABLE_KEYS, "ranking.wanted"), self._rank, is_background=True)]
@@ -47,9 +49,7 @@ class RankingController(TableController[RankingSettings]):
         width, seed = len(table.features), self.parameters.random_state
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
-        known: dict[int, wire.Ranked] = model.runner.memo.get(
-            ("ranking", id(table), output, seed), dict
-        )
+        known = self.effects = model.runner.memo.get(("ranking", id(table), output, seed), dict)
         first = (
             range(width) if width <= UNASKED else (yield from screen(model, output, seed, UNASKED))
         )
@@ -60,7 +60,7 @@ class RankingController(TableController[RankingSettings]):
         def view(*, is_done: bool) -> wire.Ranking:
             note = f"From a sample of {size:,} rows." if size < table.n_rows else ""
             return {
-                "items": list(known.values()),
+                "items": [_ranked(at, effect) for at, effect in known.items()],
                 "is_done": is_done,
                 "note": note if is_done else "Ranking…",
             }
@@ -74,7 +74,7 @@ class RankingController(TableController[RankingSettings]):
             effects = yield from part(
                 steps, start / len(waiting), (start + len(some)) / len(waiting)
             )
-            known.update({at: _ranked(at, effects[table.names[at]]) for at in some})
+            known.update({at: effects[table.names[at]] for at in some})
         return view(is_done=True)
 
 

@@ -21,8 +21,8 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
             notes[0] = "These two features do not interact: the effect is 0 everywhere."
         notes += ["Hatched cells have no rows."] * bool(result.empty.any())
         title = f"Effect on {in_sentence(result.output_title)}"
-        surface = surface_view(result.axes, title, result.values, result.empty, is_signed=True)
-        return {"curve": None, "surface": surface, "notes": notes}
+        surface = surface_view(result.axes, title, result.values, result.tiles()[1], is_signed=True)
+        return {"curve": None, "surface": surface, "bins": result.bins, "notes": notes}
     if result.related is not None and len(result.related):
         leaders = result.related.head(2).items()
         names = ", ".join(
@@ -30,7 +30,7 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
         )
         notes.append(f"Related to {names}, so ICE and PDP may mislead.")
     (axis,) = result.axes
-    n_used = 0 if result.local is None else len(result.local.rows) + result.n_missing
+    n_used = int(result.counts.sum()) + result.n_missing
     if 0 < n_used < table.n_rows and not axis.is_constant:
         notes.append(f"From {n_used:,} of the {table.n_rows:,} rows.")
 
@@ -40,6 +40,7 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
     curve: wire.Curve = {
         "feature": table.feature(axis.name).position,
         "axis": axis_view(axis),
+        "edges": result.edge_places[0].tolist() or [0],
         "title": f"Effect on {in_sentence(result.output_title)}",
         "values": per_point(result.values),
         "lower": per_point(result.lower),
@@ -53,4 +54,4 @@ def ale_view(result: AleResult, table: Table) -> wire.AleView:
         "missing": result.missing if len(axis) else None,
         "n_missing": result.n_missing,
     }
-    return {"curve": curve, "surface": None, "notes": notes}
+    return {"curve": curve, "surface": None, "bins": result.bins, "notes": notes}

@@ -7,8 +7,11 @@ from shandy.widgets.wire.effects import Axis, Surface
 
 
 class Curve(TypedDict):
+    """``edges`` are places on the axis; ``counts``, ``spread`` and ``sparse`` lie between them."""
+
     feature: int
     axis: Axis
+    edges: list[int]
     title: str
     values: F64
     lower: F64
@@ -24,6 +27,7 @@ class Curve(TypedDict):
 class AleView(TypedDict):
     curve: Curve | None
     surface: Surface | None
+    bins: int
     notes: list[str]
 
 

@@ -1,0 +1,183 @@
+"""Which rows ALE moves along one feature, and to which values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.data.feature import Feature
+from shandy.data.grids import level_index, plotted_levels, tally
+from shandy.data.table import Table
+from shandy.methods.ale.cells import ROOM_FOR_LEVELS, Cells, accumulate
+from shandy.methods.ale.parameters import AleAllParameters
+from shandy.methods.ale.result import SPARSE_ROWS
+from shandy.models.sweeps import Change
+
+THIN_ROWS = 3
+"""Fewer rows cannot show how much a cell's local effects vary."""
+SWAPS_PER_LEVEL = 200
+MOST_PARTNERS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Two more cells follow the feature's own: `gap` and `rest`. Rows in cell -1 are not used."""
+
+    feature: Feature
+    cells: Cells
+    bins: int
+    is_given: bool
+    """Whether the points are the user's."""
+    seed: int
+
+    @classmethod
+    def choose(
+        cls,
+        table: Table,
+        feature: Feature,
+        parameters: AleAllParameters,
+        given: Floats | None = None,
+        *,
+        in_pair: bool = False,
+    ) -> "Plan":
+        bins = parameters.bins_for(int(feature.distinct()[1].sum()), in_pair=in_pair)
+        cells = Cells.choose(table, feature, parameters, given, bins, in_pair=in_pair)
+        return cls(feature, cells, bins, given is not None, parameters.random_state)
+
+    @property
+    def gap(self) -> int:
+        """The cell of the rows whose value is missing."""
+        return len(self.cells)
+
+    @property
+    def rest(self) -> int:
+        """The cell of the levels that there is no room to plot."""
+        return len(self.cells) + 1
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether a level is swapped only with its neighbours."""
+        return self.is_given or self.feature.is_ordered or len(self.cells) < 3
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The rows of the whole table in each cell."""
+        if self.cells.by_level:
+            levels, counts = self.feature.distinct()
+            return np.asarray(tally(self.cells.locate(levels), len(self.cells), counts), np.float64)
+        values, weights = self.binned
+        ends = values.searchsorted(self.cells.points[self.cells.edges], "right")
+        ends[0] = 0
+        return np.diff(accumulate(weights)[ends])
+
+    @cached_property
+    def binned(self) -> tuple[Floats, Floats]:
+        """The column's distinct values that lie in some bin, and the rows that have each."""
+        (values, counts), edges = self.feature.distinct(), self.cells.points
+        inside = slice(values.searchsorted(edges[0]), values.searchsorted(edges[-1], "right"))
+        return values[inside], counts[inside].astype(np.float64)
+
+    @cached_property
+    def unplotted(self) -> tuple[Floats, Ints]:
+        """The levels of `rest`, and the rows that have each."""
+        levels, counts = self.feature.distinct()
+        if not self.cells.by_level or len(levels) == len(self.cells):
+            return levels[:0], counts[:0]
+        is_left = self.cells.locate(levels) < 0
+        # A user who drops a level that there is room for means to leave rows out.
+        usual = plotted_levels(self.feature, ROOM_FOR_LEVELS)
+        is_left &= (self.cells.locate(usual) >= 0).all() or not self.is_given
+        return levels[is_left], counts[is_left]
+
+    @cached_property
+    def typical(self) -> int:
+        """The point that `gap` and `rest` are compared with: the mode, or the median's edge."""
+        if self.cells.by_level:
+            return int(np.argmax(self.weights))
+        median = np.searchsorted(np.cumsum(self.weights), self.weights.sum() / 2)
+        return int(self.cells.edges[median])
+
+    def locate(self, coordinates: Floats) -> Ints:
+        cell = self.cells.locate(coordinates)
+        if len(self.unplotted[0]):
+            cell[(cell < 0) & np.isfinite(coordinates)] = self.rest
+        if self.feature.summary.n_missing:
+            cell[np.isnan(coordinates)] = self.gap
+        return cell
+
+    def visits(self, cell: Ints, n_sampled: int) -> Ints:
+        """Rows by the points that they are moved to. The first is where a row starts."""
+        cells = self.cells
+        if not cells.by_level:
+            by_cell = cells.edges[cells.ends]
+        elif self.is_chain:
+            own = np.arange(len(cells))[:, None]
+            by_cell = np.hstack([own, 1 - own if len(cells) == 2 else cells.ends[:, ::2]])
+        else:
+            is_level = (cell >= 0) & (cell < len(cells))
+            moved = (cell[:, None] + self._offsets(cell, n_sampled)) % len(cells)
+            return np.where(is_level[:, None], np.column_stack([cell, moved]), self.typical)
+        others = np.full((3, by_cell.shape[1]), self.typical)
+        return np.concatenate([by_cell, others]).take(cell, 0)
+
+    def change(self, coordinates: Floats, cell: Ints, visits: Ints) -> Change:
+        """A row of `gap` or `rest` ends at its own value."""
+        settings = self.cells.points[visits]
+        np.copyto(settings[:, -1], coordinates, where=cell >= self.gap)
+        return Change((self.feature.position,), settings[..., None])
+
+    def fill(self, rows: Ints, cell: Ints) -> tuple[Ints, Ints]:
+        """More rows, and their cells, where a sample has too few.
+
+        A cell that is thin in the whole table borrows the rows nearest to it. If it is empty, they
+        give its step, since 0 would be an effect that the model does not have.
+        """
+        in_table = np.append(self.weights, self.feature.summary.n_missing)
+        enough = np.minimum(in_table, THIN_ROWS)
+        lacking = np.flatnonzero(tally(cell, self.gap + 1) < enough)
+        thin = np.flatnonzero(self.weights < (1 if self.cells.by_level else THIN_ROWS))
+        more, cells = [self._rows_of_unseen_levels(rows)], [self.rest]
+        if len(lacking) or len(thin):
+            coordinates = self.feature.coordinates()
+            everyone = self.locate(coordinates)
+            candidates = np.setdiff1d(np.flatnonzero(np.isin(everyone, lacking)), rows)
+            candidates = np.random.default_rng(self.seed).permutation(candidates)
+            more += [candidates[everyone[candidates] == each][:SPARSE_ROWS] for each in lacking]
+            if len(thin):
+                finite = np.flatnonzero(np.isfinite(coordinates))
+                by_value = finite[np.argsort(coordinates[finite], kind="stable")]
+                starts = self.cells.points[self.cells.edges[thin]]
+                places = coordinates[by_value].searchsorted(starts, "right") - SPARSE_ROWS // 2
+                places = places.clip(0, max(0, len(by_value) - SPARSE_ROWS))
+                for each, place in zip(thin, places, strict=True):
+                    nearest = by_value[place : place + SPARSE_ROWS]
+                    more.append(nearest[everyone[nearest] != each])
+            cells += [*lacking, *thin]
+        return np.concatenate(more), np.repeat(cells, [len(each) for each in more])
+
+    def _rows_of_unseen_levels(self, rows: Ints) -> Ints:
+        """One for each level of `rest` that a sample lacks, unless that would outweigh it."""
+        levels = self.unplotted[0]
+        if not 0 < len(levels) <= len(rows):
+            return rows[:0]
+        level = level_index(levels, self.feature.coordinates())
+        unseen = np.flatnonzero((tally(level[rows], len(levels)) == 0)[level] & (level >= 0))
+        return unseen[np.unique(level[unseen], return_index=True)[1]]
+
+    def _offsets(self, cell: Ints, n_sampled: int) -> Ints:
+        """Rows by how many levels further on each of their partners is.
+
+        A level's rows take turns through all the other levels, so that many pairs are measured.
+        """
+        n_others = len(self.cells) - 1
+        wanted = -(-SWAPS_PER_LEVEL * len(self.cells) // n_sampled)
+        n_partners = min(max(2, wanted), MOST_PARTNERS, n_others)
+        turn = np.zeros(len(cell), dtype=np.intp)
+        if n_partners < n_others:
+            # Shuffled, or the turns could fall in step with a cycle in the table, such as hours.
+            order = np.random.default_rng(self.seed).permutation(len(cell))
+            order = order[np.argsort(cell[order].astype(np.int16), kind="stable")]
+            sizes = np.bincount(cell + 1)
+            turn[order] = np.arange(len(cell)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        return 1 + (turn[:, None] * n_partners + np.arange(n_partners)) % n_others

@@ -1,0 +1,49 @@
+"""Where a numeric feature's curve is measured: at the bins' edges, and inside wide bins."""
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.data.feature import Feature
+from shandy.data.grids import spaced_values
+
+MOST_STEPS = 24
+"""Into how many steps a bin is cut, at most."""
+WIDE = 2
+"""A bin is wide from this many times an equal share of the axis."""
+WIDE_IN_PAIR = 10
+"""A surface pays for each point many times over."""
+NARROW_SHARE = 0.1
+"""Under this share of the axis, a straight line looks right."""
+LOPSIDED = 4
+"""A bin this many times wider than its neighbours has its rows bunched at one end."""
+
+
+def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -> Floats:
+    """Values of the column at which to measure between the edges. ``bins`` is the number asked."""
+    values, counts = feature.distinct()
+    starts, stops = values.searchsorted(edges[:-1], "right"), values.searchsorted(edges[1:])
+    if len(values) <= bins + 1:
+        return np.setdiff1d(values, edges)
+    below = np.append(0, counts.cumsum())
+    inside = below[stops] - below[starts]
+    widths = np.diff(edges / 2)
+    shares = widths / widths.sum()
+    wide = (WIDE_IN_PAIR if in_pair else WIDE) / bins
+    # A small table has few values in a tail, and each costs relatively more to measure.
+    along_axis = 16 if in_pair else np.clip(below[-1] / 50, 16, 2 * MOST_STEPS)
+    steps = np.where(shares >= max(wide, NARROW_SHARE), np.ceil(along_axis * shares), 1)
+    # Of equal widths, one bin may hold nearly every row.
+    steps[2 * inside > below[-1]] = bins
+    if not in_pair and len(widths) > 1:
+        beside = np.pad(widths, 1, mode="reflect")
+        is_lopsided = widths > LOPSIDED * np.minimum(beside[:-2], beside[2:])
+        steps = np.maximum(steps, np.where(is_lopsided, MOST_STEPS // 3, 1))
+    # The edges that ties have merged come back as points, for the rows that are not tied.
+    steps += (bins - len(widths)) * inside // max(1, inside.sum())
+    found = [np.empty(0)]
+    for at in np.flatnonzero((steps > 1) & (inside > 0)):
+        own = slice(starts[at], stops[at])
+        between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
+        size = int(min(steps[at], MOST_STEPS)) + 1
+        found.append(spaced_values(between, np.concatenate([[0], counts[own], [0]]), size)[1:-1])
+    return np.concatenate(found)
