@@ -18,6 +18,7 @@ export interface Surface {
 export interface Curve {
   feature: number;
   axis: Axis;
+  edges: number[];
   title: string;
   values: Float64Array;
   lower: Float64Array;
@@ -33,6 +34,7 @@ export interface Curve {
 export interface AleView {
   curve: Curve | null;
   surface: Surface | null;
+  bins: number;
   notes: string[];
 }
 

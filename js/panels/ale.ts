@@ -1,5 +1,6 @@
 import { card, notes } from "../lib/card";
 import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { CurveView } from "../views/curve";
 import { effectChart } from "./effects";
@@ -53,5 +54,6 @@ export function alePanel(store: Store): HTMLElement {
       if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName: "rest" });
     },
   );
-  return element;
+  pending(store, view.surface.front, "ale_marks");
+  return pending(store, element, "ale");
 }

@@ -152,7 +152,8 @@ export class CurveView {
             const middle = (edges[bin] + edges[bin + 1]) / 2;
             const [a, b] = [Math.floor(middle), Math.ceil(middle)];
             return (
-              sparse[bin] > 0 && dot((xs[a] + xs[b]) / 2, (values[a] + values[b]) / 2, "hollow", 2.4)
+              sparse[bin] > 0 &&
+              dot((xs[a] + xs[b]) / 2, (values[a] + values[b]) / 2, "hollow", 2.4)
             );
           }),
         ];
@@ -175,6 +176,9 @@ export class CurveView {
       line(pdp, "pdp"),
       main,
       hasMissing && dot(box.missing, missing, own?.points.length === 0 ? "row" : "mean"),
+    );
+    fill(
+      this.surface.front,
       line(marks?.rest, "mean thin dashed", slot * 0.7),
       line(marks?.selected, "selected", -slot * 0.7),
       own &&

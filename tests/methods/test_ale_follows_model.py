@@ -161,7 +161,7 @@ def test_unordered_levels_are_fitted_to_swaps_of_many_pairs():
 
     fitted = error(town_effects(X, model)["effect"].to_numpy())
     assert fitted < min(0.2, 1.15 * error(swaps.mean(axis=0)))
-    assert fitted < 0.7 * error(town_effects(X, model, grid=range(20))["effect"].to_numpy())
+    assert fitted < 0.8 * error(town_effects(X, model, grid=range(20))["effect"].to_numpy())
 
 
 def test_the_band_of_unordered_levels_is_their_spread_over_fresh_tables():

@@ -15,7 +15,7 @@ from shandy.data.feature import Feature
 from shandy.data.grids import bin_index, level_index, plotted_levels, quantile_edges, uniform_edges
 from shandy.data.table import Table
 from shandy.methods.ale.kinship import order_by_similarity
-from shandy.methods.ale.parameters import MAX_BINS, AleAllParameters
+from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
 from shandy.methods.ale.points import inner_points
 
 ROOM_FOR_LEVELS = 100
@@ -55,7 +55,10 @@ class Cells:
         edges = cut(feature, bins)
         if len(edges) < 2:
             return cls(edges, np.arange(len(edges)), True)
-        points = np.sort(np.append(edges, inner_points(feature, edges, bins, in_pair=in_pair)))
+        inner = feature.distinct()[0]
+        if len(inner) > 1 + (bins if in_pair else parameters.bins or USUAL_BINS):
+            inner = inner_points(feature, edges, bins, in_pair=in_pair)
+        points = np.union1d(edges, inner)
         return cls(points, points.searchsorted(edges), False)
 
     def __len__(self) -> int:

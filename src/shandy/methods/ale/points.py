@@ -22,8 +22,6 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     """Values of the column at which to measure between the edges. ``bins`` is the number asked."""
     values, counts = feature.distinct()
     starts, stops = values.searchsorted(edges[:-1], "right"), values.searchsorted(edges[1:])
-    if len(values) <= bins + 1:
-        return np.setdiff1d(values, edges)
     below = np.append(0, counts.cumsum())
     inside = below[stops] - below[starts]
     widths = np.diff(edges / 2)

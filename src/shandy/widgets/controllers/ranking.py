@@ -65,9 +65,12 @@ class RankingController(TableController[RankingSettings]):
                 "note": note if is_done else "Ranking…",
             }
 
-        for start in range(0, len(waiting), AT_A_TIME):
+        start = 0
+        while start < len(waiting):
             yield Progress(start / len(waiting), view(is_done=False))
-            some = waiting[start : start + AT_A_TIME]
+            # As many as fit in a step, since each group pays for a few calls to the model.
+            fitting = model.runner.pace.size // (2 * min(size, table.n_rows))
+            some = waiting[start : start + max(AT_A_TIME, fitting)]
             steps = compute_ale_all(
                 self.session.subject, parameters, [table.names[at] for at in some]
             )
@@ -75,6 +78,7 @@ class RankingController(TableController[RankingSettings]):
                 steps, start / len(waiting), (start + len(some)) / len(waiting)
             )
             known.update({at: effects[table.names[at]] for at in some})
+            start += len(some)
         return view(is_done=True)
 
 
