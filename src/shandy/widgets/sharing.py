@@ -89,7 +89,14 @@ def _finishing(session: Session, *slots: str) -> Steps[None]:
 
 def _status(session: Session) -> Any:
     status = exchange.status(session, exchange.browser_values(session))
-    return {**status, "stale": [], "has_work": False, "notice": None, "offline": True}
+    return {
+        **status,
+        "pending": {},
+        "stale": [],
+        "has_work": False,
+        "notice": None,
+        "offline": True,
+    }
 
 
 class _TableExport:
@@ -182,11 +189,7 @@ class _TableExport:
             ranking = views["ranking"]
             page.add(
                 {},
-                {
-                    "ranking": ranking
-                    if is_live
-                    else shared_ranking(ranking, getattr(ranker, "effects", {}), terms)
-                },
+                {"ranking": ranking if is_live else shared_ranking(ranking, ranker.effects, terms)},
             )
         if lister := self._controller(RowsController):
             columns = terms.columns if terms.hides_columns else terms.columns[:MOST_COLUMNS]

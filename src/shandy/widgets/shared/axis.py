@@ -1,7 +1,7 @@
 """A feature's axis without the values that only a few rows have."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from shandy.widgets import wire
 from shandy.widgets.payloads.axes import axis_view, places
 
 POOL = "(rare levels)"
-MOST_STEPS = 150
+CURVE_STEPS = 150
 TIME_UNITS = (86_400_000, 3_600_000, 60_000, 1000)
 
 
@@ -36,8 +36,11 @@ class SharedAxis:
     owners: Ints | None = None
 
     @classmethod
-    def of(cls, feature: Feature, axis: Axis, counts: Any = None) -> "SharedAxis":
-        """``counts`` are the rows behind each level, if those are not the whole table's."""
+    def of(
+        cls, feature: Feature, axis: Axis, counts: Any = None, steps: int = CURVE_STEPS
+    ) -> "SharedAxis":
+        """``counts`` are the rows behind each level, if those are not the whole table's.
+        Round numbers divide the range into at most ``steps``."""
         view = axis_view(axis)
         if not len(axis):
             return cls(view, view["positions"], np.ones((1, 1)), np.zeros(1, np.intp))
@@ -48,7 +51,9 @@ class SharedAxis:
         if view["title"] != axis.title:  # it names the value that the positions start from
             view["title"] = f"{axis.title}, from its lowest"
             view["labels"] = [number_text(each) for each in view["positions"]]
-        return cls._of_numbers(view, own >= FEWEST, places(feature, axis, values), frequencies)
+        return cls._of_numbers(
+            view, own >= FEWEST, places(feature, axis, values), frequencies, steps
+        )
 
     @classmethod
     def _of_levels(cls, view: wire.Axis, counts: Floats) -> "SharedAxis":
@@ -58,7 +63,7 @@ class SharedAxis:
 
     @classmethod
     def _of_numbers(
-        cls, view: wire.Axis, is_common: np.ndarray, values: Floats, counts: Ints
+        cls, view: wire.Axis, is_common: np.ndarray, values: Floats, counts: Ints, steps: int
     ) -> "SharedAxis":
         live, named = view["positions"], dict[float, str]()
         if counts.sum() >= FEWEST:
@@ -69,7 +74,7 @@ class SharedAxis:
             is_inside = (live >= low) & (live <= high)
             named = {live[at]: view["labels"][at] for at in np.flatnonzero(is_common & is_inside)}
             if high > low and not (low in named and high in named and is_common[is_inside].all()):
-                step = _round_step(high - low, values, view["scale"])
+                step = _round_step((high - low) / steps, values, view["scale"])
                 common = np.array([*named, np.inf])
                 for point in step * np.arange(np.ceil(low / step), np.floor(high / step) + 1):
                     if np.abs(common - point).min() > step / 3:
@@ -96,23 +101,26 @@ class SharedAxis:
             return self.owners[live.astype(np.intp)]
         return np.rint(np.interp(live, self.points, np.arange(len(self)))).astype(np.intp)
 
-    def only(self, kept: Ints) -> "SharedAxis":
-        labels = [self.view["labels"][at] for at in kept]
-        view: wire.Axis = {**self.view, "positions": self.points[kept], "labels": labels}
-        return SharedAxis(view, self.live, self.weights[:, kept])
-
-    def cells(self, edges: Floats, counts: Floats) -> tuple[Ints, Ints]:
-        """For live bins or levels with these rows: the points that are edges of cells with
-        enough rows, and the cell that each live one went to, or -1."""
+    def binned(self, live_edges: Any, counts: Any) -> "Bins":
+        """Join the live bins, or levels, which have these rows, into ones with enough rows."""
         if self.owners is not None:
-            return np.arange(len(self)), self.owners
+            return Bins(self, np.arange(len(self)), self.owners, len(self))
         if len(self) < 2:
-            return np.arange(1), np.zeros(len(counts), np.intp)
-        moved = self.nearest(edges)
+            return Bins(self, np.arange(1), np.zeros(len(counts), np.intp), 1)
+        moved = self.nearest(self.live[live_edges])
         ends = np.union1d(moved, [0, len(self) - 1])
-        bins = np.searchsorted(ends[1:], moved[1:])
-        kept = pooled_runs(tally(bins, len(ends) - 1, counts))[0]
-        return ends[kept], np.searchsorted(kept[1:], bins, "right")
+        cells = np.searchsorted(ends[1:], moved[1:])
+        kept = pooled_runs(tally(cells, len(ends) - 1, counts))[0]
+        edges, cells = ends[kept], np.searchsorted(kept[1:], cells, "right")
+        # Where a bin had too few rows a curve goes straight, or it would show their own steps.
+        is_straight = np.isin(
+            np.searchsorted(edges[1:], np.arange(len(self))), cells[counts < FEWEST]
+        )
+        points = np.union1d(edges, np.flatnonzero(~is_straight))
+        labels = [self.view["labels"][at] for at in points]
+        view: wire.Axis = {**self.view, "positions": self.points[points], "labels": labels}
+        axis = SharedAxis(view, self.live, self.weights[:, points])
+        return Bins(axis, np.searchsorted(points, edges), cells, len(edges) - 1)
 
     def notes(self) -> list[str]:
         name = shorten(self.view["title"], 30)
@@ -124,15 +132,25 @@ class SharedAxis:
         return [f"Levels of {name} with under five rows are {fate}."]
 
 
+class Bins(NamedTuple):
+    """``edges`` are places on ``axis``. ``cells`` has the one of ``size`` that each live bin
+    went to, or -1."""
+
+    axis: SharedAxis
+    edges: Ints
+    cells: Ints
+    size: int
+
+
 def pooled_view(view: wire.Axis, counts: Floats) -> wire.Axis:
     labels = [label for label, count in zip(view["labels"], counts, strict=True) if count >= FEWEST]
     labels += [POOL] * (int(pooled_levels(counts).max()) + 1 - len(labels))
     return {**view, "positions": np.arange(float(len(labels))), "labels": labels}
 
 
-def _round_step(span: float, values: Floats, scale: str) -> float:
+def _round_step(least: float, values: Floats, scale: str) -> float:
     """1, 2 or 5 times a power of ten of a fitting unit; whole where all the values are."""
-    least, unit = span / MOST_STEPS, 1
+    unit = 1
     for each in (1,) if scale == "number" else (*TIME_UNITS, 1):
         if each <= least or not (values % each).any():
             least, unit = max(least, each), each
