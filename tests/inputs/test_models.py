@@ -250,6 +250,14 @@ def test_hard_labels_are_explained_as_yes_or_no_and_said_to_be():
         check(tags, "Predicted output 0 (1 or 0)", lambda rows: tags.predict(rows)[:, 0])
 
 
+def test_a_regressor_with_predict_proba_still_predicts_amounts():
+    class Net(Ridge):  # as skorch's regressors are
+        predict_proba = Ridge.predict
+
+    model = Net().fit(X, 0.5 + X.a / 100)
+    check(model, "Prediction", model.predict)
+
+
 def test_named_classes():
     model = LogisticRegression().fit(X, GRADE)
     names = ["low", "mid", "high"]

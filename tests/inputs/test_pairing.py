@@ -71,6 +71,12 @@ def test_labels_that_cannot_be_paired_are_not_guessed(model, y, names):
     assert "Worst" not in found["note"]
 
 
+def test_a_label_that_the_model_never_saw_is_mentioned():
+    found = table(EXACT, np.where(X.index == 3, 9, SPOILED))
+    assert wrong(found) == [7]
+    assert found["note"].startswith("Some labels in y are none of the model’s classes")
+
+
 @pytest.mark.parametrize("output", [(0, 2), (1, 0), (1, 2)])
 def test_each_target_is_compared_with_its_own_column(output):
     model = KNeighborsClassifier(1).fit(X, np.column_stack([2 - CODE, CODE]))

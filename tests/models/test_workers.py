@@ -9,8 +9,14 @@ from numpy.testing import assert_allclose
 import shandy
 
 
-@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
-def test_scikit_learns_config_reaches_workers_and_leaves_with_the_call(backend):
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing", "dask"])
+def test_scikit_learns_config_reaches_workers_and_leaves_with_the_call(backend, request):
+    if backend == "dask":
+        from distributed import Client
+
+        client = Client(processes=False, n_workers=2, protocol="inproc://", dashboard_address=None)
+        request.addfinalizer(client.close)
+
     def model(rows):
         return rows[:, 0] * (5 if sklearn.get_config()["transform_output"] == "pandas" else 1)
 

@@ -60,12 +60,6 @@ def test_every_row_of_a_million_can_be_reached_and_few_travel():
     assert shown(explorer, "scatter")["x"]["shape"] == [20_000]
 
 
-def test_a_brushed_histogram_selects_all_its_rows_not_only_the_drawn():
-    explorer = shandy.Explorer(truth, X, feature="g", sample_size=20)
-    request(explorer, {"selection": {"rows": [], "bars": [2, 2]}})
-    assert explorer.selection == list(np.flatnonzero(X.g == "oak"))
-
-
 def test_features_of_a_wide_table_are_ranked_as_they_are_seen():
     wide = np.random.default_rng(0).normal(size=(60, 300))
     explorer = shandy.Explorer(

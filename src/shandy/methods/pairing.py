@@ -13,6 +13,7 @@ from shandy.data.table import Table
 from shandy.models.outputs import SCORES, Outputs, TargetClass
 
 NO_MATCH = "y does not match the model’s outputs, so errors are unknown; {}."
+STRANGERS = "Some labels in y are none of the model’s classes, so their errors are unknown."
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,11 @@ class Pairing:
     classes: Ints | None = None
     """For each of the target's distinct values, its place among the rivals, or -1."""
     doubt: str = ""
-    """Why errors are unknown, if they are."""
+    """Why some or all errors are unknown, if they are."""
+
+    @property
+    def has_errors(self) -> bool:
+        return self.classes is not None or (self.target is not None and not self.doubt)
 
     def true_classes(self, rows: Ints) -> Ints:
         if self.target is None or self.classes is None:
@@ -87,7 +92,7 @@ def _pair_classes(target: Feature, outputs: Outputs, output: int) -> Pairing:
     fewest = min((each.count(-1) for each in found), default=0)
     best = [each for each in found if each.count(-1) == fewest]
     if len(best) == 1:
-        return Pairing(target, np.array(best[0], dtype=np.intp))
+        return Pairing(target, np.array(best[0], dtype=np.intp), STRANGERS if fewest else "")
     classes = shorten(", ".join(map(str, namings[-1])))
     cure = f"the model’s classes are {classes}: give their labels in y as output_names, in order"
     if best:

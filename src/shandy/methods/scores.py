@@ -7,7 +7,6 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.memo import fingerprint
 from shandy.core.steps import Steps, part
-from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.pairing import Pairing, pair
 from shandy.models.outputs import Outputs
@@ -38,10 +37,6 @@ class Scores:
             leaders=self.leaders[places],
             errors=self.errors[places],
         )
-
-
-def target_of(targets: Table, output: int) -> Feature:
-    return targets.features[min(output, len(targets.features) - 1)]
 
 
 def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int) -> Steps[Scores]:

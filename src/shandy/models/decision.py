@@ -40,8 +40,8 @@ class Decision:
         """The inputs that only `predict` can settle."""
         if self.is_opaque or len(self.targets) != 1:
             return np.full(len(standings), self.is_opaque)
-        is_near = standings >= standings.max(axis=1, keepdims=True) - CLOSE
-        return np.asarray(is_near.sum(axis=1) > 1)
+        by_class = np.ascontiguousarray(standings.T)  # NumPy reduces short rows slowly
+        return np.asarray((by_class >= by_class.max(axis=0) - CLOSE).sum(axis=0) > 1)
 
     def indicators(self, labels: Any, size: int) -> Floats:
         """Inputs by outputs: 1 where `predict` named the output. A row may name none."""

@@ -82,7 +82,7 @@ class RowsController(ScoringController[RowsSettings]):
 
     def jobs(self) -> list[Job]:
         keys = tuple(key for key in keys_of("rows", RowsSettings) if key != "rows.page")
-        self._order = Job("order", (*keys, "selection"), self._sort)
+        self._order = Job("order", (*keys, "selection", "brush.asked"), self._sort)
         return [
             Job("worst", TABLE_KEYS, self._find_worst),
             self._order,
@@ -136,9 +136,8 @@ class RowsController(ScoringController[RowsSettings]):
         parameters, table = self.parameters, self.table
         sort, descending = parameters.sort, parameters.descending
         pairing, scores = pair(self.targets, self.outputs, self.output), None
-        has_errors = self.targets is not None and not pairing.doubt
-        if sort is None or (sort == ERROR and not has_errors):
-            sort, descending = (ERROR, True) if has_errors else (POSITION, False)
+        if sort is None or (sort == ERROR and not pairing.has_errors):
+            sort, descending = (ERROR, True) if pairing.has_errors else (POSITION, False)
         try:
             rows = self._matches()
         except ShandyError as refusal:  # an unfinished search is no reason for an alarm

@@ -49,7 +49,7 @@ def table_cells(
         add(PREDICTION, f"{letter}({name})", _aligned(scores.predictions, 1))
     else:
         add(PREDICTION, "Predicted", _aligned(scores.predictions))
-        if target:
+        if scores.pairing.has_errors:
             add(ERROR, "Error", _aligned(scores.errors))
     for position in features:
         add_feature(position, table.features[position].title, table.features[position])
