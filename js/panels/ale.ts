@@ -41,17 +41,23 @@ export function alePanel(store: Store): HTMLElement {
     remarks.element,
   );
   store.watch(
-    () => [store.get("ale"), store.get("ale_marks"), store.value<boolean>("ale.spread")],
-    (ale, marks, hasSpread) => {
+    () => [
+      store.get("ale"),
+      store.get("ale_marks"),
+      store.value<boolean>("ale.spread"),
+      !!store.get("selected")?.among,
+    ],
+    (ale, marks, hasSpread, isAmongDrawn) => {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
       setTitle(
         second
           ? `How do ${first?.title} and ${second.title} interact?`
-          : `How does ${first?.title} act on average?`,
+          : `How does ${first?.title ?? "this feature"} act on average?`,
         "ALE",
       );
       remarks.show(ale?.notes ?? []);
-      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName: "rest" });
+      const restName = isAmongDrawn ? "other drawn rows" : "rest";
+      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName });
     },
   );
   pending(store, view.surface.front, "ale_marks");

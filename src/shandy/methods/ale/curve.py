@@ -47,7 +47,8 @@ class LocalEffects:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.cell[self.is_own], minlength=len(self.cells))
+        own = self.cell if self.is_own.all() else self.cell[self.is_own]
+        return np.bincount(own, minlength=len(self.cells))
 
     @property
     def values(self) -> Floats:
@@ -82,11 +83,6 @@ class LocalEffects:
     def _values_of(self, times: Ints, shares: Floats) -> Floats:
         """With each row counted so many times, which makes these shares of the cells."""
         raise NotImplementedError
-
-    @cached_property
-    def _times(self) -> Ints:
-        """How often each row counts in the curve: a borrowed one only in an empty cell."""
-        return np.asarray(self.is_own | (self.counts == 0)[self.cell], np.intp)
 
 
 def t_quantile(parts: Floats, freedom: Floats | Ints) -> Floats:

@@ -153,9 +153,10 @@ def _no_effect(model: TableModel, output: int, plan: Plan, rows: Ints) -> AleRes
 def _summarise(
     model: TableModel, output: int, plan: Plan, moves: Moves, plotted: Moves, insides: list[Inside]
 ) -> AleResult:
-    gaps, rest = (moves.where(moves.cell == each) for each in (plan.gap, plan.rest))
-    gap_effects = gaps.effects[:, -1]
-    rest_effects, rest_weights, unplotted = _unplotted(plan, rest)
+    gap_effects = np.empty(0)
+    if plan.feature.summary.n_missing:
+        gap_effects = moves.where(moves.cell == plan.gap).effects[:, -1]
+    rest_effects, rest_weights, unplotted = _unplotted(plan, moves)
     local = _local_effects(plan, plotted, insides, unplotted)
     values, margin = local.values, local.margin()
     start = values[plan.typical]
@@ -208,9 +209,10 @@ def _local_effects(
 
 def _unplotted(plan: Plan, moves: Moves) -> tuple[Floats, Floats, Unplotted]:
     """The mean effect and the weight of each level that is measured but not plotted."""
-    if not len(moves.rows):
+    levels, counts = plan.unplotted
+    if not len(levels) or not len((moves := moves.where(moves.cell == plan.rest)).rows):
         return np.empty(0), np.empty(0), Unplotted()
-    (levels, counts), effects = plan.unplotted, moves.effects[:, -1]
+    effects = moves.effects[:, -1]
     level = level_index(levels, moves.coordinates)
     sizes = tally(level, len(levels))
     means = tally(level, len(levels), effects) / np.maximum(sizes, 1)

@@ -28,14 +28,14 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     shares = widths / widths.sum()
     wide = (WIDE_IN_PAIR if in_pair else WIDE) / bins
     # A small table has few values in a tail, and each costs relatively more to measure.
-    along_axis = 16 if in_pair else np.clip(below[-1] / 50, 16, 2 * MOST_STEPS)
+    along_axis = 16 if in_pair else min(max(below[-1] / 50, 16), 2 * MOST_STEPS)
     steps = np.where(shares >= max(wide, NARROW_SHARE), np.ceil(along_axis * shares), 1)
     # Of equal widths, one bin may hold nearly every row.
     steps[2 * inside > below[-1]] = bins
     if not in_pair and len(widths) > 1:
-        beside = np.pad(widths, 1, mode="reflect")
+        beside = np.concatenate([widths[1:2], widths, widths[-2:-1]])
         is_lopsided = widths > LOPSIDED * np.minimum(beside[:-2], beside[2:])
-        steps = np.maximum(steps, np.where(is_lopsided, MOST_STEPS // 3, 1))
+        steps = np.maximum(steps, np.where(is_lopsided, along_axis // 3, 1))
     # The edges that ties have merged come back as points, for the rows that are not tied.
     steps += (bins - len(widths)) * inside // max(1, inside.sum())
     found = [np.empty(0)]
@@ -44,4 +44,10 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
         between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
         size = int(min(steps[at], MOST_STEPS)) + 1
         found.append(spaced_values(between, np.concatenate([[0], counts[own], [0]]), size)[1:-1])
+        # A model often jumps between a value that most rows share, such as 0, and the next.
+        found += [
+            values[beside_tie : beside_tie + 1]
+            for tie, beside_tie in ((own.start - 1, own.start), (own.stop, own.stop - 1))
+            if counts[tie] > inside[at]
+        ]
     return np.concatenate(found)

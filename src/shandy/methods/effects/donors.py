@@ -23,7 +23,8 @@ def donor_values(table: Table, n_read: int, size: int, seed: int) -> tuple[Float
     order = rng.permutation(size)
     places = ((bounds[:-1] + bounds[1:]) / 2)[order] * len(rows)
     donors = np.empty((size, len(table.features)))
-    for feature, column in zip(table.features, table.points(rows).T, strict=True):
+    for feature in table.features:
+        column = feature.coordinates(rows)
         values, counts = np.unique(column, return_counts=True)
         if np.isnan(values[-1]):  # sorting may change the bits that say which kind of gap it is
             values[-1] = column[np.isnan(column).argmax()]
@@ -37,7 +38,7 @@ def donor_values(table: Table, n_read: int, size: int, seed: int) -> tuple[Float
                 place = counts[:-1].cumsum().searchsorted(min(counts[-1], counts[:-1].sum() / 2))
                 line = np.insert(line[:-1], place, line[-1])
         # Each column runs either way, so that the moves of a group do not all add up or cancel.
-        line = line[:: rng.choice((-1, 1))]
+        line = line[::-1] if rng.random() < 0.5 else line
         donors[:, feature.position] = values[line[counts[line].cumsum().searchsorted(places)]]
     return donors, np.diff(bounds)[order]
 

@@ -50,7 +50,7 @@ class AleController(TableController[AleSettings]):
             self._curve,
             Job(
                 "ale_marks",
-                (*POINT_KEYS, "selection", "brush.among"),
+                (*POINT_KEYS, "selection", "brush.among", "brush.asked"),
                 self._current_marks,
                 after=self._curve,
             ),
@@ -86,7 +86,8 @@ class AleController(TableController[AleSettings]):
             (marks,) = yield from self.marks([Focus.current(self.table, settings)])
         if settings["selection"] and result.local is not None and len(result.values):
             marks["selected"], marks["rest"] = (
-                _at_same_level(each, result) for each in result.compare(settings["selection"])
+                _at_same_level(each, result)
+                for each in result.compare(settings["selection"], settings.get("brush.among"))
             )
         return marks
 
