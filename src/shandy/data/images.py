@@ -1,6 +1,7 @@
 """The user's images: the arrays that the model gets, and the pictures that people see."""
 
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,10 +27,19 @@ IMAGENET_STD = np.array([0.229, 0.224, 0.225])
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    """``pixels`` keeps the user's shape and dtype."""
+    """``pixels`` keeps the user's shape, and the user's ``dtype`` if NumPy has it."""
 
     pixels: NDArray[Any]
     is_tensor: bool = False
+    dtype: Any = None
+
+    def as_given(self, stack: NDArray[Any]) -> Any:
+        """Arrays like ``pixels``, as the user's kind of array and in its dtype."""
+        if not self.is_tensor:
+            return stack.astype(self.dtype or stack.dtype, copy=False)
+        import torch
+
+        return torch.from_numpy(stack).to(self.dtype)
 
     @property
     def nbytes(self) -> int:
@@ -41,7 +51,7 @@ class Image:
 
     @cached_property
     def key(self) -> bytes:
-        return fingerprint(self.pixels) + self.pixels.dtype.str.encode()
+        return fingerprint(self.pixels) + f"{self.pixels.dtype.str} {self.dtype}".encode()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -151,24 +161,36 @@ def _is_one_image(source: Any) -> bool:
 
 def _open(item: Any, enough_side: int | None = None) -> Image:
     """``enough_side`` lets a JPEG file be decoded at a fraction of its size."""
-    is_tensor = hasattr(item, "detach")
     if isinstance(item, str | os.PathLike):
-        pixels = _read(Path(item).expanduser(), enough_side)
+        image = Image(_read(Path(item).expanduser(), enough_side))
     elif hasattr(item, "getbands"):
-        pixels = _upright_pixels(item)
+        image = Image(_upright_pixels(item))
     else:
-        pixels = np.array(item.detach().cpu().numpy() if is_tensor else item, order="C")
-    if pixels.dtype.kind not in "biuf" or pixels.ndim not in (2, 3) or not pixels.size:
-        raise InputTypeError(
-            f"An array of shape {pixels.shape} and dtype {pixels.dtype} is no image; pass numbers "
-            "shaped height by width, with any channels first or last."
+        image = _copy(
+            item if hasattr(item, "shape") and hasattr(item, "dtype") else np.asarray(item)
         )
-    image = Image(pixels, is_tensor)
-    _check_size(*image.size)
+    pixels = image.pixels
     if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
         raise ShandyError("The image has NaN or infinite pixels; fill them in first.")
     pixels.flags.writeable = False
     return image
+
+
+def _copy(array: Any) -> Image:
+    shape, is_tensor = tuple(array.shape), hasattr(array, "detach")
+    if len(shape) in (2, 3) and 0 not in shape:
+        _check_size(*Image(np.broadcast_to(0, shape)).size)
+        # NumPy has no bfloat16 or float8 of its own, and float32 holds their values exactly.
+        is_narrow = re.search("bfloat|float8", str(array.dtype))
+        values = array.detach().cpu() if is_tensor else array
+        values = (values.float() if is_narrow else values).numpy() if is_tensor else values
+        pixels = np.array(values, np.float32 if is_narrow else None, order="C")
+        if pixels.dtype.kind in "biuf":
+            return Image(pixels, is_tensor, array.dtype if is_narrow or is_tensor else None)
+    raise InputTypeError(
+        f"An array of shape {shape} and dtype {array.dtype} is no image; pass numbers "
+        "shaped height by width, with any channels first or last."
+    )
 
 
 def _check_size(height: int, width: int) -> None:

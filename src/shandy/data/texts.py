@@ -3,12 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import InputTypeError, ShandyError, shorten
@@ -17,14 +18,17 @@ from shandy.data.instances import by_position, item_at
 Span: TypeAlias = tuple[int, int]
 
 MAX_CHARACTERS = 200_000
+_UTF32 = "utf-32-le", "surrogatepass"
 
+# \X alone would count back through a whole run of flags for each one.
+GRAPHEME = r"(?>\p{Regional_Indicator}{1,2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*|\X)"
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+LETTERS = rf"(?:(?=[\w--{UNSPACED}--\p{{Katakana}}--\p{{M}}--\p{{Cf}}])\X)++"
 WORD = rf"""
-    (?=\p{{Extended_Pictographic}}|\p{{Regional_Indicator}}|[0-9\#*]\uFE0F?\u20E3) \X
+    (?=\p{{Extended_Pictographic}}|\p{{Regional_Indicator}}|[0-9\#*]\uFE0F?\u20E3) {GRAPHEME}
   | (?:(?=[\p{{Katakana}}ーｰ])\X)+
   | \p{{Logical_Order_Exception}}? (?=[{UNSPACED}&&\w])\X      # a Thai vowel may lead its consonant
-  | (?P<letters>(?:(?=[\w--{UNSPACED}--\p{{Katakana}}--\p{{M}}--\p{{Cf}}])\X)+)
-    (?:(?:['’\u00AD\u05F3\u05F4] | (?<=\d)[.,](?=\d)) (?&letters))*      # don't, 1,000.50
+  | {LETTERS} (?:(?:['’\u00AD\u05F3\u05F4] | (?<=\d)[.,](?=\d)) {LETTERS})*+   # don't, 1,000.50
   | \X (*SKIP)(*FAIL)
 """
 
@@ -58,6 +62,7 @@ class Words:
     text: str
     spans: Ints
     names: tuple[str, ...]
+    _spelt: dict[str | None, tuple[NDArray[np.uint32], Ints]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, text: str, spans: list[Span], *, by_position: bool) -> "Words":
@@ -70,28 +75,33 @@ class Words:
 
     def variants(self, masks: Bools, mask_token: str | None) -> list[str]:
         """For each mask, the text with only the features that it keeps."""
-        gaps, words, spaces = self._pieces
-        instead = [space + mask_token if mask_token else "" for space in spaces]
-        pieces = np.empty((len(masks), 2 * len(words) + 1), dtype=object)
-        pieces[:, ::2] = gaps
-        pieces[:, 1::2] = np.where(
-            masks[:, self.spans[:, 2]], np.array(words, object), np.array(instead, object)
-        )
-        texts = map("".join, pieces.tolist())
-        return list(texts) if self.text[0] == " " else [text.lstrip(" ") for text in texts]
+        codes, switches = self._characters(mask_token)
+        is_on = np.hstack([masks, ~masks, np.ones((len(masks), 1), dtype=bool)])
+        texts = [codes.compress(each.take(switches)).tobytes().decode(*_UTF32) for each in is_on]
+        return texts if self.text[0] == " " else [text.lstrip(" ") for text in texts]
 
-    @cached_property
-    def _pieces(self) -> tuple[list[str], list[str], list[str]]:
-        # Some tokenizers read a double space as a token, so a word takes a spare one with it.
-        text = self.text
-        gaps, words, spaces, done = [], [], [], 0
-        for start, end, _ in self.spans.tolist():
-            is_spare = text[done:start].endswith(" ") and not text[end : end + 1].strip()
-            gaps.append(text[done : start - is_spare])
-            words.append(text[start - is_spare : end])
-            spaces.append(" " * is_spare)
-            done = end
-        return [*gaps, text[done:]], words, spaces
+    def _characters(self, mask_token: str | None) -> tuple[NDArray[np.uint32], Ints]:
+        """The text with a token after each word, and what each of its characters is there for.
+
+        That is a feature being kept, a feature being hidden (counted on from the last), or neither.
+        """
+        if mask_token not in self._spelt:
+            text, count = self.text, len(self.names)
+            pieces, switches, done = [], [], 0
+            for start, end, feature in self.spans.tolist():
+                # Some tokenizers read a double space as a token, so a word takes a spare one along.
+                is_spare = text[done:start].endswith(" ") and not text[end : end + 1].strip()
+                token = " " * is_spare + mask_token if mask_token else ""
+                pieces += [text[done : start - is_spare], text[start - is_spare : end], token]
+                switches += [2 * count, feature, count + feature]
+                done = end
+            pieces.append(text[done:])
+            codes = np.frombuffer("".join(pieces).encode(*_UTF32), dtype="<u4")
+            self._spelt[mask_token] = (
+                codes,
+                np.repeat([*switches, 2 * count], list(map(len, pieces))),
+            )
+        return self._spelt[mask_token]
 
 
 def check_text(text: str) -> str:
@@ -142,6 +152,11 @@ def _token_spans(text: str, tokenizer: Any) -> Iterator[Span]:
         word = str(token).strip()
         if not word:
             continue
+        start = _pattern(r"\s*").match(text, done).end()
+        if text.startswith(word, start):
+            done = start + len(word)
+            yield start, done
+            continue
         # A tokenizer that skips words must not have "he" found inside "the".
         literal = regex.escape(word)
         nearby = regex.compile(
@@ -158,7 +173,7 @@ def _token_spans(text: str, tokenizer: Any) -> Iterator[Span]:
 
 
 def _whole_graphemes(text: str, spans: Iterable[Span]) -> list[Span]:
-    edges = [0, *(end for _, end in _matches(r"\X", text))]
+    edges = [0, *(end for _, end in _matches(GRAPHEME, text))]
     whole: list[Span] = []
     for start, end in sorted(spans):
         if not 0 <= start <= end <= len(text):
