@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.codecs import Values, as_series, as_values
 from shandy.data.kinds import OBJECT_NUMBERS, fits_float
@@ -229,6 +229,13 @@ class SparseSource(Source):
     def _by_column(self) -> Any:
         return self.data.tocsc()
 
+    @cached_property
+    def _is_flag(self) -> Bools:
+        """For each column, whether it stores only ones, and each once."""
+        columns = self._by_column
+        others = np.searchsorted(np.flatnonzero(columns.data != 1), columns.indptr)
+        return np.asarray((np.diff(others) == 0) & columns.has_canonical_format)
+
     @property
     def row_bytes(self) -> int:
         return int(16 * (self._by_row.nnz / self.n_rows + 1))
@@ -256,9 +263,10 @@ class SparseSource(Source):
 
     def ones(self, position: int) -> Ints | None:
         columns = self._by_column
-        stored = slice(columns.indptr[position], columns.indptr[position + 1])
-        if columns.has_canonical_format and (columns.data[stored] == 1).all():
-            return np.asarray(columns.indices[stored])
+        if self._is_flag[position]:
+            return np.asarray(
+                columns.indices[columns.indptr[position] : columns.indptr[position + 1]]
+            )
         return super().ones(position)
 
     def to_matrix(self, rows: Ints, columns: Ints | slice = ALL) -> Floats:

@@ -9,7 +9,7 @@ from shandy.core.rules import Choice, Flag, Rule, Seed, Whole, Workers
 RESPONSE_METHODS = {
     "auto": "Default",
     "predict_proba": "Probability",
-    "decision_function": "Log-odds or score",
+    "decision_function": "Link scale",
     "predict": "Prediction",
 }
 
@@ -28,7 +28,8 @@ class ModelParameters(Parameters):
         Choice(RESPONSE_METHODS),
         "Scale",
         "'auto' is predict_proba, else decision_function, else predict. 'decision_function' is "
-        "the model's own score, or the logit of its probabilities, clipped at 0.001 and 0.999.",
+        "the model's link scale: its margin or log-odds, or the log for a count, a cost or a "
+        "logged target.",
     )
     random_state: int = parameter(
         0, Seed(0, 2**32 - 1), "Seed", "Seeds all sampling. None draws a new seed."

@@ -63,10 +63,13 @@ class Donors:
             values[np.isnan(values)] = gaps
         return cls(values, np.array(sorted(range(len(keys)), key=keys.__getitem__)))
 
-    def differing(self, point: Floats) -> Ints:
-        """The features in which some donor differs from ``point``, in `order`."""
+    def differing(self, point: Floats, also: Ints | None = None) -> Ints:
+        """The features in which some donor differs from ``point``, and ``also``, in `order`."""
         ends = self.values[:, :, [0, -1]].reshape(len(point), -1)
-        return self.order[np.flatnonzero(~same(ends, point[:, None])[self.order].all(axis=1))]
+        differs = np.array(~same(ends, point[:, None]).all(axis=1))
+        if also is not None:
+            differs[also] = True
+        return self.order[differs[self.order]]
 
     def draw(self, samples: Ints, features: Ints, quantiles: Floats) -> Floats:
         """The values at these quantiles, for these samples of the sequence; they broadcast."""

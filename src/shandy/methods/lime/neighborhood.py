@@ -14,6 +14,7 @@ from shandy.data.feature import Feature
 from shandy.data.table import Table
 from shandy.methods.lime.donors import Donors, same
 from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.rare import Favored, RareValues
 from shandy.methods.lime.samples import SEEDED, Design, Label
 from shandy.methods.lime.sobol import (
     DIMENSIONS,
@@ -47,7 +48,11 @@ class Neighborhood:
     def __init__(self, table: Table, point: Floats, parameters: NeighborhoodParameters) -> None:
         self.table, self.point, self.parameters = table, point, parameters
         self.donors = Donors.of(table, parameters.random_state)
-        self.varied = self.donors.differing(point if self.is_about_row else self._first_donor)
+        self._rare = RareValues.of(table, self.donors, parameters.random_state)
+        self.favored: tuple[Favored, ...] = ()
+        self.varied = self.donors.differing(
+            point if self.is_about_row else self._first_donor, also=self._rare.features
+        )
         self.own = np.ones(len(self.varied))
         self.default_width = 0.75 * max(1, len(self.varied)) ** 0.5
 
@@ -60,6 +65,13 @@ class Neighborhood:
         """The features of the design's columns, then the rest."""
         order = self.donors.order
         return np.append(self.varied, order[~np.isin(order, self.varied, kind="table")])
+
+    @property
+    def rare(self) -> RareValues:
+        """The rare values of the features that are redrawn from their columns."""
+        is_redrawn = np.zeros(len(self.point), dtype=bool)
+        is_redrawn[self.varied] = self.own * self.is_drawn
+        return self._rare.only(np.flatnonzero(is_redrawn[self._rare.features]))
 
     def feature(self, column: int) -> Feature:
         return self.table.features[int(self.positions[column])]
@@ -91,15 +103,23 @@ class Neighborhood:
         is_kept, samples, columns, quantiles = self._redraws(rows)
         points = np.tile(self.point, (len(is_kept), 1))
         features = self.varied[columns]
-        drawn = self.donors.draw(rows.start + samples, features, quantiles)
+        drawn = self._redraw(rows.start + samples, features, quantiles)
         points.ravel()[samples * len(self.point) + features] = drawn
         return points, is_kept
+
+    def ratios(self, points: Floats, matrix: Matrix) -> Floats:
+        """What each drawn sample counts for, so that favouring rare values shifts no weight."""
+        ratios = np.ones(len(points))
+        for each in self.favored:
+            is_kept = matrix[:, (self.varied == each.feature).argmax()] * self.is_about_row
+            ratios *= np.where(is_kept, 1, each.ratios(points[:, each.feature]))
+        return ratios
 
     def encode(self, coordinates: Floats) -> Matrix:
         """The rows of the design for any values of the varied features."""
         return same(coordinates, self.point[self.varied])
 
-    def design(self, matrix: Matrix) -> Design:
+    def design(self, matrix: Matrix, ratios: Floats) -> Design:
         def build() -> Design:
             return Design(
                 matrix=np.asfortranarray(matrix),  # arithmetic on long columns is faster
@@ -107,10 +127,11 @@ class Neighborhood:
                 squared_distances=self._squared_distances(matrix),
                 blocks=np.arange(len(matrix)) % SCRAMBLES,
                 default_width=self.default_width,
+                base_weights=ratios if self.favored else None,
                 key=key,
             )
 
-        key = self._key(len(matrix))
+        key = None if self.favored else self._key(len(matrix))
         return build() if key is None else SEEDED.get(("design", key), build)
 
     def label(self, column: int) -> Label:
@@ -123,6 +144,20 @@ class Neighborhood:
 
     def notes(self, matrix: Matrix) -> list[str]:
         return []
+
+    def _redraw(self, samples: Ints, features: Ints, quantiles: Floats) -> Floats:
+        """The values at these quantiles of their columns, or of the favoured rows."""
+        drawn = self.donors.draw(samples, features, quantiles)
+        for each in self.favored:
+            is_own = np.broadcast_to(features == each.feature, drawn.shape)
+            own, rest = quantiles[is_own], 1 - each.share
+            lent = np.broadcast_to(samples, drawn.shape)[is_own]
+            drawn[is_own] = np.where(
+                own < rest,
+                self.donors.draw(lent, np.array(each.feature), own % rest / rest),
+                each.draw((own - rest) / each.share),
+            )
+        return drawn
 
     def _uniforms(self, rows: slice) -> Floats:
         return uniforms(self.parameters.random_state, len(self.varied), rows)

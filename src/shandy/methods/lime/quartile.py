@@ -1,5 +1,6 @@
 """The "quartile" neighbourhood: every feature is redrawn, and is in the row's bin or not."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,11 @@ from shandy.core.arrays import Floats
 from shandy.core.errors import shorten
 from shandy.methods.lime.donors import same
 from shandy.methods.lime.neighborhood import Matrix, Neighborhood
+from shandy.methods.lime.rare import RareValues
 from shandy.methods.lime.samples import Label
+
+MET_ROWS = 400
+"""The first samples all but surely meet every value of a table that is no longer."""
 
 
 class Quartile(Neighborhood):
@@ -26,6 +31,14 @@ class Quartile(Neighborhood):
         found = self.table.memo.get(("quartiles", self.parameters.random_state), find)
         return {column: edges for column, edges in enumerate(found) if len(edges)}
 
+    @property
+    def rare(self) -> RareValues:
+        rare = super().rare
+        if self.table.n_rows <= MET_ROWS:
+            return rare.only(np.arange(0))
+        # A bin is compared with the rest of its column, and either may be all rare values.
+        return replace(rare, shares=np.ones_like(rare.shares))
+
     def bins(self, coordinates: Floats) -> Floats:
         """Each value of the varied features as a number for its bin."""
         bins = np.array(coordinates.T, order="C")
@@ -37,7 +50,7 @@ class Quartile(Neighborhood):
 
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
         samples = np.arange(rows.start, rows.stop)[:, None]
-        coordinates = self.donors.draw(samples, self.varied, self._uniforms(rows))
+        coordinates = self._redraw(samples, self.varied, self._uniforms(rows))
         points = np.tile(self._first_donor, (len(samples), 1))
         points[:, self.varied] = coordinates
         return points, self.encode(coordinates)

@@ -4,10 +4,12 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
 from shandy.core.steps import Progress, Steps, part
+from shandy.methods.lime.first_samples import ask_first
 from shandy.methods.lime.linear import solve
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.patterns import weighted_products
 from shandy.methods.lime.quartile import Quartile
+from shandy.methods.lime.rare import Favored
 from shandy.methods.lime.regression import CHUNK_CELLS, invert, standard_errors
 from shandy.methods.lime.samples import kernel
 from shandy.methods.lime.sobol import SCRAMBLES
@@ -28,7 +30,8 @@ class QuartileRows:
     def __init__(self, model: TableModel, neighborhood: Quartile) -> None:
         self._model, self._neighborhood = model, neighborhood
         self._parameters = neighborhood.parameters
-        self._drawn: dict[int, tuple[Floats, Floats]] = {}
+        self._drawn: dict[tuple[int, int], tuple[Floats, Floats, Floats]] = {}
+        self._favored: dict[int, tuple[Favored, ...]] = {}
 
     @staticmethod
     def serves(parameters: NeighborhoodParameters, n_features: int) -> bool:
@@ -58,13 +61,13 @@ class QuartileRows:
             return np.vstack([first, (yield from part(self._weights(bins[half:], output), 0.5, 1))])
         own = np.column_stack([which for _, which in found]) + starts[:-1]
         weights, waiting = np.zeros(bins.shape), np.arange(len(bins))
-        is_in, outputs = np.empty((starts[-1], 0), dtype=bool), np.empty(0)
+        is_in, outputs, ratios = np.empty((starts[-1], 0), dtype=bool), np.empty(0), np.empty(0)
         sizes = self._neighborhood.sizes()
         for start, stop in zip([0, *sizes], sizes, strict=False):
             done = 1 - len(waiting) / len(bins)
             for rows in self._neighborhood.pieces(start, stop):
-                points, drawn = self._draw(rows)
-                answers = yield from part(self._model.predict(points, output), done, done)
+                drawn, answers, counts = yield from part(self._draw(rows, output), done, done)
+                ratios = np.append(ratios, counts)
                 matches = [
                     column == each[:, None] for column, each in zip(drawn.T, levels, strict=True)
                 ]
@@ -72,22 +75,32 @@ class QuartileRows:
             scaled, unit = unit_outputs(outputs)
             is_ready = np.full(len(waiting), stop == sizes[-1])
             if stop < sizes[-1] and self._parameters.n_samples is None:
-                is_ready = _are_steady(is_in, scaled, own[waiting])
+                is_ready = _are_steady(is_in, scaled, ratios, own[waiting])
             ready, waiting = waiting[is_ready], waiting[~is_ready]
             if len(ready):
-                weights[ready] = unit * self._fit(is_in, scaled, own[ready])
+                weights[ready] = unit * self._fit(is_in, scaled, ratios, own[ready])
             yield Progress(1 - len(waiting) / len(bins))
             if not len(waiting):
                 break
         return weights
 
-    def _draw(self, rows: slice) -> tuple[Floats, Floats]:
-        if rows.start not in self._drawn:
-            points = self._neighborhood.draw(rows)[0]
-            self._drawn[rows.start] = points, self._bins(points)
-        return self._drawn[rows.start]
+    def _draw(self, rows: slice, output: int) -> Steps[tuple[Floats, Floats, Floats]]:
+        """Some samples' bins, the model's answers, and what each sample counts for."""
+        model, neighborhood = self._model, self._neighborhood
+        if (rows.start, output) not in self._drawn:
+            if rows.start:
+                neighborhood.favored = self._favored[output]
+                points, matrix = neighborhood.draw(rows)
+                answers = yield from model.predict(points, output)
+            else:
+                first = yield from ask_first(model, neighborhood, output)
+                points, matrix, answers = first.points, first.matrix, first.answers[:, output]
+                self._favored[output] = neighborhood.favored
+            ratios = neighborhood.ratios(points, matrix)
+            self._drawn[rows.start, output] = self._bins(points), answers, ratios
+        return self._drawn[rows.start, output]
 
-    def _fit(self, is_in: Bools, outputs: Floats, own: Ints) -> Floats:
+    def _fit(self, is_in: Bools, outputs: Floats, ratios: Floats, own: Ints) -> Floats:
         """``is_in`` is bins by samples, and ``own`` says which bins are each row's."""
         n_columns, parameters = own.shape[1], self._parameters
         width = parameters.kernel_width or self._neighborhood.default_width
@@ -98,7 +111,8 @@ class QuartileRows:
             for total, bins in zip(sums, own, strict=True):
                 matrix = is_in[bins, some]
                 matches = matrix.view(np.uint8).sum(axis=0, dtype=np.uint8)
-                total += weighted_products(matrix, outputs[some], by_matches.take(matches))
+                weights = by_matches.take(matches) * ratios[some]
+                total += weighted_products(matrix, outputs[some], weights)
         gram, covariances, _ = _moments(sums)
         count = min(parameters.n_features or n_columns, n_columns)
         solution = solve(gram, covariances, np.ones(n_columns), count, parameters.penalty)
@@ -115,7 +129,7 @@ def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
     return gram, centred[:, :-1, -1] * varies, means
 
 
-def _are_steady(is_in: Bools, outputs: Floats, own: Ints) -> Bools:
+def _are_steady(is_in: Bools, outputs: Floats, ratios: Floats, own: Ints) -> Bools:
     """Without the kernel, one table of products per scramble serves every row."""
     n_bins, n_samples = is_in.shape
     by_scramble = np.zeros((SCRAMBLES, n_bins + 2, n_bins + 2))
@@ -124,6 +138,7 @@ def _are_steady(is_in: Bools, outputs: Floats, own: Ints) -> Bools:
         for scramble, total in enumerate(by_scramble):
             some = slice(start + scramble, start + size, SCRAMBLES)
             terms = np.vstack([is_in[:, some], outputs[some], np.ones(len(outputs[some]))])
+            terms *= np.sqrt(ratios[some])
             total += terms @ terms.T
     terms_of = np.hstack([own, np.tile([n_bins, n_bins + 1], (len(own), 1))])
     sums = by_scramble.sum(axis=0)[terms_of[:, :, None], terms_of[:, None, :]]
@@ -136,5 +151,5 @@ def _are_steady(is_in: Bools, outputs: Floats, own: Ints) -> Bools:
     np.put_along_axis(residual, own, -weights, axis=1)
     residual[:, -2], residual[:, -1] = 1, -intercepts
     pulls = np.take_along_axis((residual @ by_scramble).swapaxes(0, 1), terms_of[:, None], axis=2)
-    scores = (pulls[:, :, :-2] - pulls[:, :, -1:] * means[:, None, :-1]) / n_samples
+    scores = (pulls[:, :, :-2] - pulls[:, :, -1:] * means[:, None, :-1]) / ratios.sum()
     return are_steady(weights, standard_errors(scores @ inverse))

@@ -10,9 +10,11 @@ from shandy.core.arrays import Bools, Floats
 from shandy.core.memo import fingerprint
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table import Table
+from shandy.methods.lime.first_samples import ask_first
 from shandy.methods.lime.neighborhood import Matrix, Neighborhood
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.quartile import Quartile
+from shandy.methods.lime.rare import Favored
 from shandy.methods.lime.samples import Design, Label, Samples
 from shandy.methods.lime.slopes import Gaussian, Nearest, Uniform
 from shandy.methods.lime.steadiness import is_steady
@@ -40,6 +42,7 @@ class Answers:
     design: Design
     outputs: Floats
     is_steady: bool
+    favored: tuple[Favored, ...]
 
     def samples(self, neighborhood: Neighborhood) -> Samples:
         matrix, names = self.design.matrix, neighborhood.table.names
@@ -87,6 +90,7 @@ def ask_until_steady(
     found: Answers | None = runner.memo.find(key)
     if found is None:
         found = runner.memo.keep(key, (yield from _ask(model, neighborhood, draft)))
+    neighborhood.favored = found.favored
     return found
 
 
@@ -94,43 +98,32 @@ def _ask(
     model: TableModel, neighborhood: Neighborhood, draft: Callable[[Answers], object] | None
 ) -> Steps[Answers]:
     parameters, sizes = neighborhood.parameters, neighborhood.sizes()
+    first = yield from part(ask_first(model, neighborhood), 0, sizes[0] / sizes[-1])
+    output = first.output
     matrices: list[Matrix] = []
     outputs: list[Floats] = []
+    ratios: list[Floats] = []
     for start, stop in zip([0, *sizes], sizes, strict=False):
         for rows in neighborhood.pieces(start, stop):
-            points, matrix = neighborhood.draw(rows)
-            stretch = rows.start / sizes[-1], rows.stop / sizes[-1]
-            if not outputs:
-                steps = _ask_first(model, neighborhood, points)
-                output, prediction, answers = yield from part(steps, *stretch)
+            if not rows.start:
+                points, matrix, answers = first.points, first.matrix, first.answers[:, output]
             else:
+                points, matrix = neighborhood.draw(rows)
+                stretch = (
+                    max(rows.start, sizes[0]) / sizes[-1],
+                    max(rows.stop, sizes[0]) / sizes[-1],
+                )
                 answers = yield from part(model.predict(points, output), *stretch)
             matrices.append(matrix)
             outputs.append(answers)
-        design = neighborhood.design(np.concatenate(matrices))
+            ratios.append(neighborhood.ratios(points, matrix))
+        design = neighborhood.design(np.concatenate(matrices), np.concatenate(ratios))
         matrices, outputs = [design.matrix], [np.concatenate(outputs)]
         is_judged = parameters.n_samples is None or stop == sizes[-1]
         steady = is_judged and is_steady(design, outputs[0])
-        found = Answers(output, prediction, design, outputs[0], steady)
+        found = Answers(output, first.prediction, design, outputs[0], steady, neighborhood.favored)
         if steady:
             break
         if draft and stop < sizes[-1]:
             yield Progress(stop / sizes[-1], partial(draft, found))
     return found
-
-
-def _ask_first(
-    model: TableModel, neighborhood: Neighborhood, points: Floats
-) -> Steps[tuple[int, float, Floats]]:
-    """The output to explain, the row's prediction, and the answers for ``points``."""
-    find, row = (
-        partial(model.runner.outputs.find, neighborhood.parameters.output),
-        neighborhood.point,
-    )
-    if neighborhood.is_about_row:  # the row rides along, which saves a call
-        answers = yield from model.predict_all(np.vstack([row, points]))
-        output = find(answers[0])
-        return output, float(answers[0, output]), answers[1:, output]
-    own = (yield from part(model.predict_all(row[None]), 0, 0))[0]
-    output = find(own)
-    return output, float(own[output]), (yield from model.predict(points, output))

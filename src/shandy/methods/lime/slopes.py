@@ -141,9 +141,9 @@ class Nearest(Sloped):
         points = self.table.points(self._neighbors[0][rows])
         return points, self.encode(points[:, self.varied])
 
-    def design(self, matrix: Matrix) -> Design:
+    def design(self, matrix: Matrix, ratios: Floats) -> Design:
         blocks = np.arange(len(matrix)) % NEIGHBOR_BLOCKS
-        return replace(super().design(matrix), blocks=blocks)
+        return replace(super().design(matrix, ratios), blocks=blocks)
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
         return self._neighbors[1]

@@ -1,0 +1,212 @@
+"""Values that are too rare for LIME's samples to meet, and that may still decide a weight.
+
+A few probes try each of them. Those that move the output far beyond the samples' range are then
+drawn more often, and such samples count for less (importance sampling).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.steps import Steps
+from shandy.data.feature import Feature
+from shandy.data.table import Table
+from shandy.methods.lime.donors import Donors, same
+from shandy.models.table_model import TableModel
+
+RARE = 1 / 64
+"""Each scramble of the first samples meets any value that has this share of its column."""
+ONCE = 1 / 256
+"""A value with this share is expected once in the first samples."""
+FEW_VALUES = 64
+PROBES = 64
+"""With more rare values than this, a probe tries those of several features at once."""
+MOST_ROUNDS = 6
+MOST_PROBES = 1024
+MOST_FAVORED = 32
+MOST_SHARE = 0.5
+DECISIVE = 8
+"""An impact from which rare values get `MOST_SHARE` of their feature's draws."""
+JITTER = 1 / 8
+MOST_FEATURES = 2048
+MOST_CELLS = 2**27
+"""In a larger table, only the donors are searched."""
+
+
+@dataclass(frozen=True)
+class RareValues:
+    """Rare levels and gaps, and the ends of the other columns. A feature's are neighbours."""
+
+    features: Ints
+    values: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, table: Table, donors: Donors, seed: int) -> "RareValues":
+        def find() -> RareValues:
+            order = donors.order if len(table.features) <= MOST_FEATURES else donors.order[:0]
+            found = [_rare(table, donors, at) for at in order.tolist()]
+            values, shares = np.hstack([np.empty((2, 0)), *found])
+            return cls(np.repeat(order, [each.shape[1] for each in found]), values, shares)
+
+        return table.memo.get(("rare", seed), find)
+
+    def only(self, chosen: Ints) -> "RareValues":
+        return RareValues(self.features[chosen], self.values[chosen], self.shares[chosen])
+
+
+def _rare(table: Table, donors: Donors, position: int) -> Floats:
+    """One feature's rare values, above their shares of the column."""
+    feature, lent = table.features[position], donors.values[position]
+    column = lent.ravel()
+    if len(lent) > 1 and table.n_rows * len(table.features) <= MOST_CELLS:
+        column = np.ascontiguousarray(feature.column.read_whole(table.source))
+    has_few = np.count_nonzero(lent[0, 1:] > lent[0, :-1]) < FEW_VALUES
+    counted, ends = column, np.empty(0)
+    if not (
+        has_few or feature.column.declared_categorical or feature.column.codec.scale == "category"
+    ):
+        counted, ends = column[:0], np.array([column.min(), column.max()])
+        if not np.isfinite(ends).all():
+            is_finite = np.isfinite(column)
+            counted, finite = column[~is_finite], column[is_finite]
+            ends = np.array([finite.min(), finite.max()])
+        ends = ends[[np.count_nonzero(lent == end) < RARE * lent.size for end in ends]]
+    # Bits tell the kinds of gap apart.
+    bits, counts = np.unique(counted.view(np.int64), return_counts=True)
+    is_rare = counts < RARE * len(column)
+    if 2 * np.count_nonzero(counts == 1) > len(column):  # names or IDs
+        is_rare &= counts > 1
+    if is_rare.sum() > MOST_PROBES:
+        is_rare &= counts > np.sort(counts[is_rare])[-MOST_PROBES - 1]
+    values, shares = bits[is_rare].view(np.float64), counts[is_rare] / len(column)
+    if len(values) and has_few and not feature.is_categorical:
+        # A column that is nearly all one value has long tails too.
+        finite = np.sort(bits.view(np.float64)[np.isfinite(bits.view(np.float64))])
+        shares[np.isin(values, [*finite[:1], *finite[-1:]])] = RARE
+    return np.array([[*values, *ends], [*shares, *[RARE] * len(ends)]]).reshape(2, -1)
+
+
+@dataclass(frozen=True)
+class Favored:
+    """A feature that takes its value from its rare rows in a ``share`` of its draws."""
+
+    feature: int
+    share: float
+    values: Floats
+    """Those rows' coordinates, ascending."""
+    boosts: Floats
+    """How many times likelier each is among them than in the whole column."""
+
+    @classmethod
+    def of(cls, feature: Feature, share: float, values: Floats, impacts: Floats) -> "Favored":
+        column = feature.coordinates()
+        chances = np.zeros(len(column))
+        for value, impact in zip(values, impacts / impacts.sum(), strict=True):
+            near = _tail(feature, column, value)
+            chances += impact * near / near.sum()
+        rows = np.flatnonzero(chances)
+        rows = rows[np.argsort(column[rows], kind="stable")]
+        return cls(feature.position, share, column[rows], chances[rows] * len(column))
+
+    def draw(self, quantiles: Floats) -> Floats:
+        # Evenly spread draws would often count a step alike in all scrambles, and show no error.
+        quantiles = (quantiles + quantiles * 1_000_003 % 1 * JITTER) % 1
+        ends = np.cumsum(self.boosts)
+        at = np.searchsorted(ends[:-1], quantiles * ends[-1], side="right")
+        return np.asarray(self.values[at])
+
+    def ratios(self, drawn: Floats) -> Floats:
+        """The chance of each value in the column, over its chance here."""
+        at = np.searchsorted(self.values[:-1], drawn)
+        boosts = self.boosts[at] * same(self.values[at], drawn)
+        return np.asarray(1 / (1 - self.share + self.share * boosts))
+
+
+def _tail(feature: Feature, column: Floats, value: float) -> Floats:
+    """The rows that a probe of ``value`` stands for, each with a weight.
+
+    An end stands for its tail. The model may turn anywhere in it, so the last 10 rows get as much
+    as the 90 before them, and as the 900 before those.
+    """
+    weights = same(column, value).astype(np.float64)
+    summary = feature.summary
+    if not feature.is_categorical and value in (summary.low, summary.high):
+        rows = np.flatnonzero(np.isfinite(column))
+        inward = column[rows] * (1 if value == summary.low else -1)
+        size = min(int(RARE * len(column)), len(rows) - 1)
+        outer = np.sort(np.partition(inward, size)[: size + 1])
+        is_in = inward < outer[-1]
+        weights[rows[is_in]] = 1 / np.searchsorted(outer, inward[is_in], side="right")
+    return weights
+
+
+class Probes:
+    """Each rare value, put into the row and into samples that are far from it."""
+
+    def __init__(self, rare: RareValues, asked: Floats, *, has_row: bool) -> None:
+        """``asked`` holds the first samples, after the row if it ``has_row``."""
+        self._asked = asked
+        count = len(rare.values)
+        n_slots = max(min(count, PROBES), int(np.bincount(rare.features).max(initial=0)))
+        n_rounds = int(np.clip(PROBES // max(n_slots, 1), 1 + (n_slots <= 2 * PROBES), MOST_ROUNDS))
+        self._which = np.tile(np.arange(count), n_rounds)
+        self._rare = rare.only(self._which)
+        rounds = np.arange(n_rounds).repeat(count)
+        self._slots = np.tile(np.arange(count) % max(n_slots, 1), n_rounds) + rounds * n_slots
+        far = np.argsort(same(asked, asked[0]).sum(axis=1), kind="stable") if count else rounds
+        self._bases = np.resize(far, n_rounds * n_slots)
+        self._bases[: n_slots * has_row] = 0
+        self.points = asked[self._bases]
+        self.points[self._slots, self._rare.features] = self._rare.values
+
+    def favored(
+        self, model: TableModel, table: Table, answers: Floats, output: int, redrawn: float
+    ) -> Steps[tuple[Favored, ...]]:
+        """``answers`` are for what was asked, then for `points`.
+
+        ``redrawn`` is the share of the samples in which a feature is redrawn.
+        """
+        usual, probed = np.split(answers, [len(self._asked)])
+        bases = self._bases[self._slots]
+        impacts = _impacts(usual, usual[bases], probed[self._slots], self._rare.shares)
+        suspects = _largest(impacts, MOST_PROBES)
+        if not len(suspects):
+            return ()
+        rare, bases = self._rare.only(suspects), bases[suspects]
+        alone = self._asked[bases]
+        alone[np.arange(len(alone)), rare.features] = rare.values
+        probed = yield from model.predict(alone, output)
+        impacts = _impacts(usual, usual[bases], probed, rare.shares)
+        chosen = _largest(impacts, MOST_PROBES)
+        firsts = np.unique(self._which[suspects[chosen]], return_index=True)[1]
+        chosen = chosen[np.sort(firsts)[:MOST_FAVORED]]
+        rare, impacts = rare.only(chosen), impacts[chosen]
+        features = list(dict.fromkeys(rare.features.tolist()))
+        # The more features share in it, the less each gets, or few samples would count.
+        most = MOST_SHARE / max(1, len(features)) ** (0.5 + redrawn / 2)
+        favored = []
+        for at in features:
+            own = rare.features == at
+            share = most * min(1, impacts[own].sum() / DECISIVE)
+            favored.append(Favored.of(table.features[at], share, rare.values[own], impacts[own]))
+        return tuple(favored)
+
+
+def _impacts(usual: Floats, before: Floats, after: Floats, shares: Floats) -> Floats:
+    """How far missing each value could put a weight off, in units of what the errors cover.
+
+    It is 0 if that is under 1.
+    """
+    trimmed = len(usual) // 100
+    low, high = np.sort(usual)[[trimmed, -1 - trimmed]]
+    beyond = np.minimum(np.abs(after - before), np.maximum(after - high, low - after))
+    # A float32 model rounds differently in each batch.
+    spread = max(high - low, 1e-5 * np.abs([low, high]).max(), 1e-9 * np.abs(after).max(initial=0))
+    impacts = beyond * np.minimum(shares / ONCE, 1) / (spread or 1)
+    return np.where(impacts > 1, impacts, 0)
+
+
+def _largest(impacts: Floats, most: int) -> Ints:
+    return np.argsort(-impacts, kind="stable")[: min(most, np.count_nonzero(impacts))]
