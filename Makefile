@@ -1,16 +1,12 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet
+TASKS := $(PYTHON) scripts/tasks.py
 
-.PHONY: demo test test-oldest test-torch lint bundles watch docs bench pictures
+.PHONY: demo test test-oldest test-newest test-torch wheels lint bundles watch docs bench pictures
 
-demo: $(VENV)/.demo
-	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/quickstart.ipynb
-
-test: $(VENV)/.test
-	$(BIN)/python scripts/get_browser.py
-	$(BIN)/pytest -n 2 --dist loadgroup
+demo test:
+	$(TASKS) $@
 
 # The lowest version of each declared dependency, without the slow browser and notebook tests.
 test-oldest: $(VENV)/.tools
@@ -21,6 +17,16 @@ test-oldest: $(VENV)/.tools
 		--constraint .venv-oldest/oldest.txt
 	.venv-oldest/bin/pytest -n 2 --dist loadgroup --ignore tests/browser --ignore tests/manual
 
+# The newest Python here with the newest libraries, on the tests that meet those libraries.
+test-newest: $(VENV)/.tools
+	newest=$$($(BIN)/python scripts/newest_python.py) && \
+		$(BIN)/uv venv --quiet --clear --python "$$newest" .venv-newest
+	$(BIN)/uv pip install --quiet --python .venv-newest --editable . --group unit
+	.venv-newest/bin/pytest -n 2 --dist loadgroup tests/data tests/inputs tests/models
+
+wheels: $(VENV)/.tools
+	$(BIN)/python scripts/check_wheels.py
+
 test-torch: .venv-torch/.ready
 	.venv-torch/bin/pytest -m torch --ignore tests/browser
 
@@ -30,6 +36,7 @@ lint: $(VENV)/.test $(VENV)/.tools js/node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix js run --silent check
+	npm --prefix js --silent test
 
 bundles: $(VENV)/.demo js/node_modules
 	$(BIN)/python scripts/wire_types.py > js/lib/wire.ts
@@ -49,14 +56,8 @@ pictures: $(VENV)/.test
 	$(BIN)/python scripts/get_browser.py
 	$(BIN)/python -m scripts.pictures
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
-
-# A dependency group, with the package itself. Groups need pip 25.1.
-$(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(INSTALL) "pip>=25.1"
-	$(INSTALL) --editable . --group $*
-	touch $@
+$(VENV)/.%: pyproject.toml
+	$(TASKS) install $*
 
 .venv-torch/.ready: pyproject.toml
 	$(PYTHON) -m venv .venv-torch
