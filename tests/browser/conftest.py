@@ -8,6 +8,7 @@ import time, ipywidgets, numpy as np, pandas as pd, shandy
 from tests import fitted
 from tests.widgets.helpers import Model, X, truth, y
 from tests.widgets.media import CORNERS, PICTURES, TEXTS, corners, mood
+from tests.widgets.moody import Moody
 """
 
 

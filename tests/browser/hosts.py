@@ -97,10 +97,14 @@ def serve(command, folder):
             time.sleep(0.1)
         yield server
     finally:
-        for each in [*process.children(recursive=True), process]:
-            with suppress(psutil.NoSuchProcess):
-                each.kill()
-        process.wait()
+        kill_tree(process)
+
+
+def kill_tree(process):
+    for each in [*psutil.Process(process.pid).children(recursive=True), process]:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
+    process.wait()
 
 
 def _is_listening(port):
