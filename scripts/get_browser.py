@@ -1,4 +1,4 @@
-"""Obtain browsers for the tests: those on PATH; else Debian's when root; else Playwright's Chromium.
+"""Get browsers for the tests: those on PATH; else Debian's when root; else Playwright's Chromium.
 
 Where Firefox cannot be had, its one test is skipped.
 """

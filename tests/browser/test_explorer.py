@@ -160,7 +160,8 @@ def test_a_whole_investigation_takes_no_more_code(notebook, page, tmp_path):
     assert notebook.value("model.predict(Xt.iloc[[w.row]].assign(**w.edits))[0] == yt.iloc[w.row]")
 
     with notebook.page.expect_download(timeout=90_000) as download:
-        root.get_by_role("button", name="Export HTML (20 rows, 14 columns)").click()
+        root.get_by_label("Export HTML").click()
+        root.get_by_role("button", name="Summary").click()
     download.value.save_as(tmp_path / "adult.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "adult.html").as_uri())

@@ -79,8 +79,8 @@ def test_a_notebook_saved_with_its_state_reopens_with_no_kernel(page, lab):
     expect(chart(root, "ice")).to_contain_text("mean")
 
 
-def open_export(page, widget, path):
-    widget.to_html(path)
+def open_export(page, widget, path, **keywords):
+    widget.to_html(path, **keywords)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
@@ -91,7 +91,9 @@ def open_export(page, widget, path):
 
 
 def test_an_exported_explorer(page, tmp_path):
-    root = open_export(page, shandy.Explorer(truth, X, y, feature="a"), tmp_path / "file.html")
+    root = open_export(
+        page, shandy.Explorer(truth, X, y, feature="a"), tmp_path / "file.html", rows="all"
+    )
     expect(root.locator("input[type=range]")).to_have_count(0)
     expect(root.locator("tbody tr")).to_have_count(21)
     canvas = chart(root, "ice").locator("canvas")

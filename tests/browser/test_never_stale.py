@@ -24,17 +24,19 @@ RECORD = """(root, read) => {
         return element.closest("[data-pending]") ? null : element;
     };
     const record = () => states.add(JSON.stringify(look(root, final, all)));
-    new MutationObserver(record).observe(root, { subtree: true, childList: true, attributes: true });
+    const everything = { subtree: true, childList: true, attributes: true };
+    new MutationObserver(record).observe(root, everything);
 }"""
 EXPLORER = """(root, final, all) => {
-    const [lime, table, ranking] = [".shandy-card-lime", "table", ".shandy-card-features"].map(final);
+    const card = (name) => final(`.shandy-card-${name}`);
+    const [lime, ranking, table] = [card("lime"), card("features"), final("table")];
     return {
         rows: all(root, ".shandy-tab[aria-pressed=true]")[0],
         row: table && all(table, "tr[aria-selected=true] td")[0],
         feature: all(root, ".shandy-feature[aria-selected=true] .shandy-clipped")[0],
         table: table && all(table, "tbody td:first-child"),
         lime: lime && [all(lime, ".shandy-title")[0], all(lime, ".shandy-main strong")[0]],
-        effects: ["ice", "ale"].map((name) => final(`.shandy-card-${name} .shandy-title`)?.textContent),
+        effects: [card("ice"), card("ale")].map((it) => it && all(it, ".shandy-title")[0]),
         ranking: ranking && all(ranking, ".shandy-feature .shandy-clipped"),
     };
 }"""
@@ -136,7 +138,7 @@ def test_the_explorer(notebook, seed, cost):
         if state["lime"]:
             title, number = state["lime"]
             label = re.search(r"id\d+", title)[0]
-            assert state["row"] in (None, label), state
+            assert state.get("row") in (None, label), state
             assert is_about(number, truth(table.loc[[label]])[0]), state
 
     row, use_test, n_features = notebook.value("(w.row, w.use_test, w.lime.n_features)")

@@ -181,10 +181,10 @@ def test_rapid_changes_end_on_the_last(notebook):
 
 def test_two_views_two_widgets_and_links_in_a_box(notebook):
     notebook.show(
-        "one, two, slider = shandy.AleExplainer(truth, X, 'a', height=130), "
-        "shandy.AleExplainer(truth, X, 'b', height=130), ipywidgets.IntSlider(40)\n"
+        "one, two, slider = shandy.AleExplainer(truth, X, 'a', bins=40, height=130), "
+        "shandy.AleExplainer(truth, X, 'b', bins=40, height=130), ipywidgets.IntSlider(40)\n"
         "ipywidgets.link((slider, 'value'), (one, 'bins')); seen = []\n"
-        "one.observe(lambda change: seen.append(len(change.new.grid)), 'result')\n"
+        "one.observe(lambda change: seen.append(len(change.new.edges)), 'result')\n"
         "ipywidgets.VBox([slider, one, one, two])"
     )
     roots = notebook.page.locator(".shandy")

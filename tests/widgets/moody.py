@@ -4,7 +4,7 @@ import time
 
 
 class Moody:
-    """``failures`` counts the calls that will raise; ``hangs``, those that wait for an interrupt."""
+    """``failures`` counts calls that will raise; ``hangs``, those that wait for an interrupt."""
 
     def __init__(self, answer):
         self.answer = answer

@@ -46,7 +46,7 @@ def test_an_edited_text_is_explained_and_an_empty_one_refused():
     pd.testing.assert_series_equal(
         widget.result.weights, shandy.lime_text(mood, "an awful 👍🏽 day").weights
     )
-    assert request(widget, {"text": " "})["error"]
+    assert "The text is empty" in request(widget, {"text": " "})["error"]
     assert "".join(shown(widget, "passage")["pieces"]) == "an awful 👍🏽 day"
 
 

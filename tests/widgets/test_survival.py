@@ -57,30 +57,29 @@ def test_a_model_that_raises_now_and_then_never_gives_a_wrong_view():
 
 
 @pytest.mark.parametrize(
-    "changes",
+    ("changes", "words"),
     [
-        {"ice.grid_size": -5},
-        {"ice.grid_size": "many"},
-        {"lime.keep_probability": None},
-        {"lime.neighborhood": ["x"]},
-        {"row": 1e9},
-        {"row": None},
-        {"feature": 99},
-        {"feature": [0, 0]},
-        {"output": -1},
-        {"selection": {"rows": [10**9]}},
-        {"selection": 4},
-        {"rows.sort": 50},
-        {"ice.center": 10**6},
-        {"nonsense": 1},
+        ({"ice.grid_size": -5}, "grid_size must be from 2"),
+        ({"ice.grid_size": "many"}, "grid_size must be a number"),
+        ({"lime.keep_probability": None}, "keep_probability must be a number"),
+        ({"lime.neighborhood": ["x"]}, "neighborhood cannot be"),
+        ({"row": 1e9}, "not in the index"),
+        ({"row": None}, "row must be"),
+        ({"feature": 99}, "99 is not one of the choices"),
+        ({"feature": [0, 0]}, "two different ones"),
+        ({"output": -1}, "-1 is not one of the choices"),
+        ({"brush.asked": {"rows": [10**9]}}, "out of range"),
+        ({"rows.sort": 50}, "50 is not one of the choices"),
+        ({"nonsense": 1}, "no setting 'nonsense'"),
     ],
     ids=str,
 )
-def test_invalid_values_from_the_browser(changes):
+def test_invalid_values_from_the_browser(changes, words):
     explorer = shandy.Explorer(Model(), X)
     values = request(explorer)["values"]
     status = request(explorer, changes)
-    assert status["error"]
+    assert words in status["error"]
+    assert status["traceback"] is None
     assert status["values"] == values
     assert request(explorer, {"row": 3})["error"] is None
 
