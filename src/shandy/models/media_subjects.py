@@ -79,7 +79,7 @@ class ImageSubject(MediaSubject):
             return "pictures"
         if self._flat_width == image.pixels.size:  # an estimator fitted on one column per pixel
             return "rows"
-        return "tensor" if image.is_tensor else "array"
+        return "as given"
 
     def _copies(self, instance: Image, count: int) -> Batch:
         stack = np.stack([instance.pixels] * count)
@@ -106,11 +106,7 @@ def model_input(image: Image, stack: NDArray[Any], form: str) -> Any:
         import PIL.Image
 
         return [PIL.Image.fromarray(image.rgb(pixels)) for pixels in stack]
-    if form == "tensor":
-        import torch
-
-        return torch.from_numpy(stack)
-    return stack.reshape(len(stack), -1) if form == "rows" else stack
+    return stack.reshape(len(stack), -1) if form == "rows" else image.as_given(stack)
 
 
 def _identity(instance: Image | str) -> Hashable:
