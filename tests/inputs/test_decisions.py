@@ -146,6 +146,20 @@ def test_the_row_table_marks_and_puts_first_the_rows_that_predict_gets_wrong(fit
     assert [row["is_wrong"] for row in rows] == is_wrong == sorted(is_wrong, reverse=True)
 
 
+@pytest.mark.parametrize("neighborhood", ["permute", "quartile"])
+def test_lime_explains_the_predicted_class(neighborhood):
+    model = Costly().fit(X, GRADE)
+    rows = np.flatnonzero(model.predict(X) != model.predict_proba(X).argmax(axis=1) + 1)[:5]
+    keywords = {"neighborhood": neighborhood, "n_samples": 64}
+    expected = list(model.predict(X)[rows])
+    assert len(rows) == 5
+    assert [shandy.lime(model, X, row, **keywords).output for row in rows] == expected
+    assert list(shandy.lime_all(model, X, rows, **keywords).outputs) == expected
+    explorer = shandy.Explorer(model, X, row=int(rows[0]))
+    assert explorer.output == expected[0]
+    explorer.close()
+
+
 def test_a_text_is_explained_for_its_predicted_class():
     class Wary(MultinomialNB):
         def predict(self, counts):
@@ -186,6 +200,19 @@ def test_ordinary_and_thresholded_classifiers_are_not_asked_twice(monkeypatch):
         shandy.Explorer(model, X, y).close()
         shandy.lime(model, X, view_features=("a", "b"))
     assert not asked
+
+
+@pytest.mark.parametrize("neighborhood", ["permute", "quartile", "nearest"])
+def test_the_picture_of_many_classes_costs_no_predictions(neighborhood):
+    model, asked = LogisticRegression().fit(X, GRADE), Counter()
+    for pair in (None, ("a", "b")):
+
+        def counted(rows, pair=pair):
+            asked[pair] += len(rows)
+            return model.predict_proba(rows)
+
+        shandy.lime(counted, X, neighborhood=neighborhood, view_features=pair)
+    assert asked[None] == asked["a", "b"]
 
 
 def test_without_a_working_predict_the_largest_output_wins():

@@ -81,10 +81,10 @@ class NeighborhoodView:
     surface : ndarray
         The surrogate at ``x.grid[i]`` and ``y.grid[j]``, with the other features as in the row.
     threshold : float
-        What divides the predictions: a probability of 0.5, a score of 0, else their mean.
+        What divides the predictions: a classifier's threshold, else their mean.
     level : float
         Where to draw the boundary on ``surface``: the surrogate's value that best tells the
-        samples above ``threshold`` from those below.
+        samples for which the class is predicted, or those above the mean, from the others.
     """
 
     x: ViewAxis

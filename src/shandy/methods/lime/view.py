@@ -5,6 +5,7 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats
 from shandy.core.steps import Steps, part
 from shandy.data.feature import Feature
+from shandy.methods.lime.first_samples import ask_first
 from shandy.methods.lime.neighborhood import PIECE_CELLS, Neighborhood
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.methods.lime.samples import Samples
@@ -23,13 +24,12 @@ def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Flo
     outputs = model.runner.outputs
     if not (outputs.decision.is_opaque or (outputs.rivals(0) and len(outputs) > 2)):
         return None
-    standings = []
+    first = yield from part(ask_first(model, neighborhood), 0, 0)
+    points, answers, standings = first.points, first.answers, []
     for rows in neighborhood.pieces(0, min(MOST_SAMPLES, neighborhood.sizes()[0])):
-        points = neighborhood.draw(rows)[0]
-        # As LIME itself asks, so that the outputs are paid for once.
-        has_row = neighborhood.is_about_row and not rows.start
-        asked = np.vstack([neighborhood.point, points]) if has_row else points
-        answers = (yield from part(model.predict_all(asked), 0, 0))[-len(points) :]
+        if rows.start:
+            points = neighborhood.draw(rows)[0]
+            answers = yield from part(model.predict_all(points), 0, 0)
         standings.append((yield from part(decide_points(model, points, answers), 0, 0)))
     return np.concatenate(standings)
 
