@@ -10,6 +10,9 @@ function tint(color: Rgb, at: number): Tint {
   return [...color.map((channel) => channel * weight), weight];
 }
 
+/** How far each of ten equal layers reaches, so that together they have the shape of a bell. */
+const BELL = Array.from({ length: 10 }, (_, at) => Math.acos(0.9 - at / 5) / Math.PI);
+
 /**
  * Counts the marks over each pixel, and paints the counts on a log scale.
  *
@@ -76,15 +79,13 @@ export class Density {
 
   /** Spread `ink` over a patch. It fades towards the edge, except along an axis that `isFlat`. */
   patch([x, y]: number[], [across, up]: number[], isFlat: boolean[], ink: number): void {
-    const layers = isFlat[1] ? [1] : [0.3, 0.5, 0.72, 1];
+    const layers = isFlat[1] ? [1] : BELL;
+    const depth = ink / (2 * up * sum(layers));
     const end = Math.min(this.width, Math.ceil(x + across));
     for (let column = Math.max(0, Math.floor(x - across)); column < end; column++) {
       const away = Math.min(1, Math.abs(column + 0.5 - x) / across);
       const share = (isFlat[0] ? 1 : 1 + Math.cos(Math.PI * away)) / (2 * across);
-      for (const layer of layers) {
-        const reach = up * layer;
-        this.run(column, y - reach, y + reach, (ink * share) / (2 * reach * layers.length));
-      }
+      for (const layer of layers) this.run(column, y - up * layer, y + up * layer, depth * share);
     }
   }
 

@@ -7,6 +7,8 @@ import type { LineCrowd, LineDensity, PointCrowd } from "../lib/wire";
 export const CELLS = 256;
 /** The most that a group of five rows is spread out, in pixels. */
 const WIDEST = 22;
+/** The least share of a point's ink in the middle of a patch, so that a wide one still shows. */
+const FAINTEST = 0.3;
 
 /** Rows at one height of a place, and how far to spread them so that they meet their neighbours. */
 interface Heap {
@@ -95,12 +97,17 @@ export function pointCrowd(
     return Math.sqrt(second);
   };
   const reaches = upTo(xs.length).map((at) =>
-    clamp(2 * gap(at), 3 * pixel, Math.max(3, (WIDEST * 5) / counts[at]) * pixel),
+    clamp(1.6 * gap(at), 3 * pixel, Math.max(3, (2 * WIDEST * 5) / counts[at]) * pixel),
   );
   const draw = (density: Density) => {
     for (const [at, reach] of reaches.entries()) {
       const size = bands.map((band) => band || reach);
-      density.patch([xs[at], ys[at]], size, bands.map(Boolean), ink * counts[at]);
+      density.patch(
+        [xs[at], ys[at]],
+        size,
+        bands.map(Boolean),
+        Math.max(ink * counts[at], FAINTEST * size[0] * size[1]),
+      );
     }
   };
   return { count: sum(counts), draw, isSelected: is_selected };

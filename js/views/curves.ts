@@ -95,7 +95,17 @@ export class Curves {
       return chosen && [rest ? this.centered(rest.mean) : none, this.centered(chosen.mean)];
     }
     if (!flags) return undefined;
-    return [this.mean((at) => !flags[at] && at < offsets.length), this.mean((at) => flags[at])];
+    if (this.count > offsets.length)
+      return [this.mean((at) => !flags[at] && at < offsets.length), this.mean((at) => flags[at])];
+    // Only the fewer lines are added up, since this runs for every frame of a brush.
+    const flagged = flags.reduce((total, flag) => total + flag, 0);
+    const side = 2 * flagged < this.count ? 1 : 0;
+    const share = (side ? flagged : this.count - flagged) / this.count;
+    const fewer = this.mean((line) => flags[line] === side);
+    const others = this.average.map((all, at) =>
+      share ? (all - share * fewer[at]) / (1 - share) : all,
+    );
+    return side ? [others, fewer] : [fewer, others];
   }
 
   /** The mean of each group of a split. */

@@ -73,9 +73,11 @@ export class LinesView {
     const fits = (mark: Mark) =>
       mark.feature === lines.feature && mark.curve.length === lines.average.length;
     this.props = { ...props, added, marks: props.marks.filter(fits) };
-    const flagsOf = (chosen: Uint32Array) =>
-      [lines.rows, added?.rows].flatMap((rows) => [...among(rows?.positions ?? [], chosen)]);
-    this.flags = selected?.length ? Uint8Array.from(flagsOf(selected)) : null;
+    this.flags = selected?.length ? new Uint8Array(this.curves.count) : null;
+    if (selected && this.flags) {
+      this.flags.set(among(lines.rows.positions, selected));
+      this.flags.set(among(added?.rows.positions ?? [], selected), lines.offsets.length);
+    }
     const [low, high] = extent(...this.markCurves());
     const range = this.drawn?.bundle.range;
     const overflows = this.props.marks.length && range && (low < range[0] || high > range[1]);

@@ -77,7 +77,7 @@ export class ScatterView {
       const value = this.valueOn(axis);
       return (unit: number) => value(unit) >= low && value(unit) <= high;
     });
-    const inside = Uint8Array.from(x, (unit, at) => +(across(unit) && up(y[at])));
+    const inside = new Uint8Array(x.length).map((_, at) => +(across(x[at]) && up(y[at])));
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
     const meaning = { box: { keys, limits, output, response_method } };
     this.picking.brush(flagged(rows, inside), isDone, meaning);
@@ -99,14 +99,17 @@ export class ScatterView {
     if (!this.props) return;
     const { surface } = this;
     const { axes, x, y, rows, has_diagonal, crowd } = this.props.scatter;
-    const box = frame(surface, featureRuler(axes[0], 0.04), featureRuler(axes[1], 0.04), {
+    const padding = crowd ? 0.08 : 0.04;
+    const box = frame(surface, featureRuler(axes[0], padding), featureRuler(axes[1], padding), {
       rightMargin: 4,
     });
     const xs = Float32Array.from(x, (unit, at) => this.pixel(box, 0, unit, rows.positions[at]));
     const ys = Float32Array.from(y, (unit, at) => this.pixel(box, 1, unit, rows.positions[at]));
     const ratio = devicePixelRatio;
     const total = x.length + sum(crowd ?? [], ({ counts }) => sum(counts));
-    const radius = (total > 3000 ? 1.4 : total > 500 ? 2 : 2.6) * ratio;
+    const [radius, crowded] = [x.length, total].map(
+      (count) => (count > 3000 ? 1.4 : count > 500 ? 2 : 2.6) * ratio,
+    );
     const place = (axis: number, share: number) =>
       (this.pixel(box, axis, share * (NOT_PLOTTED - 1)) - (axis ? box.top : box.left)) * ratio;
     const bands = [box.x, box.y].map((along, axis) =>
@@ -119,7 +122,7 @@ export class ScatterView {
         density.dot((xs[at] - box.left) * ratio, (ys[at] - box.top) * ratio, radius, weight),
       cloudColors(surface.element),
       3,
-      crowd?.map((each) => pointCrowd(each, place, bands, Math.PI * radius ** 2, ratio)),
+      crowd?.map((each) => pointCrowd(each, place, bands, Math.PI * crowded ** 2, ratio)),
     );
     const [low, high] = extent(axes[0].positions);
     this.layout = { box, xs, ys, cloud };

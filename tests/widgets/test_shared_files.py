@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import shandy
+from tests.columns import COLUMNS
 from tests.widgets.shared_files import SharedFile, differences
 
 N = 403
@@ -75,8 +76,7 @@ def test_the_order_of_the_other_rows_makes_no_difference(made, tmp_path):
     assert differences(file.leaves(EXPLANATIONS), shuffled.leaves(EXPLANATIONS)) == []
 
 
-def test_nothing_describes_one_to_four_other_rows(made):
-    _, file = made
+def assert_no_small_group(file):
     for path, leaf in file.leaves().items():
         name = path.rpartition(".")[2]
         if name in ("counts", "selected_counts", "n_missing", "size", "count") and leaf is not None:
@@ -84,6 +84,26 @@ def test_nothing_describes_one_to_four_other_rows(made):
         if path.endswith(("rows.positions", "plotted")):
             assert set(leaf) <= set(COUNTED), path
         assert not {N, N - len(COUNTED)} & set(np.shape(leaf)), path
+
+
+def test_nothing_describes_one_to_four_other_rows(made):
+    assert_no_small_group(made[1])
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_every_kind_of_column(kind, tmp_path):
+    table = pd.DataFrame({"x": COLUMNS[kind], "z": np.cos(np.arange(len(COLUMNS[kind])))})
+    explorer = shandy.Explorer(
+        lambda rows: rows.z + rows.x.isna(), table, feature="x", color_by="x", n_samples=32
+    )
+    if not kind.startswith("all "):
+        explorer.feature = ("x", "z")
+    file = SharedFile(explorer, tmp_path, rows=COUNTED)
+    assert_no_small_group(file)
+    lines, curve = file.one("ice", feature=0)["lines"], file.one("ale", feature=0)["curve"]
+    if kind != "mostly missing":
+        assert len(set(lines["axis"]["labels"])) == len(lines["average"]) - lines["has_missing"]
+        assert len(curve["axis"]["positions"]) == len(curve["values"]) == curve["edges"][-1] + 1
 
 
 def test_no_other_row_gives_a_value_or_a_rare_level(made):
@@ -144,7 +164,10 @@ def test_densities_and_means_are_those_of_the_lines(tmp_path):
     grid = lines["axis"]["positions"]
     curves = np.column_stack([model(table.assign(pay=value)) for value in grid])
     assert_allclose(lines["average"], curves.mean(axis=0))
-    assert lines["histogram"]["counts"].sum() == pytest.approx(table.pay.count(), abs=8)
+    bars = lines["histogram"]
+    counts = np.histogram(table.pay.dropna(), [*bars["left"], bars["right"][-1]])[0]
+    assert_array_equal(bars["counts"], np.where(counts < 5, 0, counts))
+    assert counts.sum() > 0.95 * len(table)
     origins = {None: 0, "mean": curves.mean(axis=1)[:, None], 0: curves[:, :1]}
     for density in lines["crowd"]["densities"][:3]:
         heights = np.linspace(density["low"], density["high"], density["counts"].shape[-1])

@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import shandy
+from shandy.core.steps import run
+from shandy.widgets.sharing import export_steps
 from tests import fitted
 from tests.widgets.helpers import Model, X, file_bytes, request, shown, state_bytes, truth, y
 
@@ -141,3 +143,20 @@ def test_exporting_after_a_refit_brings_the_widget_up_to_date(tmp_path):
     explorer.to_html(tmp_path / "file.html")
     assert_allclose(explorer.ice.result.curves, shandy.ice(model, X, "a", output=3).curves)
     assert "model has changed" in shown(explorer, "status")["notice"]
+
+
+def test_an_export_pauses_between_calls_and_keeps_the_settings_of_its_start():
+    model = Model()
+    explorer = shandy.Explorer(model, X, X.b % 3 + 1, feature="a", n_samples=256)
+    steps, calls = export_steps(explorer._session, "", "", None, None), []
+    shares = [next(steps).share]
+    explorer.feature, explorer.row, explorer.output = "g", 5, 2
+    model.trouble = lambda _: calls.append(len(shares))
+    with pytest.raises(StopIteration) as done:  # noqa: PT012
+        while True:
+            shares.append(next(steps).share)
+    assert len(calls) > 21
+    assert np.bincount(calls).max() <= 2
+    assert np.diff(shares).min() > -1e-9
+    fresh = shandy.Explorer(Model(), X, X.b % 3 + 1, feature="a", n_samples=256)
+    assert done.value.value == run(export_steps(fresh._session, "", "", None, None))

@@ -20,13 +20,19 @@ def in_fives(values: Floats) -> tuple[Floats, Ints]:
 
 
 def neighbors_in_fives(points: Floats) -> list[Floats]:
-    """Cut points into compact groups of five to nine, by halving along the longer side."""
-    if len(points) < 2 * FEWEST:
-        return [points] if len(points) >= FEWEST else []
-    longer = int(np.ptp(points, axis=0).argmax())
+    """Cut points into compact groups of five to nine, or of more if they coincide.
+
+    Each cut goes across the longer side, where it parts the two halves' means best.
+    """
+    count, sides = len(points), np.ptp(points, axis=0)
+    if count < 2 * FEWEST or not sides.any():
+        return [points] if count >= FEWEST else []
+    longer = int(sides.argmax())
     ordered = points[np.lexsort((points[:, 1 - longer], points[:, longer]))]
-    half = FEWEST * (len(points) // (2 * FEWEST))
-    return neighbors_in_fives(ordered[:half]) + neighbors_in_fives(ordered[half:])
+    cuts = np.arange(FEWEST, count - FEWEST + 1)
+    pulls = np.cumsum(ordered[:, longer] - ordered[:, longer].mean())[cuts - 1]
+    cut = cuts[np.argmax(pulls**2 / cuts / (count - cuts))]
+    return neighbors_in_fives(ordered[:cut]) + neighbors_in_fives(ordered[cut:])
 
 
 def cell_of(values: Floats, low: float, high: float) -> Ints:

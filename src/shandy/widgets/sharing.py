@@ -10,7 +10,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError
-from shandy.core.steps import Steps, part, run
+from shandy.core.steps import Progress, Steps, part, run
 from shandy.export.html import OfflinePage
 from shandy.export.summaries import FEWEST
 from shandy.models.subject import TableSubject
@@ -82,8 +82,12 @@ def _finishing(session: Session, *slots: str) -> Steps[None]:
     """Only these jobs, where the widget has and wants them, and those that they come after."""
     jobs = session.jobs
     wanted = [jobs[slot] for slot in slots if slot in jobs and jobs[slot].is_wanted()]
-    session.jobs = {job.slot: job for each in wanted for job in (each.after, each) if job}
-    yield from session.finishing(*session.jobs)
+    needed = {job.slot: job for each in wanted for job in (each.after, each) if job}
+    for done, (slot, job) in enumerate(needed.items()):
+        session.jobs, share = {slot: job}, 0.0
+        for progress in session.finishing(slot):
+            share = max(share, progress.share)
+            yield Progress((done + share) / len(needed))
     session.jobs = jobs
 
 

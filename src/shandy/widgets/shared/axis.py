@@ -49,7 +49,7 @@ class SharedAxis:
         if feature.is_categorical:
             return cls._of_levels(view, own if counts is None else counts)
         if view["title"] != axis.title:  # it names the value that the positions start from
-            view["title"] = f"{axis.title}, from its lowest"
+            view["title"] = f"{axis.title} − lowest"
             view["labels"] = [number_text(each) for each in view["positions"]]
         return cls._of_numbers(
             view, own >= FEWEST, places(feature, axis, values), frequencies, steps

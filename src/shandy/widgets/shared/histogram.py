@@ -34,12 +34,12 @@ def shared_histogram(
 
 
 def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats]:
-    """Each row's bar, and the bars' edges. The few rows beyond an end count as being at it."""
+    """Each row's bar, or -1 beyond the axis, and the bars' edges."""
     low, high = axis.points[[0, -1]]
-    is_plotted = (values >= axis.live[0]) & (values <= axis.live[-1])
-    values = np.where(is_plotted, values.clip(low, high), np.nan)
+    is_plotted = (values >= low) & (values <= high)
+    values = np.where(is_plotted, values, np.nan)
     distinct, counts = np.unique(values[is_plotted], return_counts=True)
-    if low == high or (0 < len(distinct) <= BARS and counts.min() >= FEWEST):
+    if 0 < len(distinct) <= BARS and counts.min() >= FEWEST:
         return level_index(distinct, values), *level_bars(distinct, is_categorical=False)
     edges = np.linspace(low, high, BARS + 1)
     if not (distinct % 1).any():  # whole widths, or some bars would hold one value more

@@ -100,14 +100,14 @@ class Terms:
 
     def contents(self) -> str:
         """What the file holds, for its reader."""
-        rows = f"{self.table.n_rows:,} {'test rows' if self.is_test else 'rows'}"
-        held = f"{len(self.rows):,}" if len(self.rows) else "none"
+        source = f"From {self.table.n_rows:,} {'test rows' if self.is_test else 'rows'}. This file"
+        count = len(self.rows)
+        rows = f"{count:,} row{'s' * (count > 1)}" if count else "no single row"
         if self.keeps_plotted:
-            return (
-                f"From {rows}. This file holds every plotted row, and the full records of {held}."
-            )
-        what = f"the records of {held} of them"
+            return f"{source} holds every plotted row{f', and {rows} in full' * bool(count)}."
+        held = f"holds {rows}{' in full' * bool(count)}"
         if self.hides_columns:
             width = f"{len(self.columns):,} of {len(self.table.features):,} columns"
-            what = f"{width}, with their values for {held} of the rows and no row’s prediction"
-        return f"From {rows}. This file holds {what}. All else describes five rows or more."
+            held = f"is limited to {width} and {rows}, without predictions for single rows"
+        rest = "All else describes five rows or more, so axes leave out lone extremes."
+        return f"{source} {held}. {rest}"
