@@ -10,6 +10,8 @@ from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import OneHotEncoder
 
 import shandy
+from shandy.data.search import search
+from shandy.data.table import Table
 
 N = 400
 _rng = np.random.default_rng(0)
@@ -103,7 +105,13 @@ def test_unnamed_columns_are_recognised_by_their_values(make, drop_first):
 def test_flags_that_merely_never_meet_stay_apart():
     rows = np.arange(N)
     rare = {at: rows % 50 == at for at in range(3)}
-    for names in (["smoker", "pilot", "vegan"], ["is_a", "is_b", "is_c"], ["x0", "x1", "x2"]):
+    for names in (
+        ["smoker", "pilot", "vegan"],
+        ["is_a", "is_b", "is_c"],
+        ["x0", "x1", "x2"],
+        ["flag_a", "flag_b", "flag_c"],
+        ["good day", "good dog", "good idea"],
+    ):
         assert features(pd.DataFrame(rare).set_axis(names, axis=1)) == set(names)
     assert features(pd.DataFrame(rare).to_numpy()) == {0, 1, 2}
     numbered = pd.DataFrame({**rare, 3: rows}).add_prefix("f_")
@@ -121,6 +129,8 @@ def test_names_of_blocks():
     }
     assert features(X.assign(home=1.0)) == {"area", "home", "home_town", "home (dummies)"}
     assert features(X.assign(home_town_hall=np.arange(N) % 2)) >= {"home_town", "home_town_hall"}
+    nested = pd.concat({"home": pd.get_dummies(RAW["home"])}, axis=1)
+    assert features(nested) == {"home, flat / home, house / home, hut"}
     assert features(X, feature_groups={}) == set(X)
     gappy = pd.get_dummies(RAW[["home"]].mask(RAW["area"] > 1), dummy_na=True)
     labels = shandy.ice(lambda batch: batch["home_nan"] * 1.0, gappy, "home").axes[0].labels
@@ -162,3 +172,32 @@ def test_typed_and_test_rows_reach_the_model_as_they_are(dtype):
         assert result.labels["home_town"] == "home_town = Ash + New Bay"
     curves = shandy.ice(price, table, "home", X_test=test, use_test=True)
     assert curves.average == pytest.approx(price(test).mean())
+
+
+def test_a_member_names_its_group_in_the_explorer(tmp_path):
+    row = int((RAW["home_town"] == "Ash").argmax())
+    explorer = shandy.Explorer(price, X, row=row, feature="home_town_d.4")
+    assert explorer.feature == "home_town"
+    area = X["area"][row]
+    for edits, label, prediction in [
+        ({"home_town_New Bay": True, "home_town_Ash": False}, "New Bay", area + 2),
+        ({"home_town": "d.4"}, "d.4", area),
+        ({"home_town_Ash": 0}, "(none)", area),
+        ({"home_town_d.4": 0}, "Ash", area),
+    ]:
+        explorer.edits = edits
+        result = explorer.lime.result
+        assert (result.labels["home_town"], result.prediction) == (
+            f"home_town = {label}",
+            prediction,
+        )
+    explorer.flip.locked = "home_hut"
+    assert explorer.flip.locked == ("home",)
+    explorer.to_html(tmp_path / "page.html", columns=["home_hut", "home_flat"])
+    assert "New Bay" not in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize("query", ["home = hut", "home_hut = True", "home_hut = 1", "hut"])
+def test_search(query):
+    found = search(Table.open(X, feature_groups=None), query, {})
+    assert found.tolist() == np.flatnonzero(RAW["home"] == "hut").tolist()

@@ -113,3 +113,19 @@ def test_ordered_levels_of_the_test_rows_keep_their_order(kind):
     effect = shandy.ale(model, table([1, 4]), "m", X_test=table([*range(6)]), use_test=True)
     assert list(effect.axes[0].labels) == words
     assert np.diff(effect.values) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("dtype", [int, bool])
+def test_a_gap_that_only_the_test_rows_have(dtype):
+    train = X.astype({"i": dtype})
+    test = train.assign(i=train["i"].mask(X["a"] == 2))
+
+    def model(batch):
+        assert batch["i"].dtype == dtype or batch["i"].dtype == test["i"].dtype
+        return batch["i"].astype(float).fillna(9.5)
+
+    result = shandy.lime(model, train, 2, X_test=test, use_test=True)
+    assert result.labels["i"] == "i = missing"
+    assert result.weights["i"] == pytest.approx(9.5 - train["i"].mean(), abs=0.1)
+    curves = shandy.ice(model, train, "a", X_test=test, use_test=True)
+    assert curves.average == pytest.approx(model(test).mean())

@@ -123,6 +123,22 @@ class NumberCodec(Codec):
         return _restore(coordinates.astype(self.storage), self.dtype)
 
 
+class GappyCodec(NumberCodec):
+    """NumPy integers or booleans with gaps in the test rows. It reads them as nullable.
+
+    A batch with a gap gets floats or objects, as pandas would give that column.
+    """
+
+    def __init__(self, storage: np.dtype[Any]) -> None:
+        super().__init__(pd.array(np.zeros(0, storage)).dtype, storage)
+
+    def decode(self, coordinates: Floats) -> Values:
+        if not np.isnan(coordinates).any():
+            return coordinates.astype(self.storage)
+        wide = object if self.storage.kind == "b" else np.float64
+        return super().decode(coordinates).to_numpy(wide, na_value=np.nan)
+
+
 def _restore(plain: Any, dtype: Any) -> Values:
     if isinstance(dtype, np.dtype):
         return plain.astype(dtype)

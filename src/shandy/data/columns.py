@@ -5,14 +5,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.codecs import CategoryCodec, Codec, LevelCodec, Values
+from shandy.data.codecs import CategoryCodec, Codec, GappyCodec, LevelCodec, NumberCodec, Values
 from shandy.data.conform import conform, objects
 from shandy.data.dummies import level_words
 from shandy.data.kinds import choose_codec
-from shandy.data.sources import Source
+from shandy.data.sources import PandasSource, Source
 from shandy.data.text import value_text
 
 Reader = Callable[[int], Values]
@@ -44,9 +45,18 @@ class Column:
         return self.read(lambda position: conform(reader(position), self.codec, self.name))
 
     def widen(self, reader: Reader) -> None:
-        """Make room for the categories of test rows, before any coordinate is read."""
-        if isinstance(self.codec, CategoryCodec):
-            self.codec.widen(reader(self.positions[0]))
+        """Make room for the categories and gaps of test rows, before any coordinate is read."""
+        codec, values = self.codec, reader(self.positions[0])
+        is_whole = isinstance(codec.dtype, np.dtype) and codec.dtype.kind in "iub"
+        if isinstance(codec, CategoryCodec):
+            codec.widen(values)
+        elif (
+            isinstance(codec, NumberCodec)
+            and isinstance(self._source, PandasSource)
+            and is_whole
+            and pd.isna(values).any()
+        ):
+            self.codec = GappyCodec(codec.storage)
 
     def encode(self, values: Iterable[Any]) -> Floats:
         return self.codec.encode(conform(objects(values), self.codec, self.name))
@@ -101,6 +111,10 @@ class DummyGroup(Column):
 
     def read_foreign(self, reader: Reader) -> Floats:
         return self._levels([member.read_foreign(reader) for member in self.members])
+
+    def widen(self, reader: Reader) -> None:
+        for member in self.members:
+            member.widen(reader)
 
     def encode(self, values: Iterable[Any]) -> Floats:
         """A level goes by its column's name, or by its label."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,15 +17,16 @@ FEWEST_ROWS = 16
 """In a shorter table, unrelated flags can fill every row once by chance."""
 MANY_MEETINGS = 12
 """Independent flags that would meet in this many rows all but never meet in none."""
+SOME_MEETINGS = 4
+"""Enough where the names begin alike too."""
 
 _FORMULA = re.compile(r"(.*?[^_]\[(?:T\.)?)[^\[\]]*\]")  # town[T.B], from patsy or formulaic
 _SEPARATOR = re.compile(r"[_=:]+")
-_WEAK_SEPARATOR = re.compile(r"(?<![\d_=:])[^\w(\[<>=:]+|(?<=[a-z])(?=[A-Z])")
+_WEAK_SEPARATOR = re.compile(r"(?<![\d_=:(\[])[^\w(\[<>=:]+|(?<=[a-z])(?=[A-Z])")
 _SAYS_NOTHING = re.compile(
-    r"(.*__)?(is|has|was|had|can|did|no|not|in|flag|ind|feat|feature|col|column|var|remainder|)"
-    r"|.*[\W_](is|has)",
-    re.IGNORECASE,
+    r"(.*__)?(is|has|was|had|can|did|no|not|in|flag|remainder|)", re.IGNORECASE
 )
+_SAYS_LITTLE = re.compile(r"(.*__)?(ind|feat|feature|col|column|var)|.*_(is|has)", re.IGNORECASE)
 _GAP_WORDS = {"nan", "null", "None", "<NA>", "NaT"}
 
 
@@ -58,6 +59,7 @@ class _Search:
 
     def __init__(self, source: Source, names: Sequence[Hashable]) -> None:
         self._names, self._n_rows = names, source.n_rows
+        self._taken = set(names)
         self._ones = cache(source.ones)
         size = max(1, min(GLANCE_ROWS, GLANCE_CELLS // len(names), source.n_rows))
         glance = source.numbers(np.arange(size) * (source.n_rows // size))
@@ -67,16 +69,16 @@ class _Search:
     def blocks(self) -> Iterator[list[int]]:
         if self._is_free.sum() < 2:
             return
-        for search in (self._by_name, self._by_place):
-            for block in search():
+        for search in (self._by_name(_stems), self._by_name(_weak_stems), self._by_place()):
+            for block in search:
                 self._is_free[block] = False
                 yield block
 
-    def _by_name(self) -> Iterator[list[int]]:
+    def _by_name(self, find_stems: Callable[[Hashable], list[str]]) -> Iterator[list[int]]:
         """All the flags whose names begin alike, if no two of them ever meet."""
         sharing = defaultdict(list)
         for position, name in enumerate(self._names):
-            for stem in _stems(name):
+            for stem in find_stems(name):
                 sharing[stem].append(position)
         stems = sorted((stem for stem in sharing if len(sharing[stem]) > 1), key=len)
         # "job_" may only be a block once "job_type_" has left it.
@@ -89,9 +91,15 @@ class _Search:
             if np.count_nonzero(counts) < 2 or self._last_met(block).max() >= 0:
                 continue
             shared = _shared_stem([self._names[at] for at in block])
-            # A beginning that other columns have too, as "x_" does, may be only a habit of naming.
-            is_telling = shared and len(sharing.get(shared, block)) == len(block)
-            if is_telling or (shared and self._is_no_accident(counts)) or self._fills(counts):
+            # "x_" may be a habit of naming that other columns have too, and "good " begins phrases.
+            is_telling = (
+                find_stems is _stems
+                and len(sharing.get(shared, block)) == len(block)
+                and not _SAYS_LITTLE.fullmatch(_bare(shared))
+                and _bare(shared) not in self._taken
+            )
+            is_likely = is_telling or self._meetings(counts) >= SOME_MEETINGS
+            if (shared and is_likely) or self._fills(counts):
                 yield block
 
     def _by_place(self) -> Iterator[list[int]]:
@@ -118,8 +126,7 @@ class _Search:
         for end, first in enumerate([*firsts, len(flags)]):
             if first > start or not is_free[flags[start:end][:1] + flags[end : end + 1]].all():
                 block = flags[start:end]
-                is_named = block and isinstance(self._names[block[0]], str)
-                if len(block) > 1 + bool(is_named) and self._is_no_accident(counts[start:end]):
+                if len(block) > 1 and self._lacks_a_level(block, counts[start:end]):
                     yield block
                 start = end
 
@@ -137,9 +144,17 @@ class _Search:
     def _fills(self, counts: Ints) -> bool:
         return bool(counts.sum() == self._n_rows >= FEWEST_ROWS and counts.max() < self._n_rows)
 
-    def _is_no_accident(self, counts: Ints) -> bool:
-        pairs = (counts.sum() ** 2 - counts @ counts) / 2
-        return bool(pairs / self._n_rows >= MANY_MEETINGS)
+    def _lacks_a_level(self, block: list[int], counts: Ints) -> bool:
+        first, last = self._names[block[0]], self._names[block[-1]]
+        if len(block) == 2 and isinstance(first, str):  # as "child" and "retired" never meet
+            is_flag = any(_SAYS_NOTHING.fullmatch(_bare(stem)) for stem in _stems(first))
+            if is_flag or first[:3] != str(last)[:3]:
+                return False
+        return self._meetings(counts) >= MANY_MEETINGS
+
+    def _meetings(self, counts: Ints) -> float:
+        """In how many rows flags with these counts would meet, were they independent."""
+        return float(counts.sum() ** 2 - counts @ counts) / (2 * self._n_rows)
 
 
 def _stems(name: Hashable) -> list[str]:
@@ -148,21 +163,26 @@ def _stems(name: Hashable) -> list[str]:
         return []
     if formula := _FORMULA.fullmatch(name):
         return [formula[1]]
-    found = list(_SEPARATOR.finditer(name)) or _WEAK_SEPARATOR.finditer(name)
-    return [name[: each.end()] for each in found]
+    return [name[: each.end()] for each in _SEPARATOR.finditer(name)]
+
+
+def _weak_stems(name: Hashable) -> list[str]:
+    """Those that end in a space, a dot or the like, as parts of a level's own name may."""
+    if not isinstance(name, str) or _FORMULA.fullmatch(name):
+        return []
+    found = _WEAK_SEPARATOR.finditer(name)
+    return [name[:end] for each in found for end in {min(each.start() + 1, each.end()), each.end()}]
 
 
 def _shared_stem(members: Sequence[Hashable]) -> str:
     """The variable's part of the names, or "" if they share none that says anything."""
-    first, names = str(members[0]), [str(name) for name in members]
-    stems = _stems(members[0])
-    if not _FORMULA.fullmatch(first):  # as in "marital_status.Single", but not "town_New York"
-        stems += [
-            first[: each.end()] for each in _WEAK_SEPARATOR.finditer(first) if each[0].strip()
-        ]
+    names = [str(name) for name in members]
+    stems = _stems(members[0]) + _weak_stems(members[0])
     shared = [stem for stem in stems if all(name.startswith(stem) for name in names)]
-    stem = max(shared, key=len, default="")
-    return "" if _SAYS_NOTHING.fullmatch(_bare(stem)) else stem
+    # "marital_status." is one, but "town_New " is not.
+    stem = max(shared, key=lambda each: (not re.search(r"\w $", each), len(each)), default="")
+    is_numbering = _SAYS_LITTLE.fullmatch(_bare(stem)) and names[0][len(stem) :].isdecimal()
+    return "" if is_numbering or _SAYS_NOTHING.fullmatch(_bare(stem)) else stem
 
 
 def _bare(stem: str) -> str:
@@ -174,6 +194,6 @@ def _variable(members: Sequence[Hashable]) -> str:
     first, last = members[0], members[-1]
     if stem := _shared_stem(members):
         return _bare(stem)
-    if not isinstance(first, str):
+    if isinstance(first, int):
         return f"columns {first} to {last}"
-    return " / ".join(map(str, members if len(members) <= 3 else (first, "…", last)))
+    return " / ".join(map(feature_title, members if len(members) <= 3 else (first, "…", last)))
