@@ -168,7 +168,7 @@ def test_a_collapsed_sample_and_a_poor_fit_are_said():
 def test_an_enumeration_with_base_weights_has_no_error():
     matrix = np.array(list(itertools.product([False, True], repeat=3)))
     base, outputs = 3.0 ** matrix.sum(axis=1), matrix.all(axis=1) * 1.0
-    design = design_of(matrix, base_weights=base, is_exhaustive=True)
+    design = design_of(matrix, base_weights=base, share_drawn=1)
     result = explain(design, outputs, kernel_width=1e9)
     peer = LinearRegression().fit(matrix, outputs, base)
     np.testing.assert_allclose(result.weights.sort_index(), peer.coef_)

@@ -45,3 +45,46 @@ def test_a_long_chain_of_apostrophes_is_one_word():
         lambda texts: [len(text) / 7 for text in texts], "a'" * 50_000 + "a b"
     )
     assert len(result.spans) == 2
+
+
+def test_a_function_that_cuts_texts_short():
+    words = [f"w{at}" for at in range(300)]
+
+    def model(texts):
+        return [sum(int(word[1:]) for word in text.split()[:40]) + 0.5 for text in texts]
+
+    result = shandy.lime_text(model, " ".join(words), n_features=None)
+    assert result.all_weights.to_dict() == pytest.approx(
+        {f"w{at}": at for at in range(40)}, abs=1e-4
+    )
+    assert "only the first 40 of the 300 words" in result.notes[0]
+
+
+@pytest.mark.parametrize("phrase", ["w3", "w3 w4", "w149 w150"])
+def test_an_end_that_does_not_matter_is_still_explained(phrase):
+    text = " ".join(f"w{at}" for at in range(300))
+    result = shandy.lime_text(lambda texts: [0.5 + (f" {phrase} " in t) for t in texts], text)
+    assert len(result.all_weights) == 300
+
+
+def test_a_flat_segment_counts_beside_a_textured_one():
+    image = np.random.default_rng(0).random((16, 16))
+    image[:8, :8] = 1
+
+    def model(batch):
+        return batch[:, :8, :8].mean(axis=(1, 2)) + 4 * batch[:, 8:, 8:].std(axis=(1, 2))
+
+    weights = shandy.lime_image(model, image, segmentation="grid", n_segments=4).all_weights
+    assert weights.tolist() == pytest.approx([0.5, 0, 0, 4 * image[8:, 8:].std()], abs=0.01)
+
+
+def test_errors_match_the_spread_when_most_subsets_are_drawn():
+    def model(texts):
+        return [np.random.default_rng(list(text.encode())).normal() for text in texts]
+
+    text = "a b c d e f g h i"
+    exact = shandy.lime_text(model, text).weights
+    runs = [shandy.lime_text(model, text, n_samples=440, random_state=seed) for seed in range(20)]
+    misses = np.array([each.weights - exact for each in runs])
+    errors = np.array([each.errors for each in runs])
+    assert np.sqrt((errors**2).mean()) == pytest.approx(np.sqrt((misses**2).mean()), rel=0.3)

@@ -36,7 +36,7 @@ class Masks:
             squared_distances=cosine_distances**2,
             blocks=np.unique(groups, return_inverse=True)[1] % MOST_GROUPS,
             default_width=DEFAULT_WIDTH,
-            is_exhaustive=n_samples == 2**n_parts,
+            share_drawn=n_samples / 2**n_parts,
         )
 
 

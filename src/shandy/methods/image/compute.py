@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from shandy.core.arrays import Bools
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.images import Picture
@@ -22,6 +23,8 @@ from shandy.models.parameters import OutputOptions
 USUAL_SAMPLES = 480
 ENOUGH_HIDDEN = 0.5
 """The mean colour must move the outputs by this share of what grey does."""
+MOST_MISSED = 0.25
+"""Flat segments, in grey, may move the outputs by this share of what the mean colour does."""
 NOTHING_HIDDEN = "This fill leaves the image as it is, so nothing is hidden. Choose another fill."
 
 
@@ -100,15 +103,19 @@ def _neighborhood(
             lambda: HiddenImages(image, segments, fill, subject.input_form(image)),
         )
 
-    def effect(fill: str) -> Steps[float]:
+    def effect(fill: str, kept: Bools | bool = False) -> Steps[float]:
         parts = hiding(fill)
-        steps = MediaModel(runner, parts, predictions).predict(np.zeros(parts.count, dtype=bool))
+        mask = np.broadcast_to(kept, parts.varies.shape)[parts.varies]
+        steps = MediaModel(runner, parts, predictions).predict(mask)
         return float(np.abs((yield from part(steps, 0, 0)) - predictions).max())
 
     fill = parameters.fill
     if fill == "auto":
         # A segment's mean colour hides nothing from a model that reads colour or brightness.
-        is_enough = (yield from effect("mean")) >= ENOUGH_HIDDEN * (yield from effect("grey"))
+        by_mean = yield from effect("mean")
+        is_enough = by_mean >= ENOUGH_HIDDEN * (yield from effect("grey"))
+        if is_enough:  # nor does it hide a flat segment from any model
+            is_enough = (yield from effect("grey", hiding("mean").varies)) <= MOST_MISSED * by_mean
         fill = "mean" if is_enough else "grey"
     parts = hiding(fill)
     return Neighborhood(

@@ -36,10 +36,14 @@ class Design:
     default_width: float
     base_weights: Floats | None = None
     """Multiply the kernel, as for the patterns of an enumeration that are not equally likely."""
-    is_exhaustive: bool = False
-    """Whether the samples are all that there can be, so that the errors are 0."""
+    share_drawn: float = 0.0
+    """The samples' share of all that there can be, if none comes twice. It shrinks errors."""
     key: Hashable = None
     """Identifies all of the above in any process-wide cache; None for a design used once."""
+
+    @property
+    def is_exhaustive(self) -> bool:
+        return self.share_drawn == 1
 
     def weights(self, width: float) -> Floats:
         """The samples' weights, which add up to 1. An infinite width leaves the kernel out."""

@@ -95,7 +95,7 @@ class Surrogate:
         n_fitted = int(fit.is_shown.sum()) + 1
         # Residuals understate the noise by what the fit has used up.
         inflation = np.sqrt(effective / max(effective - n_fitted, 1))
-        errors = self._for_shown(errors) * self._unit * inflation * (not design.is_exhaustive)
+        errors = self._for_shown(errors) * self._unit * inflation * (1 - design.share_drawn) ** 0.5
         half_widths = errors * stdtrit(max(design.blocks.max(), 1), 0.975)
         is_unclear = np.abs(self.weights) <= np.maximum(half_widths, ROUNDING * self._unit)
         is_unclear |= effective <= n_fitted and not design.is_exhaustive

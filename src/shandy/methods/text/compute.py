@@ -1,6 +1,5 @@
 """LIME for one text."""
 
-from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError, shorten
+from shandy.core.memo import fingerprint
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, run
-from shandy.data.texts import Words, check_text, find_words
+from shandy.data.texts import Span, Words, check_text, find_words
 from shandy.methods.media import MediaResult, Neighborhood
 from shandy.methods.text.parameters import TextParameters
-from shandy.models.media_adapters import reads_from_end, reads_whole
+from shandy.methods.text.reach import measured_reach, stated_reach
+from shandy.models.media_adapters import is_pipeline
 from shandy.models.media_subjects import TextSubject
 from shandy.models.parameters import OutputOptions
 from shandy.models.predictor import Batch
@@ -83,11 +84,11 @@ class HiddenTexts:
 
     most_in_batch = MOST_IN_BATCH
 
-    def __init__(self, model: Any, text: str, parameters: TextParameters) -> None:
-        # Holding the tokenizer keeps its id, which is in the cache's key, from being reused.
-        self._tokenizer, self._mask_token = parameters.tokenizer, parameters.mask_token
-        spans = find_words(text, parameters.tokenizer)
-        start, end = _stretch_read(model, text, spans)
+    def __init__(
+        self, text: str, spans: list[Span], reach: Span, parameters: TextParameters
+    ) -> None:
+        self._mask_token = parameters.mask_token
+        start, end = reach
         read = [(a - start, b - start) for a, b in spans if start <= a and b <= end]
         self._words = Words.of(text[start:end], read, by_position=parameters.by_position)
         self.names = self._words.names
@@ -115,28 +116,29 @@ class HiddenTexts:
         )
 
 
-def _stretch_read(model: Any, text: str, spans: list[tuple[int, int]]) -> tuple[int, int]:
-    """Words past the model's length must go, or removing others would slide them into view."""
-    if reads_whole(model, text):
-        return 0, len(text)
-    if reads_from_end(model):
-        stretches = [(start, len(text)) for start, _ in reversed(spans)]
-    else:
-        stretches = [(0, end) for _, end in spans]
-    too_long = bisect_left(stretches, True, key=lambda s: not reads_whole(model, text[slice(*s)]))
-    return stretches[max(too_long - 1, 0)]
-
-
 def _neighborhood(
     subject: TextSubject, parameters: TextParameters
 ) -> Steps[Neighborhood[LimeTextResult]]:
     is_given = parameters.text is None
     text = check_text(subject.texts[parameters.index] if is_given else parameters.text or "")
-    parts = subject.memo.get(
-        (text, id(parameters.tokenizer), parameters.by_position, parameters.mask_token),
-        lambda: HiddenTexts(subject.given_model, text, parameters),
-    )
+    spans = find_words(text, parameters.tokenizer)
+    key = text, fingerprint(np.array(spans))
+
+    def ask(other: str) -> Steps[Floats]:
+        return (yield from subject.ask(parameters, other))[1]
+
     runner, predictions = yield from subject.ask(parameters, text)
+    reach = runner.memo.find(("reach", key))
+    if reach is None:
+        if is_pipeline(subject.given_model) or runner.outputs.response == "label":
+            reach = stated_reach(subject.given_model, text, spans)
+        else:
+            reach = yield from measured_reach(ask, text, spans)
+        runner.memo.keep(("reach", key), reach)
+    parts = subject.memo.get(
+        (key, reach, parameters.by_position, parameters.mask_token),
+        lambda: HiddenTexts(text, spans, reach, parameters),
+    )
     return Neighborhood(
         runner=runner,
         parts=parts,
