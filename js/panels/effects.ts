@@ -7,10 +7,12 @@ import { HeatView } from "../views/heat";
 export function effectChart(store: Store, method: "ice" | "ale", single: HTMLElement) {
   const heat = new HeatView();
   const pair = () => store.get(method)?.surface;
+  // An exported file has neither for a feature with too few rows.
+  const hasSingle = () => !!(method === "ice" ? store.get("ice")?.lines : store.get("ale")?.curve);
   store.watch(
-    () => [pair(), store.value<boolean>(`${method}.sliced`)],
-    (surface, isSliced) => {
-      set(single, { hidden: !!surface });
+    () => [pair(), store.value<boolean>(`${method}.sliced`), hasSingle()],
+    (surface, isSliced, isSingle) => {
+      set(single, { hidden: !isSingle });
       set(heat.surface.element, { hidden: !surface });
       if (surface) heat.show(surface, isSliced);
     },

@@ -189,12 +189,12 @@ def test_two_views_two_widgets_and_links_in_a_box(notebook):
     )
     roots = notebook.page.locator(".shandy")
     expect(roots).to_have_count(3)
-    drag_slider(roots.first.get_by_label("Bins"), 0.1)
+    drag_slider(roots.first.get_by_role("slider", name="Bins"), 0.1)
     settled(roots.first)
     bins = notebook.value("one.bins")
     assert notebook.value("(slider.value, seen[-1], two.bins)") == (bins, bins + 1, 40)
-    expect(roots.nth(1).get_by_label("Bins")).to_have_value(str(bins))
-    expect(roots.nth(2).get_by_label("Bins")).to_have_value("40")
+    expect(roots.nth(1).get_by_role("slider", name="Bins")).to_have_value(str(bins))
+    expect(roots.nth(2).get_by_role("slider", name="Bins")).to_have_value("40")
 
 
 def test_jslink_drives_a_trait(notebook):
