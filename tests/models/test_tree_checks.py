@@ -174,7 +174,11 @@ def test_a_field_that_is_not_known_is_declined(monkeypatch, model, module, known
 def test_a_later_format_of_lightgbm_is_declined(monkeypatch, old, new):
     X, y = rare_table()
     model, write = clone(BOOSTERS[1]).fit(X, y), lgb.Booster.model_to_string
-    monkeypatch.setattr(lgb.Booster, "model_to_string", lambda self: write(self).replace(old, new))
+
+    def write_later(self, **keywords):
+        return write(self, **keywords).replace(old, new)
+
+    monkeypatch.setattr(lgb.Booster, "model_to_string", write_later)
     assert ask(model, X).runner.ensemble is None
 
 

@@ -51,7 +51,7 @@ PLAIN = pd.DataFrame(
 GAPPY = PLAIN.assign(real=PLAIN["real"].mask(_rng.random(N) < 0.2))
 _level = _rng.integers(0, 40, N)
 LEVELS = GAPPY.assign(
-    word=pd.Categorical([f"w{each % 7}" for each in _level]),
+    word=pd.Categorical([f"word{each % 7}" for each in _level]),
     code=pd.Series(_level * 3).mask(_level == 5).astype("Int64").astype("category"),
 )
 LEVELS["code"] = LEVELS["code"].cat.rename_categories(LEVELS["code"].cat.categories.astype(int))
@@ -226,10 +226,19 @@ def test_a_frozen_model():
     assert_paths_agree(frozen.FrozenEstimator(fitted(FAMILIES[0], GAPPY)), GAPPY)
 
 
+@pytest.mark.parametrize("target", ["two", "many"])
+@pytest.mark.parametrize("model", [lgb.LGBMClassifier(**LGB), xgb.XGBClassifier(**XGB)])
+def test_margins_are_walked_with_no_link(model, target):
+    model = fitted(model, LEVELS, target)
+    for each in (model, model.booster_ if hasattr(model, "booster_") else model.get_booster()):
+        assert_paths_agree(each, LEVELS, tolerance(model), response_method="decision_function")
+
+
 def test_dummy_columns_as_one_feature():
     X = pd.get_dummies(WORDS, columns=["word"])
     groups = {"word": [name for name in X if name.startswith("word")]}
     assert_paths_agree(fitted(FAMILIES[0], X), X, feature_groups=groups)
+    assert_paths_agree(fitted(FAMILIES[3], X), X, tolerance(FAMILIES[3]))
 
 
 def test_adult_with_native_categories():

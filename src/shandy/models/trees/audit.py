@@ -20,6 +20,7 @@ MOST_GROVES = 4
 MOST_ENTRIES = 2**21
 """Fewer probes are made for a model with very many inputs."""
 ODD_LEVELS = np.array([-1, -0.5, 0.5, 1e6])
+"""Numbers that are no level, which each library treats in its own way."""
 
 
 def reaches_same_leaves(ensemble: Ensemble, walk: Callable[[Ensemble, Floats], Floats]) -> bool:
@@ -60,16 +61,23 @@ def _probes(ensemble: Ensemble, grove: Grove, n_splits: int, rng: np.random.Gene
     nodes = np.array(ways)
     goes_left = np.vstack([np.arange(nodes.shape[1]) < len(aims), is_left[nodes[:-1]]])
     steps, owners = np.nonzero(nodes >= 0)
-    passed = nodes[steps, owners]
-    values = _beside(ensemble, grove, passed, goes_left[steps, owners], rng)
+    passed, goes_left = nodes[steps, owners], goes_left[steps, owners]
+    values = _beside(ensemble, grove.thresholds[passed], goes_left)
+    by_level = grove.sets[passed] >= 0
+    values[by_level] = _any_of(
+        grove.members[grove.sets[passed[by_level]]] == goes_left[by_level, None], rng
+    )
     values[2 * len(aims) : 3 * len(aims)] = np.nan
 
-    # Inputs that a probe's way does not read lie beside some other split.
+    # Inputs that a probe's way does not read lie beside some other split, or at any level.
     probes = np.zeros((nodes.shape[1], len(ensemble.origins)))
     others = rng.choice(splits, (len(probes), min(32, len(splits))))
-    probes[np.arange(len(probes))[:, None], grove.reads[others]] = _beside(
-        ensemble, grove, others.ravel(), rng.random(others.size) < 0.5, rng, n_odd=len(probes) // 2
-    ).reshape(others.shape)
+    levels = rng.integers(grove.members.shape[1], size=others.shape).astype(np.float64)
+    levels[::8] = rng.choice(ODD_LEVELS, levels[::8].shape)
+    nearby = _beside(ensemble, grove.thresholds[others], rng.random(others.shape) < 0.5)
+    probes[np.arange(len(probes))[:, None], grove.reads[others]] = np.where(
+        grove.sets[others] < 0, nearby, levels
+    )
     # Of several splits on one input, the deepest is the strictest, and is written last.
     probes[owners[::-1], grove.reads[passed[::-1]]] = values[::-1]
     return probes
@@ -87,28 +95,14 @@ def _of_every_kind(grove: Grove, splits: Ints, count: int, rng: np.random.Genera
     return np.resize(np.concatenate(chosen), count)
 
 
-def _beside(
-    ensemble: Ensemble,
-    grove: Grove,
-    nodes: Ints,
-    goes_left: NDArray[np.bool_],
-    rng: np.random.Generator,
-    n_odd: int = 0,
-) -> Floats:
-    """For each split, the nearest number or a random level on the wanted side of it.
-
-    Up to ``n_odd`` of the levels are numbers that are no level.
-    """
+def _beside(ensemble: Ensemble, thresholds: Floats, goes_left: NDArray[np.bool_]) -> Floats:
+    """For each threshold, the nearest number on the wanted side of it that the trees can see."""
     most = np.finfo(ensemble.precision).max / 2
-    thresholds = np.nan_to_num(grove.thresholds[nodes]).clip(-most, most)
-    nearest = thresholds.astype(ensemble.precision)
+    nearest = np.nan_to_num(thresholds).clip(-most, most).astype(ensemble.precision)
     beyond = np.nextafter(nearest, np.where(goes_left, -most, most).astype(nearest.dtype))
-    values = np.where((nearest <= thresholds) == goes_left, nearest, beyond).astype(np.float64)
-    by_level = np.flatnonzero(grove.sets[nodes] >= 0)
-    if len(by_level):
-        fits = grove.members[grove.sets[nodes[by_level]]] == goes_left[by_level, None]
-        ranks = fits.cumsum(axis=1, dtype=np.int32)
-        values[by_level] = (ranks > ranks[:, -1:] * rng.random((len(fits), 1))).argmax(axis=1)
-        odd = rng.choice(by_level, min(n_odd, len(by_level) // 8))
-        values[odd] = rng.choice(ODD_LEVELS, len(odd))
-    return values
+    return np.where((nearest <= thresholds) == goes_left, nearest, beyond).astype(np.float64)
+
+
+def _any_of(flags: NDArray[np.bool_], rng: np.random.Generator) -> Ints:
+    """For each row, a random column that is true."""
+    return np.asarray((flags * rng.integers(1, 256, flags.shape, np.uint8)).argmax(axis=1))

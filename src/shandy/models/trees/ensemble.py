@@ -191,4 +191,9 @@ def identity(scores: Floats) -> Floats:
 
 def both_classes(answers: Floats) -> Floats:
     """The probabilities of two classes from that of the second."""
-    return np.concatenate([1 - answers.T, answers.T]).T if answers.shape[1] == 1 else answers
+    if answers.shape[1] > 1:
+        return answers
+    both = np.empty((2, len(answers)))
+    both[1] = answers[:, 0]
+    np.subtract(1, both[1], out=both[0])
+    return both.T

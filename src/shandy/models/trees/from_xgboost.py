@@ -44,7 +44,7 @@ _LINKS: dict[str, tuple[_Map, _Map]] = {
     **dict.fromkeys(["multi:softprob", "multi:softmax"], (identity, softmax)),
 }
 _TREE_FIELDS = (
-    "model cats enc offsets values type feature_segments sorted_idx gbtree_model_param name gbtree "
+    "model cats enc offsets values type feature_segments sorted_idx gbtree_model_param name "
     "num_parallel_tree num_trees iteration_indptr tree_info trees "
     "base_weights categories categories_nodes categories_segments categories_sizes default_left id "
     "left_children loss_changes parents right_children split_conditions split_indices split_type "
@@ -164,10 +164,11 @@ def _grove(raw: bytes) -> tuple[Grove, int]:
     """The trees, and a bound on their depth."""
     if not re.search(rb"size_leaf_vectorSL\x00{7}\x01[01]", raw):
         raise Unsupported("a leaf holds several scores")
-    # The fields around the trees, and those of the first tree. A key follows its length.
+    # The fields around the trees, and those of the first tree. A key follows its length;
+    # so do an array and a string, but they are marked by # and S.
     head = raw[raw.index(b"\x05model{") : raw.index(b"size_leaf_vector")]
     tail = raw[raw.rindex(b"size_leaf_vector") : raw.rindex(b"learner_model_param")]
-    keys = re.findall(rb"L\x00{7}(.)([a-z_]{2,})", head + tail, re.DOTALL)
+    keys = re.findall(rb"(?<![#S])L\x00{7}(.)([a-z_]{2,})", head + tail, re.DOTALL)
     require_known("fields", (key[: size[0]].decode() for size, key in keys), _TREE_FIELDS)
     left, sizes = _field(raw, "left_children")
     roots = starts(sizes)
