@@ -114,7 +114,7 @@ def test_two_codes_are_centred_on_their_rows():
     assert_allclose(shandy.ale(lambda t: 5.0 * t["code"], X).values, [-0.25, 4.75])
 
 
-@pytest.mark.parametrize(("n_rows", "bins"), [(60, 5), (300, 10), (N, 40)])
+@pytest.mark.parametrize(("n_rows", "bins"), [(60, 5), (300, 12), (N, 40)])
 def test_the_default_bins_follow_the_rows(n_rows, bins):
     assert len(shandy.ale(lambda t: t["z"], SKEWED.head(n_rows), "z").counts) == bins
 

@@ -10,7 +10,7 @@ from shandy.models.parameters import TableParameters
 
 MAX_BINS = 1000
 FEWEST_BINS, USUAL_BINS = 5, 40
-ROWS_PER_BIN, ROWS_PER_CELL = 30, 10
+ROWS_PER_BIN, ROWS_PER_CELL = 25, 10
 BINNINGS = {"quantile": "Equal rows", "uniform": "Equal width"}
 
 

@@ -18,8 +18,10 @@ from shandy.models.table_model import TableModel
 
 MAX_GROUPS = 64
 BATCH_CELLS = 2**22
-DONOR_CELLS = 2**23
-DONOR_ROWS, FEW_DONOR_ROWS = 50_000, 5000
+DONOR_CELLS = 2**21
+DONOR_ROWS = 2000
+RANKING_DONORS = 10
+"""A ranking reads this many times more of the table than the choice that a first chart awaits."""
 
 
 def explained_features(
@@ -70,9 +72,8 @@ def screen(
     width = len(model.table.features)
     n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
     points = model.table.points(model.table.sample(n_rows, seed))
-    # The first chart waits for a single choice, so that reads less of the table.
-    read = min(DONOR_CELLS // width, FEW_DONOR_ROWS if keep == 1 else DONOR_ROWS)
-    donors, weights = donor_values(model.table, max(read, n_rows), n_rows, seed)
+    read = min(max(DONOR_CELLS // width, 500), DONOR_ROWS) * (1 if keep == 1 else RANKING_DONORS)
+    donors, weights = donor_values(model.table, read, n_rows, seed)
     points = np.resize(points, donors.shape)
     donors = np.where(np.isinf(donors), points, donors)
     starts = [points]
