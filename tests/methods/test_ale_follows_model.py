@@ -47,6 +47,13 @@ def test_a_threshold_in_a_tail_is_centred_and_scored_at_the_rows(name):
     assert np.isin(result.grid, SKEWED[name]).all()
 
 
+@pytest.mark.parametrize("quantile", [0.9, 0.95, 0.96, 0.99, 0.999])
+def test_a_threshold_is_scored_anywhere_in_a_long_tail(quantile):
+    cut = SKEWED["right"].quantile(quantile)
+    result = shandy.ale(lambda t: t["right"] > cut, SKEWED, "right")
+    assert result.importance == pytest.approx((SKEWED["right"] > cut).std(), rel=0.05)
+
+
 @pytest.mark.parametrize("name", ["right", "zeros", "counts"])
 def test_the_last_bin_follows_a_model_with_an_interaction(name):
     peak = SKEWED[name].quantile(0.995)

@@ -19,8 +19,8 @@ from shandy.models.sweeps import Block, Change
 from shandy.models.table_model import TableModel
 
 ROWS_PER_POINT = 12
-FEWEST_INSIDE = 128
-"""A wide bin moves this many rows through its inner points, and more if those are many."""
+INSIDE_ROWS = (128, 256)
+"""The fewest and the most rows that a wide bin moves through its inner points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,8 @@ def _measure_insides(
             points = slice(plan.cells.edges[at] + 1, plan.cells.edges[at + 1])
             values = plan.cells.points[points]
             members = np.flatnonzero((each.cell == at) & each.is_own)
-            if len(members) > (size := max(FEWEST_INSIDE, ROWS_PER_POINT * len(values))):
+            size = int(np.clip(ROWS_PER_POINT * len(values), *INSIDE_ROWS))
+            if len(members) > size:
                 members = np.random.default_rng(plan.seed).choice(members, size, replace=False)
             asked.append((plan, int(at), points, members))
             change = Change((plan.feature.position,), values[None, :, None])

@@ -7,13 +7,15 @@ from shandy.data.feature import Feature
 from shandy.data.grids import spaced_values
 
 MOST_STEPS = 24
-"""Into how many steps a bin is cut, at most."""
+"""Into how many steps its width cuts a bin, at most. Ties may bring as many again."""
 WIDE = 2
 """A bin is wide from this many times an equal share of the axis."""
 WIDE_IN_PAIR = 10
 """A surface pays for each point many times over."""
 NARROW_SHARE = 0.1
 """Under this share of the axis, a straight line looks right."""
+IN_TAIL = 5
+"""A bin this many times wider than the median bin is in a tail, where thresholds often are."""
 LOPSIDED = 4
 """A bin this many times wider than its neighbours has its rows bunched at one end."""
 
@@ -33,16 +35,19 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     # Of equal widths, one bin may hold nearly every row.
     steps[2 * inside > below[-1]] = bins
     if not in_pair and len(widths) > 1:
+        is_in_tail = widths > IN_TAIL * np.sort(widths)[len(widths) // 2]
+        steps = np.maximum(steps, np.where(is_in_tail, along_axis // 10, 1))
         beside = np.concatenate([widths[1:2], widths, widths[-2:-1]])
         is_lopsided = widths > LOPSIDED * np.minimum(beside[:-2], beside[2:])
         steps = np.maximum(steps, np.where(is_lopsided, along_axis // 3, 1))
     # The edges that ties have merged come back as points, for the rows that are not tied.
-    steps += (bins - len(widths)) * inside // max(1, inside.sum())
+    spare = (bins - len(widths)) * inside // max(1, inside.sum())
+    steps = np.minimum(steps.clip(max=MOST_STEPS) + spare, MOST_STEPS * (1 if in_pair else 2))
     found = [np.empty(0)]
     for at in np.flatnonzero((steps > 1) & (inside > 0)):
         own = slice(starts[at], stops[at])
         between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
-        size = int(min(steps[at], MOST_STEPS)) + 1
+        size = int(steps[at]) + 1
         found.append(spaced_values(between, np.concatenate([[0], counts[own], [0]]), size)[1:-1])
         # A model often jumps between a value that most rows share, such as 0, and the next.
         found += [
