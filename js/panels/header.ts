@@ -37,13 +37,17 @@ const shownOutput = (store: Store) =>
   store.value<number | null>("output") ?? store.get("lime")?.output ?? 0;
 
 function outputChoice(store: Store): HTMLElement {
-  const canFollow = store.value("output") === null && store.about.outputs.length > 2;
-  const first: Options = canFollow && store.about.are_classes ? [[null, "predicted class"]] : [];
-  const input = select(
-    store,
-    () => [[...first, ...numbered(store.about.outputs)], shownOutput(store)],
-    (output) => store.assign({ output }),
-  );
+  const { outputs, are_classes } = store.about;
+  const isFollowing = () => store.value("output") === null;
+  const canFollow = isFollowing() && are_classes && outputs.length > 2;
+  const read = (): [Options, number | null] => {
+    const all = numbered(store.about.outputs);
+    if (!canFollow) return [all, shownOutput(store)];
+    const isKnown = isFollowing() && !store.isPending("lime");
+    const name = isKnown ? `predicted (${store.about.outputs[shownOutput(store)]})` : "predicted";
+    return [[[null, name], ...all], store.value("output")];
+  };
+  const input = select(store, read, (output) => store.assign({ output }));
   return labelled("Output", input);
 }
 
