@@ -18,6 +18,7 @@ COLUMNS = {
     "gap": (np.where(IS_RARE, np.nan, V), lambda v: 5000 * v.isna()),
     "high tail": (V, lambda v: 2000 * (v > 3.5)),
     "low tail": (V, lambda v: 200 * (v < -2.8)),
+    "tail of a rare part": (np.where(V > 2.3, V, 0), lambda v: 2000 * (v > 3.5)),
     "mostly zero": (np.where(V > 3, np.exp(3 * V - 9), 0), lambda v: 100 * v),
 }
 

@@ -62,30 +62,33 @@ def _rare(table: Table, donors: Donors, position: int) -> Floats:
     column = lent.ravel()
     if len(lent) > 1 and table.n_rows * len(table.features) <= MOST_CELLS:
         column = np.ascontiguousarray(feature.column.read_whole(table.source))
-    has_few = np.count_nonzero(lent[0, 1:] > lent[0, :-1]) < FEW_VALUES
-    counted, ends = column, np.empty(0)
-    if not (
-        has_few or feature.column.declared_categorical or feature.column.codec.scale == "category"
-    ):
-        counted, ends = column[:0], np.array([column.min(), column.max()])
-        if not np.isfinite(ends).all():
-            is_finite = np.isfinite(column)
-            counted, finite = column[~is_finite], column[is_finite]
-            ends = np.array([finite.min(), finite.max()])
-        ends = ends[[np.count_nonzero(lent == end) < RARE * lent.size for end in ends]]
+    if feature.column.declared_categorical or feature.column.codec.scale == "category":
+        return _rare_levels(column, len(column))
+    finite, others = column, np.empty((2, 0))
+    ends = [column.min(), column.max()]
+    if not np.isfinite(ends).all():
+        is_finite = np.isfinite(column)
+        finite, others = column[is_finite], _rare_levels(column[~is_finite], len(column))
+        ends = [finite.min(), finite.max()] if len(finite) else []
+    if np.count_nonzero(lent[0, 1:] > lent[0, :-1]) < FEW_VALUES:
+        codes = _rare_levels(finite, len(column))
+        if feature.is_categorical:
+            return np.hstack([codes, others])
+        if codes.shape[1] < FEW_VALUES:
+            others = np.hstack([codes[:, ~np.isin(codes[0], ends)], others])
+    ends = [end for end in set(ends) if np.count_nonzero(lent == end) < RARE * lent.size]
+    return np.hstack([[sorted(ends), [RARE] * len(ends)], others])
+
+
+def _rare_levels(some: Floats, n_rows: int) -> Floats:
     # Bits tell the kinds of gap apart.
-    bits, counts = np.unique(counted.view(np.int64), return_counts=True)
-    is_rare = counts < RARE * len(column)
-    if 2 * np.count_nonzero(counts == 1) > len(column):  # names or IDs
+    bits, counts = np.unique(some.view(np.int64), return_counts=True)
+    is_rare = counts < RARE * n_rows
+    if 2 * np.count_nonzero(counts == 1) > n_rows:  # names or IDs
         is_rare &= counts > 1
     if is_rare.sum() > MOST_PROBES:
         is_rare &= counts > np.sort(counts[is_rare])[-MOST_PROBES - 1]
-    values, shares = bits[is_rare].view(np.float64), counts[is_rare] / len(column)
-    if len(values) and has_few and not feature.is_categorical:
-        # A column that is nearly all one value has long tails too.
-        finite = np.sort(bits.view(np.float64)[np.isfinite(bits.view(np.float64))])
-        shares[np.isin(values, [*finite[:1], *finite[-1:]])] = RARE
-    return np.array([[*values, *ends], [*shares, *[RARE] * len(ends)]]).reshape(2, -1)
+    return np.array([bits[is_rare].view(np.float64), counts[is_rare] / n_rows])
 
 
 @dataclass(frozen=True)
@@ -150,13 +153,13 @@ class Probes:
         self._asked = asked
         count = len(rare.values)
         n_slots = max(min(count, PROBES), int(np.bincount(rare.features).max(initial=0)))
-        n_rounds = int(np.clip(PROBES // max(n_slots, 1), 1 + (n_slots <= 2 * PROBES), MOST_ROUNDS))
-        self._which = np.tile(np.arange(count), n_rounds)
+        n_rounds = min(MOST_ROUNDS, max(PROBES // max(n_slots, 1), 1 + (n_slots <= 2 * PROBES)))
+        rounds, self._which = np.divmod(np.arange(n_rounds * count), max(count, 1))
         self._rare = rare.only(self._which)
-        rounds = np.arange(n_rounds).repeat(count)
-        self._slots = np.tile(np.arange(count) % max(n_slots, 1), n_rounds) + rounds * n_slots
-        far = np.argsort(same(asked, asked[0]).sum(axis=1), kind="stable") if count else rounds
-        self._bases = np.resize(far, n_rounds * n_slots)
+        self._slots = self._which % max(n_slots, 1) + rounds * n_slots
+        some = asked[: 2 * PROBES].view(np.uint64)
+        far = np.argsort((some == some[0]).sum(axis=1), kind="stable")
+        self._bases = far.take(np.arange(n_rounds * n_slots), mode="wrap")
         self._bases[: n_slots * has_row] = 0
         self.points = asked[self._bases]
         self.points[self._slots, self._rare.features] = self._rare.values
@@ -168,7 +171,7 @@ class Probes:
 
         ``redrawn`` is the share of the samples in which a feature is redrawn.
         """
-        usual, probed = np.split(answers, [len(self._asked)])
+        usual, probed = answers[: len(self._asked)], answers[len(self._asked) :]
         bases = self._bases[self._slots]
         impacts = _impacts(usual, usual[bases], probed[self._slots], self._rare.shares)
         suspects = _largest(impacts, MOST_PROBES)
