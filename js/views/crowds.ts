@@ -97,7 +97,7 @@ export function pointCrowd(
     return Math.sqrt(second);
   };
   const reaches = upTo(xs.length).map((at) =>
-    clamp(1.6 * gap(at), 3 * pixel, Math.max(3, (2 * WIDEST * 5) / counts[at]) * pixel),
+    clamp(1.6 * gap(at), 3 * pixel, Math.max(3, WIDEST * Math.min(1, 9 / counts[at])) * pixel),
   );
   const draw = (density: Density) => {
     for (const [at, reach] of reaches.entries()) {
