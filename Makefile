@@ -12,7 +12,7 @@ demo test:
 test-oldest: $(VENV)/.tools
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python .venv-oldest pyproject.toml \
-		--output-file .venv-oldest/oldest.txt
+		--group arrow --output-file .venv-oldest/oldest.txt
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-oldest --editable . --group unit \
 		--constraint .venv-oldest/oldest.txt
 	.venv-oldest/bin/pytest -n 2 --dist loadgroup --ignore tests/browser --ignore tests/manual
