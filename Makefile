@@ -21,7 +21,7 @@ test-oldest: $(VENV)/.tools
 test-newest: $(VENV)/.tools
 	newest=$$($(BIN)/python scripts/newest_python.py) && \
 		$(BIN)/uv venv --quiet --clear --python "$$newest" .venv-newest
-	$(BIN)/uv pip install --quiet --python .venv-newest --editable . --group unit
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-newest --editable . --group unit
 	.venv-newest/bin/pytest -n 2 --dist loadgroup tests/data tests/inputs tests/models
 
 wheels: $(VENV)/.tools
