@@ -14,7 +14,9 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 import shandy
 from shandy.core.memo import MEGABYTE, Memo
+from shandy.core.steps import run
 from shandy.models import batching
+from shandy.models.changes import Block, Change
 from shandy.models.trees import ensemble, from_lightgbm, from_sklearn, from_xgboost
 from shandy.models.trees.reading import read_ensemble
 from tests.models.paths import ask, assert_paths_agree
@@ -149,6 +151,15 @@ def test_a_link_that_is_wrong_only_at_one_end_is_found(monkeypatch, end):
 
     misread(monkeypatch, bent)
     assert_ice_is_the_models(model, X)
+
+
+def test_blocks_are_checked_where_no_sweep_was(monkeypatch):
+    X, y = rare_table()
+    model = clone(FOREST).fit(X, y)
+    misread(monkeypatch, lambda trees: replace(trees, link=lambda sums: trees.link(sums) + 1))
+    block = Block(np.arange(50), Change((1,), np.zeros((1, 1, 1))))
+    (answers,) = run(ask(model, X).sweep_blocks([block], 0))
+    np.testing.assert_allclose(answers[:, 0], model.predict(X.head(50).assign(b=0.0)))
 
 
 @pytest.mark.parametrize(
