@@ -101,7 +101,7 @@ def compare_on(photo):
     from skimage import data, transform
     from transformers import AutoModelForImageClassification
 
-    from shandy.data.images import IMAGENET_MEAN, IMAGENET_STD
+    from shandy.data.media.images import IMAGENET_MEAN, IMAGENET_STD
 
     network = AutoModelForImageClassification.from_pretrained(RESNET).eval()
     image = transform.resize(getattr(data, photo)(), (SIDE, SIDE))

@@ -1,4 +1,4 @@
-/** The other side of `shandy.export.packing`. */
+/** The other side of `shandy.render.packing`. */
 export interface Packet {
   json: unknown;
   buffer: DataView | Uint8Array | ArrayBuffer;

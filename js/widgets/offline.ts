@@ -2,7 +2,7 @@
 import type { Packet } from "../lib/arrays";
 import type { Brush, Request, Status } from "../lib/wire";
 
-/** See `shandy.export.html`. */
+/** See `shandy.render.page`. */
 interface Page {
   code: string;
   status: Status;

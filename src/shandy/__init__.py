@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
-from shandy.methods.image import LimeImageResult, lime_image
 from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult, flip, lime, lime_all
-from shandy.methods.text import LimeTextResult, lime_text
+from shandy.methods.lime.media.image import LimeImageResult, lime_image
+from shandy.methods.lime.media.text import LimeTextResult, lime_text
 
 if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from shandy.data import grids
-from shandy.data.table import Table
+from shandy.data.table import grids
+from shandy.data.table.table import Table
 
 
 def feature(values):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from tests.columns import COLUMNS, N
 
 

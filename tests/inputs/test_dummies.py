@@ -10,8 +10,8 @@ from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import OneHotEncoder
 
 import shandy
-from shandy.data.search import search
-from shandy.data.table import Table
+from shandy.data.table.search import search
+from shandy.data.table.table import Table
 
 N = 400
 _rng = np.random.default_rng(0)

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import shandy
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from tests.strict import Strict
 
 A = np.random.default_rng(0).normal(size=(40, 3))

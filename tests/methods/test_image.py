@@ -8,9 +8,13 @@ from skimage import data
 
 import shandy
 from shandy.core.steps import run
-from shandy.data.images import IMAGENET_MEAN, IMAGENET_STD, Images
-from shandy.methods.image import ImageParameters, compute_lime_image, predict_without_segments
-from shandy.methods.masks import draw_masks
+from shandy.data.media.images import IMAGENET_MEAN, IMAGENET_STD, Images
+from shandy.methods.lime.media.image import (
+    ImageParameters,
+    compute_lime_image,
+    predict_without_segments,
+)
+from shandy.methods.lime.media.masks import draw_masks
 from shandy.models.media_subjects import ImageSubject
 
 PHOTO = data.chelsea()[::6, ::6]

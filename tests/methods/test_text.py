@@ -5,7 +5,7 @@ import pytest
 
 import shandy
 from shandy.core.steps import run
-from shandy.methods.text import TextParameters, predict_without_words
+from shandy.methods.lime.media.text import TextParameters, predict_without_words
 from shandy.models.media_subjects import TextSubject
 from tests.datasets import sms
 

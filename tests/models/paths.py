@@ -4,10 +4,10 @@ import numpy as np
 
 from shandy.core.steps import run
 from shandy.models.changes import Change
+from shandy.models.execution.predictor import Batch
+from shandy.models.execution.sweeps import sweep_in_batches
 from shandy.models.parameters import TableParameters
-from shandy.models.predictor import Batch
 from shandy.models.subject import TableSubject
-from shandy.models.sweeps import sweep_in_batches
 from shandy.models.trees.path import TreePath
 
 EVERY = slice(None)

@@ -12,8 +12,8 @@ import pytest
 import shandy
 from shandy.core.errors import ModelError
 from shandy.core.steps import run
-from shandy.models import batching, repeats, sweeps
 from shandy.models.changes import Change
+from shandy.models.execution import batching, repeats, sweeps
 from tests.models.paths import ask, random_changes
 
 _rng = np.random.default_rng(0)

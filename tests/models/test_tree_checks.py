@@ -13,10 +13,10 @@ from sklearn.base import clone, is_classifier
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 import shandy
-from shandy.core.memo import MEGABYTE, Memo
+from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.steps import run
-from shandy.models import batching
 from shandy.models.changes import Block, Change
+from shandy.models.execution import batching
 from shandy.models.trees import ensemble, from_lightgbm, from_sklearn, from_xgboost
 from shandy.models.trees.reading import read_ensemble
 from tests.models.paths import ask, assert_paths_agree
@@ -59,7 +59,7 @@ def assert_ice_is_the_models(model, X, feature="b", **keywords):
 
 @pytest.fixture(autouse=True)
 def _nothing_is_remembered(monkeypatch):
-    monkeypatch.setattr(ensemble, "_DONE", Memo(32 * MEGABYTE))
+    monkeypatch.setattr(ensemble, "_DONE", Cache(32 * MEGABYTE))
 
 
 def misread(monkeypatch, corrupt):

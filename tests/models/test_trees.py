@@ -33,7 +33,7 @@ import shandy
 from shandy.core.errors import ModelError
 from shandy.core.steps import run
 from shandy.models.changes import Change
-from shandy.models.predictor import ModelChanged
+from shandy.models.execution.predictor import ModelChanged
 from shandy.models.trees import path, walks
 from tests.datasets import adult
 from tests.models.paths import ask, assert_paths_agree, random_changes

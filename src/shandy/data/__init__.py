@@ -1,1 +1,1 @@
-"""The user's table: column kinds, grids, and batches in the original type and dtypes."""
+"""The user's data: a table with its true outcomes, or images, or texts."""

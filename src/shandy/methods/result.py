@@ -39,6 +39,6 @@ class Result:
 
     def to_altair(self) -> "alt.TopLevelMixin":
         """The result as an Altair chart that carries its own data."""
-        from shandy.export.charts import chart
+        from shandy.render.altair import chart
 
         return chart(self)

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import MEGABYTE, fingerprint
+from shandy.core.cache import MEGABYTE, fingerprint
 
 GROUP_BYTES = 16 * MEGABYTE
 

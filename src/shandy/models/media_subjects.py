@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats
-from shandy.core.memo import MEGABYTE, Memo
+from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.steps import Steps, part
-from shandy.data.images import Image, Images
-from shandy.data.texts import Texts
-from shandy.models.batching import Runner
-from shandy.models.media_adapters import adapt_image_model, adapt_text_model, is_pipeline
+from shandy.data.media.images import Image, Images
+from shandy.data.media.texts import Texts
+from shandy.models.adapters.media import adapt_image_model, adapt_text_model, is_pipeline
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
 from shandy.models.parameters import ModelParameters, OutputOptions
-from shandy.models.predictor import Batch
 from shandy.models.subject import Subject, split_keywords
 
 P = TypeVar("P", bound=ModelParameters)
@@ -25,7 +25,7 @@ class MediaSubject(Subject):
 
     def __init__(self, model: Any, instances: Any, options: OutputOptions) -> None:
         super().__init__(model, options.output_names)
-        self.memo = Memo(1024 * MEGABYTE)
+        self.cache = Cache(1024 * MEGABYTE)
         """For what does not depend on the model's answers, such as segments."""
         self._probed: Any = None
 
@@ -38,7 +38,7 @@ class MediaSubject(Subject):
         return cls(model, instances, options), parameters
 
     def lighten(self) -> None:
-        self.memo.clear()
+        self.cache.clear()
 
     def probe(self) -> Batch:
         return self._copies(self._probed, 2)
@@ -53,10 +53,10 @@ class MediaSubject(Subject):
         if _identity(instance) == _identity(self._probed):
             return runner, runner.predictor.probe_answers[0]
         key = ("instance", _identity(instance))
-        answers: Floats | None = runner.memo.find(key)
+        answers: Floats | None = runner.cache.find(key)
         if answers is None:
             steps = runner.run(1, lambda _: self._copies(instance, 1), 1)
-            answers = runner.memo.keep(key, (yield from part(steps, 0, 0)))
+            answers = runner.cache.keep(key, (yield from part(steps, 0, 0)))
         return runner, answers[0]
 
     def _copies(self, instance: Any, count: int) -> Batch:

@@ -9,7 +9,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.text import name_text
+from shandy.data.labels import name_text
 from shandy.models.decision import Decision
 
 Response: TypeAlias = Literal[

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import fingerprint
+from shandy.core.cache import fingerprint
 from shandy.core.steps import Steps, part
-from shandy.models.batching import Runner
 from shandy.models.decision import ForPredict
-from shandy.models.predictor import Batch
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
 from shandy.models.table_model import TableModel
 
 
@@ -30,9 +30,9 @@ def decide(
         return replace(batch, data=ForPredict(batch.data))
 
     key = ("predicted", key, fingerprint(unsure))
-    named: Floats | None = runner.memo.find(key)
+    named: Floats | None = runner.cache.find(key)
     if named is None:
-        named = runner.memo.keep(
+        named = runner.cache.keep(
             key, (yield from runner.run(len(unsure), for_predict, input_bytes))
         )
     standings = standings.copy()

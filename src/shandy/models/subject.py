@@ -8,11 +8,11 @@ import numpy as np
 
 from shandy.core.arrays import Ints
 from shandy.core.errors import ShandyError, refuse_unknown
-from shandy.data.table import Table
-from shandy.data.targets import open_targets
-from shandy.models.batching import Runner
+from shandy.data.table.table import Table
+from shandy.data.table.targets import open_targets
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch, ModelChanged, Predictor
 from shandy.models.parameters import ModelParameters, OutputOptions, TableOptions, TableParameters
-from shandy.models.predictor import Batch, ModelChanged, Predictor
 from shandy.models.table_model import TableModel
 
 P = TypeVar("P", bound=ModelParameters)
@@ -123,7 +123,7 @@ class TableSubject(Subject):
 
     def lighten(self) -> None:
         for table in filter(None, (self.train, self.test)):
-            table.memo.clear()
+            table.cache.clear()
 
     def table(self, parameters: TableParameters) -> Table:
         """The rows being explained."""

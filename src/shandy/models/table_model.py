@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints, distinct_rows
-from shandy.core.memo import fingerprint
+from shandy.core.cache import fingerprint
 from shandy.core.steps import Steps, part
-from shandy.data.table import Table
-from shandy.models.batching import Runner
+from shandy.data.table.table import Table
 from shandy.models.changes import Block, Change, block_cells, in_groups
-from shandy.models.predictor import Batch
-from shandy.models.sweeps import predict_cells, sweep_in_batches
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
+from shandy.models.execution.sweeps import predict_cells, sweep_in_batches
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import CHECKED, TreePath, is_compiled
 
@@ -38,7 +38,7 @@ class TableModel:
     def predict_all(self, points: Floats) -> Steps[Floats]:
         """Points by outputs. It shares its cache with `predict`."""
         key, every = ("points", fingerprint(points)), slice(0, len(self.runner.outputs))
-        entry: tuple[int, Floats] | None = self.runner.memo.find(key)
+        entry: tuple[int, Floats] | None = self.runner.cache.find(key)
         if entry is not None and entry[1].shape[1] == every.stop:
             return entry[1]
         answers = yield from self._predict(points, every)
@@ -148,7 +148,7 @@ class TableModel:
             some = unique[places]
             return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
 
-        if len(points) >= MANY_POINTS or (len(points) and self.runner.memo.find(CHECKED)):
+        if len(points) >= MANY_POINTS or (len(points) and self.runner.cache.find(CHECKED)):
             with suppress(Unsupported):
                 walk = self._trees(len(unique)).predict(
                     len(unique), unique.__getitem__, build, kept, check_once=True

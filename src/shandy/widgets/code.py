@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.parameters import Parameters
-from shandy.widgets.session import Session
-from shandy.widgets.settings import SHARED, key_of
+from shandy.widgets.runtime.session import Session
+from shandy.widgets.runtime.settings import SHARED, key_of
 
 BY_NAME = ("X_test", "y_test", "segments", "tokenizer")
 """Arguments that the code takes from variables of the same name, like the model and the data."""

@@ -12,17 +12,18 @@ import traitlets
 
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps, run
-from shandy.export.packing import pack
-from shandy.export.preview import preview
-from shandy.models.predictor import AT_RANDOM
+from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.subject import Subject
-from shandy.widgets import exchange, wire
+from shandy.render.packing import pack
+from shandy.render.preview import preview
+from shandy.widgets import wire
 from shandy.widgets.code import Call, python_code
-from shandy.widgets.connection import Connection
 from shandy.widgets.controllers.base import Controller
-from shandy.widgets.session import Session
+from shandy.widgets.runtime import exchange
+from shandy.widgets.runtime.connection import Connection
+from shandy.widgets.runtime.session import Session
+from shandy.widgets.runtime.traits import Panel
 from shandy.widgets.sharing import export_steps, offline_page
-from shandy.widgets.traits import Panel
 
 STATIC = Path(__file__).parent.parent / "static"
 

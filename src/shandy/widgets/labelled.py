@@ -3,8 +3,8 @@
 from typing import Any
 
 from shandy.core.errors import ShandyError
-from shandy.data.table import Table
-from shandy.data.targets import open_targets
+from shandy.data.table.table import Table
+from shandy.data.table.targets import open_targets
 from shandy.models.parameters import ModelParameters, TableOptions
 from shandy.models.subject import TableSubject
 

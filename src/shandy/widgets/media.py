@@ -16,8 +16,8 @@ from shandy.widgets.controllers.media import (
     TextSettings,
 )
 from shandy.widgets.explainer import STATIC, Explainer
-from shandy.widgets.keywords import rereadable, sort_keywords
-from shandy.widgets.traits import traits_of
+from shandy.widgets.runtime.keywords import rereadable, sort_keywords
+from shandy.widgets.runtime.traits import traits_of
 
 
 class LimeImageExplainer(traits_of(ImageController, HeaderController, result="lime"), Explainer):  # type: ignore[misc]

@@ -11,10 +11,9 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.export.html import OfflinePage
-from shandy.export.summaries import FEWEST
 from shandy.models.subject import TableSubject
-from shandy.widgets import exchange
+from shandy.render.page import OfflinePage
+from shandy.render.summaries import FEWEST
 from shandy.widgets.controllers.ale import AleController
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.controllers.ice import IceController
@@ -22,7 +21,8 @@ from shandy.widgets.controllers.ranking import RankingController
 from shandy.widgets.controllers.rows import MOST_COLUMNS, RowsController
 from shandy.widgets.controllers.scatter import ScatterController
 from shandy.widgets.payloads.table import POSITION, PREDICTION
-from shandy.widgets.session import Session
+from shandy.widgets.runtime import exchange
+from shandy.widgets.runtime.session import Session
 from shandy.widgets.shared.effects import shared_ale, shared_ranking
 from shandy.widgets.shared.ice import coarser, shared_ice
 from shandy.widgets.shared.rows import shared_lime, shared_points, shared_selection, shared_table

@@ -17,9 +17,9 @@ from shandy.widgets.controllers.rows import RowsController
 from shandy.widgets.controllers.scatter import ScatterController
 from shandy.widgets.controllers.what_if import FlipController, WhatIfController
 from shandy.widgets.explainer import STATIC, Explainer
-from shandy.widgets.keywords import sort_keywords
 from shandy.widgets.labelled import LabelledSubject
-from shandy.widgets.traits import traits_of
+from shandy.widgets.runtime.keywords import sort_keywords
+from shandy.widgets.runtime.traits import traits_of
 
 _PANELS = {
     kind.prefix: traits_of(kind, result=kind.prefix)

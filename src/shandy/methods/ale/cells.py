@@ -11,12 +11,18 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
-from shandy.data.feature import Feature
-from shandy.data.grids import bin_index, level_index, plotted_levels, quantile_edges, uniform_edges
-from shandy.data.table import Table
-from shandy.methods.ale.kinship import order_by_similarity
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import (
+    bin_index,
+    level_index,
+    plotted_levels,
+    quantile_edges,
+    uniform_edges,
+)
+from shandy.data.table.table import Table
 from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
 from shandy.methods.ale.points import inner_points
+from shandy.methods.ale.relatedness import order_by_similarity
 
 ROOM_FOR_LEVELS = 100
 

@@ -10,15 +10,15 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.methods.ale.first_order import first_order
-from shandy.methods.ale.kinship import related_features
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
+from shandy.methods.ale.relatedness import related_features
 from shandy.methods.ale.result import AleResult
 from shandy.methods.ale.second_order import second_order
 from shandy.methods.effects import explained_features, given_grids
+from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
-from shandy.models.sweeps import Change
 
 PDP_ROWS = 1000
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.grids import level_index, tally
+from shandy.data.table.grids import level_index, tally
 from shandy.methods.ale.bin_effects import BinEffects, Inside
 from shandy.methods.ale.cells import accumulate
 from shandy.methods.ale.curve import LocalEffects
@@ -15,7 +15,7 @@ from shandy.methods.ale.level_effects import LevelEffects, Unplotted
 from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
-from shandy.models.sweeps import Block, Change
+from shandy.models.execution.sweeps import Block, Change
 from shandy.models.table_model import TableModel
 
 ROWS_PER_POINT = 12

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from shandy.core.cache import MEGABYTE
 from shandy.core.errors import shorten
-from shandy.core.memo import MEGABYTE
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
-from shandy.data.text import feature_title, number_text
+from shandy.data.labels import feature_title, number_text
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.plan import Plan

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.feature import Feature
-from shandy.data.grids import level_index, plotted_levels, tally
-from shandy.data.table import Table
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import level_index, plotted_levels, tally
+from shandy.data.table.table import Table
 from shandy.methods.ale.cells import ROOM_FOR_LEVELS, Cells, accumulate
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.result import SPARSE_ROWS
-from shandy.models.sweeps import Change
+from shandy.models.execution.sweeps import Change
 
 THIN_ROWS = 3
 """Fewer rows cannot show how much a cell's local effects vary."""

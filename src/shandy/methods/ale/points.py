@@ -3,8 +3,8 @@
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.data.feature import Feature
-from shandy.data.grids import spaced_values
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import spaced_values
 
 MOST_STEPS = 24
 """Into how many steps its width cuts a bin, at most. Ties may bring as many again."""

@@ -16,7 +16,7 @@ from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
-from shandy.models.sweeps import Block, Change
+from shandy.models.execution.sweeps import Block, Change
 from shandy.models.table_model import TableModel
 
 INSIDE_ROWS = 32

@@ -9,10 +9,10 @@ import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import shorten
-from shandy.data.codecs import Scale
-from shandy.data.feature import Feature
-from shandy.data.grids import level_index
-from shandy.data.text import number_text
+from shandy.data.labels import number_text
+from shandy.data.table.codecs import Scale
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import level_index
 from shandy.methods.result import Result
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.feature import Feature
-from shandy.data.grids import given_grid
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import given_grid
 from shandy.methods.effects.donors import donor_values
 from shandy.models.parameters import TableParameters
 from shandy.models.subject import TableSubject
@@ -66,7 +66,7 @@ def screen(
     predictions grows only with the logarithm of the width.
     """
     key = ("screen", id(model.table), output, seed, keep, partner)
-    found: Ints | None = model.runner.memo.find(key)
+    found: Ints | None = model.runner.cache.find(key)
     if found is not None:
         return found
     width = len(model.table.features)
@@ -93,7 +93,7 @@ def screen(
         candidates = np.concatenate([groups[at] for at in ranked[: max(keep, 8)]])
         if is_last:
             break
-    return model.runner.memo.keep(key, candidates[:keep])
+    return model.runner.cache.keep(key, candidates[:keep])
 
 
 def _swap(

@@ -8,7 +8,7 @@ those ends. A place weighs as much as the stretch of the line that it stands for
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 
 FEW_VALUES = 32
 """A column of numbers with no more values is lined up as levels are."""

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import fingerprint
 from shandy.core.errors import ShandyError
-from shandy.core.memo import fingerprint
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.data.feature import Feature
-from shandy.data.grids import FREQUENT_LEVELS, curve_grid, frequent_levels, level_index
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import FREQUENT_LEVELS, curve_grid, frequent_levels, level_index
 from shandy.methods.effects import Axis, explained_features, given_grids
 from shandy.methods.ice.parameters import IceParameters
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
 from shandy.methods.ice.shapes import Shape, find_center
 from shandy.methods.ice.split import describe_split, find_leaves
+from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
-from shandy.models.sweeps import Change
 from shandy.models.table_model import TableModel
 
 MAX_VALUES = 50_000_000
@@ -90,11 +90,11 @@ def compute_ice(subject: TableSubject, parameters: IceParameters) -> Steps[IceRe
         return result
     position = features[0].position
     key = ("split", id(model.table), position, output, fingerprint(rows, axes[0].coordinates))
-    leaves = model.runner.memo.find(key)
+    leaves = model.runner.cache.find(key)
     if leaves is None:
         yield Progress(0.8, draft=result)
         search = find_leaves(model.table, rows, position, raw)
-        leaves = model.runner.memo.keep(key, (yield from part(search, 0.8, 1)))
+        leaves = model.runner.cache.keep(key, (yield from part(search, 0.8, 1)))
     return replace(result, split=describe_split(leaves, rows, raw, curves))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import shorten
-from shandy.data.feature import Feature
-from shandy.data.text import MISSING, feature_title, number_text
+from shandy.data.labels import MISSING, feature_title, number_text
+from shandy.data.table.feature import Feature
 
 NAMED_LEVELS = 4
 

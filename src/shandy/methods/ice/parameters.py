@@ -5,7 +5,7 @@ from typing import Any
 
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, FeatureName, Flag, Rule, Whole
-from shandy.data.grids import MAX_GRID
+from shandy.data.table.grids import MAX_GRID
 from shandy.models.parameters import TableParameters
 
 KINDS = {"raw": "Raw", "centered": "Centred", "derivative": "Slope"}

@@ -11,16 +11,16 @@ from shandy.core.arrays import Floats, Ints, distinct_rows
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.data.feature import Feature
-from shandy.data.text import feature_title, number_text
+from shandy.data.labels import feature_title, number_text
+from shandy.data.table.feature import Feature
 from shandy.methods.effects import explained_features
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
 from shandy.methods.ice.shapes import rounding
 from shandy.methods.result import Result
+from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.subject import TableSubject
-from shandy.models.sweeps import Change
 from shandy.models.table_model import TableModel
 
 

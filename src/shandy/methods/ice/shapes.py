@@ -8,7 +8,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.feature import Feature
+from shandy.data.table.feature import Feature
 from shandy.methods.effects import Axis
 
 TIME_UNITS = {"date": ("day", 86_400_000), "duration": ("hour", 3_600_000)}

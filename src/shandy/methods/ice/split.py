@@ -7,8 +7,8 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.feature import Feature
-from shandy.data.table import Table
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.methods.ice.cuts import Condition, Cut, best_cut
 from shandy.methods.ice.shapes import rounding
 

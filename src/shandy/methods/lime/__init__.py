@@ -1,6 +1,6 @@
 """LIME: one surrogate fit behind the samplers for tables, images and texts."""
 
-from shandy.methods.lime.flipping import FlipResult, compute_flip, flip
+from shandy.methods.flip.compute import FlipResult, compute_flip, flip
 from shandy.methods.lime.many_rows import LimeAllResult, compute_lime_all, lime_all
 from shandy.methods.lime.parameters import FlipParameters, LimeParameters, NeighborhoodParameters
 from shandy.methods.lime.results import LimeResult

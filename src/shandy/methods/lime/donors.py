@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from shandy.methods.lime.sobol import SCRAMBLES
 
 WHOLE_ROWS = 32_768
@@ -35,9 +35,9 @@ class Donors:
     def of(cls, table: Table, seed: int) -> "Donors":
         room = MOST_CELLS // len(table.features)
         if table.n_rows <= min(WHOLE_ROWS, room):
-            return table.memo.get("donors", lambda: cls._of_all(table))
+            return table.cache.get("donors", lambda: cls._of_all(table))
         size = max(FEWEST_ROWS, min(SAMPLED_ROWS, room)) // SCRAMBLES
-        return table.memo.get(("donors", seed), lambda: cls._of_sample(table, seed, size))
+        return table.cache.get(("donors", seed), lambda: cls._of_sample(table, seed, size))
 
     @classmethod
     def _of_all(cls, table: Table) -> "Donors":

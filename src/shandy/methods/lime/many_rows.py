@@ -17,10 +17,10 @@ from shandy.methods.lime.quartile_rows import QuartileRows
 from shandy.methods.lime.sampling import around, ask_until_steady
 from shandy.methods.lime.surrogate import Surrogate
 from shandy.methods.result import Result
+from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.parameters import TableOptions
 from shandy.models.standings import predicted_classes
 from shandy.models.subject import TableSubject
-from shandy.models.workers import Workers, count_workers
 
 MOST_CELLS = 2**27
 SHARED_CELLS = 2**19

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import MEGABYTE
 from shandy.core.errors import ShandyError
-from shandy.core.memo import MEGABYTE
-from shandy.data.feature import Feature
-from shandy.data.table import Table
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.methods.lime.donors import Donors, same
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.rare import Favored, RareValues

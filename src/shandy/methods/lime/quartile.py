@@ -28,7 +28,7 @@ class Quartile(Neighborhood):
         def find() -> list[Floats]:
             return [self._edges(column) for column in range(len(self.varied))]
 
-        found = self.table.memo.get(("quartiles", self.parameters.random_state), find)
+        found = self.table.cache.get(("quartiles", self.parameters.random_state), find)
         return {column: edges for column, edges in enumerate(found) if len(edges)}
 
     @property

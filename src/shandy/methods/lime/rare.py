@@ -10,8 +10,8 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps
-from shandy.data.feature import Feature
-from shandy.data.table import Table
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.methods.lime.donors import Donors, same
 from shandy.models.table_model import TableModel
 
@@ -50,7 +50,7 @@ class RareValues:
             values, shares = np.hstack([np.empty((2, 0)), *found])
             return cls(np.repeat(order, [each.shape[1] for each in found]), values, shares)
 
-        return table.memo.get(("rare", seed), find)
+        return table.cache.get(("rare", seed), find)
 
     def only(self, chosen: Ints) -> "RareValues":
         return RareValues(self.features[chosen], self.values[chosen], self.shares[chosen])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import shorten
-from shandy.data.text import number_text
+from shandy.data.labels import number_text
 from shandy.methods.result import Result
 
 REPR_LINES = 20

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import MEGABYTE, Memo
+from shandy.core.cache import MEGABYTE, Cache
 
-SEEDED = Memo(128 * MEGABYTE)
+SEEDED = Cache(128 * MEGABYTE)
 """Designs and their Gram matrices that follow from a seed alone, and so serve every call."""
 
 LOWEST_LOG_WEIGHT = -600.0

@@ -7,9 +7,9 @@ from functools import cache, partial
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
-from shandy.core.memo import fingerprint
+from shandy.core.cache import fingerprint
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from shandy.methods.lime.first_samples import ask_first
 from shandy.methods.lime.neighborhood import Matrix, Neighborhood
 from shandy.methods.lime.parameters import NeighborhoodParameters
@@ -87,9 +87,9 @@ def ask_until_steady(
         parameters.spread,
         parameters.random_state,
     )
-    found: Answers | None = runner.memo.find(key)
+    found: Answers | None = runner.cache.find(key)
     if found is None:
-        found = runner.memo.keep(key, (yield from _ask(model, neighborhood, draft)))
+        found = runner.cache.keep(key, (yield from _ask(model, neighborhood, draft)))
     neighborhood.favored = found.favored
     return found
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import fingerprint
-from shandy.data.feature import Feature
-from shandy.data.table import Table
-from shandy.data.text import number_text
+from shandy.core.cache import fingerprint
+from shandy.data.labels import number_text
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.methods.lime.donors import same
 from shandy.methods.lime.neighborhood import AUTOMATIC_BYTES, Matrix, Neighborhood
 from shandy.methods.lime.parameters import NeighborhoodParameters
@@ -153,7 +153,7 @@ class Nearest(Sloped):
         """Their positions and squared distances, the nearest first."""
         count = self.sizes()[0]
         key = ("neighbors", count, fingerprint(self.point, self.varied, self.units))
-        return self.table.memo.get(key, lambda: self._search(count))
+        return self.table.cache.get(key, lambda: self._search(count))
 
     def _search(self, count: int) -> tuple[Ints, Floats]:
         distances = np.zeros(self.table.n_rows)

@@ -8,8 +8,8 @@ from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, run
-from shandy.data.feature import Feature
-from shandy.data.table import Table
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.sampling import Answers, around, ask_until_steady

@@ -4,7 +4,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.steps import Steps, part
-from shandy.data.feature import Feature
+from shandy.data.table.feature import Feature
 from shandy.methods.lime.first_samples import ask_first
 from shandy.methods.lime.neighborhood import PIECE_CELLS, Neighborhood
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis

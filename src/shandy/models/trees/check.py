@@ -14,11 +14,11 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
-from shandy.data.table import Table
-from shandy.models.batching import Runner
+from shandy.data.table.table import Table
 from shandy.models.changes import Block, Cells, Change, block_cells
-from shandy.models.predictor import Batch
-from shandy.models.sweeps import predict_cells
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
+from shandy.models.execution.sweeps import predict_cells
 from shandy.models.trees.audit import reaches_same_leaves
 from shandy.models.trees.ensemble import Ensemble, Unsupported, once, starts
 

@@ -10,14 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import MEGABYTE, Memo, fingerprint
-from shandy.data.sources import is_sparse
+from shandy.core.cache import MEGABYTE, Cache, fingerprint
+from shandy.data.table.sources import is_sparse
 
 T = TypeVar("T")
 
 FEW_INPUTS = 64
 NO_MEMBERS = np.empty((0, 1), dtype=np.uint8)
-_DONE = Memo(32 * MEGABYTE)
+_DONE = Cache(32 * MEGABYTE)
 
 
 class Unsupported(Exception):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.sources import is_sparse
+from shandy.data.table.sources import is_sparse
 from shandy.models.trees.ensemble import (
     NO_MEMBERS,
     Ensemble,
@@ -23,7 +23,7 @@ from shandy.models.trees.ensemble import (
     softmax,
     starts,
 )
-from shandy.models.trees.stock import stock_name
+from shandy.models.trees.unmodified import unmodified_name
 
 # The bits of a node's decision_type.
 _IS_CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
@@ -50,7 +50,7 @@ _LINKS: dict[str, Callable[[Floats], Floats]] = {
 
 def read_lightgbm(model: Any, method: str) -> Ensemble:
     booster = getattr(model, "booster_", model)
-    if not stock_name(booster) or any(key.startswith("pred") for key in booster.params):
+    if not unmodified_name(booster) or any(key.startswith("pred") for key in booster.params):
         raise Unsupported("prediction has been altered")
     text = booster.model_to_string()  # it ends at the best iteration, as predict does
     header, _, trees = text[: text.index("\nend of trees")].partition("\nTree=")

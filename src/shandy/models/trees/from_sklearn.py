@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.sources import is_sparse
+from shandy.data.table.sources import is_sparse
 from shandy.models.trees.ensemble import (
     NO_MEMBERS,
     Ensemble,
@@ -22,7 +22,7 @@ from shandy.models.trees.ensemble import (
     sign,
     starts,
 )
-from shandy.models.trees.stock import stock_name
+from shandy.models.trees.unmodified import unmodified_name
 
 LARGE_TREE = 1_000
 """From this many nodes on average, trees are walked where they lie and not copied together."""
@@ -190,7 +190,7 @@ def _probabilities(model: Any) -> Callable[[Floats], Floats]:
 
 def _groves(trees: Sequence[Any], targets: Ints, skip: int = 0) -> tuple[list[Grove], int]:
     """The trees without their first ``skip`` scores, and their greatest depth."""
-    if not all(stock_name(tree) for tree in trees):
+    if not all(unmodified_name(tree) for tree in trees):
         raise Unsupported("a tree has been altered")
     states = [tree.tree_.__getstate__() for tree in trees]
 

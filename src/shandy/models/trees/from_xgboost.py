@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.sources import is_sparse
+from shandy.data.table.sources import is_sparse
 from shandy.models.trees.ensemble import (
     NO_MEMBERS,
     Ensemble,
@@ -31,7 +31,7 @@ from shandy.models.trees.ensemble import (
     softmax,
     starts,
 )
-from shandy.models.trees.stock import stock_name
+from shandy.models.trees.unmodified import unmodified_name
 
 _Map = Callable[[Floats], Floats]
 _PLAIN = "squarederror squaredlogerror pseudohubererror absoluteerror quantileerror"
@@ -60,7 +60,7 @@ def read_xgboost(model: Any, method: str) -> Ensemble:
     require_known("format", [str(config["version"][0])], "2 3")
     learner = config["learner"]
     objective, shape = learner["objective"]["name"], learner["learner_model_param"]
-    if not stock_name(booster) or learner["gradient_booster"]["name"] != "gbtree":
+    if not unmodified_name(booster) or learner["gradient_booster"]["name"] != "gbtree":
         raise Unsupported("not plain trees")
     require_known("objective", [objective], " ".join(_LINKS))
     if is_wrapper and booster.attr("best_iteration") is not None:  # a bare booster uses them all

@@ -8,14 +8,14 @@ import pandas as pd
 
 from shandy.core.arrays import Ints
 from shandy.models.trees.ensemble import Unsupported
-from shandy.models.trees.stock import stock_name
+from shandy.models.trees.unmodified import unmodified_name
 
 
 def trace(step: Any, columns: Ints) -> Ints:
     """``columns`` stands for the step's inputs; the result has an entry of it for each output."""
     if step is None or isinstance(step, str):
         return columns[:0] if step == "drop" else columns
-    name = (stock_name(step) or "").removeprefix("sklearn.")
+    name = (unmodified_name(step) or "").removeprefix("sklearn.")
     if name not in _TRACERS:
         raise Unsupported(f"{type(step).__name__} may mix columns")
     return _TRACERS[name](step, columns)

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.memo import MEGABYTE
+from shandy.core.cache import MEGABYTE
 from shandy.core.steps import Progress, Steps, part
-from shandy.data.table import Table
-from shandy.models.batching import Runner
+from shandy.data.table.table import Table
 from shandy.models.changes import Block, Change
-from shandy.models.pace import Pace
-from shandy.models.predictor import Batch
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
 from shandy.models.trees.check import Check
 from shandy.models.trees.ensemble import Ensemble, Unsupported
+from shandy.widgets.runtime.pace import Pace
 
 STEP_BYTES = 48 * MEGABYTE
 FIRST_PACED_ROWS = 1024
@@ -75,9 +75,9 @@ class TreePath:
 
         self._check.splits(_walks().rows_by_grid)
         answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
-        if not (check_once and runner.memo.find(CHECKED)):
+        if not (check_once and runner.cache.find(CHECKED)):
             yield from self._check.rows(points, build, answers, kept)
-            runner.memo.keep(CHECKED, check_once)
+            runner.cache.keep(CHECKED, check_once)
         return answers
 
     def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from shandy.models.adapters import Adapter
+from shandy.models.adapters.adapter import Adapter
 from shandy.models.trees.ensemble import Ensemble, Unsupported
 from shandy.models.trees.from_lightgbm import read_lightgbm
 from shandy.models.trees.from_sklearn import read_boosting, read_forest, read_histogram_boosting
 from shandy.models.trees.from_xgboost import read_xgboost
 from shandy.models.trees.origins import trace
-from shandy.models.trees.stock import stock_name
+from shandy.models.trees.unmodified import unmodified_name
 
 logger = logging.getLogger("shandy.trees")
 
@@ -31,7 +31,7 @@ def read_ensemble(adapter: Adapter) -> Ensemble | None:
 
 
 def _read(model: Any, method: str) -> Ensemble:
-    name = stock_name(model)
+    name = unmodified_name(model)
     if name not in _READERS:
         raise Unsupported(f"{type(model).__name__} is unknown, subclassed or altered")
     return _READERS[name](model, method)

@@ -15,9 +15,9 @@ from shandy.widgets import wire
 from shandy.widgets.controllers.base import POINT_KEYS, TableController
 from shandy.widgets.controllers.focus import Focus
 from shandy.widgets.controllers.ice import sliced
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.ale import ale_view
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

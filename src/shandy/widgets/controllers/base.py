@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import Parameters
 from shandy.core.steps import Steps
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import ModelParameters, TableParameters
 from shandy.models.table_model import TableModel
-from shandy.widgets.job import Job
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 if TYPE_CHECKING:
-    from shandy.widgets.session import Session
+    from shandy.widgets.runtime.session import Session
 
 P = TypeVar("P", bound=Parameters)
 T = TypeVar("T")

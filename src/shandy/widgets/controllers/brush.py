@@ -10,8 +10,8 @@ from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, TableController, pick
 from shandy.widgets.controllers.scatter import rows_in_box
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.distribution import rows_in_bars
+from shandy.widgets.runtime.job import Job
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

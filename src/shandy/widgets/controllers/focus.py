@@ -11,13 +11,13 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import run
-from shandy.data.table import Table
+from shandy.data.table.table import Table
 from shandy.methods.effects import most_important
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, TableController, Translation, at_once
-from shandy.widgets.job import Job
-from shandy.widgets.settings import Settings
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import Settings
 
 PLOTTED_ROWS = 20_000
 FEWEST_SELECTED_LINES = 30

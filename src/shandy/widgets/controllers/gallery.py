@@ -7,8 +7,8 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Whole
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, Controller, at_once
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.media import thumbnail_url
+from shandy.widgets.runtime.job import Job
 
 SNIPPET = 120
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from shandy.core.parameters import Spec, parameter
 from shandy.core.rules import Choice, Number, Whole
-from shandy.data.text import name_text
+from shandy.data.labels import name_text
 from shandy.models.outputs import scale_name
 from shandy.models.parameters import RESPONSE_METHODS, ModelParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Controller, Translation, at_once, pick
-from shandy.widgets.job import Job
 from shandy.widgets.labelled import LabelledSubject
+from shandy.widgets.runtime.job import Job
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,7 +11,7 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
-from shandy.data.grids import level_index
+from shandy.data.table.grids import level_index
 from shandy.methods.ice import (
     IceParameters,
     IceResult,
@@ -32,10 +32,10 @@ from shandy.widgets.controllers.base import (
     pick,
 )
 from shandy.widgets.controllers.focus import Focus, added_rows
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.axes import places
 from shandy.widgets.payloads.ice import ice_view, plotted_curves, rows_view
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 SHOWN_PARTNERS = 6
 

@@ -18,9 +18,9 @@ from shandy.models.standings import predicted_classes
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TableController, Translation
 from shandy.widgets.controllers.focus import Focus
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.lime import MOST_BARS, lime_view
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 OVERVIEW_ROWS = 100
 OVERVIEW_BARS = 12

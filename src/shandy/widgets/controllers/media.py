@@ -10,21 +10,21 @@ import pandas as pd
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, Number, Rule, Whole, one_or_many
 from shandy.core.steps import Steps, run
-from shandy.methods.image.compute import (
+from shandy.methods.lime.media.explaining import MediaParameters, MediaResult
+from shandy.methods.lime.media.image.compute import (
     LimeImageResult,
     compute_lime_image,
     predict_without_segments,
 )
-from shandy.methods.image.parameters import ImageParameters
-from shandy.methods.media import MediaParameters, MediaResult
-from shandy.methods.text.compute import compute_lime_text, predict_without_words
-from shandy.methods.text.parameters import TextParameters
+from shandy.methods.lime.media.image.parameters import ImageParameters
+from shandy.methods.lime.media.text.compute import compute_lime_text, predict_without_words
+from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, Controller, Translation
-from shandy.widgets.job import Job, Views
 from shandy.widgets.payloads.lime import lime_view
 from shandy.widgets.payloads.media import passage_view, picture_view
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job, Views
+from shandy.widgets.runtime.settings import keys_of
 
 P = TypeVar("P", bound=MediaParameters)
 TOP_CLASSES = 3
@@ -212,7 +212,7 @@ class ImageController(MediaController[ImageSettings]):
         return int(label) if label.lstrip("-").isdecimal() else label
 
     def stage(self, result: Any) -> Any:
-        return {"picture": picture_view(result, self.session.subject.memo)}
+        return {"picture": picture_view(result, self.session.subject.cache)}
 
 
 class TextController(MediaController[TextSettings]):

@@ -14,7 +14,7 @@ from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TABLE_KEYS, Changes, TableController, pick
 from shandy.widgets.controllers.focus import PLOTTED_ROWS
-from shandy.widgets.job import Job
+from shandy.widgets.runtime.job import Job
 
 UNASKED = 60
 """Of more features, a screen picks this many; the others wait until they are seen."""
@@ -49,7 +49,7 @@ class RankingController(TableController[RankingSettings]):
         width, seed = len(table.features), self.parameters.random_state
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
-        known = self.effects = model.runner.memo.get(("ranking", id(table), output, seed), dict)
+        known = self.effects = model.runner.cache.get(("ranking", id(table), output, seed), dict)
         first = (
             range(width) if width <= UNASKED else (yield from screen(model, output, seed, UNASKED))
         )

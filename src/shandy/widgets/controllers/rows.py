@@ -11,9 +11,9 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Text, Whole
 from shandy.core.steps import Steps, run
-from shandy.data.search import search
-from shandy.methods.pairing import pair
-from shandy.methods.scores import Scores, score_rows
+from shandy.data.table.search import search
+from shandy.methods.diagnostics.pairing import pair
+from shandy.methods.diagnostics.scores import Scores, score_rows
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import TableParameters
 from shandy.models.standings import predicted_classes
@@ -21,9 +21,9 @@ from shandy.models.table_model import TableModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TABLE_KEYS, Changes, TableController, pick
 from shandy.widgets.controllers.focus import PLOTTED_ROWS, Focus
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.table import ACTUAL, ERROR, LEADER, POSITION, PREDICTION, table_cells
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 P = TypeVar("P", bound=TableParameters)
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps
-from shandy.data.feature import Feature
-from shandy.data.grids import frequent_levels, level_index
-from shandy.data.table import Table
-from shandy.data.text import MISSING
-from shandy.methods.pairing import pair
-from shandy.methods.scores import Scores, score_rows, scores_of
+from shandy.data.labels import MISSING
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import frequent_levels, level_index
+from shandy.data.table.table import Table
+from shandy.methods.diagnostics.pairing import pair
+from shandy.methods.diagnostics.scores import Scores, score_rows, scores_of
 from shandy.models.parameters import TableParameters
 from shandy.models.standings import decide_points
 from shandy.models.table_model import TableModel
@@ -20,9 +20,9 @@ from shandy.widgets import wire
 from shandy.widgets.controllers.base import POINT_KEYS, TABLE_KEYS, TableController, pick
 from shandy.widgets.controllers.focus import PLOTTED_ROWS, Focus
 from shandy.widgets.controllers.rows import ScoringController, column_key
-from shandy.widgets.job import Job
 from shandy.widgets.payloads.ice import rows_view
 from shandy.widgets.payloads.table import ACTUAL, ERROR, POSITION, PREDICTION
+from shandy.widgets.runtime.job import Job
 
 NOT_PLOTTED = 65_535
 MOST_LEVELS = 14

@@ -11,8 +11,8 @@ from shandy.core.errors import InputTypeError, ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Rule, one_or_many
 from shandy.core.steps import Steps
-from shandy.data.feature import Feature
-from shandy.data.grids import frequent_levels
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import frequent_levels
 from shandy.methods.lime import FlipParameters, FlipResult, compute_flip
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
@@ -25,8 +25,8 @@ from shandy.widgets.controllers.base import (
     pick,
 )
 from shandy.widgets.controllers.focus import Focus
-from shandy.widgets.job import Job
-from shandy.widgets.settings import keys_of
+from shandy.widgets.runtime.job import Job
+from shandy.widgets.runtime.settings import keys_of
 
 DIGITS = 7
 MOST_OPTIONS = 60

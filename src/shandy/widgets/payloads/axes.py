@@ -3,8 +3,8 @@
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.data.feature import Feature
-from shandy.data.text import MISSING
+from shandy.data.labels import MISSING
+from shandy.data.table.feature import Feature
 from shandy.methods.effects import Axis
 from shandy.widgets import wire
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.feature import Feature
-from shandy.data.grids import Histogram, bin_index, histogram, level_index
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import Histogram, bin_index, histogram, level_index
 from shandy.methods.effects import Axis
 from shandy.widgets import wire
 from shandy.widgets.payloads.axes import axis_view, places

@@ -3,8 +3,8 @@
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.table import Table
-from shandy.data.text import in_sentence
+from shandy.data.labels import in_sentence
+from shandy.data.table.table import Table
 from shandy.methods.ice import Coloring, IceResult, Split
 from shandy.widgets import wire
 from shandy.widgets.payloads.axes import axis_view

@@ -6,10 +6,10 @@ import io
 import numpy as np
 from PIL import Image
 
-from shandy.core.memo import Memo, fingerprint
-from shandy.data.images import Picture
-from shandy.methods.image.compute import LimeImageResult
-from shandy.methods.text.compute import LimeTextResult
+from shandy.core.cache import Cache, fingerprint
+from shandy.data.media.images import Picture
+from shandy.methods.lime.media.image.compute import LimeImageResult
+from shandy.methods.lime.media.text.compute import LimeTextResult
 from shandy.widgets import wire
 
 EXACT_PIXELS = 128 * 128
@@ -27,10 +27,10 @@ def thumbnail_url(picture: Picture) -> str:
     return "data:image/webp;base64," + base64.b64encode(_encoded(picture)).decode()
 
 
-def picture_view(result: LimeImageResult, memo: Memo) -> wire.Picture:
+def picture_view(result: LimeImageResult, cache: Cache) -> wire.Picture:
     def encoded(picture: Picture) -> wire.U8:
         key = ("encoded", fingerprint(picture))
-        return memo.get(key, lambda: np.frombuffer(_encoded(picture), dtype=np.uint8))
+        return cache.get(key, lambda: np.frombuffer(_encoded(picture), dtype=np.uint8))
 
     segments = result.picture_segments.ravel()
     starts = np.append(0, np.flatnonzero(segments[1:] != segments[:-1]) + 1)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.data.feature import Feature
-from shandy.data.table import Table
-from shandy.data.text import name_text, number_text
-from shandy.methods.scores import Scores
+from shandy.data.labels import name_text, number_text
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
+from shandy.methods.diagnostics.scores import Scores
 from shandy.models.outputs import Outputs, TargetClass
 from shandy.widgets import wire
 

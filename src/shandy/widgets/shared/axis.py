@@ -8,11 +8,11 @@ import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
-from shandy.data.feature import Feature
-from shandy.data.grids import level_index, tally
-from shandy.data.text import number_text, value_text
-from shandy.export.summaries import FEWEST, pooled_levels, pooled_runs
+from shandy.data.labels import number_text, value_text
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import level_index, tally
 from shandy.methods.effects import Axis
+from shandy.render.summaries import FEWEST, pooled_levels, pooled_runs
 from shandy.widgets import wire
 from shandy.widgets.payloads.axes import axis_view, places
 

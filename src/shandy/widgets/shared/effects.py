@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from shandy.core.arrays import Ints
-from shandy.data.grids import tally
-from shandy.export.summaries import FEWEST
+from shandy.data.table.grids import tally
 from shandy.methods.ale import AleResult
 from shandy.methods.ale.result import SPARSE_ROWS
 from shandy.methods.effects import EffectResult
+from shandy.render.summaries import FEWEST
 from shandy.widgets import wire
 from shandy.widgets.shared.axis import Bins, SharedAxis
 from shandy.widgets.shared.terms import Terms

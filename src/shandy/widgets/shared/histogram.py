@@ -3,10 +3,10 @@
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.feature import Feature
-from shandy.data.grids import bin_index, level_index, tally
-from shandy.export.summaries import FEWEST, pooled_runs
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import bin_index, level_index, tally
 from shandy.methods.effects import Axis
+from shandy.render.summaries import FEWEST, pooled_runs
 from shandy.widgets import wire
 from shandy.widgets.payloads.axes import places
 from shandy.widgets.payloads.distribution import BARS, level_bars, with_missing_bar

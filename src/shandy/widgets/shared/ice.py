@@ -6,9 +6,9 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import shorten
-from shandy.data.grids import tally
-from shandy.export.summaries import CELLS, FEWEST, cell_of, in_fives
+from shandy.data.table.grids import tally
 from shandy.methods.ice import IceResult
+from shandy.render.summaries import CELLS, FEWEST, cell_of, in_fives
 from shandy.widgets import wire
 from shandy.widgets.payloads.axes import places
 from shandy.widgets.payloads.ice import (

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
-from shandy.data.grids import tally
-from shandy.export.summaries import FEWEST, cell_of, in_fives, neighbors_in_fives, pooled_levels
+from shandy.data.table.grids import tally
+from shandy.render.summaries import FEWEST, cell_of, in_fives, neighbors_in_fives, pooled_levels
 from shandy.widgets import wire
 from shandy.widgets.controllers.scatter import NOT_PLOTTED, Points
 from shandy.widgets.payloads.table import ACTUAL, POSITION

@@ -8,9 +8,9 @@ import numpy as np
 from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.rules import one_or_many
-from shandy.data.table import Table
-from shandy.export.summaries import FEWEST, is_safe_cut
-from shandy.widgets.session import Session
+from shandy.data.table.table import Table
+from shandy.render.summaries import FEWEST, is_safe_cut
+from shandy.widgets.runtime.session import Session
 
 MOST_ROWS = 1000
 

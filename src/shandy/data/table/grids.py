@@ -1,0 +1,172 @@
+"""Where along a feature to look. Grids come from the whole column, never from sampled rows."""
+
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import InputTypeError, ShandyError, shorten
+from shandy.data.table.feature import Feature
+
+FREQUENT_LEVELS = 30
+MAX_GRID = 10_000
+RANGE_SHARE = 0.25
+"""How much of a grid follows the range, and not the rows, so that long tails get points too."""
+
+
+def curve_grid(feature: Feature, size: int) -> Floats:
+    """Every distinct value if there are at most ``size``; else ``size`` of them, ends included."""
+    if feature.is_categorical:
+        return plotted_levels(feature, size)
+    return spaced_values(*feature.distinct(), size)
+
+
+def spaced_values(values: Floats, counts: Ints, size: int) -> Floats:
+    """At most ``size`` of these ascending values, ends included, spaced by rows and by range."""
+    if len(values) <= size:
+        return values
+    widths = values[2:] / 2 - values[:-2] / 2
+    weights = RANGE_SHARE * widths / widths.sum()
+    weights += (1 - RANGE_SHARE) * counts[1:-1] / counts[1:-1].sum()
+    inner = 1 + _equal_shares(weights, size - 1)[:-1]
+    return np.concatenate([values[:1], values[inner], values[-1:]])
+
+
+def quantile_edges(feature: Feature, bins: int) -> Floats:
+    """The minimum and the type-1 quantiles, without repeats."""
+    values, counts = feature.distinct()
+    if not len(values):
+        return values
+    cumulative = np.cumsum(counts)
+    ranks = -(-np.arange(bins + 1) * cumulative[-1] // bins)
+    return values.take(np.unique(np.searchsorted(cumulative, ranks)))
+
+
+def uniform_edges(feature: Feature, bins: int) -> Floats:
+    """Equal widths, as nearly as the values that the column can hold allow."""
+    values = feature.distinct()[0]
+    if len(values) < 2:
+        return values
+    return np.unique(feature.snap(np.linspace(values[0], values[-1], bins + 1)))
+
+
+def plotted_levels(feature: Feature, room: int = FREQUENT_LEVELS) -> Floats:
+    """Every level that occurs if there is ``room``, or else the most frequent; ascending."""
+    levels = feature.distinct()[0]
+    return levels if len(levels) <= room else frequent_levels(feature, FREQUENT_LEVELS)
+
+
+def frequent_levels(feature: Feature, most: int) -> Floats:
+    levels, counts = feature.distinct()
+    return levels[np.sort(np.argsort(-counts, kind="stable")[:most])]
+
+
+def given_grid(feature: Feature, values: Any) -> Floats:
+    """A user's values, without repeats: levels in the order given, anything else ascending."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputTypeError(
+            f"grid must list values of {feature.title}, not be {shorten(repr(values))}."
+        )
+    listed = list(islice(values, MAX_GRID + 1))
+    if not 1 <= len(listed) <= MAX_GRID:
+        count = f"{len(values):,}" if isinstance(values, Sized) else "too many"
+        raise ShandyError(f"grid has {count if listed else 0} values; give from 1 to {MAX_GRID:,}.")
+    coordinates = feature.encode(_whole_if_needed(feature, listed))
+    if not np.isfinite(coordinates).all():
+        raise ShandyError(
+            "grid holds a missing or infinite value; leave it out, since the effect of a gap "
+            "is reported as `missing`."
+        )
+    ascending, first = np.unique(coordinates, return_index=True)
+    return coordinates[np.sort(first)] if feature.is_categorical else ascending
+
+
+def _whole_if_needed(feature: Feature, values: list[Any]) -> list[Any]:
+    """For a column of integers, the nearest integers: ``linspace`` gives fractions."""
+    held = feature.values(feature.distinct()[0][:1]) if feature.scale == "number" else []
+    if not (len(held) and isinstance(held[0], Integral)):
+        return values
+    return [
+        round(each) if isinstance(each, float | np.floating) and np.isfinite(each) else each
+        for each in values
+    ]
+
+
+def level_index(levels: Floats, coordinates: Floats) -> Ints:
+    """Where each coordinate is among ``levels``, which may be in any order; -1 if it is not."""
+    if not len(levels):
+        return np.full(len(coordinates), -1)
+    order = np.argsort(levels)
+    found = order[np.searchsorted(levels[order], coordinates).clip(max=len(levels) - 1)]
+    return np.where(levels[found] == coordinates, found, -1)
+
+
+def bin_index(edges: Floats, coordinates: Floats) -> Ints:
+    """Bins are closed on the right, and the first on the left too; -1 is outside them all."""
+    found = np.searchsorted(edges[1:], coordinates)
+    found[~((coordinates >= edges[0]) & (coordinates <= edges[-1]))] = -1
+    return found
+
+
+def tally(index: Ints, size: int, weights: Any = None) -> Any:
+    """The count, or the sum of weights, for each index from 0 to ``size``; -1 is left out."""
+    return np.bincount(index + 1, weights, minlength=size + 1)[1 : size + 1]
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """``coordinates`` are levels, one per count, if ``by_level``; else edges, one more."""
+
+    coordinates: Floats
+    counts: Ints
+    by_level: bool
+    n_missing: int
+
+
+def histogram(
+    feature: Feature, rows: Ints | None = None, *, bins: int = 40, levels: Floats | None = None
+) -> Histogram:
+    """The distribution of some rows, or of all, on bars that do not depend on the rows.
+
+    A numeric column with few values gets a bar for each. ``levels`` chooses a categorical's bars.
+    """
+    values, counts = feature.distinct()
+    by_level = feature.is_categorical or len(values) <= bins
+    if feature.is_categorical:
+        bars = plotted_levels(feature) if levels is None else levels
+    elif by_level:
+        bars = values
+    elif feature.summary.is_whole:  # whole widths, or some bars would hold one value more
+        width = np.ceil((values[-1] - values[0] + 1) / bins)
+        bars = values[0] - 0.5 + width * np.arange((values[-1] - values[0]) // width + 2)
+    else:
+        bars = np.linspace(values[0], values[-1], bins + 1)
+    n_missing = feature.summary.n_missing
+    if rows is not None:
+        values = feature.coordinates()[rows]
+        counts, n_missing = np.ones(len(rows), dtype=np.intp), int(np.isnan(values).sum())
+    index = level_index(bars, values) if by_level else bin_index(bars, values)
+    heights = tally(index, len(bars) - (not by_level), counts).astype(np.intp)
+    return Histogram(bars, heights, by_level, n_missing)
+
+
+def _equal_shares(weights: Floats, parts: int) -> Ints:
+    """Cut items into runs of equal weight, and give the last item of each; all are different.
+
+    An item counts for one run at most, so that what a heavy item would waste goes to the others.
+    """
+    heavy = np.zeros(len(weights), dtype=bool)
+    while True:
+        light = np.where(heavy, 0, weights)
+        shares = light * ((parts - heavy.sum()) / light.sum())
+        too_heavy = shares > 1 + 1e-9
+        if not too_heavy.any():
+            break
+        heavy |= too_heavy
+    # The margin keeps rounding, and so the column's units, from deciding an exact tie.
+    ends = np.searchsorted(np.cumsum(shares + heavy), np.arange(1, parts) - 1e-6)
+    return np.append(ends, len(weights) - 1)

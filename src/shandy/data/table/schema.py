@@ -1,0 +1,176 @@
+"""The names of X's features, and how other tables and typed-in rows are matched to them."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import plain
+from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
+from shandy.data.table.columns import Column, DummyGroup, Reader
+from shandy.data.table.conform import objects
+from shandy.data.table.dummies import find_dummies
+from shandy.data.table.sources import Source, is_sparse, open_source
+
+
+class Schema:
+    def __init__(
+        self,
+        source: Source,
+        feature_names: Iterable[Hashable] | None,
+        categorical_features: Any,
+        feature_groups: Mapping[Hashable, Iterable[Hashable]] | None,
+    ) -> None:
+        self._source = source
+        if feature_names is not None and not pd.api.types.is_list_like(feature_names):
+            raise InputTypeError("feature_names must be a list; give one name per column.")
+        given = source.names if feature_names is None else plain(feature_names)
+        self._column_names: list[Any] = list(range(source.n_columns)) if given is None else given
+        if len(self._column_names) != source.n_columns:
+            raise ShandyError(
+                f"feature_names has {len(self._column_names)} names but X has "
+                f"{source.n_columns} columns; give one name per column."
+            )
+        _refuse_repeats(source.names or [], "X")
+        _refuse_repeats(self._column_names, "feature_names")
+        self._places = {name: position for position, name in enumerate(self._column_names)}
+        self._singles = [Column(source, at, name) for name, at in self._places.items()]
+        self.groups = self._groups(feature_groups)
+        owners = {at: group for group in self.groups.values() for at in group.positions}
+        every = (owners.get(at, column) for at, column in enumerate(self._singles))
+        self.columns: list[Column] = list(dict.fromkeys(every))
+        self._features = {column.name: at for at, column in enumerate(self.columns)}
+        if self.groups:
+            _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
+        self._owners = {self._column_names[at]: group.name for at, group in owners.items()}
+        for position in self._declared(categorical_features):
+            self._singles[position].declared_categorical = True
+
+    def find(self, name: Any) -> int:
+        """The position of a feature. A dummy column stands for its group."""
+        if not isinstance(name, Hashable) or name not in self._features:
+            name = self._column_names[self._find_column(name, self._features)]
+            name = self._owners.get(name, name)
+        return self._features[name]
+
+    def member(self, name: Any) -> Column | None:
+        """The dummy column that ``name`` means, if it means one and not a whole feature."""
+        group = self.columns[self.find(name)]
+        if not isinstance(group, DummyGroup) or name == group.name:
+            return None
+        return self._singles[self._find_column(name, self._features)]
+
+    def _find_column(self, name: Any, known: Iterable[Hashable], by_place: bool = False) -> int:
+        if isinstance(name, Hashable) and name in self._places:
+            return self._places[name]
+        is_position = isinstance(name, Integral) and (by_place or self._source.names is None)
+        if is_position and 0 <= int(name) < len(self._column_names):
+            return int(name)
+        raise ShandyError(f"There is no feature {shorten(repr(name))}: {suggestion(name, known)}")
+
+    def match(self, names: Sequence[Hashable] | None, n_columns: int, what: str) -> list[int]:
+        """For each column of X, where it is in a table or row with these names."""
+        if names is not None:
+            _refuse_repeats(names, what)
+            places = {name: position for position, name in enumerate(names)}
+            for own in (self._source.names, self._column_names):
+                if own is not None and all(name in places for name in own):
+                    return [places[name] for name in own]
+            wanted = self._source.names or self._column_names
+            # Where X has no names of its own, a table that shares none of them pairs by position.
+            if self._source.names or any(
+                isinstance(name, str) and name in places for name in wanted
+            ):
+                absent = next(name for name in wanted if name not in places)
+                raise ShandyError(f"{what} lacks the column {absent!r}; give every column of X.")
+        if n_columns != self._source.n_columns:
+            raise ShandyError(
+                f"{what} has {n_columns} columns but X has {self._source.n_columns}; "
+                "give every column of X."
+            )
+        return list(range(n_columns))
+
+    def row_reader(self, row: Any) -> Reader:
+        """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
+        if isinstance(row, list) and len(row) == 1 and isinstance(row[0], list | tuple | Mapping):
+            (row,) = row  # a one-row table, written out
+        if isinstance(row, Mapping):
+            row = self._with_dummies(row)
+        names: list[Any] | None
+        fields = getattr(getattr(row, "dtype", None), "names", None)
+        if isinstance(row, pd.Series | Mapping):
+            names, values = list(row.keys()), objects(value for _, value in row.items())
+        elif isinstance(row, np.void):
+            names, values = list(fields or ()), objects(row)
+        elif isinstance(row, list | tuple):
+            own = getattr(row, "_fields", ())  # a named tuple, unless pandas had to rename them
+            is_named = set(own) >= set(self._source.names or self._column_names)
+            names, values = list(own) if is_named else None, objects(row)
+        elif len(getattr(row, "shape", ())) == 1 and not fields:
+            names, values = None, objects(row.toarray() if is_sparse(row) else row)
+        else:
+            source = open_source(row, "row")
+            if source.n_rows != 1:
+                raise ShandyError(f"row has {source.n_rows:,} rows; give one, or its position.")
+            order = self.match(source.names, source.n_columns, "row")
+            return lambda position: source.column(order[position])
+        order = self.match(names, len(values), "row")
+        return lambda position: values[order[position], None]
+
+    def _with_dummies(self, row: Mapping[Any, Any]) -> dict[Any, Any]:
+        """A typed-in row, in which a group's level sets its columns."""
+        own = self._source.names
+        names = own if own and any(name in row for name in own) else self._column_names
+        spelt = dict(row)
+        for name in row.keys() & self.groups.keys() - self._places.keys():
+            group = self.groups[name]
+            dummies = group.write(group.encode([spelt.pop(name)]))
+            spelt |= {names[at]: values[0] for at, values in dummies.items()}
+        return spelt
+
+    def _declared(self, categorical_features: Any) -> set[int]:
+        if categorical_features is None:
+            return set()
+        is_one = not pd.api.types.is_list_like(categorical_features) or (
+            isinstance(categorical_features, tuple) and categorical_features in self._column_names
+        )
+        listed = plain([categorical_features] if is_one else categorical_features)
+        if listed and all(type(each) is bool for each in listed):
+            if len(listed) != len(self._column_names):
+                raise ShandyError(
+                    f"categorical_features is a mask of {len(listed)} but X has "
+                    f"{len(self._column_names)} columns; give one flag per column, or names."
+                )
+            return {position for position, flag in enumerate(listed) if flag}
+        by_place = not any(isinstance(name, Integral) for name in self._column_names)
+        return {
+            self._find_column(name, self._places, by_place)
+            for name in listed
+            if not (isinstance(name, Hashable) and name in self.groups)
+        }
+
+    def _groups(self, declared: Any) -> dict[Hashable, DummyGroup]:
+        blocks = find_dummies(self._source, self._column_names) if declared is None else {}
+        if not isinstance(declared, Mapping | None):
+            raise InputTypeError("feature_groups must map each new name to its dummy columns.")
+        taken = set[int]()
+        for name, members in (declared or {}).items():
+            if not pd.api.types.is_list_like(members):
+                raise InputTypeError(f"The group {name!r} must be a list of its dummy columns.")
+            blocks[name] = [self._find_column(member, self._places) for member in members]
+            if not blocks[name] or taken & set(blocks[name]):
+                raise ShandyError(f"The group {name!r} needs columns that no other group has.")
+            taken.update(blocks[name])
+        return {
+            name: DummyGroup(name, [self._singles[at] for at in block], is_declared=bool(declared))
+            for name, block in blocks.items()
+        }
+
+
+def _refuse_repeats(names: Sequence[Hashable], what: str) -> None:
+    if len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise ShandyError(f"{what} repeats the column name {name!r}; make the names unique.")

@@ -1,0 +1,142 @@
+"""What the table alone says: which levels are alike, and which features go together."""
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import fingerprint
+from shandy.core.steps import Progress, Steps
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import level_index
+from shandy.data.table.table import Table
+
+ORDER_ROWS = 50_000
+ORDER_FEATURES = 100
+ORDER_CLASSES = 100
+RELATED_ROWS = 3000
+RELATED_CLASSES = 12
+STRONG = 0.5
+MOST_RELATED = 5
+
+
+def order_by_similarity(table: Table, feature: Feature, levels: Floats) -> Floats:
+    """Levels in a line, so that neighbours have similar values in the other features."""
+    if len(levels) < 3:
+        return levels
+    key = ("level order", feature.position, fingerprint(levels))
+    return levels[table.cache.get(key, lambda: _line_up(_distances(table, feature, levels)))]
+
+
+def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
+    level = level_index(levels, feature.coordinates()[table.sample(ORDER_ROWS, 0)]) + 1
+    # By name, so that the order of the columns does not matter.
+    others = sorted((each for each in table.features if each is not feature), key=_title)
+    distances = np.zeros((len(levels), len(levels)))
+    for other in others[:: 1 + len(others) // (ORDER_FEATURES + 1)]:
+        classes = _classes(table, other, ORDER_ROWS, ORDER_CLASSES, 1)
+        counts = _cross(level, classes, len(levels) + 1)[1:]
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        if _has_levels(other):
+            distances += np.abs(shares[:, None] - shares).sum(axis=2) / 2
+        else:
+            below = np.cumsum(shares, axis=1)
+            distances += np.abs(below[:, None] - below).max(axis=2)
+    return distances
+
+
+def _line_up(distances: Floats) -> Ints:
+    """The order of the first coordinate of classical multidimensional scaling."""
+    squares = np.square(distances)
+    centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
+    sizes, vectors = np.linalg.eigh(-centred / 2)
+    line = np.round(vectors[:, -1] * sizes[-1], 10)
+    # An eigenvector's sign is arbitrary.
+    signs = np.sign(line[line != 0])
+    return np.argsort(line * -signs[0] if len(signs) else line, kind="stable")
+
+
+def related_features(table: Table, feature: Feature) -> "Steps[pd.Series[float]]":
+    """The features that are strongly related to this one, from 0.5 to 1, the strongest first."""
+    key = ("related", feature.position)
+    strengths: Floats | None = table.cache.find(key)
+    if strengths is None:
+        n_rows = min(table.n_rows, RELATED_ROWS)
+        size = int(np.clip(np.sqrt(n_rows) / 2, 2, RELATED_CLASSES))
+        own = _classes(table, feature, RELATED_ROWS, size + 1, 10)
+        strengths = np.zeros(len(table.features))
+        for other in table.features:
+            if other is not feature:
+                classes = _classes(table, other, RELATED_ROWS, size + 1, 10)
+                strengths[other.position] = _correlation(_cross(own, classes, int(own.max()) + 1))
+            yield Progress(other.position / len(table.features))
+        table.cache.keep(key, strengths)
+    ranked = np.argsort(-strengths, kind="stable")[:MOST_RELATED]
+    ranked = ranked[strengths[ranked] >= STRONG]
+    index = pd.Index([table.names[at] for at in ranked], name="feature", tupleize_cols=False)
+    return pd.Series(strengths[ranked], index, name="strength")
+
+
+def _correlation(counts: Ints) -> float:
+    """Mutual information, less what chance gives, on the scale of a correlation (Linfoot's).
+
+    It is relative to the most that the coarser of the two features could share.
+    """
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
+    entropies = _entropy(rows), _entropy(columns)
+    chance = (np.count_nonzero(rows) - 1) * (np.count_nonzero(columns) - 1) / counts.sum()
+    shared = sum(entropies) - _entropy(counts) - chance
+    if min(shared, *entropies) <= 1e-12:
+        return 0.0
+    return float(np.sqrt(np.expm1(-2 * shared) / np.expm1(-2 * (min(entropies) - chance))))
+
+
+def _entropy(counts: Ints) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-shares @ np.log(shares))
+
+
+def _classes(table: Table, feature: Feature, n_rows: int, size: int, fewest: int) -> Ints:
+    """A class for each row of a fixed sample; gaps have their own.
+
+    Numbers are cut at ``size`` quantiles. Of levels, the ``size`` most frequent have a class each
+    if they have ``fewest`` rows, and the others share one.
+    """
+
+    def classify() -> Ints:
+        is_whole_table = table.n_rows <= n_rows
+        coordinates = feature.coordinates(None if is_whole_table else table.sample(n_rows, 0))
+        is_gap = np.isnan(coordinates)
+        finite = coordinates[np.isfinite(coordinates)]
+        if _has_levels(feature):
+            levels, counts = np.unique(finite, return_counts=True)
+            frequent = np.argsort(-counts, kind="stable")[:size]
+            marks = levels[frequent[counts[frequent] >= fewest]]
+            classes = level_index(marks, coordinates) + 1
+        else:
+            marks = np.unique(_quantiles(np.sort(finite), size))
+            classes = np.searchsorted(marks, coordinates)
+        return np.where(is_gap, len(marks) + 1, classes).astype(np.uint8)
+
+    return table.cache.get(("classes", feature.position, n_rows, size), classify)
+
+
+def _quantiles(ascending: Floats, size: int) -> Floats:
+    """The observed value at or below each linear quantile, which parts the rows as that does."""
+    if not len(ascending):
+        return ascending
+    return ascending[np.arange(size) * (len(ascending) - 1) // (size - 1)]
+
+
+def _cross(first: Ints, second: Ints, height: int) -> Ints:
+    width = int(second.max()) + 1
+    pairs = first.astype(np.intp) * width + second
+    return np.bincount(pairs, minlength=height * width).reshape(height, width)
+
+
+def _has_levels(feature: Feature) -> bool:
+    """Unlike ``is_categorical``, this does not read a whole numeric column."""
+    return feature.column.declared_categorical or feature.column.codec.scale == "category"
+
+
+def _title(feature: Feature) -> str:
+    return feature.title

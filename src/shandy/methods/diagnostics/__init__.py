@@ -1,0 +1,1 @@
+"""How the predictions compare with the true outcomes."""

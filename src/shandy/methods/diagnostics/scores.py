@@ -1,0 +1,78 @@
+"""How wrong the model is on each row."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import fingerprint
+from shandy.core.steps import Steps, part
+from shandy.data.table.table import Table
+from shandy.methods.diagnostics.pairing import Pairing, pair
+from shandy.models.outputs import Outputs
+from shandy.models.standings import decide_rows
+from shandy.models.table_model import TableModel
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each of ``rows``: one output, the predicted class, and the error (NaN if unknown).
+
+    A classifier's error is how far the best wrong class is ahead of the true one, so that it is
+    positive exactly where the model is wrong. A regressor's is the size of its residual.
+    """
+
+    rows: Ints
+    predictions: Floats
+    leaders: Ints
+    """By place among the output's rivals."""
+    errors: Floats
+    pairing: Pairing
+
+    def take(self, places: Ints) -> "Scores":
+        return replace(
+            self,
+            rows=self.rows[places],
+            predictions=self.predictions[places],
+            leaders=self.leaders[places],
+            errors=self.errors[places],
+        )
+
+
+def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int) -> Steps[Scores]:
+    cache, outputs = model.runner.cache, model.runner.outputs
+    key = ("rows", id(model.table), fingerprint(rows))
+    answers: Floats | None = cache.find(key)
+    share = 0.5 if outputs.decision.is_opaque else 1
+    if answers is None:
+        answers = cache.keep(key, (yield from part(model.predict_rows(rows), 0, share)))
+    standings = yield from part(decide_rows(model, rows, answers), share, 1)
+    return scores_of(answers, outputs, targets, rows, output, standings)
+
+
+def scores_of(
+    answers: Floats,
+    outputs: Outputs,
+    targets: Table | None,
+    rows: Ints,
+    output: int,
+    standings: Floats | None = None,
+) -> Scores:
+    """Without ``standings``, the model's known rule decides."""
+    if standings is None:
+        standings = outputs.decision.standings(answers)
+    pairing, predictions = pair(targets, outputs, output), answers[:, output]
+    contest = outputs.contest(standings, output) if outputs.rivals(output) else answers
+    if pairing.classes is None:
+        errors = np.abs(predictions - pairing.amounts(rows))
+    else:
+        errors = _margins(contest, pairing.true_classes(rows))
+    return Scores(rows, predictions, contest.argmax(axis=1), errors, pairing)
+
+
+def _margins(standings: Floats, true: Ints) -> Floats:
+    is_true = np.arange(standings.shape[1]) == true[:, None]
+    best_wrong = standings.max(axis=1, where=~is_true, initial=-np.inf)
+    margins = best_wrong - standings[np.arange(len(true)), true]
+    is_lost_tie = (margins == 0) & (standings.argmax(axis=1) != true)
+    return np.where(true < 0, np.nan, margins + is_lost_tie * np.finfo(np.float64).eps)

@@ -1,0 +1,1 @@
+"""The smallest change to a row that changes its prediction."""

@@ -1,0 +1,256 @@
+"""The smallest change to a row that flips its class or reaches a target."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.core.parameters import takes
+from shandy.core.rules import one_or_many
+from shandy.core.steps import Steps, part, run
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
+from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
+from shandy.methods.flip.options import Options
+from shandy.methods.flip.search import Edits, Search
+from shandy.methods.lime.donors import Donors, same
+from shandy.methods.lime.neighborhood import PIECE_CELLS
+from shandy.methods.lime.parameters import FlipParameters
+from shandy.methods.lime.tabular import find_row
+from shandy.methods.result import Result
+from shandy.models.execution.predictor import Batch
+from shandy.models.parameters import TableOptions
+from shandy.models.standings import decide_points
+from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
+
+SINGLE_POINTS = 8_000
+VALUES_PER_FEATURE = 128
+LABEL_DIGITS = 7
+COUNTS = {1: "one feature", 2: "up to two features", 3: "up to three features"}
+
+
+@dataclass(frozen=True)
+class FeatureChange:
+    """One feature's value before and after, in the column's own type and as text."""
+
+    feature: Hashable
+    title: str
+    before: Any
+    after: Any
+    before_label: str
+    after_label: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FlipResult(Result):
+    """The smallest change found. Where there is none, "after" is the row as it was.
+
+    Attributes
+    ----------
+    found : bool
+        Whether the goal is reached; the model itself has confirmed it for ``new_row``.
+    changes : tuple of FeatureChange
+        Empty if none was found, or if the row already meets the goal.
+    sentence : str
+        The outcome in plain words.
+    new_row : table
+        The changed row, with the type, columns and dtypes of X; ``point`` holds its coordinates.
+    prediction, new_prediction : float
+        The output before and after.
+    predicted_class, new_class : hashable or None
+        The class that the model predicts before and after.
+    row : int or None
+        The row's position, unless it was typed in; ``row_label`` names it.
+    """
+
+    found: bool
+    changes: tuple[FeatureChange, ...]
+    sentence: str
+    new_row: Any
+    point: Floats
+    prediction: float
+    new_prediction: float
+    predicted_class: Hashable
+    new_class: Hashable
+    row: int | None
+    row_label: str
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each change."""
+        lines = [(each.feature, each.before, each.after) for each in self.changes]
+        return pd.DataFrame(lines, columns=["feature", "before", "after"], dtype=object)
+
+    def __repr__(self) -> str:
+        return f"FlipResult: {self.sentence}"
+
+
+class _Verdict(NamedTuple):
+    """The model's answer for one row."""
+
+    outputs: Floats
+    standings: Floats
+
+    def seen_by(self, goal: ClassGoal | ValueGoal) -> Floats:
+        return self.standings if isinstance(goal, ClassGoal) else self.outputs
+
+    def predicted_class(self, goal: ClassGoal | ValueGoal) -> Hashable:
+        classes = goal.outputs.rivals(goal.output)
+        return classes[leader(goal.outputs, goal.output, self.standings)] if classes else None
+
+
+@takes(FlipParameters, TableOptions)
+def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) -> FlipResult:
+    """Find a small change to a row that flips its class, or takes the output to a target.
+
+    It changes as few features as it can, then moves them as little as it can.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        A fitted estimator or Pipeline, or a function from a batch to an array.
+    X : table
+        New values stay among its levels and within its ranges.
+    row : int, Series or one-row table
+        A position in X, or the row itself.
+    target : class label or number, optional
+        The class to reach, by default any other; or the value that the output must reach.
+
+    Returns
+    -------
+    FlipResult
+    """
+    keywords |= {"row": row, "target": target}
+    subject, parameters = TableSubject.open(model, X, keywords, FlipParameters)
+    return run(compute_flip(subject, parameters), "Flip search")
+
+
+def compute_flip(
+    subject: TableSubject, parameters: FlipParameters, point: Floats | None = None
+) -> Steps[FlipResult]:
+    """``point`` overrides the row."""
+    point, position, row_label = find_row(subject.table(parameters), parameters.row, point)
+    table = subject.train
+    options = _options(table, point, parameters)
+    model = subject.ask(parameters)
+    outputs = model.runner.outputs
+    before = yield from _confirmed(model, point)
+    goal = choose_goal(outputs, parameters.output, parameters.target, *before)
+    new_point = yield from _search(model, point, before, goal, options, parameters.max_changes)
+    found = new_point is not None
+    new_point = point if new_point is None else new_point
+    after = yield from _confirmed(model, new_point)
+    changes = tuple(
+        _change(table.features[at], point[at], new_point[at])
+        for at in np.flatnonzero(~same(point, new_point))
+    )
+    if changes:
+        outcome = goal.outcome(before.seen_by(goal), after.seen_by(goal))
+        sentence = f"Changing {_in_words(changes)} {outcome}."
+    elif found:
+        sentence = goal.already()
+    else:
+        sentence = f"No change to {COUNTS[parameters.max_changes]} was found that {goal.aim()}."
+    return FlipResult(
+        output=outputs.labels[goal.output],
+        output_title=outputs.title(goal.output),
+        found=found,
+        changes=changes,
+        sentence=sentence,
+        new_row=table.record(new_point),
+        point=new_point,
+        prediction=float(before.outputs[goal.output]),
+        new_prediction=float(after.outputs[goal.output]),
+        predicted_class=before.predicted_class(goal),
+        new_class=after.predicted_class(goal),
+        row=position,
+        row_label=row_label,
+    )
+
+
+def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Options]:
+    names = () if parameters.locked is None else one_or_many(parameters.locked)
+    locked = {table.feature(name).position for name in names}
+    donors = Donors.of(table, parameters.random_state)
+    # Of a very wide table, only the features that some donor has another value of.
+    tried = donors.order if 2 * len(point) <= SINGLE_POINTS else donors.differing(point)
+    free = [at for at in tried.tolist() if at not in locked]
+    size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
+    options = (Options(table.features[at], point[at], donors.finite(at), size) for at in free)
+    return [each for each in options if len(each.values)]
+
+
+def _search(
+    model: TableModel,
+    point: Floats,
+    before: _Verdict,
+    goal: ClassGoal | ValueGoal,
+    options: list[Options],
+    max_changes: int,
+) -> Steps[Floats | None]:
+    """The nearest point found that reaches the goal."""
+    positions = np.array([each.feature.position for each in options], dtype=np.intp)
+
+    def edited(edits: Edits) -> Floats:
+        points = np.tile(point, (len(edits), 1))
+        np.put_along_axis(points, positions[edits.which], edits.values, axis=1)
+        return points
+
+    def margins(edits: Edits) -> Steps[Floats]:
+        size, total = max(1, PIECE_CELLS // (len(point) + len(before.outputs))), len(edits)
+        found = []
+        for at in range(0, total, size):
+            steps = _margins(model, goal, edited(edits[at : at + size]))
+            found.append((yield from part(steps, at / total, min(1, (at + size) / total))))
+        return np.concatenate(found)
+
+    start = float(goal.margins(before.seen_by(goal)[None])[0])
+    if start >= 0:
+        return point
+    edits = (yield from Search(options, margins).run(max_changes, start)) if options else None
+    for candidate in () if edits is None else edited(edits):
+        verdict = yield from _confirmed(model, candidate)
+        if goal.margins(verdict.seen_by(goal)[None])[0] >= 0:
+            return np.array(candidate)
+    return None
+
+
+def _margins(model: TableModel, goal: ClassGoal | ValueGoal, points: Floats) -> Steps[Floats]:
+    if isinstance(goal, ValueGoal):
+        return goal.margins((yield from model.predict_all(points)))
+    if goal.outputs.decision.is_opaque:
+        # Outputs only guide the search onward, so they are not needed once the goal is reached.
+        level = np.zeros((len(points), len(goal.outputs)))
+        margins = goal.margins((yield from part(decide_points(model, points, level), 0, 0)))
+        if (margins >= 0).any():
+            return margins
+    answers = yield from model.predict_all(points)
+    return goal.margins((yield from part(decide_points(model, points, answers), 1, 1)))
+
+
+def _confirmed(model: TableModel, point: Floats) -> Steps[_Verdict]:
+    """From the model's own methods, whatever faster path the search took."""
+    table, runner = model.table, model.runner
+    batch = Batch(table.record(point), 1, lambda _: table.describe(point))
+    answers = runner.cache.get(("confirmed", point.tobytes()), lambda: runner.predictor(batch))
+    standings = yield from part(decide_points(model, point[None], answers), 0, 0)
+    return _Verdict(answers[0], standings[0])
+
+
+def _change(feature: Feature, before: float, after: float) -> FeatureChange:
+    pair = np.array([before, after])
+    values = [each.item() if isinstance(each, np.number) else each for each in feature.values(pair)]
+    labels = feature.labels(pair)[0], feature.labels(pair, LABEL_DIGITS)[1]
+    return FeatureChange(feature.name, feature.title, values[0], values[1], *labels)
+
+
+def _in_words(changes: tuple[FeatureChange, ...]) -> str:
+    *first, last = (
+        f"{shorten(each.title)} from {shorten(each.before_label)} to {shorten(each.after_label)}"
+        for each in changes
+    )
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,50 @@
+"""The values that the flip search may give one feature."""
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.data.table.feature import Feature
+
+LEVELS_PER_NUMBER = 8
+DECIMALS = 3
+"""Numbers are rounded to this many places beyond their standard deviation's first digit."""
+
+
+class Options:
+    """``values`` are about ``size`` coordinates to try. ``unit`` is 0 for levels."""
+
+    def __init__(self, feature: Feature, own: float, donors: Floats, size: int) -> None:
+        self.feature, self.own = feature, own
+        summary = feature.summary
+        self.unit = 0.0
+        if feature.is_categorical or not summary.low < summary.high:
+            levels, counts = feature.distinct()
+            values = levels[np.argsort(-counts, kind="stable")[: LEVELS_PER_NUMBER * size]]
+        else:
+            self.unit = float(np.append(donors, [summary.low, summary.high]).std())
+            even = np.linspace(summary.low, summary.high, max(2, size // 2))
+            dense = donors[:: max(1, 2 * len(donors) // size)]
+            values = np.unique(self._hold(np.append(even, dense)))
+        self.values: Floats = values[values != own]
+
+    def shortlist(self, gains: Floats, size: int) -> Floats:
+        """For use with other features: a spread that has the value which gained most alone."""
+        if not self.unit:
+            return self.values[np.argsort(-gains, kind="stable")[:size]]
+        best = np.flatnonzero(gains == gains.max())
+        spread = np.linspace(0, len(gains) - 1, size).round().astype(np.intp)
+        if gains.max() > 0:
+            apart = np.abs(spread[:, None] - best)
+            replaced, chosen = np.unravel_index(apart.argmin(), apart.shape)
+            spread[replaced] = best[chosen]
+        return self.values[np.unique(spread)]
+
+    def near(self, value: float, offsets: Floats) -> Floats:
+        """``value`` and those at these offsets from it, in standard deviations."""
+        if not self.unit or not np.isfinite(self.own):
+            return np.array([value])
+        return np.union1d(self._hold(value + self.unit * offsets), [value])
+
+    def _hold(self, coordinates: Floats) -> Floats:
+        decimals = DECIMALS - int(np.floor(np.log10(self.unit)))
+        return self.feature.snap(coordinates.round(decimals))

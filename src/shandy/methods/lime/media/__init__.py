@@ -1,0 +1,1 @@
+"""LIME for images and texts, whose parts can be hidden."""

@@ -1,0 +1,178 @@
+"""LIME for an instance whose parts can be hidden: what images and texts share."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import parameter
+from shandy.core.rules import Number, Whole
+from shandy.core.steps import Progress, Steps, part
+from shandy.methods.lime.media.masks import DEFAULT_WIDTH, Masks, draw_masks
+from shandy.methods.lime.media.saturation import saturation_noise
+from shandy.methods.lime.parameters import SurrogateParameters
+from shandy.methods.lime.results import LimeResult
+from shandy.methods.lime.samples import SEEDED, Label, Samples
+from shandy.methods.lime.surrogate import Surrogate
+from shandy.models.execution.batching import Runner
+from shandy.models.execution.predictor import Batch
+from shandy.models.masked_answers import MediaModel, Parts
+from shandy.models.standings import decide
+
+MAX_SAMPLES = 65_536
+MAX_CELLS = 2**28
+MOST_BY_DEFAULT = 4096
+SAMPLES_PER_PART = 4
+FEWEST_IN_DRAFT = 32
+MOST_IN_OVERLAY = 256
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MediaParameters(SurrogateParameters):
+    index: int = parameter(0, Whole(0, 10**12), "Index", "Which of a collection to explain.")
+    n_samples: int | None = parameter(
+        None,
+        Whole(16, MAX_SAMPLES, slider=(64, 8192), none="auto"),
+        "Samples",
+        "How many samples the model is asked about. By default 480 for an image and 2,048 for a "
+        "text, or 4 per segment or word if that is more, up to 4,096.",
+    )
+    kernel_width: float | None = parameter(
+        None,
+        Number(1e-9, 1e9, slider=(0.05, 2), none="auto"),
+        "Kernel width",
+        f"A sample at cosine distance d weighs exp(-d²/2w²); w defaults to {DEFAULT_WIDTH}.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class MediaResult(LimeResult):
+    """A `LimeResult` for an image or a text.
+
+    Attributes
+    ----------
+    all_weights : Series
+        Every segment's or word's weight in a linear fit of them all, in their own order. Of more
+        than 256, only the strongest 256 (or ``n_features``) are fitted, and the rest are 0.
+    predictions : Series
+        All of the model's outputs for the instance, by label.
+    """
+
+    all_weights: "pd.Series[float]"
+    predictions: "pd.Series[float]"
+
+
+R = TypeVar("R", bound=MediaResult)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Neighborhood(Generic[R]):
+    """One instance with its model. Masks have a column for each of the ``names`` that varies."""
+
+    runner: Runner
+    parts: Parts
+    predictions: Floats
+    names: "pd.Index[Any]"
+    varies: Bools
+    describe: Callable[[Any], str]
+    """From a name to the words on its bar."""
+    usual_samples: int
+    kind: type[R]
+    fields: Mapping[str, Any]
+    """What ``kind`` takes besides the fit."""
+
+    def explain(self, parameters: MediaParameters) -> Steps[R]:
+        outputs, count = self.runner.outputs, self.parts.count
+        # Several outputs for an image or a text are classes, even if they are logits.
+        as_classes = replace(outputs, are_classes=len(outputs) > 1)
+        standings = self.predictions[None]
+        if parameters.output is None and outputs.follows_prediction:
+            steps = decide(self.runner, standings, self.parts.key, self._whole, 1)
+            standings = yield from part(steps, 0, 0)
+        output = as_classes.find(parameters.output, standings[0])
+        key = (count, self._sample_count(parameters), parameters.random_state)
+        masks = SEEDED.get(("masks", key), lambda: draw_masks(*key))
+        kept = self.runner.kept_outputs(len(masks.kept), output)
+        model = MediaModel(self.runner, self.parts, self.predictions, kept)
+        fit = partial(self._fit, parameters, model, masks, output)
+        drafted = max(FEWEST_IN_DRAFT, min(2 * count, MOST_IN_OVERLAY)) - 1
+        for progress in model.learn(masks.kept):
+            in_pairs = (progress.draft or 0) // 2 * 2
+            yield Progress(progress.share, partial(fit, in_pairs) if in_pairs > drafted else None)
+            drafted = max(drafted, in_pairs)
+        return fit(len(masks.kept))
+
+    def predict_without(self, hidden: Iterable[Hashable]) -> "Steps[pd.Series[float]]":
+        hidden = list(hidden)
+        for name in hidden:
+            if name not in self.names:
+                raise ShandyError(
+                    f"There is no {shorten(repr(name))} to hide; choose from the index of the "
+                    "result's all_weights."
+                )
+        mask = ~self.names.isin(hidden)[self.varies]
+        model = MediaModel(self.runner, self.parts, self.predictions)
+        return self._by_label((yield from model.predict(mask)))
+
+    def _whole(self, _: Ints) -> Batch:
+        return self.parts.batch(self.parts.variants(np.ones((1, self.parts.count), dtype=bool)))
+
+    def _sample_count(self, parameters: MediaParameters) -> int:
+        count = self.parts.count
+        usual = max(self.usual_samples, min(SAMPLES_PER_PART * count, MOST_BY_DEFAULT))
+        n_samples = parameters.n_samples or usual
+        if n_samples * count > MAX_CELLS:
+            raise ShandyError(
+                f"{n_samples:,} samples of {count:,} features are past the limit of {MAX_CELLS:,} "
+                f"cells; lower n_samples to {MAX_CELLS // count:,}."
+            )
+        return n_samples
+
+    def _fit(
+        self, parameters: MediaParameters, model: MediaModel, masks: Masks, output: int, count: int
+    ) -> R:
+        order = np.argsort(~self.varies, kind="stable")
+        names = self.names[order].tolist()
+        design, answers = masks.design(count), model.recall(masks.kept[:count], output)
+        width = parameters.kernel_width or design.default_width
+        samples = Samples(
+            design=design,
+            outputs=answers,
+            noise=saturation_noise(design, answers, width, parameters.random_state),
+            prediction=float(self.predictions[output]),
+            names=names,
+            label=lambda at: Label(self.describe(names[at])),
+        )
+        surrogate = Surrogate(samples, parameters)
+        shown, weights = _overlay(samples, parameters, surrogate)
+        all_weights = np.zeros(len(names))
+        all_weights[order[shown]] = weights
+        return surrogate.result(
+            self.kind,
+            output=self.runner.outputs.labels[output],
+            output_title=self.runner.outputs.title(output),
+            all_weights=pd.Series(all_weights, self.names),
+            predictions=self._by_label(self.predictions),
+            **self.fields,
+        )
+
+    def _by_label(self, answers: Floats) -> "pd.Series[float]":
+        labels: Sequence[Any] = self.runner.outputs.labels
+        return pd.Series(answers, pd.Index(labels, tupleize_cols=False), copy=True)
+
+
+def _overlay(
+    samples: Samples, parameters: MediaParameters, chosen: Surrogate
+) -> tuple[Any, Floats]:
+    """The positions and weights of as many features as a view can paint."""
+    count = max(min(len(samples.names), MOST_IN_OVERLAY), len(chosen.shown))
+    is_plain = parameters.surrogate == "lasso" and parameters.penalty is None
+    if count > len(chosen.shown) or not is_plain:
+        plain = SurrogateParameters(n_features=count, kernel_width=parameters.kernel_width)
+        chosen = Surrogate(samples, plain)
+    return chosen.shown, chosen.weights

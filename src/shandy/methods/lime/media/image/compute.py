@@ -1,0 +1,139 @@
+"""LIME for one image."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Bools
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, part, run
+from shandy.data.media.images import Picture
+from shandy.methods.lime.media.explaining import MediaResult, Neighborhood
+from shandy.methods.lime.media.image.hiding import HiddenImages
+from shandy.methods.lime.media.image.parameters import ImageParameters
+from shandy.methods.lime.media.image.segments import segment
+from shandy.models.masked_answers import MediaModel
+from shandy.models.media_subjects import ImageSubject
+from shandy.models.parameters import OutputOptions
+
+USUAL_SAMPLES = 480
+ENOUGH_HIDDEN = 0.5
+"""The mean colour must move the outputs by this share of what grey does."""
+MOST_MISSED = 0.25
+"""Flat segments, in grey, may move the outputs by this share of what the mean colour does."""
+NOTHING_HIDDEN = "This fill leaves the image as it is, so nothing is hidden. Choose another fill."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LimeImageResult(MediaResult):
+    """Why the model gave its prediction for an image. Weights are indexed by segment number.
+
+    It also has the attributes of `LimeResult` and `MediaResult`.
+
+    Attributes
+    ----------
+    segments : ndarray
+        Each pixel's segment number, height by width.
+    fill : str
+        What hid the segments: "mean", "grey", "blur" or "#rrggbb".
+    picture, hidden_picture : ndarray
+        The image, and the image with all segments hidden, as 8-bit RGB of at most 640 pixels on
+        the long side.
+    picture_segments : ndarray
+        For each pixel of ``picture``, its segment's position in ``all_weights``.
+    """
+
+    segments: NDArray[np.integer[Any]]
+    fill: str
+    picture: Picture
+    hidden_picture: Picture
+    picture_segments: NDArray[np.uint16]
+
+
+@takes(ImageParameters, OutputOptions)
+def lime_image(model: Any, image: Any, **keywords: Any) -> LimeImageResult:
+    """Explain one prediction by the segments of the image that raise and lower it.
+
+    Parameters
+    ----------
+    model
+        A function from a batch of images to an array, a torch module, or a Hugging Face
+        image-classification pipeline.
+    image
+        An array or tensor (grey, or with channels first or last), a PIL image or a path; or a
+        collection of them, from which ``index`` chooses.
+
+    Returns
+    -------
+    LimeImageResult
+    """
+    subject, parameters = ImageSubject.open(model, image, keywords, ImageParameters)
+    return run(compute_lime_image(subject, parameters), "LIME")
+
+
+def compute_lime_image(
+    subject: ImageSubject, parameters: ImageParameters
+) -> Steps[LimeImageResult]:
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.explain(parameters))
+
+
+def predict_without_segments(
+    subject: ImageSubject, parameters: ImageParameters, hidden: Iterable[int]
+) -> "Steps[pd.Series[float]]":
+    """All the model's outputs, by label, with the segments of these numbers hidden."""
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.predict_without(hidden))
+
+
+def _neighborhood(
+    subject: ImageSubject, parameters: ImageParameters
+) -> Steps[Neighborhood[LimeImageResult]]:
+    image, cache = subject.images[parameters.index], subject.cache
+    segments = segment(image, parameters, cache)
+    runner, predictions = yield from subject.ask(parameters, image)
+
+    def hiding(fill: str) -> HiddenImages:
+        return cache.get(
+            (image.key, segments.key, fill),
+            lambda: HiddenImages(image, segments, fill, subject.input_form(image)),
+        )
+
+    def effect(fill: str, kept: Bools | bool = False) -> Steps[float]:
+        parts = hiding(fill)
+        mask = np.broadcast_to(kept, parts.varies.shape)[parts.varies]
+        steps = MediaModel(runner, parts, predictions).predict(mask)
+        return float(np.abs((yield from part(steps, 0, 0)) - predictions).max())
+
+    fill = parameters.fill
+    if fill == "auto":
+        # A segment's mean colour hides nothing from a model that reads colour or brightness.
+        by_mean = yield from effect("mean")
+        is_enough = by_mean >= ENOUGH_HIDDEN * (yield from effect("grey"))
+        if is_enough:  # nor does it hide a flat segment from any model
+            is_enough = (yield from effect("grey", hiding("mean").varies)) <= MOST_MISSED * by_mean
+        fill = "mean" if is_enough else "grey"
+    parts = hiding(fill)
+    return Neighborhood(
+        runner=runner,
+        parts=parts,
+        predictions=predictions,
+        names=pd.Index(segments.numbers),
+        varies=parts.varies,
+        describe="Segment {}".format,
+        usual_samples=USUAL_SAMPLES,
+        kind=LimeImageResult,
+        fields={
+            "row": parameters.index,
+            "notes": () if parts.count else (NOTHING_HIDDEN,),
+            "segments": segments.labels,
+            "fill": fill,
+            "picture": cache.get(("picture", image.key), image.picture),
+            "hidden_picture": parts.picture,
+            "picture_segments": segments.shown,
+        },
+    )

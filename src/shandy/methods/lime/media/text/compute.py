@@ -1,0 +1,157 @@
+"""LIME for one text."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import fingerprint
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, run
+from shandy.data.media.texts import Span, Words, check_text, find_words
+from shandy.methods.lime.media.explaining import MediaResult, Neighborhood
+from shandy.methods.lime.media.text.parameters import TextParameters
+from shandy.methods.lime.media.text.reach import measured_reach, stated_reach
+from shandy.models.adapters.media import is_pipeline
+from shandy.models.execution.predictor import Batch
+from shandy.models.media_subjects import TextSubject
+from shandy.models.parameters import OutputOptions
+
+USUAL_SAMPLES = 2048
+MOST_IN_BATCH = 256
+MAX_FEATURES = 20_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LimeTextResult(MediaResult):
+    """Why the model gave its prediction for a text. Weights are indexed by word.
+
+    With ``by_position``, a repeated word is numbered: "good (1)", "good (2)". The result also has
+    the attributes of `LimeResult` and `MediaResult`.
+
+    Attributes
+    ----------
+    text : str
+        The text that is explained.
+    spans : ndarray
+        A row for each word that the model reads: its start and end in ``text``, and its position
+        in ``all_weights``.
+    """
+
+    text: str
+    spans: Ints
+
+
+@takes(TextParameters, OutputOptions)
+def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
+    """Explain one prediction by the words of the text that raise and lower it.
+
+    Parameters
+    ----------
+    model
+        A function from a list of texts to an array, a scikit-learn Pipeline that starts with a
+        vectorizer, or a Hugging Face text-classification pipeline.
+    text
+        A string; or a collection of them, from which ``index`` chooses.
+
+    Returns
+    -------
+    LimeTextResult
+    """
+    subject, parameters = TextSubject.open(model, text, keywords, TextParameters)
+    return run(compute_lime_text(subject, parameters), "LIME")
+
+
+def compute_lime_text(subject: TextSubject, parameters: TextParameters) -> Steps[LimeTextResult]:
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.explain(parameters))
+
+
+def predict_without_words(
+    subject: TextSubject, parameters: TextParameters, hidden: Iterable[str]
+) -> "Steps[pd.Series[float]]":
+    """All the model's outputs, by label, with the words of these names hidden."""
+    neighborhood = yield from _neighborhood(subject, parameters)
+    return (yield from neighborhood.predict_without(hidden))
+
+
+class HiddenTexts:
+    """The stretch of a text that the model reads, with some of its words hidden."""
+
+    most_in_batch = MOST_IN_BATCH
+
+    def __init__(
+        self, text: str, spans: list[Span], reach: Span, parameters: TextParameters
+    ) -> None:
+        self._mask_token = parameters.mask_token
+        start, end = reach
+        read = [(a - start, b - start) for a, b in spans if start <= a and b <= end]
+        self._words = Words.of(text[start:end], read, by_position=parameters.by_position)
+        self.names = self._words.names
+        self.count = len(self.names)
+        if self.count > MAX_FEATURES:
+            raise ShandyError(
+                f"The text has {self.count:,} words to weigh, past the limit of {MAX_FEATURES:,}; "
+                "explain a part of it."
+            )
+        self.spans = self._words.spans + np.array([start, start, 0])
+        self.key: Hashable = (text, self.spans.tobytes(), self._mask_token)
+        self.input_bytes = 4 * len(text)
+        self.nbytes = self.input_bytes + 300 * len(read)
+        self.notes = [
+            f"The model reads only the {'last' if start else 'first'} {len(read):,} of the "
+            f"{len(spans):,} words, so only those are explained."
+        ] * (len(read) < len(spans))
+
+    def variants(self, masks: Bools) -> list[str]:
+        return self._words.variants(masks, self._mask_token)
+
+    def batch(self, variants: Sequence[str]) -> Batch:
+        return Batch(
+            list(variants), len(variants), lambda at: f"the text {shorten(repr(variants[at]))}"
+        )
+
+
+def _neighborhood(
+    subject: TextSubject, parameters: TextParameters
+) -> Steps[Neighborhood[LimeTextResult]]:
+    is_given = parameters.text is None
+    text = check_text(subject.texts[parameters.index] if is_given else parameters.text or "")
+    spans = find_words(text, parameters.tokenizer)
+    key = text, fingerprint(np.array(spans))
+
+    def ask(other: str) -> Steps[Floats]:
+        return (yield from subject.ask(parameters, other))[1]
+
+    runner, predictions = yield from subject.ask(parameters, text)
+    reach = runner.cache.find(("reach", key))
+    if reach is None:
+        if is_pipeline(subject.given_model) or runner.outputs.response == "label":
+            reach = stated_reach(subject.given_model, text, spans)
+        else:
+            reach = yield from measured_reach(ask, text, spans)
+        runner.cache.keep(("reach", key), reach)
+    parts = subject.cache.get(
+        (key, reach, parameters.by_position, parameters.mask_token),
+        lambda: HiddenTexts(text, spans, reach, parameters),
+    )
+    return Neighborhood(
+        runner=runner,
+        parts=parts,
+        predictions=predictions,
+        names=pd.Index(parts.names),
+        varies=np.ones(parts.count, dtype=bool),
+        describe=str,
+        usual_samples=USUAL_SAMPLES,
+        kind=LimeTextResult,
+        fields={
+            "row": parameters.index if is_given else None,
+            "notes": parts.notes,
+            "text": text,
+            "spans": parts.spans,
+        },
+    )

@@ -1,0 +1,69 @@
+"""How much of a long text the model reads.
+
+Words past that must go, or removing others would slide them into view.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.steps import Steps
+from shandy.data.media.texts import Span
+from shandy.models.adapters.media import reads_from_end, reads_whole
+
+LONG = 64
+"""The fewest words at which a model is tested for cutting texts short."""
+FEWEST_UNREAD = 8
+ROUNDING = 1e-5
+
+
+def stated_reach(model: Any, text: str, spans: list[Span]) -> Span:
+    """The stretch that fits the length that a Hugging Face pipeline states."""
+    if reads_whole(model, text):
+        return 0, len(text)
+    if reads_from_end(model):
+        stretches = [(start, len(text)) for start, _ in reversed(spans)]
+    else:
+        stretches = [(0, end) for _, end in spans]
+    too_long = bisect_left(stretches, True, key=lambda s: not reads_whole(model, text[slice(*s)]))
+    return stretches[max(too_long - 1, 0)]
+
+
+def measured_reach(
+    ask: Callable[[str], Steps[Floats]], text: str, spans: list[Span]
+) -> Steps[Span]:
+    """The start that alone decides the outputs, of a model that does not say where it stops."""
+    whole = 0, len(text)
+    if len(spans) < LONG:
+        return whole
+    own = yield from ask(text)
+    words = [text[start:end] for start, end in spans]
+
+    def all_give_own(*texts: str) -> Steps[bool]:
+        for each in texts:
+            if np.abs((yield from ask(each)) - own).max() > ROUNDING * np.abs(own).min():
+                return False
+        return True
+
+    def is_enough(count: int) -> Steps[bool]:
+        head, rest = text[: spans[count - 1][1]], words[count:]
+        orders = (np.random.default_rng(seed).permutation(len(rest)) for seed in range(2))
+        return all_give_own(
+            head, *(" ".join([head, *(rest[at] for at in each)]) for each in orders)
+        )
+
+    low, high = 0, len(spans) - FEWEST_UNREAD
+    middle = spans[len(spans) // 2][0]
+    # An end may also be read, and just not matter. Then the start counts wherever it stands.
+    if not (yield from is_enough(high)) or (
+        yield from all_give_own(f"{text[middle:]} {text[:middle]}")
+    ):
+        return whole
+    while high - low > 1:
+        count = (low + high) // 2
+        low, high = (low, count) if (yield from is_enough(count)) else (count, high)
+    end = spans[high - 1][1]
+    return whole if (yield from all_give_own(f"{text[end:]} {text[:end]}")) else (0, end)

@@ -1,0 +1,1 @@
+"""What each kind of model gives, and how to ask it."""

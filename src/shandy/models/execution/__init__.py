@@ -1,0 +1,1 @@
+"""Calls to the model: checked, batched, without repeats, and shared among workers."""

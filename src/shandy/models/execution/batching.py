@@ -1,0 +1,173 @@
+"""Many inputs through the model: in batches that are bounded in bytes and, in a widget, in time."""
+
+import time
+import warnings
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.cache import MEGABYTE, Cache
+from shandy.core.errors import ModelError, ShandyError
+from shandy.core.steps import Progress, Steps
+from shandy.models.execution.predictor import Batch, Predictor
+from shandy.models.execution.workers import Workers, count_workers
+from shandy.models.trees.ensemble import Ensemble
+from shandy.models.trees.reading import read_ensemble
+from shandy.widgets.runtime.pace import Pace
+
+BATCH_BYTES = 32 * MEGABYTE
+MAX_BATCH = 65_536
+KEPT_BYTES = 256 * MEGABYTE
+WORKER_START_SECONDS = 1.0
+SHIPPING_SECONDS = 0.1
+BATCHES_PER_WORKER = 4
+WORK_PER_CHECK = 20
+"""Checks for a refit take at most one part in this many of a long job."""
+
+_Task: TypeAlias = tuple[Any, int, slice]
+
+
+class Runner:
+    """A predictor with a cache of its answers."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
+        self.outputs = predictor.outputs
+        self.cache = Cache(KEPT_BYTES + 64 * MEGABYTE)
+        self.batch_size: int | None = None
+        self.n_jobs: int | None = None
+        self.is_paced = False
+        """Whether someone waits between steps, so that batches should be brief."""
+        self.is_hurried = False
+        """Whether a first view is awaited, and a later pause can pay for starting numba."""
+        self.pace = Pace()
+        self.pace.learn(predictor.probe_size, predictor.probe_seconds)
+        self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
+        self._spent = 0.0
+        self._is_trusted, self._checked_time = True, time.perf_counter()
+
+    @cached_property
+    def ensemble(self) -> Ensemble | None:
+        """The model's trees, for as long as it agrees with them."""
+        return read_ensemble(self.predictor.adapter)
+
+    @property
+    def is_check_due(self) -> bool:
+        waited = time.perf_counter() - self._checked_time
+        return waited > WORK_PER_CHECK * self.predictor.probe_seconds
+
+    def distrust(self) -> None:
+        self._is_trusted = False
+        self.predictor.distrust()
+
+    def verify(self) -> None:
+        """Check a distrusted model for a refit, which also tells what a small call costs now."""
+        if not self._is_trusted:
+            self.predictor.verify()
+            self.pace.learn(self.predictor.probe_size, self.predictor.probe_seconds)
+            self._is_trusted, self._checked_time = True, time.perf_counter()
+
+    def expected_seconds(self, n_inputs: int) -> float:
+        """By batches, going by the largest so far."""
+        return self._timed_seconds * n_inputs / self._timed_size
+
+    def outputs_in(self, kept: slice) -> int:
+        return len(range(len(self.outputs))[kept])
+
+    def kept_outputs(self, n_inputs: int, output: int) -> slice:
+        """Every output while they fit, so that switching is free; else only the one asked for."""
+        fits = 8 * n_inputs * len(self.outputs) <= KEPT_BYTES
+        return slice(0, len(self.outputs)) if fits else slice(output, output + 1)
+
+    def recall(self, key: Hashable, output: int) -> Floats | None:
+        entry: tuple[int, Floats] | None = self.cache.find(key)
+        if entry is None or not 0 <= output - entry[0] < entry[1].shape[-1]:
+            return None
+        return entry[1][..., output - entry[0]]
+
+    def remember(self, key: Hashable, kept: slice, answers: Floats, output: int) -> Floats:
+        answers.flags.writeable = False
+        self.cache.keep(key, (kept.start, answers))
+        return answers[..., output - kept.start]
+
+    def run(
+        self,
+        n_inputs: int,
+        build: Callable[[slice], Batch],
+        input_bytes: int,
+        kept: slice = slice(None),
+        most: int = MAX_BATCH,
+    ) -> Steps[Floats]:
+        """Inputs by kept outputs. ``build`` makes the batch for a stretch of the inputs."""
+        answers = np.empty((n_inputs, self.outputs_in(kept)))
+        by_bytes = max(1, BATCH_BYTES // (input_bytes + 8 * len(self.outputs)))
+        limit = min(self.batch_size, 8 * by_bytes) if self.batch_size else min(most, by_bytes)
+        done = 0
+        while done < n_inputs:
+            for answer in self._next_answers(range(done, n_inputs), build, kept, limit):
+                answers[done : done + len(answer)] = answer
+                done += len(answer)
+                yield Progress(done / n_inputs)
+        return answers
+
+    def _next_answers(
+        self, todo: range, build: Callable[[slice], Batch], kept: slice, limit: int
+    ) -> Iterable[Floats]:
+        """The answers to one batch from the start of ``todo``, or with workers to several."""
+        self.verify()
+        # A small remainder is not worth a call of its own.
+        is_whole = not self.is_paced or len(todo) <= 1.5 * self.pace.size
+        size = limit if is_whole else min(limit, self.pace.size)
+        n_workers = count_workers(self.n_jobs) if self._may_be_slow(len(todo)) else 1
+        if n_workers > 1:
+            size = min(size, -(-len(todo) // (BATCHES_PER_WORKER * n_workers)))
+            # A small batch exaggerates the cost of an input, so time a fair share of them first.
+            if self._timed_size < size // 2:
+                size //= 2
+            elif self._workers is not None:
+                wave = todo[: size * n_workers] if self.is_paced else todo
+                stretches = [slice(start, min(start + size, wave.stop)) for start in wave[::size]]
+                tasks = ((batch.data, batch.size, kept) for batch in map(build, stretches))
+                found = self._workers.map(tasks, self.n_jobs)
+                # A batch that fails is asked again here, for the error with its traceback.
+                answers = (
+                    self._ask(build(stretch), kept) if answer is None else answer
+                    for stretch, answer in zip(stretches, found, strict=True)
+                )
+                return list(answers) if self.is_paced else answers
+        return [self._ask(build(slice(todo.start, min(todo.start + size, todo.stop))), kept)]
+
+    def _ask(self, batch: Batch, kept: slice) -> Floats:
+        started = time.perf_counter()
+        answer = self.predictor(batch)[:, kept]
+        seconds = time.perf_counter() - started
+        self.pace.learn(batch.size, seconds)
+        self._spent += seconds
+        if batch.size >= self._timed_size:
+            self._timed_size, self._timed_seconds = batch.size, seconds
+        return answer
+
+    def _may_be_slow(self, n_inputs: int) -> bool:
+        """Whether workers could repay their start, and the shipping of these inputs."""
+        seconds = self.expected_seconds(n_inputs)
+        return seconds > SHIPPING_SECONDS and self._spent + seconds > WORKER_START_SECONDS
+
+    @cached_property
+    def _workers(self) -> Workers[_Task, Floats | None] | None:
+        try:
+            return Workers(partial(_answer_in_worker, self.predictor.detached()))
+        except ShandyError as error:
+            warnings.warn(str(error), stacklevel=2)
+            return None
+
+
+def _answer_in_worker(predictor: Predictor, task: _Task) -> Floats | None:
+    """None where the model fails."""
+    data, size, kept = task
+    try:
+        return predictor(Batch(data, size, str))[:, kept]
+    except ModelError:
+        return None

@@ -1,0 +1,199 @@
+"""One call to the model: any answer in, checked numbers on the chosen scale out."""
+
+import copy
+import time
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import ModelError, shorten
+from shandy.models.adapters.adapter import adapt
+from shandy.models.adapters.answers import are_shares, as_floats, as_indicators, rounding, unwrap
+from shandy.models.adapters.interpretation import interpret
+from shandy.models.adapters.libraries import NOT_FITTED
+from shandy.models.adapters.thresholds import own_threshold
+from shandy.models.adapters.wrappers import is_scikit, last_step
+from shandy.models.decision import ForPredict
+
+AT_RANDOM = (
+    "The model gives different answers for the same input, so its explanations include that "
+    "noise; fix its seed, put it in evaluation mode, and fit nothing to the batch inside it."
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What the model gets, how many inputs that is, and a way to name one in a message."""
+
+    data: Any
+    size: int
+    describe: Callable[[int], str]
+
+
+class ModelChanged(Exception):
+    """The model no longer gives the answers that are cached. Work must start again."""
+
+
+class Predictor:
+    """``probe`` builds a small batch that reads the same backwards.
+
+    Its answers tell what the outputs are, and later whether the model has been refitted.
+    ``probe_start`` builds its first few inputs, which must get the same answers on their own.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        response_method: str,
+        probe: Callable[[], Batch],
+        output_names: Sequence[Hashable] | None = None,
+        probe_start: Callable[[], Batch] | None = None,
+    ) -> None:
+        self.adapter = adapt(model, response_method)
+        self._probe = probe
+        batch, before = probe(), self._fitted_parts()
+        started = time.perf_counter()
+        answer = self._ask(batch.data, self.adapter.call)
+        self.probe_seconds = time.perf_counter() - started
+        self.probe_size = batch.size
+        self._fit = self._still_there(before)  # some models also write while they predict
+        self._threshold = own_threshold(self.adapter.estimator)
+        self._probed = numbers = self._numbers(answer, batch)
+        self._meaning = interpret(
+            self.adapter, answer, numbers, response_method, output_names, lambda: probe().data
+        )
+        self.outputs, self.on_scale = self._meaning.outputs, self._meaning.on_scale
+        self.probe_answers = self.on_scale(numbers)
+        self.is_random = not self._repeats(numbers[::-1])
+        # A hand-written model may scale or encode by whatever is in the batch.
+        if probe_start and not (self.is_random or is_scikit(self.adapter.estimator)):
+            self.is_random = not self._repeats(self._answer(probe_start()))
+        self._is_trusted = True
+        if self.is_random:
+            warnings.warn(AT_RANDOM, stacklevel=2)
+
+    def __call__(self, batch: Batch) -> Floats:
+        """Inputs by outputs."""
+        self.verify()
+        if isinstance(batch.data, ForPredict):
+            labels = self._ask(batch.data.data, self._predict)
+            return self.outputs.decision.indicators(labels, batch.size)
+        numbers, width = self._answer(batch), self._probed.shape[1]
+        if numbers.shape[1] != width:
+            raise ModelError(
+                f"The model gave {numbers.shape[1]} outputs per input after giving {width}; "
+                "it must always give the same number."
+            )
+        if self._meaning.assumes_shares and not are_shares(numbers):
+            at = int(np.abs(numbers - 0.5).max(axis=1).argmax())
+            raise ModelError(
+                f"The model's first answers looked like probabilities, but that for "
+                f"{batch.describe(at)} is not within 0 and 1; use response_method='predict'."
+            )
+        return self.on_scale(numbers)
+
+    def detached(self) -> "Predictor":
+        """A copy for a worker. It cannot probe the model, so it holds none of the data."""
+        self.verify()
+        twin = copy.copy(self)
+        del twin._probe, twin._fit
+        return twin
+
+    def distrust(self) -> None:
+        """The user has had a chance to refit the model: check before its next answer is used."""
+        self._is_trusted = self.is_random
+
+    @property
+    def is_same_fit(self) -> bool:
+        """As far as can be seen without calling the model."""
+        has_same_parts = len(self._still_there(self._fit)) == len(self._fit)
+        return has_same_parts and own_threshold(self.adapter.estimator) == self._threshold
+
+    def verify(self) -> None:
+        if self._is_trusted:
+            return
+        if not self.is_same_fit:
+            raise ModelChanged
+        batch, started = self._probe(), time.perf_counter()
+        numbers = self._answer(batch)
+        self.probe_seconds = time.perf_counter() - started
+        if not self._repeats(numbers):
+            raise ModelChanged
+        self._is_trusted = True
+
+    def _fitted_parts(self) -> dict[str, Any]:
+        """What fitting replaces. It shows a refit even where the probed rows do not."""
+        parts = getattr(last_step(self.adapter.estimator), "__dict__", {})
+        return {name: part for name, part in parts.items() if name.endswith(("_", "_Booster"))}
+
+    def _still_there(self, parts: dict[str, Any]) -> dict[str, Any]:
+        now = self._fitted_parts()
+        return {name: part for name, part in parts.items() if now.get(name) is part}
+
+    def _repeats(self, numbers: Floats) -> bool:
+        """Whether these are the first answers to the probe, to rounding."""
+        first = self._probed[: len(numbers)]
+        return numbers.shape == first.shape and bool(
+            (np.abs(numbers - first) <= rounding(self._probed)).all()
+        )
+
+    def _answer(self, batch: Batch) -> Floats:
+        return self._numbers(self._ask(batch.data, self.adapter.call), batch)
+
+    def _predict(self, data: Any) -> Any:
+        try:
+            return self.adapter.estimator.predict(data)
+        except NotImplementedError:  # only a base class has the method
+            return None
+
+    def _ask(self, data: Any, call: Callable[[Any], Any]) -> Any:
+        try:
+            return call(data)
+        except Exception as error:
+            if type(error).__name__ == "NotFittedError" or "no trained model" in str(error):
+                raise ModelError(NOT_FITTED) from error
+            cause = shorten(" ".join(str(error).split()), 300).rstrip(".")
+            raise ModelError(
+                f"The model raised {type(error).__name__}: {cause}; check that it accepts a batch "
+                "like the data you passed."
+            ) from error
+
+    def _numbers(self, answer: Any, batch: Batch) -> Floats:
+        numbers = self._read(answer, batch.size)
+        if batch.size == 1 and numbers.ndim < 2:  # the model squeezed its answer
+            numbers = numbers.reshape(1, -1)
+        if numbers.ndim == 0 or len(numbers) != batch.size or not numbers.size:
+            count = f"{len(numbers) if numbers.size else 0} answers" if numbers.ndim else "1 answer"
+            raise ModelError(
+                f"The model gave {count} for {batch.size} inputs; it must give one each."
+            )
+        numbers = numbers.reshape(batch.size, -1)
+        if not np.isfinite(numbers).all():
+            at = int(np.flatnonzero(~np.isfinite(numbers).all(axis=1))[0])
+            fault = "NaN" if np.isnan(numbers[at]).any() else "an infinite value"
+            raise ModelError(
+                f"The model gave {fault} for {batch.describe(at)}; it must give a finite number "
+                "for every input."
+            )
+        return numbers
+
+    def _read(self, answer: Any, size: int) -> Floats:
+        adapter = self.adapter
+        try:
+            if answer is None:
+                raise TypeError("no answer")
+            if adapter.response != "label":
+                return as_floats(unwrap(answer, size))
+            targets = adapter.targets or [adapter.classes or ()]
+            return as_indicators(unwrap(answer, size), targets, size)
+        except ModelError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise ModelError(
+                f"The model's answer is not numbers ({shorten(' '.join(repr(answer).split()))}); "
+                "pass the estimator itself, or a function that gives probabilities or scores."
+            ) from error

@@ -1,0 +1,81 @@
+"""LIME's weights as signed bars, and the change that flips a prediction."""
+
+from typing import Any
+
+import numpy as np
+
+from shandy.data.labels import number_text
+from shandy.methods.lime import FlipResult, LimeResult
+from shandy.render.altair import neighborhood
+from shandy.render.altair.bars import MOST_BARS, bars, value_texts
+from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.style import LINE, LOWERS, RAISES, SELECTED, brief
+
+
+def lime_chart(result: LimeResult) -> Figure:
+    subject = f"row {brief(result.row_label, 40)}" if result.row_label else "this row"
+    notes, panels = fit_notes(result), [weights(result)]
+    if result.rules:
+        notes.append("The row's path: " + "; ".join(brief(rule.text) for rule in result.rules))
+    if result.view is not None:
+        panels.append(neighborhood.samples(result.view))
+        notes.append(
+            "Samples are sized by weight; the violet dot is the row, the line the boundary."
+        )
+    if result.width_path is not None:
+        panels.append(neighborhood.width_path(result.width_path))
+    return figure(f"Why this prediction for {subject} (LIME)", notes, panels)
+
+
+def fit_notes(result: LimeResult) -> list[str]:
+    is_faded = result.is_unclear.head(MOST_BARS).any()
+    return [
+        f"{brief(result.output_title)}: model {number_text(result.prediction)}, surrogate "
+        f"{number_text(result.local_prediction)}, intercept {number_text(result.intercept)}, "
+        f"R² {result.r2:.2f}",
+        f"{result.n_samples:,} samples; lines are 95% intervals."
+        + (" Pale bars cannot be told from zero." if is_faded else ""),
+        *result.notes,
+    ]
+
+
+def weights(result: LimeResult, width: int = 340) -> Any:
+    """The largest weights, and one bar for all that the rest add to the surrogate."""
+    parts = zip(result.label_prefixes, result.label_names, result.label_values, strict=True)
+    labels = [
+        brief(prefix, 24) + brief(name, 32) + brief(value, 32) for prefix, name, value in parts
+    ]
+    labels = labels[:MOST_BARS]
+    values = np.asarray(result.weights, np.float64)[:MOST_BARS]
+    margins = np.asarray(result.half_widths, np.float64)[:MOST_BARS]
+    colors = np.where(values > 0, RAISES, LOWERS)
+    opacities = np.where(result.is_unclear.head(MOST_BARS), 0.3, 1)
+    if n_others := result.n_others + len(result.weights) - len(values):
+        others = result.others + result.weights.mask(result.is_slope, 0).iloc[MOST_BARS:].sum()
+        labels.append(f"{n_others:,} more together")
+        values, margins = np.append(values, others), np.append(margins, 0)
+        colors, opacities = np.append(colors, LINE), np.append(opacities, 1)
+    texts = value_texts(values)
+    for at in np.flatnonzero(result.is_constant.head(MOST_BARS)):
+        texts[at] = "0 (constant)"
+    title = f"Weight on: {result.output_title}"
+    return bars(
+        labels,
+        values,
+        colors,
+        title,
+        margins=margins,
+        opacities=opacities,
+        texts=texts,
+        width=width,
+    )
+
+
+def flip_chart(result: FlipResult) -> Figure:
+    labels, values = ["As it is"], [result.prediction]
+    if result.changes:
+        labels.append("Changed")
+        values.append(result.new_prediction)
+    outputs = bars(labels, np.array(values), [SELECTED, LINE][: len(values)], result.output_title)
+    subject = f"row {brief(result.row_label, 40)}" if result.row_label else "this row"
+    return figure(f"The smallest change found for {subject}", [result.sentence], [outputs])

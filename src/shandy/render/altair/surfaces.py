@@ -1,0 +1,79 @@
+"""The effect of two features, as a heat map and as slices through it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.methods.effects import Axis
+from shandy.render.altair.features import Ruler
+from shandy.render.altair.style import (
+    PALE,
+    brief,
+    data,
+    diverging,
+    evenly,
+    group_color,
+    legend,
+    number_axis,
+    number_format,
+    panel,
+)
+
+SIDE = 300
+MOST_CELLS = 50
+N_SLICES = 5
+
+
+def heat_map(
+    axes: Sequence[Axis], values: Floats, middle: float, title: str, empty: Bools | None = None
+) -> Any:
+    """``values`` has one number per cell. Empty cells are struck through."""
+    across, up = (Ruler(axis, SIDE) for axis in axes)
+    # Neighbouring cells are merged where there are too many to draw.
+    xs, ys = (evenly(size + 1, MOST_CELLS + 1) for size in values.shape)
+
+    def merge(cells: Any) -> Any:
+        sums = np.add.reduceat(np.add.reduceat(cells * 1.0, xs[:-1], axis=0), ys[:-1], axis=1)
+        return (sums / np.outer(np.diff(xs), np.diff(ys))).ravel()
+
+    x, y = across.cell_edges(values.shape[0])[xs], up.cell_edges(values.shape[1])[ys]
+    i, j = np.indices((len(x) - 1, len(y) - 1)).reshape(2, -1)
+    corners = {"x": x[i], "x2": x[i + 1], "y": y[j], "y2": y[j + 1]}
+    place = (across.x(), alt.X2("x2:Q"), up.y(), alt.Y2("y2:Q"))
+    fill = alt.Fill(
+        "value:Q",
+        scale=diverging(np.append(values, 2 * middle - values), middle),
+        legend=legend(title, format=number_format(values, 3), gradientLength=140),
+    )
+    cells = data(**corners, value=merge(values)).mark_rect(aria=False)
+    layers = [cells.encode(*place, fill, tooltip=alt.Tooltip("value:Q", format=".4~g"))]
+    if empty is not None:
+        is_empty = merge(empty) == 1
+        struck = data(**{name: each[is_empty] for name, each in corners.items()})
+        layers.append(struck.mark_rule(color="#475569", strokeWidth=0.5, aria=False).encode(*place))
+    return panel(layers, SIDE, SIDE).properties(view=alt.ViewBackground(stroke=PALE))
+
+
+def merge_note(values: Floats | Ints) -> str:
+    is_merged = max(values.shape) > MOST_CELLS
+    return f"Neighbouring cells are averaged, to {MOST_CELLS} a side." if is_merged else ""
+
+
+def slices(axes: Sequence[Axis], values: Floats, title: str) -> Any:
+    """The first feature's curve at a few values of the second."""
+    ruler, chosen = Ruler(axes[0], SIDE), evenly(len(axes[1]), N_SLICES)
+    points = evenly(len(axes[0]), 200)
+    lines = data(
+        x=np.tile(ruler.positions[points], len(chosen)),
+        y=values[np.ix_(points, chosen)].T.ravel(),
+        group=np.repeat(np.arange(len(chosen)), len(points)),
+    )
+    encoded = lines.mark_line(point=ruler.has_slots, aria=False).encode(
+        ruler.x(),
+        alt.Y("y:Q", scale=alt.Scale(zero=False), axis=number_axis(title, values)),
+        group_color([brief(axes[1].labels[at], 24) for at in chosen], axes[1].title),
+    )
+    return panel([encoded], SIDE, SIDE)

@@ -1,0 +1,172 @@
+"""A plain picture of results, for hosts that show no widgets.
+
+It is written as SVG here, because starting Altair and Vega would delay the first display.
+"""
+
+import base64
+import io
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.data.labels import number_text
+from shandy.methods.effects import EffectResult
+from shandy.methods.ice import IceResult
+from shandy.methods.lime import LimeResult
+from shandy.methods.lime.media.image.compute import LimeImageResult
+from shandy.methods.result import Result
+
+WIDTH, HEIGHT = 330, 250
+LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
+MOST_BARS = 10
+MOST_LINES = 120
+INK, MUTED, LINE, UP, DOWN = "#1f2937", "#5b6675", "#4f6380", "#d95f02", "#2b7bba"
+GROUPS = ("#c2578f", "#b98a00", "#3fa3dc", "#4c8a2e")
+
+
+def preview(results: Sequence[Result]) -> dict[str, str]:
+    """A MIME bundle with the results side by side."""
+    panels = [panel for result in results for panel in _panels(result)]
+    body = "".join(
+        f'<g transform="translate({WIDTH * at})">{each}</g>' for at, each in enumerate(panels)
+    )
+    markup = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{HEIGHT}" '
+        f'font-family="Liberation Sans, Arial, sans-serif" font-size="11">'
+        f'<rect width="100%" height="100%" fill="#fff"/>{body}</svg>'
+    )
+    try:
+        import vl_convert
+    except ImportError:  # it has no build for some platforms; more hosts show a PNG than an SVG
+        return {"image/svg+xml": markup}
+    return {"image/png": base64.b64encode(vl_convert.svg_to_png(markup)).decode()}
+
+
+def _panels(result: Result) -> list[str]:
+    if isinstance(result, EffectResult):
+        return [_effect(result)]
+    assert isinstance(result, LimeResult)
+    return [*([_picture(result)] if isinstance(result, LimeImageResult) else []), _bars(result)]
+
+
+def _text(x: float, y: float, text: str, anchor: str = "start", color: str = MUTED) -> str:
+    printable = escape(re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{color}">{printable}</text>'
+
+
+def _heading(title: str, subtitle: str) -> str:
+    first = _text(10, 18, shorten(title, 46), color=INK)
+    return f'<g font-weight="bold" font-size="12">{first}</g>' + _text(
+        10, 33, shorten(subtitle, 56)
+    )
+
+
+def _box(x: float, y: float, width: float, height: float, color: str, opacity: float = 1) -> str:
+    place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect {place} fill="{color}" fill-opacity="{opacity:.2f}"/>'
+
+
+def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
+    low, high = over.min(), over.max()
+    shares = (values - low) / (high - low) if high > low else np.full(np.shape(values), 0.5)
+    return start + shares * (end - start)
+
+
+def _bars(result: LimeResult) -> str:
+    weights = result.weights.to_numpy()[:MOST_BARS]
+    zero, *ends = _spread(np.append(0, weights), np.append(0, weights), 150, RIGHT - 48)
+    parts = [
+        _heading(
+            f"LIME: {result.output_title}",
+            f"Model {number_text(result.prediction, 3)}, "
+            f"surrogate {number_text(result.local_prediction, 3)}, R² {result.r2:.2f}",
+        )
+    ]
+    for at, (label, weight, end) in enumerate(zip(result.labels, weights, ends, strict=False)):
+        y = TOP + 19 * at
+        parts += [
+            _text(144, y + 11, shorten(label, 24), "end", INK),
+            _box(min(zero, end), y, abs(end - zero), 14, UP if weight > 0 else DOWN),
+            _text(RIGHT, y + 11, number_text(weight, 3), "end"),
+        ]
+    return "".join(parts)
+
+
+def _effect(result: Any) -> str:
+    is_ice = isinstance(result, IceResult)
+    names = " × ".join(axis.title for axis in result.axes)
+    heading = _heading(
+        f"{'ICE' if is_ice else 'ALE'}: {names}",
+        result.value_title if is_ice else result.output_title,
+    )
+    values, across = result.values, result.axes[0]
+    if not values.size:
+        return heading
+    parts = [
+        heading,
+        _text(LEFT, BOTTOM + 16, shorten(across.labels[0], 20)),
+        _text(RIGHT, BOTTOM + 16, shorten(across.labels[-1], 20), "end"),
+    ]
+    if result.is_pair:
+        ends = [shorten(result.axes[1].labels[at], 7) for at in (0, -1)]
+        shown = values[:: -(-values.shape[0] // 40), :: -(-values.shape[1] // 40)]
+        width, height = (RIGHT - LEFT) / shown.shape[0], (BOTTOM - TOP) / shown.shape[1]
+        parts += [
+            _box(
+                LEFT + i * width,
+                BOTTOM - (j + 1) * height,
+                width,
+                height,
+                UP if share > 0 else DOWN,
+                abs(share),
+            )
+            for (i, j), share in np.ndenumerate(_spread(shown, values, -1, 1))
+        ]
+    else:
+        curves = _curves(result)
+        heights = np.concatenate([curve for curve, _ in curves])
+        ends = [number_text(heights.min(), 3), number_text(heights.max(), 3)]
+        xs = _spread(across.positions, across.positions, LEFT, RIGHT)
+        for curve, style in curves:
+            points = " ".join(map("{:.1f},{:.1f}".format, xs, _spread(curve, heights, BOTTOM, TOP)))
+            parts.append(f'<polyline points="{points}" fill="none" {style}/>')
+    return "".join(
+        [*parts, _text(LEFT - 5, BOTTOM, ends[0], "end"), _text(LEFT - 5, TOP + 8, ends[1], "end")]
+    )
+
+
+def _curves(result: Any) -> list[tuple[Floats, str]]:
+    """Each with its style, from the back to the front."""
+    if isinstance(result, IceResult):
+        faint = list(result.curves[:: -(-len(result.curves) // MOST_LINES)])
+        colored = [group.average for group in result.split.groups] if result.split else []
+    else:
+        faint, colored = [result.lower, result.upper], [] if result.pdp is None else [result.pdp]
+    return [
+        *((curve, f'stroke="{LINE}" stroke-opacity="0.25"') for curve in faint),
+        *(
+            (curve, f'stroke="{color}" stroke-width="2" stroke-dasharray="5 3"')
+            for curve, color in zip(colored, GROUPS, strict=False)
+        ),
+        (result.values, f'stroke="{INK}" stroke-width="2"'),
+    ]
+
+
+def _picture(result: LimeImageResult) -> str:
+    from PIL import Image, ImageColor
+
+    weights = result.all_weights.to_numpy()
+    shares = (weights / (np.abs(weights).max() or 1))[result.picture_segments][..., None]
+    tint = np.where(shares > 0, ImageColor.getrgb(UP), ImageColor.getrgb(DOWN))
+    grey = result.picture.mean(axis=-1, keepdims=True)
+    file = io.BytesIO()
+    Image.fromarray((grey + 0.7 * np.abs(shares) * (tint - grey)).astype(np.uint8)).save(
+        file, "JPEG"
+    )
+    source = "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
+    return f'<image x="10" y="10" width="{WIDTH - 20}" height="{HEIGHT - 20}" href="{source}"/>'

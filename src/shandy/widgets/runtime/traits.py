@@ -1,0 +1,92 @@
+"""Traits that read and write a session's settings, generated from the parameters."""
+
+from typing import Any
+
+from traitlets import HasTraits, TraitType
+from traitlets.utils.bunch import Bunch
+
+from shandy.widgets.controllers.base import Controller
+from shandy.widgets.runtime.session import Session
+from shandy.widgets.runtime.settings import key_of
+
+
+def _if_plain(value: Any, _: object) -> Any:
+    return value if isinstance(value, str | int | float) else None
+
+
+class SettingTrait(TraitType[Any, Any]):
+    """A plain value is also synced under its own name, so that ``jslink`` can drive it."""
+
+    def __init__(self, key: str, doc: str) -> None:
+        super().__init__(help=doc)
+        self.key, self.__doc__ = key, doc
+        self.tag(sync=True, to_json=_if_plain)
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        value = obj._session.settings[self.key]
+        # A change in place would alter the setting and nothing that depends on it.
+        return value.copy() if isinstance(value, list | dict) else value
+
+    def set(self, obj: Any, value: Any) -> None:
+        obj._session.assign({self.key: value})
+
+
+class ResultTrait(TraitType[Any, Any]):
+    """The result for the current parameters. Reading it finishes any work that is left."""
+
+    def __init__(self, slot: str) -> None:
+        super().__init__(read_only=True)
+        self.slot = slot
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return obj._session.result(self.slot)
+
+
+class Panel(HasTraits):
+    """Tells its observers when the session's settings or result have changed."""
+
+    _session: Session
+
+    def _attach(self, session: Session) -> None:
+        self._session = session
+        self._told = session.settings
+        self._told_results = self._results()
+        session.listeners.append(self._tell)
+
+    def _results(self) -> dict[str, Any]:
+        traits = self.traits().items()
+        jobs = self._session.jobs
+        return {
+            name: jobs[each.slot].result for name, each in traits if isinstance(each, ResultTrait)
+        }
+
+    def _tell(self) -> None:
+        before, now = self._told, self._session.settings
+        results_before, results = self._told_results, self._results()
+        self._told, self._told_results = now, results
+        changed = now.changed_since(before)
+        news = [
+            (name, before[trait.key], now[trait.key])
+            for name, trait in self.traits().items()
+            if isinstance(trait, SettingTrait) and trait.key in changed
+        ]
+        news += [
+            (name, results_before[name], result)
+            for name, result in results.items()
+            if result is not results_before[name]
+        ]
+        for name, old, new in news:
+            self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
+
+
+def traits_of(*kinds: type[Controller[Any]], result: str | None = None, only: Any = None) -> Any:
+    """A base class with a trait for each of these controllers' parameters, or ``only`` some."""
+    traits: dict[str, Any] = {
+        name: SettingTrait(key_of(kind.prefix, name), spec.doc)
+        for kind in reversed(kinds)
+        for name, spec in kind.kind.specs().items()
+        if only is None or name in only
+    }
+    if result:
+        traits["result"] = ResultTrait(result)
+    return type(f"{(result or 'shared').capitalize()}Traits", (Panel,), traits)
