@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
+from shandy.methods.flip import FlipResult, flip
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
-from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult, flip, lime, lime_all
+from shandy.methods.lime import LimeAllResult, LimeResult, lime, lime_all
 from shandy.methods.lime.media.image import LimeImageResult, lime_image
 from shandy.methods.lime.media.text import LimeTextResult, lime_text
 

@@ -27,7 +27,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import shandy
-from shandy.models.execution.batching import KEPT_BYTES
+from shandy.models.model import KEPT_BYTES
 
 _rng = np.random.default_rng(0)
 X = pd.DataFrame(_rng.normal(size=(60, 3)), columns=list("abc"))

@@ -9,7 +9,7 @@ import shandy
 from benchmarks.ale_coverage import SCENES, coverage
 from shandy.core.steps import run
 from shandy.methods.ale import AleParameters, compute_ale, compute_own_effects
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(2000, 3)), columns=list("abc"))
@@ -94,14 +94,14 @@ def test_a_selection_gets_the_curve_of_its_rows_alone(feature):
 
 
 def test_a_rows_own_effect_has_its_own_slope_and_meets_the_curve():
-    subject, parameters = TableSubject.open(product, X, {"feature": "a"}, AleParameters)
-    result, point = run(compute_ale(subject, parameters)), subject.train.locate(3)[0]
-    (own,) = run(compute_own_effects(subject, parameters, result, point[None]))
+    opened, parameters = TableModel.open(product, X, {"feature": "a"}, AleParameters)
+    result, point = run(compute_ale(opened, parameters)), opened.data.train.locate(3)[0]
+    (own,) = run(compute_own_effects(opened, parameters, result, point[None]))
     edges, (a, b) = result.grid[own.points], point[:2]
     assert_allclose(np.diff(own.values) / np.diff(edges), b)
     assert_allclose(np.interp(a, edges, own.values), np.interp(a, result.grid, result.values))
     point[0] = np.nan
-    assert run(compute_own_effects(subject, parameters, result, point[None])) == [None]
+    assert run(compute_own_effects(opened, parameters, result, point[None])) == [None]
 
 
 def test_empty_bins_do_not_flatten_the_curve():

@@ -10,7 +10,7 @@ from sklearn.inspection import partial_dependence
 import shandy
 from shandy.core.steps import run
 from shandy.methods.ice import IceParameters, compute_ice, compute_own_curves
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 from tests.datasets import bike, penguins
 
 RNG = np.random.default_rng(0)
@@ -115,15 +115,17 @@ def test_the_hour_of_bike_rides_splits_on_working_days():
 
 def test_only_a_new_grid_or_sample_calls_the_model():
     calls = []
-    subject, parameters = TableSubject.open(
+    opened, parameters = TableModel.open(
         lambda t: calls.append(len(t)) or product(t), X, {}, IceParameters
     )
-    run(compute_ice(subject, parameters))
+    run(compute_ice(opened, parameters))
     calls.clear()
     parameters = replace(parameters, kind="centered", split=True, bands=True, color_by="g")
-    result = run(compute_ice(subject, parameters))
+    result = run(compute_ice(opened, parameters))
     assert not calls
-    own = run(compute_own_curves(subject, parameters, result, subject.train.points(np.array([5]))))
+    own = run(
+        compute_own_curves(opened, parameters, result, opened.data.train.points(np.array([5])))
+    )
     assert_allclose(result.shape.curves(own.raw)[0], result.curves[5], atol=1e-12)
     assert_allclose(own.predictions, product(X.iloc[[5]]))
 

@@ -15,7 +15,7 @@ from shandy.methods.lime.media.image import (
     predict_without_segments,
 )
 from shandy.methods.lime.media.masks import draw_masks
-from shandy.models.media_subjects import ImageSubject
+from shandy.models.media_models import ImageModel
 
 PHOTO = data.chelsea()[::6, ::6]
 FORMS = {
@@ -113,12 +113,12 @@ def test_a_stopped_run_is_reproducible_and_nothing_is_paid_twice():
         return np.column_stack([brightness(batch), batch.std(axis=(1, 2, 3))])
 
     keywords = {"n_segments": 20, "fill": "grey", "batch_size": 32}
-    subject, parameters = ImageSubject.open(model, PHOTO, keywords, ImageParameters)
-    draft = next(step.draft for step in compute_lime_image(subject, parameters) if step.draft)()
+    opened, parameters = ImageModel.open(model, PHOTO, keywords, ImageParameters)
+    draft = next(step.draft for step in compute_lime_image(opened, parameters) if step.draft)()
     assert draft.n_samples < 480
     for changes in ({}, {"n_samples": 600}, {"output": 0, "kernel_width": 1}):
-        run(compute_lime_image(subject, replace(parameters, **changes)))
-    everything = run(predict_without_segments(subject, parameters, draft.all_weights.index))
+        run(compute_lime_image(opened, replace(parameters, **changes)))
+    everything = run(predict_without_segments(opened, parameters, draft.all_weights.index))
     assert everything.tolist() == [128, 0]
     assert len(seen) - 1 == len(set(seen)) <= 602  # the probe asks for the image twice
     again = shandy.lime_image(model, PHOTO, n_samples=draft.n_samples, **keywords)

@@ -18,7 +18,7 @@ from shandy.core.steps import run
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.parameters import NEIGHBORHOODS
 from shandy.methods.lime.sobol import SCRAMBLES, uniforms
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 
 def table(n=2000, seed=0):
@@ -187,13 +187,13 @@ def test_sampling_stops_at_the_first_steady_doubling():
 
 def test_view_settings_never_call_the_model_and_history_changes_nothing():
     X, model = table(), Counting(tangled)
-    subject, first = TableSubject.open(model, X, {"row": 1}, LimeParameters)
-    run(compute_lime(subject, LimeParameters(row=1, n_samples=32_768)))
+    opened, first = TableModel.open(model, X, {"row": 1}, LimeParameters)
+    run(compute_lime(opened, LimeParameters(row=1, n_samples=32_768)))
     n_calls = len(model.batches)
     views = {"kernel_width": 0.7, "n_features": 2, "surrogate": "tree", "view_features": ["a", "b"]}
     for name, value in views.items():
-        run(compute_lime(subject, LimeParameters(row=1, **{name: value})))
-    again = run(compute_lime(subject, first))
+        run(compute_lime(opened, LimeParameters(row=1, **{name: value})))
+    again = run(compute_lime(opened, first))
     assert len(model.batches) == n_calls
     pd.testing.assert_series_equal(
         again.weights, shandy.lime(tangled, X, 1, batch_size=300).weights
@@ -202,9 +202,9 @@ def test_view_settings_never_call_the_model_and_history_changes_nothing():
 
 def test_drafts_are_the_results_of_fewer_samples():
     X = table()
-    subject, parameters = TableSubject.open(tangled, X, {"n_samples": 3000}, LimeParameters)
-    point = subject.train.points(np.array([9]))[0]
-    drafts = [step.draft for step in compute_lime(subject, parameters, point) if step.draft]
+    opened, parameters = TableModel.open(tangled, X, {"n_samples": 3000}, LimeParameters)
+    point = opened.data.train.points(np.array([9]))[0]
+    drafts = [step.draft for step in compute_lime(opened, parameters, point) if step.draft]
     assert [draft().n_samples for draft in drafts] == [1024, 2048]
     expected = shandy.lime(tangled, X, 9, n_samples=1024).weights
     pd.testing.assert_series_equal(drafts[0]().weights, expected)

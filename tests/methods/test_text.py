@@ -6,7 +6,7 @@ import pytest
 import shandy
 from shandy.core.steps import run
 from shandy.methods.lime.media.text import TextParameters, predict_without_words
-from shandy.models.media_subjects import TextSubject
+from shandy.models.media_models import TextModel
 from tests.datasets import sms
 
 
@@ -66,8 +66,8 @@ def test_each_distinct_text_is_predicted_once():
 
 def test_hiding_words_of_an_edited_text_with_a_mask_token():
     keywords = {"text": "a good film", "mask_token": "bad"}
-    subject, parameters = TextSubject.open(sentiment, ["other"], keywords, TextParameters)
-    assert run(predict_without_words(subject, parameters, ["a", "film"])).tolist() == [-5]
+    opened, parameters = TextModel.open(sentiment, ["other"], keywords, TextParameters)
+    assert run(predict_without_words(opened, parameters, ["a", "film"])).tolist() == [-5]
 
 
 @pytest.mark.parametrize(

@@ -7,15 +7,16 @@ from shandy.models.changes import Change
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.sweeps import sweep_in_batches
 from shandy.models.parameters import TableParameters
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 from shandy.models.trees.path import TreePath
 
 EVERY = slice(None)
 
 
 def ask(model, X, **keywords):
-    subject, parameters = TableSubject.open(model, X, keywords, TableParameters)
-    return subject.ask(parameters)
+    opened, _ = TableModel.open(model, X, keywords, TableParameters)
+    assert opened.outputs  # so that the probe is behind it
+    return opened
 
 
 def random_changes(table, rows, seed=0):
@@ -38,7 +39,7 @@ def random_changes(table, rows, seed=0):
 def assert_paths_agree(model, X, tolerance=1e-10, seed=0, **keywords):
     """Fails too if the trees decline to answer."""
     asked = ask(model, X, **keywords)
-    runner, table = asked.runner, asked.table
+    runner, table = asked._runner, asked.table
     rows = table.sample(60, seed)
     changes = random_changes(table, rows, seed)
     points = np.random.default_rng(seed).permuted(table.points(rows), axis=0)

@@ -175,7 +175,7 @@ def test_blocks_are_checked_where_no_sweep_was(monkeypatch):
 def test_a_field_that_is_not_known_is_declined(monkeypatch, model, module, known, field):
     X, y = rare_table()
     monkeypatch.setattr(module, known, getattr(module, known).replace(field, ""))
-    assert ask(clone(model).fit(X, y), X).runner.ensemble is None
+    assert ask(clone(model).fit(X, y), X)._runner.ensemble is None
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_a_later_format_of_lightgbm_is_declined(monkeypatch, old, new):
         return write(self, **keywords).replace(old, new)
 
     monkeypatch.setattr(lgb.Booster, "model_to_string", write_later)
-    assert ask(model, X).runner.ensemble is None
+    assert ask(model, X)._runner.ensemble is None
 
 
 @needs_level_splits

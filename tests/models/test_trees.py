@@ -31,7 +31,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 
 import shandy
 from shandy.core.errors import ModelError
-from shandy.core.steps import run
+from shandy.core.steps import Scheduler, run
 from shandy.models.changes import Change
 from shandy.models.execution.predictor import ModelChanged
 from shandy.models.trees import path, walks
@@ -280,13 +280,12 @@ def test_many_rows_of_the_table_are_walked():
     asked, rows = ask(model, GAPPY), np.arange(600) % N
     walked = run(asked.predict_rows(rows, slice(1, 2)))
     np.testing.assert_allclose(walked, model.predict_proba(GAPPY)[rows, 1:2], atol=1e-12)
-    assert vars(asked.runner)["ensemble"] is not None
+    assert vars(asked._runner)["ensemble"] is not None
 
 
 def test_a_paced_walk_goes_in_steps(monkeypatch):
-    monkeypatch.setattr(path, "FIRST_PACED_ROWS", 30)
     asked = ask(fitted(FAMILIES[0], PLAIN), PLAIN)
-    asked.runner.is_paced = True
+    monkeypatch.setattr(Scheduler, "step_size", lambda *_: 30)
     steps = asked.sweep(np.arange(N), [Change((0,), np.zeros((1, 2, 1)))], 0)
     assert next(steps).share == pytest.approx(30 / N)
 
@@ -319,19 +318,19 @@ def _patched():
     ],
 )
 def test_what_is_unknown_or_altered_is_not_read(make):
-    assert ask(make(), PLAIN).runner.ensemble is None
+    assert ask(make(), PLAIN)._runner.ensemble is None
 
 
 def test_trees_that_disagree_with_the_model_are_dropped():
     model = fitted(forests.HistGradientBoostingRegressor(**HGB), PLAIN)
     asked = ask(model, PLAIN)
-    asked.runner.ensemble.groves[0].values[:] *= 1.01
+    asked._runner.ensemble.groves[0].values[:] *= 1.01
     rows = np.arange(50)
     changes = random_changes(asked.table, rows)
     expected = run(ask(lambda X: model.predict(X), PLAIN).sweep(rows, changes, 0))
     for ours, theirs in zip(run(asked.sweep(rows, changes, 0)), expected, strict=True):
         np.testing.assert_array_equal(ours, theirs)
-    assert asked.runner.ensemble is None
+    assert asked._runner.ensemble is None
 
 
 def test_a_refitted_model_is_noticed_before_its_old_trees_answer():
@@ -340,7 +339,7 @@ def test_a_refitted_model_is_noticed_before_its_old_trees_answer():
     points = np.random.default_rng(0).permuted(asked.table.points(np.arange(600) % N), axis=0)
     run(asked.predict(points, 0))
     model.fit(PLAIN, -TARGETS["number"])
-    asked.runner.predictor.distrust()
+    asked._runner.predictor.distrust()
     with pytest.raises(ModelChanged):
         run(asked.predict(points[::-1], 0))
 
@@ -407,7 +406,7 @@ import numpy as np, shandy
 from sklearn.tree import DecisionTreeRegressor
 from shandy.models.trees import kernels
 X = np.random.default_rng(0).random((600, 3))
-assert shandy.{method}(DecisionTreeRegressor().fit(X, X[:, 1]), X).feature == 1
+assert shandy.{method}(DecisionTreeRegressor().fit(X, X[:, 1]), X, 1).feature == 1
 assert not kernels.{spared}.cache_info().currsize
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -51,8 +51,8 @@ def product(batch):
 
 
 def longest_step(per_call, per_input):
-    """Checking for a refit takes 32 rows."""
-    return 0.6 + 11 * per_call + 34 * per_input
+    """A step may end with a trial batch of 2.5 steps. Checking for a refit takes 32 rows."""
+    return 0.7 + 11 * per_call + 34 * per_input
 
 
 @pytest.mark.parametrize(("per_call", "per_input"), COSTS)

@@ -1,15 +1,18 @@
 """A cache bounded in bytes."""
 
 import hashlib
+import inspect
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
 MEGABYTE = 2**20
 
 
@@ -56,6 +59,32 @@ class Cache:
         found: T | None = self.find(key)
         return self.keep(key, compute()) if found is None else found
 
-    def clear(self) -> None:
+    def drop_larger(self, most_bytes: int) -> None:
         with self._lock:
-            self._entries.clear()
+            for key, value in list(self._entries.items()):
+                if size_of(value) > most_bytes:
+                    del self._entries[key]
+
+
+def cached(function: Function) -> Function:
+    """Keep a function's answers, or its steps' result, in the ``cache`` of its first argument.
+
+    The other arguments are the key: arrays by their contents, and all else by equality.
+    """
+
+    def key(arguments: tuple[Any, ...]) -> Hashable:
+        parts = (fingerprint(each) if isinstance(each, np.ndarray) else each for each in arguments)
+        return (function.__module__, function.__qualname__, *parts)
+
+    def at_once(owner: Any, *arguments: Any) -> Any:
+        return owner.cache.get(key(arguments), lambda: function(owner, *arguments))
+
+    def in_steps(owner: Any, *arguments: Any) -> Any:
+        name = key(arguments)
+        found = owner.cache.find(name)
+        if found is None:
+            found = owner.cache.keep(name, (yield from function(owner, *arguments)))
+        return found
+
+    wrapper = in_steps if inspect.isgeneratorfunction(function) else at_once
+    return cast("Function", wraps(function)(wrapper))

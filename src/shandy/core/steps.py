@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,6 +19,24 @@ class Progress:
 
 
 Steps: TypeAlias = Generator[Progress, None, T]
+
+
+class Scheduler:
+    """Says how work is to be cut into steps. Nobody waits on this one's, so it cuts nothing."""
+
+    def step_size(self, work: object, first: int = 1) -> int | None:
+        """How many inputs of this ``work`` the next step should take, or None for any number."""
+        return None
+
+    def note(self, work: object, size: int, seconds: float) -> None:
+        """Hear how long some inputs took."""
+
+    def puts_off_compiling(self, seconds_without: float) -> bool:
+        """Whether slower code that is ready should answer, in this time, before any is compiled."""
+        return False
+
+
+scheduler = ContextVar("scheduler", default=Scheduler())  # noqa: B039
 
 
 def part(steps: Steps[T], start: float, end: float) -> Steps[T]:

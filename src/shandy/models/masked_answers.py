@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
+from shandy.core.cache import Cache
 from shandy.core.steps import Progress, Steps
 from shandy.models.execution.batching import BATCHES_PER_WORKER, Runner
 from shandy.models.execution.predictor import Batch
@@ -41,7 +42,7 @@ class Parts(Protocol):
     def batch(self, variants: Sequence[Any]) -> Batch: ...
 
 
-class _Paid:
+class _Known:
     """The answers so far, by mask and by input, since two masks can leave the same text."""
 
     def __init__(self, entry_bytes: int) -> None:
@@ -54,41 +55,41 @@ class _Paid:
         return len(self.by_mask) * self._entry_bytes
 
 
-class MediaModel:
+class MaskedAnswers:
     """Each answer is kept as soon as it is given, so work that is stopped loses nothing."""
 
     def __init__(
-        self, runner: Runner, parts: Parts, predictions: Floats, kept: slice | None = None
+        self, runner: Runner, cache: Cache, parts: Parts, predictions: Floats, kept: slice | None
     ) -> None:
-        self._runner, self._parts = runner, parts
+        self._runner, self._cache, self._parts = runner, cache, parts
         self._kept = kept = kept or slice(0, len(predictions))
         self._key = ("masks", parts.key, kept.start, kept.stop)
         entry_bytes = predictions[kept].nbytes + parts.count // 8 + ENTRY_BYTES
-        self._paid = runner.cache.get(self._key, lambda: _Paid(entry_bytes))
+        self._known = self._cache.get(self._key, lambda: _Known(entry_bytes))
         (whole,) = mask_keys(np.ones((1, parts.count), dtype=bool))
-        self._paid.by_mask[whole] = predictions[kept]
+        self._known.by_mask[whole] = predictions[kept]
 
     def learn(self, masks: Bools) -> Steps[None]:
         """Get an answer for every mask, in order. Each progress's draft is how many have one."""
         keys = mask_keys(masks)
-        unknown = [at for at, key in enumerate(keys) if key not in self._paid.by_mask]
+        unknown = [at for at, key in enumerate(keys) if key not in self._known.by_mask]
         while unknown:
             done = unknown[0]
             yield Progress(done / len(keys), done)
             some = unknown[: self._step_size()]
             del unknown[: len(some)]
-            for progress in self._pay(masks[some]):
+            for progress in self._ask(masks[some]):
                 yield Progress((done + progress.share * len(some)) / len(keys))
 
     def recall(self, masks: Bools, output: int) -> Floats:
-        column, by_mask = output - self._kept.start, self._paid.by_mask
+        column, by_mask = output - self._kept.start, self._known.by_mask
         return np.array([by_mask[key][column] for key in mask_keys(masks)])
 
     def predict(self, mask: Bools) -> Steps[Floats]:
         """All kept outputs for one mask."""
         for progress in self.learn(mask[None]):
             yield Progress(progress.share)
-        return self._paid.by_mask[mask_keys(mask[None])[0]].copy()
+        return self._known.by_mask[mask_keys(mask[None])[0]].copy()
 
     def _step_size(self) -> int:
         runner = self._runner
@@ -96,15 +97,15 @@ class MediaModel:
             runner.batch_size or self._parts.most_in_batch,
             count_workers(runner.n_jobs),
         )
-        if runner.is_paced:
-            return min(size, runner.pace.size) * n_workers
+        if runner.step_size:
+            return min(size, runner.step_size) * n_workers
         return size if n_workers == 1 else size * n_workers * BATCHES_PER_WORKER
 
-    def _pay(self, masks: Bools) -> Steps[None]:
-        parts, paid = self._parts, self._paid
+    def _ask(self, masks: Bools) -> Steps[None]:
+        parts, known = self._parts, self._known
         variants = parts.variants(masks)
         digests = [_digest(variant) for variant in variants]
-        new = {d: v for d, v in zip(digests, variants, strict=True) if d not in paid.by_input}
+        new = {d: v for d, v in zip(digests, variants, strict=True) if d not in known.by_input}
         steps = self._runner.run(
             len(new),
             partial(_build, parts, list(new.values())),
@@ -118,10 +119,10 @@ class MediaModel:
                 if (progress := next(steps)).share < 1:
                     yield progress
         except StopIteration as done:
-            paid.by_input.update(zip(new, done.value, strict=True))
-        answers = (paid.by_input[digest] for digest in digests)
-        paid.by_mask.update(zip(mask_keys(masks), answers, strict=True))
-        self._runner.cache.keep(self._key, paid)
+            known.by_input.update(zip(new, done.value, strict=True))
+        answers = (known.by_input[digest] for digest in digests)
+        known.by_mask.update(zip(mask_keys(masks), answers, strict=True))
+        self._cache.keep(self._key, known)
 
 
 def _build(parts: Parts, variants: Sequence[Any], stretch: slice) -> Batch:

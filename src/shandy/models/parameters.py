@@ -1,10 +1,13 @@
 """The keywords that every method takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
+from shandy.core.errors import refuse_unknown
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Choice, Flag, Rule, Seed, Whole, Workers
+from shandy.data.dataset import DatasetOptions
 
 RESPONSE_METHODS = {
     "auto": "Default",
@@ -60,23 +63,20 @@ class OutputOptions(Parameters):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class TableOptions(OutputOptions):
-    """Fixed when the table is opened."""
+class TableOptions(DatasetOptions, OutputOptions):
+    """Fixed when a model is opened on a table."""
 
-    categorical_features: Any = parameter(
-        None,
-        Rule(),
-        "Categorical features",
-        "Numeric columns to treat as levels, by name, by position or as a mask. Strings, "
-        "categories, booleans and columns of 0 and 1 always are.",
+
+Live = TypeVar("Live", bound=ModelParameters)
+Fixed = TypeVar("Fixed", bound=OutputOptions)
+
+
+def split_keywords(
+    keywords: Mapping[str, Any], fixed: type[Fixed], live: type[Live]
+) -> tuple[Fixed, Live]:
+    """A user's keywords as those that are fixed at the start and those that may change."""
+    refuse_unknown(keywords, fixed.specs() | live.specs())
+    return (
+        fixed(**{name: keywords[name] for name in keywords.keys() & fixed.specs().keys()}),
+        live(**{name: keywords[name] for name in keywords.keys() & live.specs().keys()}),
     )
-    feature_names: Any = parameter(None, Rule(), "Feature names", "A name for each column of X.")
-    feature_groups: Any = parameter(
-        None,
-        Rule(),
-        "Feature groups",
-        "Maps a new feature's name to the dummy columns that encode it. By default such columns "
-        "are recognised; {} groups nothing.",
-    )
-    X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
-    y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")

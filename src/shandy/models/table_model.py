@@ -1,60 +1,89 @@
 """The questions that methods ask about a table model. They never learn how it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints, distinct_rows
-from shandy.core.cache import fingerprint
-from shandy.core.steps import Steps, part
+from shandy.core.cache import cached, fingerprint
+from shandy.core.steps import Steps, part, scheduler
+from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
 from shandy.models.changes import Block, Change, block_cells, in_groups
-from shandy.models.execution.batching import Runner
-from shandy.models.execution.predictor import Batch
+from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.execution.sweeps import predict_cells, sweep_in_batches
+from shandy.models.model import Model
+from shandy.models.outputs import AMOUNTS
+from shandy.models.parameters import (
+    ModelParameters,
+    OutputOptions,
+    TableOptions,
+    TableParameters,
+    split_keywords,
+)
 from shandy.models.trees.ensemble import Unsupported
-from shandy.models.trees.path import CHECKED, TreePath, is_compiled
+from shandy.models.trees.path import TreePath, is_compiled
+
+P = TypeVar("P", bound=TableParameters)
 
 MANY_POINTS = 512
 """Fewer do not repay reading a model's trees."""
-NUMBA_SECONDS = 0.6
-"""About how long numba takes to start, with its code already on disk."""
+PROBE_ROWS = 16
 
 
-@dataclass(frozen=True)
-class TableModel:
+class TableModel(Model[Dataset]):
     """Answers are cached by their inputs, so asking again, for any output, is free.
 
-    They are read-only.
+    They are read-only. Rows are positions in ``table``: the training or the test rows.
     """
 
-    runner: Runner
-    table: Table
-    may_compile: bool = True
-    """If not, trees are walked only if an earlier question has compiled the walk."""
+    def __init__(
+        self, estimator: Any, data: Dataset, options: OutputOptions, parameters: TableParameters
+    ) -> None:
+        super().__init__(estimator, data, options, parameters)
+        self.table = data.table(use_test=parameters.use_test)
+
+    @classmethod
+    def open(
+        cls, estimator: Any, X: Any, keywords: Mapping[str, Any], kind: type[P], y: Any = None
+    ) -> tuple[Self, P]:
+        """The model and the checked parameters of a call to a public function."""
+        options, parameters = split_keywords(keywords, TableOptions, kind)
+        return cls(estimator, Dataset(X, y, options), options, parameters), parameters
+
+    def variant(self, parameters: ModelParameters) -> Self:
+        other = super().variant(parameters)
+        other.table = self.data.table(use_test=TableParameters.shared_with(parameters).use_test)
+        return other
+
+    @property
+    def targets(self) -> Table | None:
+        return self.data.targets(self.table)
 
     def predict_all(self, points: Floats) -> Steps[Floats]:
         """Points by outputs. It shares its cache with `predict`."""
-        key, every = ("points", fingerprint(points)), slice(0, len(self.runner.outputs))
-        entry: tuple[int, Floats] | None = self.runner.cache.find(key)
+        key, every = ("points", fingerprint(points)), slice(0, len(self.outputs))
+        entry: tuple[int, Floats] | None = self.cache.find(key)
         if entry is not None and entry[1].shape[1] == every.stop:
             return entry[1]
         answers = yield from self._predict(points, every)
-        self.runner.remember(key, every, answers, 0)
+        self._remember(key, every, answers, 0)
         # LIME's first point is the explained row, which is asked for next.
-        self.runner.remember(("points", fingerprint(points[:1])), every, answers[:1].copy(), 0)
+        self._remember(("points", fingerprint(points[:1])), every, answers[:1].copy(), 0)
         return answers
 
     def predict(self, points: Floats, output: int) -> Steps[Floats]:
         """One output for each point."""
         key = ("points", fingerprint(points))
-        found = self.runner.recall(key, output)
+        found = self._recall(key, output)
         if found is None:
-            kept = self.runner.kept_outputs(len(points), output)
+            kept = self.kept_outputs(len(points), output)
             answers = yield from self._predict(points, kept)
-            found = self.runner.remember(key, kept, answers, output)
+            found = self._remember(key, kept, answers, output)
         return found
 
     def predict_rows(self, rows: Ints, kept: slice = slice(None)) -> Steps[Floats]:
@@ -62,12 +91,7 @@ class TableModel:
         table = self.table
 
         def build(places: slice | Ints) -> Batch:
-            some = rows[places]
-            return Batch(
-                table.changed_batch(some, {}),
-                len(some),
-                lambda at: table.describe(table.points(some[at, None])[0]),
-            )
+            return _rows_batch(table, rows[places])
 
         if len(rows) >= MANY_POINTS:
             with suppress(Unsupported):
@@ -75,38 +99,36 @@ class TableModel:
                     len(rows), lambda some: table.points(rows[some]), build, kept, check_once=False
                 )
                 return (yield from walk)
-        return (yield from self.runner.run(len(rows), build, table.source.row_bytes, kept))
+        return (yield from self._runner.run(len(rows), build, table.source.row_bytes, kept))
 
     def sweep(self, rows: Ints, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
         """For each change, one output for these rows by its settings."""
-        runner = self.runner
         keys = [
-            (id(self.table), change.features, fingerprint(rows, change.settings))
-            for change in changes
+            ("sweep", change.features, fingerprint(rows, change.settings)) for change in changes
         ]
-        found = {at: runner.recall(key, output) for at, key in enumerate(keys)}
+        found = {at: self._recall(key, output) for at, key in enumerate(keys)}
         answers = {at: answer for at, answer in found.items() if answer is not None}
         unknown = [at for at in found if at not in answers]
         if unknown:
             asked = [changes[at] for at in unknown]
-            kept = runner.kept_outputs(len(rows) * sum(each.size for each in asked), output)
+            kept = self.kept_outputs(len(rows) * sum(each.size for each in asked), output)
             fresh = yield from self._sweep(rows, asked, kept)
             for at, answer in zip(unknown, fresh, strict=True):
-                answers[at] = runner.remember(keys[at], kept, answer, output)
+                answers[at] = self._remember(keys[at], kept, answer, output)
         return [answers[at] for at in found]
 
     def sweep_blocks(self, blocks: Sequence[Block], output: int) -> Steps[list[Floats]]:
         """For each block, one output for its rows by its settings: many small sweeps at once."""
-        runner, answers = self.runner, list[Floats]()
+        answers: list[Floats] = []
         for some in in_groups(blocks, self.table.source.row_bytes):
-            key = (id(self.table), *(block.key for block in some))
+            key = ("blocks", *(block.key for block in some))
             ends = np.cumsum([len(block) for block in some])
-            found = runner.recall(key, output)
+            found = self._recall(key, output)
             if found is None:
-                kept = runner.kept_outputs(int(ends[-1]), output)
+                kept = self.kept_outputs(int(ends[-1]), output)
                 shares = len(answers) / len(blocks), (len(answers) + len(some)) / len(blocks)
                 fresh = yield from part(self._sweep_blocks(some, kept), *shares)
-                found = runner.remember(key, kept, fresh, output)
+                found = self._remember(key, kept, fresh, output)
             for block, flat in zip(some, np.split(found, ends[:-1]), strict=True):
                 answers.append(flat.reshape(len(block.rows), -1))
         return answers
@@ -120,10 +142,74 @@ class TableModel:
         answers = (yield from self.predict(changed, output)) if len(points) else np.empty(0)
         return answers.reshape(settings.shape)
 
+    @cached
+    def predict_directly(self, point: Floats) -> Floats:
+        """One point's outputs from the model's own method, never from its trees."""
+        batch = Batch(self.table.record(point), 1, lambda _: self.table.describe(point))
+        return np.asarray(self._runner.predictor(batch)[0])
+
+    def decide_points(self, points: Floats, answers: Floats) -> Steps[Floats]:
+        """Points by standings, given their outputs; see `Decision`."""
+
+        def build(some: Ints) -> Batch:
+            return Batch(self.table.batch(points[some]), len(some), str)
+
+        inputs = fingerprint(points) if self.outputs.decision.targets else None
+        return self._decide(answers, inputs, build, 8 * self.table.source.n_columns)
+
+    def decide_rows(self, rows: Ints, answers: Floats) -> Steps[Floats]:
+        def build(some: Ints) -> Batch:
+            return _rows_batch(self.table, rows[some])
+
+        inputs = ("rows", fingerprint(rows))
+        return self._decide(answers, inputs, build, self.table.source.row_bytes)
+
+    def predicted_classes(self, points: Floats) -> Steps[Ints]:
+        """By position."""
+        answers = yield from part(self.predict_all(points), 0, 0)
+        standings = yield from part(self.decide_points(points, answers), 0, 0)
+        return np.asarray(standings.argmax(axis=1))
+
+    def output_for(self, output: Any, point: Floats, answers: Floats) -> Steps[int]:
+        """The position of a user's ``output``, whose default may be the point's predicted class."""
+        if output is None and self.outputs.follows_prediction:
+            (answers,) = yield from part(self.decide_points(point[None], answers[None]), 0, 0)
+        return self.outputs.find(output, answers)
+
+    def _open(self) -> Predictor:
+        table, parameters = self.data.train, self._parameters
+        size = min(2 * PROBE_ROWS, parameters.batch_size or 2 * PROBE_ROWS)
+        spread = np.unique(np.linspace(0, table.n_rows - 1, max(1, size // 2)).astype(np.intp))
+        rows = np.append(spread, spread[::-1])[:size]
+        predictor = Predictor(
+            self.estimator,
+            parameters.response_method,
+            partial(_rows_batch, table, rows),
+            self._output_names,
+            partial(_rows_batch, table, rows[:3]),
+        )
+        # A regressor's outputs take the names of their targets.
+        outputs, names = predictor.outputs, self.data.target_names
+        is_unnamed = outputs.response in AMOUNTS and outputs.labels == tuple(range(len(names)))
+        if is_unnamed and all(isinstance(name, str) for name in names):
+            predictor.outputs = replace(outputs, labels=tuple(names), are_positions=False)
+        return predictor
+
+    def _recall(self, key: Hashable, output: int) -> Floats | None:
+        entry: tuple[int, Floats] | None = self.cache.find(key)
+        if entry is None or not 0 <= output - entry[0] < entry[1].shape[-1]:
+            return None
+        return entry[1][..., output - entry[0]]
+
+    def _remember(self, key: Hashable, kept: slice, answers: Floats, output: int) -> Floats:
+        answers.flags.writeable = False
+        self.cache.keep(key, (kept.start, answers))
+        return answers[..., output - kept.start]
+
     def _trees(self, n_inputs: int) -> TreePath:
-        runner = self.runner
-        is_brief = runner.is_hurried and runner.expected_seconds(n_inputs) < NUMBA_SECONDS
-        if (is_brief or not self.may_compile) and not is_compiled():
+        runner = self._runner
+        seconds = runner.expected_seconds(n_inputs)
+        if scheduler.get().puts_off_compiling(seconds) and not is_compiled():
             raise Unsupported("batches will be done before numba has started")
         return TreePath(runner, self.table)
 
@@ -132,12 +218,12 @@ class TableModel:
             with suppress(Unsupported):
                 path = self._trees(len(rows) * sum(change.size for change in changes))
                 return (yield from path.sweep(rows, changes, kept))
-        return (yield from sweep_in_batches(self.runner, self.table, rows, changes, kept))
+        return (yield from sweep_in_batches(self._runner, self.table, rows, changes, kept))
 
     def _sweep_blocks(self, blocks: Sequence[Block], kept: slice) -> Steps[Floats]:
         with suppress(Unsupported):
             return (yield from self._trees(sum(map(len, blocks))).sweep_blocks(blocks, kept))
-        return (yield from predict_cells(self.runner, self.table, *block_cells(blocks), kept))
+        return (yield from predict_cells(self._runner, self.table, *block_cells(blocks), kept))
 
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
         first, group = distinct_rows(points)
@@ -148,11 +234,18 @@ class TableModel:
             some = unique[places]
             return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
 
-        if len(points) >= MANY_POINTS or (len(points) and self.runner.cache.find(CHECKED)):
+        if len(points) >= MANY_POINTS or (len(points) and self._runner.trusts_walks):
             with suppress(Unsupported):
                 walk = self._trees(len(unique)).predict(
                     len(unique), unique.__getitem__, build, kept, check_once=True
                 )
                 return (yield from walk)[group]
         row_bytes = 8 * table.source.n_columns
-        return (yield from self.runner.run(len(unique), build, row_bytes, kept))[group]
+        return (yield from self._runner.run(len(unique), build, row_bytes, kept))[group]
+
+
+def _rows_batch(table: Table, rows: Ints) -> Batch:
+    def describe(at: int) -> str:
+        return f"row {rows[at]} ({table.describe(table.points(rows[at, None])[0])})"
+
+    return Batch(table.changed_batch(rows, {}), len(rows), describe)

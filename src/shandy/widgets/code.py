@@ -39,7 +39,7 @@ class Call:
         return cls(name, arguments, keywords, panels)
 
 
-def python_code(call: Call, session: Session) -> str:
+def python_code(call: Call, session: Session[Any]) -> str:
     settings = session.settings
     keywords, assignments = dict(call.keywords), {}
     for kind in (kind for kind in session.kinds if kind.is_public):
@@ -77,11 +77,11 @@ def python_code(call: Call, session: Session) -> str:
     return "\n".join([*imports, "import shandy", "", body])
 
 
-def _typed_in(session: Session, row: Any) -> Any:
+def _typed_in(session: Session[Any], row: Any) -> Any:
     """A row that is not a position, as plain values: by name where X has names."""
     if row is None or isinstance(row, int):
         return row
-    table = session.subject.train
+    table = session.model.data.train
     read = table.schema.row_reader(row)
     values = [read(position)[0] for position in range(table.source.n_columns)]
     return dict(zip(table.source.names, values, strict=True)) if table.source.names else values

@@ -5,15 +5,15 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
-from weakref import WeakSet
 
 import anywidget
 import traitlets
 
 from shandy.core.errors import ShandyError
-from shandy.core.steps import Steps, run
+from shandy.core.steps import Steps
 from shandy.models.execution.predictor import AT_RANDOM
-from shandy.models.subject import Subject
+from shandy.models.model import Model
+from shandy.models.parameters import TableParameters
 from shandy.render.packing import pack
 from shandy.render.preview import preview
 from shandy.widgets import wire
@@ -21,13 +21,13 @@ from shandy.widgets.code import Call, python_code
 from shandy.widgets.controllers.base import Controller
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.connection import Connection
+from shandy.widgets.runtime.models import Models
 from shandy.widgets.runtime.session import Session
 from shandy.widgets.runtime.traits import Panel
 from shandy.widgets.sharing import export_steps, offline_page
 
 STATIC = Path(__file__).parent.parent / "static"
 
-_subjects: WeakSet[Subject] = WeakSet()
 
 _Slots: Any = type(
     "Slots",
@@ -37,28 +37,22 @@ _Slots: Any = type(
 
 
 class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
-    """Subclasses name their bundle and their controllers, and open the subject."""
+    """Subclasses name their bundle and their controllers, and say how to open the model."""
 
     _controllers: ClassVar[Sequence[type[Controller[Any]]]]
     _shown: ClassVar[Sequence[str]]
     """The slots of the results in the static preview."""
-    _has_background: ClassVar[bool] = False
 
     def _open(
-        self, reopen: Callable[[], Any], values: Mapping[str, Any], call: Call, layout: Any
+        self,
+        read: Callable[[TableParameters], Model[Any]],
+        values: Mapping[str, Any],
+        call: Call,
+        layout: Any,
     ) -> None:
-        # Jupyter keeps the widget of every earlier run of a cell, with all that it read from X.
-        for earlier in _subjects:
-            earlier.lighten()
-        _subjects.add(subject := reopen())
-        # A background job, which runs while the user first looks, will start numba.
-        subject.is_hurried = self._has_background
-        session = Session(subject, self._controllers, values, reopen)
-        # Run All has no browser to ask for steps.
-        with session.attempt(paced=False):
-            run(session.finishing())
-        subject.is_hurried = False
-        session.notice = AT_RANDOM if subject.is_random else None
+        session = Session(Models(read), self._controllers, values)
+        session.open()
+        session.notice = AT_RANDOM if session.models.is_random else None
         self._call = call
         self._connection = Connection(session, self.to_code, self._export, self._deliver)
         self._attach(session)
@@ -73,7 +67,6 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             bundle.changed.disconnect()  # or the class would keep every instance alive
         self.on_msg(type(self)._answer)
         session.listeners.insert(0, self._publish)
-        session.cells.watch()
 
     def refresh(self) -> None:
         """Compute everything again, from the model and the data as they are now."""

@@ -1,10 +1,11 @@
 """The explainers for images and texts."""
 
-from functools import partial
 from typing import Any
 
 from shandy.core.parameters import takes
-from shandy.models.media_subjects import ImageSubject, TextSubject
+from shandy.data.media.images import Images
+from shandy.data.media.texts import Texts
+from shandy.models.media_models import ImageModel, TextModel
 from shandy.models.parameters import OutputOptions
 from shandy.widgets.code import Call
 from shandy.widgets.controllers.gallery import GalleryController
@@ -41,8 +42,13 @@ class LimeImageExplainer(traits_of(ImageController, HeaderController, result="li
         """
         options, values = sort_keywords(keywords, OutputOptions, self._controllers)
         call = Call.of("LimeImageExplainer", ("model", "images"), options)
-        reopen = partial(ImageSubject, model, rereadable(images), options)
-        self._open(reopen, values, call, keywords.get("layout"))
+        images = rereadable(images)
+        self._open(
+            lambda parameters: ImageModel(model, Images(images), options, parameters),
+            values,
+            call,
+            keywords.get("layout"),
+        )
 
 
 class LimeTextExplainer(traits_of(TextController, HeaderController, result="lime"), Explainer):  # type: ignore[misc]
@@ -66,5 +72,10 @@ class LimeTextExplainer(traits_of(TextController, HeaderController, result="lime
         """
         options, values = sort_keywords(keywords, OutputOptions, self._controllers)
         call = Call.of("LimeTextExplainer", ("model", "texts"), options)
-        reopen = partial(TextSubject, model, rereadable(texts), options)
-        self._open(reopen, values, call, keywords.get("layout"))
+        texts = rereadable(texts)
+        self._open(
+            lambda parameters: TextModel(model, Texts(texts), options, parameters),
+            values,
+            call,
+            keywords.get("layout"),
+        )

@@ -11,7 +11,8 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.models.subject import TableSubject
+from shandy.models.media_models import ImageModel
+from shandy.models.table_model import TableModel
 from shandy.render.page import OfflinePage
 from shandy.render.summaries import FEWEST
 from shandy.widgets.controllers.ale import AleController
@@ -46,27 +47,27 @@ ABSENT = {
 }
 
 
-def shared_summary(session: Session) -> str:
+def shared_summary(session: Session[Any]) -> str:
     """What an export with default arguments holds in full, for its button."""
-    if not isinstance(session.subject, TableSubject):
-        return "this image" if hasattr(session.subject, "images") else "this text"
+    if not isinstance(session.model, TableModel):
+        return "this image" if isinstance(session.model, ImageModel) else "this text"
     count = len(default_rows(session)) + (not isinstance(session.settings["row"], int | None))
     return f"{count or 'no'} row{'s' * (count != 1)}"
 
 
-def offline_page(live: Session, code: str, title: str, rows: Any, columns: Any) -> str:
+def offline_page(live: Session[Any], code: str, title: str, rows: Any, columns: Any) -> str:
     with live.lock:
         live.catch_up()
         return run(export_steps(live, code, title, rows, columns), "Export")
 
 
-def export_steps(live: Session, code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
+def export_steps(live: Session[Any], code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
     """The file's text, from the settings as they are at the first step."""
-    live.subject.verify()
+    live.models.verify()
     values = dict(live.settings.values)
     values |= {key: LIVE_ONLY[key] for key in LIVE_ONLY.keys() & values}
-    session = Session(live.subject, live.kinds, values)
-    if isinstance(live.subject, TableSubject):
+    session = Session(live.models, live.kinds, values, is_borrowing=True)
+    if isinstance(live.model, TableModel):
         yield from part(_finishing(session, "worst"), 0, 0.05)
         export = _TableExport(session, Terms.of(session, rows, columns), code, title)
         return (yield from part(export.steps(), 0.05, 1))
@@ -78,7 +79,7 @@ def export_steps(live: Session, code: str, title: str, rows: Any, columns: Any) 
     return page.html(_status(session), ABSENT)
 
 
-def _finishing(session: Session, *slots: str) -> Steps[None]:
+def _finishing(session: Session[Any], *slots: str) -> Steps[None]:
     """Only these jobs, where the widget has and wants them, and those that they come after."""
     jobs = session.jobs
     wanted = [jobs[slot] for slot in slots if slot in jobs and jobs[slot].is_wanted()]
@@ -91,7 +92,7 @@ def _finishing(session: Session, *slots: str) -> Steps[None]:
     session.jobs = jobs
 
 
-def _status(session: Session) -> Any:
+def _status(session: Session[Any]) -> Any:
     status = exchange.status(session, exchange.browser_values(session))
     return {
         **status,
@@ -104,7 +105,7 @@ def _status(session: Session) -> Any:
 
 
 class _TableExport:
-    def __init__(self, session: Session, terms: Terms, code: str, title: str) -> None:
+    def __init__(self, session: Session[Any], terms: Terms, code: str, title: str) -> None:
         self._session, self._terms, self._table = session, terms, terms.table
         self._page = OfflinePage(code, title, terms.contents())
         self._center: Any = None

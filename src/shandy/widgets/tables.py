@@ -1,10 +1,11 @@
 """The explainers for tables."""
 
-from functools import partial
 from typing import Any, ClassVar
 
 from shandy.core.parameters import takes
-from shandy.models.parameters import TableOptions
+from shandy.data.dataset import Dataset
+from shandy.models.parameters import TableOptions, TableParameters
+from shandy.models.table_model import TableModel
 from shandy.widgets.code import Call
 from shandy.widgets.controllers.ale import AleController
 from shandy.widgets.controllers.brush import BrushController
@@ -17,7 +18,6 @@ from shandy.widgets.controllers.rows import RowsController
 from shandy.widgets.controllers.scatter import ScatterController
 from shandy.widgets.controllers.what_if import FlipController, WhatIfController
 from shandy.widgets.explainer import STATIC, Explainer
-from shandy.widgets.labelled import LabelledSubject
 from shandy.widgets.runtime.keywords import sort_keywords
 from shandy.widgets.runtime.traits import traits_of
 
@@ -46,8 +46,11 @@ class TableExplainer(Explainer):
         options, values = sort_keywords(keywords, TableOptions, self._controllers, self._panels)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
-        reopen = partial(LabelledSubject, model, X, y, options, keywords.get("batch_size"))
-        self._open(reopen, values, call, keywords.get("layout"))
+
+        def read(parameters: TableParameters) -> TableModel:
+            return TableModel(model, Dataset(X, y, options), options, parameters)
+
+        self._open(read, values, call, keywords.get("layout"))
         for prefix in self._panels:
             panel = _PANELS[prefix]()
             panel._attach(self._session)
@@ -137,7 +140,6 @@ class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), 
     )
     _shown = ("lime", "ice", "ale")
     _panels = (*_shown, "flip")
-    _has_background = True
 
     lime: Any
     ice: Any

@@ -114,20 +114,24 @@ class Images:
 
     def __init__(self, source: Any) -> None:
         self._items = [source] if _is_one_image(source) else by_position(source, "image")
-        self._opened = Cache(512 * MEGABYTE)
+        self.cache = Cache(1536 * MEGABYTE)
+        """The opened images, and all else that does not depend on a model, such as segments."""
 
     def __len__(self) -> int:
         return len(self._items)
 
+    def drop_larger(self, most_bytes: int) -> None:
+        self.cache.drop_larger(most_bytes)
+
     def __getitem__(self, index: int) -> Image:
-        return self._opened.get(index, lambda: _open(item_at(self._items, index, "image")))
+        return self.cache.get(index, lambda: _open(item_at(self._items, index, "image")))
 
     def name(self, index: int) -> str:
         item = item_at(self._items, index, "image")
         return Path(item).name if isinstance(item, str | os.PathLike) else f"Image {index}"
 
     def thumbnail(self, index: int, side: int = THUMBNAIL_SIDE) -> Picture:
-        return self._opened.get(
+        return self.cache.get(
             (index, side), lambda: _open(item_at(self._items, index, "image"), side).picture(side)
         )
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Ints
+from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.media.items import by_position, item_at
 
@@ -38,9 +39,13 @@ class Texts:
 
     def __init__(self, source: Any) -> None:
         self._items = [source] if isinstance(source, str) else by_position(source, "text")
+        self.cache = Cache(256 * MEGABYTE)
 
     def __len__(self) -> int:
         return len(self._items)
+
+    def drop_larger(self, most_bytes: int) -> None:
+        self.cache.drop_larger(most_bytes)
 
     def __getitem__(self, index: int) -> str:
         text = item_at(self._items, index, "text")

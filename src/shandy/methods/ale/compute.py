@@ -18,7 +18,7 @@ from shandy.methods.ale.second_order import second_order
 from shandy.methods.effects import explained_features, given_grids
 from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 PDP_ROWS = 1000
 
@@ -40,18 +40,15 @@ def ale(model: Any, X: Any, feature: Any = None, **keywords: Any) -> AleResult:
     -------
     AleResult
     """
-    subject, parameters = TableSubject.open(
-        model, X, {**keywords, "feature": feature}, AleParameters
-    )
-    return run(compute_ale(subject, parameters), "ALE")
+    opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, AleParameters)
+    return run(compute_ale(opened, parameters), "ALE")
 
 
-def compute_ale(subject: TableSubject, parameters: AleParameters) -> Steps[AleResult]:
+def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult]:
     """With ``pdp`` or ``related``, the curve comes first as a draft."""
-    features = yield from explained_features(subject, parameters, parameters.feature)
-    model = subject.ask(parameters)
+    features = yield from explained_features(model, parameters, parameters.feature)
     table, seed = model.table, parameters.random_state
-    output = model.runner.outputs.find(parameters.output)
+    output = model.outputs.find(parameters.output)
     plans = []
     for feature, given in zip(features, given_grids(features, parameters.grid), strict=True):
         plans.append(Plan.choose(table, feature, parameters, given, in_pair=len(features) == 2))
@@ -94,13 +91,13 @@ class OwnEffect:
 
 
 def compute_own_effects(
-    subject: TableSubject, parameters: AleParameters, result: AleResult, points: Floats
+    model: TableModel, parameters: AleParameters, result: AleResult, points: Floats
 ) -> Steps[list[OwnEffect | None]]:
     """For each point; None for a pair, and for a point that is on no step of the curve."""
     effects: list[OwnEffect | None] = [None] * len(points)
     if result.local is None or not result.local.cells.n_steps:
         return effects
-    model, cells = subject.ask(parameters), result.local.cells
+    cells = result.local.cells
     position = model.table.feature(result.feature).position
     cell = cells.locate(points[:, position])
     located = np.flatnonzero(cell >= 0)
@@ -108,7 +105,7 @@ def compute_own_effects(
     longest = max(map(len, spans), default=1)
     visits = np.array([span.take(range(longest), mode="clip") for span in spans], dtype=np.intp)
     visits = visits.reshape(-1, longest)
-    output = model.runner.outputs.find(parameters.output)
+    output = model.outputs.find(parameters.output)
     answers = yield from model.sweep_points(points[located], position, cells.points[visits], output)
     for at, span, padded in zip(located, spans, answers, strict=True):
         heights = padded[: len(span)]

@@ -133,8 +133,8 @@ def _no_effect(model: TableModel, output: int, plan: Plan, rows: Ints) -> AleRes
         unplotted=Unplotted(),
     )
     return AleResult(
-        output=model.runner.outputs.labels[output],
-        output_title=model.runner.outputs.title(output),
+        output=model.outputs.labels[output],
+        output_title=model.outputs.title(output),
         axes=(Axis.of(plan.feature, plan.cells.points),),
         edge_places=(plan.cells.edges,),
         bins=plan.bins,
@@ -168,8 +168,8 @@ def _summarise(
         heights = np.append(heights, missing)
         weights = np.append(weights, plan.feature.summary.n_missing)
     return AleResult(
-        output=model.runner.outputs.labels[output],
-        output_title=model.runner.outputs.title(output),
+        output=model.outputs.labels[output],
+        output_title=model.outputs.title(output),
         axes=(Axis.of(plan.feature, plan.cells.points),),
         edge_places=(plan.cells.edges,),
         bins=plan.bins,

@@ -18,7 +18,7 @@ from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 CHUNK_BYTES = 128 * MEGABYTE
 
@@ -85,17 +85,16 @@ def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAll
     -------
     AleAllResult
     """
-    subject, parameters = TableSubject.open(model, X, keywords, AleAllParameters)
-    return run(compute_ale_all(subject, parameters, features), "ALE")
+    opened, parameters = TableModel.open(model, X, keywords, AleAllParameters)
+    return run(compute_ale_all(opened, parameters, features), "ALE")
 
 
 def compute_ale_all(
-    subject: TableSubject, parameters: AleAllParameters, features: Any = None
+    model: TableModel, parameters: AleAllParameters, features: Any = None
 ) -> Steps[AleAllResult]:
-    table, seed = subject.table(parameters), parameters.random_state
+    table, seed = model.table, parameters.random_state
     chosen = table.features if features is None else list(map(table.feature, one_or_many(features)))
-    model = subject.ask(parameters)
-    outputs = model.runner.outputs
+    outputs = model.outputs
     output = outputs.find(parameters.output)
     rows = table.sample(parameters.sample_size, seed)
     # A feature holds its column with its counts, and three settings and answers per sampled row.

@@ -51,8 +51,8 @@ def second_order(
         one, other = yield from part(first_order(model, output, sample, plans), 0.6, 1)
         values = values + one.values[:, None] + other.values
     return AleResult(
-        output=model.runner.outputs.labels[output],
-        output_title=model.runner.outputs.title(output),
+        output=model.outputs.labels[output],
+        output_title=model.outputs.title(output),
         axes=tuple(Axis.of(plan.feature, plan.cells.points) for plan in plans),
         edge_places=(first.edges, second.edges),
         bins=max(plan.bins for plan in plans),

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import fingerprint
+from shandy.core.cache import cached
 from shandy.core.steps import Steps, part
 from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import Pairing, pair
 from shandy.models.outputs import Outputs
-from shandy.models.standings import decide_rows
 from shandy.models.table_model import TableModel
 
 
@@ -40,14 +39,16 @@ class Scores:
 
 
 def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int) -> Steps[Scores]:
-    cache, outputs = model.runner.cache, model.runner.outputs
-    key = ("rows", id(model.table), fingerprint(rows))
-    answers: Floats | None = cache.find(key)
+    outputs = model.outputs
     share = 0.5 if outputs.decision.is_opaque else 1
-    if answers is None:
-        answers = cache.keep(key, (yield from part(model.predict_rows(rows), 0, share)))
-    standings = yield from part(decide_rows(model, rows, answers), share, 1)
+    answers = yield from part(_answers(model, rows), 0, share)
+    standings = yield from part(model.decide_rows(rows, answers), share, 1)
     return scores_of(answers, outputs, targets, rows, output, standings)
+
+
+@cached
+def _answers(model: TableModel, rows: Ints) -> Steps[Floats]:
+    return (yield from model.predict_rows(rows))
 
 
 def scores_of(

@@ -1,19 +1,18 @@
 """Which features to explain, when the user has or has not said."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import cached
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import given_grid
 from shandy.methods.effects.donors import donor_values
 from shandy.models.parameters import TableParameters
-from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
 MAX_GROUPS = 64
@@ -25,12 +24,12 @@ RANKING_DONORS = 10
 
 
 def explained_features(
-    subject: TableSubject, parameters: TableParameters, feature: Any
+    model: TableModel, parameters: TableParameters, feature: Any
 ) -> Steps[tuple[Feature, ...]]:
     """The feature or pair that ``feature`` names; for None, the most important."""
     if feature is None:
-        feature = yield from part(most_important(subject, parameters), 0, 0)
-    return subject.table(parameters).pick(feature)
+        feature = yield from part(most_important(model, parameters), 0, 0)
+    return model.table.pick(feature)
 
 
 def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
@@ -48,15 +47,14 @@ def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
     ]
 
 
-def most_important(subject: TableSubject, parameters: TableParameters) -> Steps[Hashable]:
+def most_important(model: TableModel, parameters: TableParameters) -> Steps[Hashable]:
     """The feature that moves the output most when a few rows take other values of it."""
-    # The chart comes next, and may have to wait for a walk of its own.
-    model = replace(subject.ask(parameters), may_compile=False)
-    output = model.runner.outputs.find(parameters.output)
+    output = model.outputs.find(parameters.output)
     ranked = yield from screen(model, output, parameters.random_state, 1)
     return model.table.names[int(ranked[0])]
 
 
+@cached
 def screen(
     model: TableModel, output: int, seed: int, keep: int, partner: int | None = None
 ) -> Steps[Ints]:
@@ -65,10 +63,6 @@ def screen(
     Wide tables are searched in groups, of which the best are split again, so that the number of
     predictions grows only with the logarithm of the width.
     """
-    key = ("screen", id(model.table), output, seed, keep, partner)
-    found: Ints | None = model.runner.cache.find(key)
-    if found is not None:
-        return found
     width = len(model.table.features)
     n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
     points = model.table.points(model.table.sample(n_rows, seed))
@@ -93,7 +87,7 @@ def screen(
         candidates = np.concatenate([groups[at] for at in ranked[: max(keep, 8)]])
         if is_last:
             break
-    return model.runner.cache.keep(key, candidates[:keep])
+    return candidates[:keep]
 
 
 def _swap(

@@ -16,16 +16,13 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
 from shandy.methods.flip.options import Options
+from shandy.methods.flip.parameters import FlipParameters
 from shandy.methods.flip.search import Edits, Search
 from shandy.methods.lime.donors import Donors, same
 from shandy.methods.lime.neighborhood import PIECE_CELLS
-from shandy.methods.lime.parameters import FlipParameters
-from shandy.methods.lime.tabular import find_row
 from shandy.methods.result import Result
-from shandy.models.execution.predictor import Batch
+from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
-from shandy.models.standings import decide_points
-from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
 SINGLE_POINTS = 8_000
@@ -125,19 +122,18 @@ def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) 
     FlipResult
     """
     keywords |= {"row": row, "target": target}
-    subject, parameters = TableSubject.open(model, X, keywords, FlipParameters)
-    return run(compute_flip(subject, parameters), "Flip search")
+    opened, parameters = TableModel.open(model, X, keywords, FlipParameters)
+    return run(compute_flip(opened, parameters), "Flip search")
 
 
 def compute_flip(
-    subject: TableSubject, parameters: FlipParameters, point: Floats | None = None
+    model: TableModel, parameters: FlipParameters, point: Floats | None = None
 ) -> Steps[FlipResult]:
     """``point`` overrides the row."""
-    point, position, row_label = find_row(subject.table(parameters), parameters.row, point)
-    table = subject.train
+    point, position, row_label = find_row(model.table, parameters.row, point)
+    table = model.data.train
     options = _options(table, point, parameters)
-    model = subject.ask(parameters)
-    outputs = model.runner.outputs
+    outputs = model.outputs
     before = yield from _confirmed(model, point)
     goal = choose_goal(outputs, parameters.output, parameters.target, *before)
     new_point = yield from _search(model, point, before, goal, options, parameters.max_changes)
@@ -225,19 +221,17 @@ def _margins(model: TableModel, goal: ClassGoal | ValueGoal, points: Floats) -> 
     if goal.outputs.decision.is_opaque:
         # Outputs only guide the search onward, so they are not needed once the goal is reached.
         level = np.zeros((len(points), len(goal.outputs)))
-        margins = goal.margins((yield from part(decide_points(model, points, level), 0, 0)))
+        margins = goal.margins((yield from part(model.decide_points(points, level), 0, 0)))
         if (margins >= 0).any():
             return margins
     answers = yield from model.predict_all(points)
-    return goal.margins((yield from part(decide_points(model, points, answers), 1, 1)))
+    return goal.margins((yield from part(model.decide_points(points, answers), 1, 1)))
 
 
 def _confirmed(model: TableModel, point: Floats) -> Steps[_Verdict]:
     """From the model's own methods, whatever faster path the search took."""
-    table, runner = model.table, model.runner
-    batch = Batch(table.record(point), 1, lambda _: table.describe(point))
-    answers = runner.cache.get(("confirmed", point.tobytes()), lambda: runner.predictor(batch))
-    standings = yield from part(decide_points(model, point[None], answers), 0, 0)
+    answers = model.predict_directly(point)[None]
+    standings = yield from part(model.decide_points(point[None], answers), 0, 0)
     return _Verdict(answers[0], standings[0])
 
 

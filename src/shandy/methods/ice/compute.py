@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import fingerprint
+from shandy.core.cache import cached
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
@@ -21,7 +21,6 @@ from shandy.methods.ice.shapes import Shape, find_center
 from shandy.methods.ice.split import describe_split, find_leaves
 from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
-from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
 MAX_VALUES = 50_000_000
@@ -45,17 +44,14 @@ def ice(model: Any, X: Any, feature: Any = None, **keywords: Any) -> IceResult:
     -------
     IceResult
     """
-    subject, parameters = TableSubject.open(
-        model, X, {**keywords, "feature": feature}, IceParameters
-    )
-    return run(compute_ice(subject, parameters), "ICE")
+    opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, IceParameters)
+    return run(compute_ice(opened, parameters), "ICE")
 
 
-def compute_ice(subject: TableSubject, parameters: IceParameters) -> Steps[IceResult]:
+def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult]:
     """With ``split``, the curves come first as a draft."""
-    features = yield from explained_features(subject, parameters, parameters.feature)
-    model = subject.ask(parameters)
-    output = model.runner.outputs.find(parameters.output)
+    features = yield from explained_features(model, parameters, parameters.feature)
+    output = model.outputs.find(parameters.output)
     axes = _axes(features, parameters)
     rows = _rows(model, axes, parameters)
     is_pair = len(features) == 2
@@ -73,8 +69,8 @@ def compute_ice(subject: TableSubject, parameters: IceParameters) -> Steps[IceRe
     curves = shape.curves(raw)
     wants_bands = parameters.bands and not is_pair
     result = IceResult(
-        output=model.runner.outputs.labels[output],
-        output_title=model.runner.outputs.title(output),
+        output=model.outputs.labels[output],
+        output_title=model.outputs.title(output),
         axes=axes,
         rows=rows,
         curves=curves,
@@ -88,14 +84,14 @@ def compute_ice(subject: TableSubject, parameters: IceParameters) -> Steps[IceRe
     )
     if not wants_split:
         return result
-    position = features[0].position
-    key = ("split", id(model.table), position, output, fingerprint(rows, axes[0].coordinates))
-    leaves = model.runner.cache.find(key)
-    if leaves is None:
-        yield Progress(0.8, draft=result)
-        search = find_leaves(model.table, rows, position, raw)
-        leaves = model.runner.cache.keep(key, (yield from part(search, 0.8, 1)))
+    yield Progress(0.8, draft=result)
+    leaves = yield from part(_split_leaves(model, rows, features[0].position, raw), 0.8, 1)
     return replace(result, split=describe_split(leaves, rows, raw, curves))
+
+
+@cached
+def _split_leaves(model: TableModel, rows: Ints, position: int, raw: Floats) -> Steps[Any]:
+    return (yield from find_leaves(model.table, rows, position, raw))
 
 
 class OwnCurves(NamedTuple):
@@ -107,11 +103,10 @@ class OwnCurves(NamedTuple):
 
 
 def compute_own_curves(
-    subject: TableSubject, parameters: IceParameters, result: IceResult, points: Floats
+    model: TableModel, parameters: IceParameters, result: IceResult, points: Floats
 ) -> Steps[OwnCurves]:
     """The curves of any points on the grid of a one-feature ``result``."""
-    model = subject.ask(parameters)
-    output = model.runner.outputs.find(parameters.output)
+    output = model.outputs.find(parameters.output)
     feature = model.table.feature(result.feature)
     grid = np.tile(_change([feature], result.axes).settings[..., 0], (len(points), 1))
     settings = np.column_stack([grid, points[:, feature.position]])

@@ -20,7 +20,6 @@ from shandy.methods.ice.shapes import rounding
 from shandy.methods.result import Result
 from shandy.models.execution.sweeps import Change
 from shandy.models.parameters import TableOptions
-from shandy.models.subject import TableSubject
 from shandy.models.table_model import TableModel
 
 
@@ -77,21 +76,20 @@ def interactions(model: Any, X: Any, feature: Any = None, **keywords: Any) -> In
     -------
     InteractionResult
     """
-    subject, parameters = TableSubject.open(
+    opened, parameters = TableModel.open(
         model, X, {**keywords, "feature": feature}, InteractionParameters
     )
-    return run(compute_interactions(subject, parameters), "Interactions")
+    return run(compute_interactions(opened, parameters), "Interactions")
 
 
 def compute_interactions(
-    subject: TableSubject, parameters: InteractionParameters
+    model: TableModel, parameters: InteractionParameters
 ) -> Steps[InteractionResult]:
     """Each partner adds to a draft."""
-    feature, *second = yield from explained_features(subject, parameters, parameters.feature)
+    feature, *second = yield from explained_features(model, parameters, parameters.feature)
     if second:
         raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
-    model = subject.ask(parameters)
-    table, outputs, seed = model.table, model.runner.outputs, parameters.random_state
+    table, outputs, seed = model.table, model.outputs, parameters.random_state
     output = outputs.find(parameters.output)
     rows = table.sample(parameters.n_rows, seed)
     partners = [each for each in table.features if each is not feature]

@@ -9,7 +9,6 @@ from shandy.core.errors import ModelError
 from shandy.core.steps import Steps, part
 from shandy.methods.lime.neighborhood import Matrix, Neighborhood
 from shandy.methods.lime.rare import Probes, RareValues
-from shandy.models.standings import output_for
 from shandy.models.table_model import TableModel
 
 
@@ -41,7 +40,7 @@ def ask_first(
     prediction = np.nan
     if output is None:
         own = (answers if has_row else (yield from part(model.predict_all(row[None]), 1, 1)))[0]
-        output = yield from part(output_for(model, parameters.output, row, own), 1, 1)
+        output = yield from part(model.output_for(parameters.output, row, own), 1, 1)
         prediction = float(own[output])
     redrawn = 1 - parameters.keep_probability if has_row else 1
     steps = probes.favored(model, neighborhood.table, answers[:, output], output, redrawn)

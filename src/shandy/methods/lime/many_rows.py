@@ -19,8 +19,7 @@ from shandy.methods.lime.surrogate import Surrogate
 from shandy.methods.result import Result
 from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.parameters import TableOptions
-from shandy.models.standings import predicted_classes
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 MOST_CELLS = 2**27
 SHARED_CELLS = 2**19
@@ -110,19 +109,19 @@ def lime_all(model: Any, X: Any, rows: Any = None, **keywords: Any) -> LimeAllRe
     -------
     LimeAllResult
     """
-    subject, parameters = TableSubject.open(model, X, keywords, NeighborhoodParameters)
-    return run(compute_lime_all(subject, parameters, rows), "LIME")
+    opened, parameters = TableModel.open(model, X, keywords, NeighborhoodParameters)
+    return run(compute_lime_all(opened, parameters, rows), "LIME")
 
 
 def compute_lime_all(
-    subject: TableSubject, parameters: NeighborhoodParameters, rows: Any = None
+    model: TableModel, parameters: NeighborhoodParameters, rows: Any = None
 ) -> Steps[LimeAllResult]:
-    table = subject.table(parameters)
+    table = model.table
     rows = np.arange(table.n_rows) if rows is None else table.positions(rows, "rows")
     most = MOST_CELLS // len(table.names)
     if not 0 < len(rows) <= most:
         raise ShandyError(f"rows must hold from 1 to {most:,} positions, not {len(rows):,}.")
-    outputs = subject.runner(parameters).outputs
+    outputs = model.outputs
     outputs.find(parameters.output)
     weights, chosen = np.empty((len(rows), len(table.names))), np.empty(len(rows), dtype=np.intp)
     n_workers = count_workers(parameters.n_jobs)
@@ -131,13 +130,14 @@ def compute_lime_all(
         size = SHARED_CELLS // (len(table.names) + 2) ** 2
     tasks = [slice(start, min(start + size, len(rows))) for start in range(0, len(rows), size)]
     if n_workers > 1 and len(tasks) > 1:
-        job = _Job(subject, replace(parameters, n_jobs=1))
+        alone = replace(parameters, n_jobs=1)
+        job = _Job(model.variant(alone), alone)
         finished = Workers(job.finish).map((rows[task] for task in tasks), parameters.n_jobs)
         for task, answer in zip(tasks, finished, strict=True):
             weights[task], chosen[task] = answer
             yield Progress(task.stop / len(rows))
     else:
-        local = _Job(subject, parameters)
+        local = _Job(model, parameters)
         for task in tasks:
             stretch = task.start / len(rows), task.stop / len(rows)
             weights[task], chosen[task] = yield from part(local(rows[task]), *stretch)
@@ -159,12 +159,12 @@ def compute_lime_all(
 class _Job:
     """Gives some rows' weights, and the position of the output that each explains."""
 
-    def __init__(self, subject: TableSubject, parameters: NeighborhoodParameters) -> None:
-        self._subject, self._parameters = subject, parameters
+    def __init__(self, model: TableModel, parameters: NeighborhoodParameters) -> None:
+        self._model, self._parameters = model, parameters
         self._shared: QuartileRows | None = None
 
     def __call__(self, rows: Ints) -> Steps[tuple[Floats, Ints]]:
-        points = self._subject.table(self._parameters).points(rows)
+        points = self._model.table.points(rows)
         is_shared = QuartileRows.serves(self._parameters, points.shape[1])
         return self._together(points) if is_shared else self._one_by_one(points)
 
@@ -173,14 +173,14 @@ class _Job:
         return run(self(rows), title=None)
 
     def _one_by_one(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
-        model = self._subject.ask(self._parameters)
+        model = self._model
         weights, chosen = np.zeros(points.shape), np.zeros(len(points), dtype=np.intp)
-        each, outputs = [self._parameters] * len(points), model.runner.outputs
+        each, outputs = [self._parameters] * len(points), model.outputs
         if each[0].output is None and outputs.follows_prediction and outputs.decision.is_opaque:
-            classes = yield from predicted_classes(model, points)  # not a call for each row
+            classes = yield from model.predicted_classes(points)  # not a call for each row
             each = [replace(each[0], output=outputs.labels[at]) for at in classes]
         for at, point in enumerate(points):
-            neighborhood = around(self._subject.train, point, each[at])
+            neighborhood = around(self._model.data.train, point, each[at])
             steps = ask_until_steady(model, neighborhood)
             answers = yield from part(steps, at / len(points), (at + 1) / len(points))
             surrogate = Surrogate(answers.samples(neighborhood), self._parameters)
@@ -189,12 +189,14 @@ class _Job:
         return weights, chosen
 
     def _together(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
-        parameters, model = self._parameters, self._subject.ask(self._parameters)
+        parameters, model = self._parameters, self._model
         if self._shared is None:
-            self._shared = QuartileRows(model, Quartile(self._subject.train, points[0], parameters))
-        chosen = np.full(len(points), model.runner.outputs.find(parameters.output))
-        if parameters.output is None and model.runner.outputs.follows_prediction:
-            chosen = yield from predicted_classes(model, points)
+            self._shared = QuartileRows(
+                model, Quartile(self._model.data.train, points[0], parameters)
+            )
+        chosen = np.full(len(points), model.outputs.find(parameters.output))
+        if parameters.output is None and model.outputs.follows_prediction:
+            chosen = yield from model.predicted_classes(points)
         weights, done = np.zeros(points.shape), 0.0
         for output in np.unique(chosen).tolist():
             some = chosen == output

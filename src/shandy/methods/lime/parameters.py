@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import Choice, FeatureName, Flag, Number, Rule, Whole
+from shandy.core.rules import Choice, FeatureName, Flag, Number, Whole
+from shandy.methods.row import RowParameters
 from shandy.models.parameters import ModelParameters, TableParameters
 
 SURROGATES = {"lasso": "LASSO", "tree": "Tree"}
@@ -88,34 +89,10 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RowParameters(TableParameters):
-    row: Any = parameter(
-        0,
-        Rule(),
-        "Row",
-        "A position in X, an index label that is not an integer, or the row itself.",
-    )
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class LimeParameters(NeighborhoodParameters, RowParameters):
     view_features: Any = parameter(
         None,
         FeatureName(none="off"),
         "Neighbourhood view",
         "Two features' names: also give the samples and the surrogate over these two.",
-    )
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class FlipParameters(RowParameters):
-    target: Any = parameter(
-        None,
-        Rule(),
-        "Target",
-        "The class to reach (by default any other), or the value that the output must reach.",
-    )
-    locked: Any = parameter((), Rule(), "Locked features", "Features that must not change.")
-    max_changes: int = parameter(
-        3, Whole(1, 3, slider=(1, 3)), "Most changes", "The most features that may change."
     )

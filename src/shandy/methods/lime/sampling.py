@@ -75,8 +75,8 @@ def ask_until_steady(
     draft: Callable[[Answers], object] | None = None,
 ) -> Steps[Answers]:
     """The first steady doubling, or all of ``n_samples``. ``draft`` turns early ones to results."""
-    parameters, runner = neighborhood.parameters, model.runner
-    wanted = None if parameters.output is None else runner.outputs.find(parameters.output)
+    parameters = neighborhood.parameters
+    wanted = None if parameters.output is None else model.outputs.find(parameters.output)
     key = (
         "lime",
         fingerprint(neighborhood.point),
@@ -87,9 +87,9 @@ def ask_until_steady(
         parameters.spread,
         parameters.random_state,
     )
-    found: Answers | None = runner.cache.find(key)
+    found: Answers | None = model.cache.find(key)
     if found is None:
-        found = runner.cache.keep(key, (yield from _ask(model, neighborhood, draft)))
+        found = model.cache.keep(key, (yield from _ask(model, neighborhood, draft)))
     neighborhood.favored = found.favored
     return found
 

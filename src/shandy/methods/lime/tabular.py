@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
@@ -15,8 +13,9 @@ from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.sampling import Answers, around, ask_until_steady
 from shandy.methods.lime.surrogate import NOT_STEADY, Surrogate
 from shandy.methods.lime.view import neighborhood_view, sample_standings
+from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
-from shandy.models.subject import TableSubject
+from shandy.models.table_model import TableModel
 
 
 @takes(LimeParameters, TableOptions)
@@ -36,19 +35,18 @@ def lime(model: Any, X: Any, row: Any = 0, **keywords: Any) -> LimeResult:
     -------
     LimeResult
     """
-    subject, parameters = TableSubject.open(model, X, {"row": row, **keywords}, LimeParameters)
-    return run(compute_lime(subject, parameters), "LIME")
+    opened, parameters = TableModel.open(model, X, {"row": row, **keywords}, LimeParameters)
+    return run(compute_lime(opened, parameters), "LIME")
 
 
 def compute_lime(
-    subject: TableSubject, parameters: LimeParameters, point: Floats | None = None
+    model: TableModel, parameters: LimeParameters, point: Floats | None = None
 ) -> Steps[LimeResult]:
     """``point`` overrides the row. Each draft is a callable that builds an early result."""
-    point, position, row_label = find_row(subject.table(parameters), parameters.row, point)
-    pair = _pair(subject.train, parameters.view_features)
-    model = subject.ask(parameters)
-    outputs = model.runner.outputs
-    neighborhood = around(subject.train, point, parameters)
+    point, position, row_label = find_row(model.table, parameters.row, point)
+    pair = _pair(model.data.train, parameters.view_features)
+    outputs = model.outputs
+    neighborhood = around(model.data.train, point, parameters)
     standings = (yield from sample_standings(model, neighborhood)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
@@ -71,15 +69,6 @@ def compute_lime(
         )
 
     return explain((yield from ask_until_steady(model, neighborhood, explain)), is_final=True)
-
-
-def find_row(table: Table, row: Any, point: Floats | None) -> tuple[Floats, int | None, str]:
-    """The point to work on, with its position and label if it is a row of the table."""
-    position = None
-    if point is None:
-        point, position = table.locate(row)
-    label = "" if position is None else table.row_labels(np.array([position]))[0]
-    return np.array(point, dtype=np.float64), position, label
 
 
 def _pair(table: Table, names: Any) -> tuple[Feature, ...]:

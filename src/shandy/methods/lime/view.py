@@ -11,7 +11,6 @@ from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.methods.lime.samples import Samples
 from shandy.methods.lime.surrogate import Surrogate
 from shandy.models.outputs import Outputs
-from shandy.models.standings import decide_points
 from shandy.models.table_model import TableModel
 
 MOST_SAMPLES = 1024
@@ -21,7 +20,7 @@ MOST_LEVELS = 24
 
 def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Floats | None]:
     """The standings of each sample in the view; None where one output tells its class."""
-    outputs = model.runner.outputs
+    outputs = model.outputs
     if not (outputs.decision.is_opaque or (outputs.rivals(0) and len(outputs) > 2)):
         return None
     first = yield from part(ask_first(model, neighborhood), 0, 0)
@@ -30,7 +29,7 @@ def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Flo
         if rows.start:
             points = neighborhood.draw(rows)[0]
             answers = yield from part(model.predict_all(points), 0, 0)
-        standings.append((yield from part(decide_points(model, points, answers), 0, 0)))
+        standings.append((yield from part(model.decide_points(points, answers), 0, 0)))
     return np.concatenate(standings)
 
 

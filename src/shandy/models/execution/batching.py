@@ -2,52 +2,40 @@
 
 import time
 import warnings
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.core.cache import MEGABYTE, Cache
+from shandy.core.cache import MEGABYTE
 from shandy.core.errors import ModelError, ShandyError
-from shandy.core.steps import Progress, Steps
+from shandy.core.steps import Progress, Steps, scheduler
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.trees.ensemble import Ensemble
 from shandy.models.trees.reading import read_ensemble
-from shandy.widgets.runtime.pace import Pace
 
 BATCH_BYTES = 32 * MEGABYTE
 MAX_BATCH = 65_536
-KEPT_BYTES = 256 * MEGABYTE
 WORKER_START_SECONDS = 1.0
 SHIPPING_SECONDS = 0.1
 BATCHES_PER_WORKER = 4
-WORK_PER_CHECK = 20
-"""Checks for a refit take at most one part in this many of a long job."""
 
 _Task: TypeAlias = tuple[Any, int, slice]
 
 
 class Runner:
-    """A predictor with a cache of its answers."""
+    """Sends inputs to a predictor, and learns what they cost."""
 
-    def __init__(self, predictor: Predictor) -> None:
-        self.predictor = predictor
-        self.outputs = predictor.outputs
-        self.cache = Cache(KEPT_BYTES + 64 * MEGABYTE)
-        self.batch_size: int | None = None
-        self.n_jobs: int | None = None
-        self.is_paced = False
-        """Whether someone waits between steps, so that batches should be brief."""
-        self.is_hurried = False
-        """Whether a first view is awaited, and a later pause can pay for starting numba."""
-        self.pace = Pace()
-        self.pace.learn(predictor.probe_size, predictor.probe_seconds)
+    def __init__(self, predictor: Predictor, batch_size: int | None, n_jobs: int | None) -> None:
+        self.predictor, self.outputs = predictor, predictor.outputs
+        self.batch_size, self.n_jobs = batch_size, n_jobs
+        self.trusts_walks = False
+        """Whether the model has confirmed a walk of its trees for a series of like questions."""
         self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
         self._spent = 0.0
-        self._is_trusted, self._checked_time = True, time.perf_counter()
 
     @cached_property
     def ensemble(self) -> Ensemble | None:
@@ -55,20 +43,8 @@ class Runner:
         return read_ensemble(self.predictor.adapter)
 
     @property
-    def is_check_due(self) -> bool:
-        waited = time.perf_counter() - self._checked_time
-        return waited > WORK_PER_CHECK * self.predictor.probe_seconds
-
-    def distrust(self) -> None:
-        self._is_trusted = False
-        self.predictor.distrust()
-
-    def verify(self) -> None:
-        """Check a distrusted model for a refit, which also tells what a small call costs now."""
-        if not self._is_trusted:
-            self.predictor.verify()
-            self.pace.learn(self.predictor.probe_size, self.predictor.probe_seconds)
-            self._is_trusted, self._checked_time = True, time.perf_counter()
+    def step_size(self) -> int | None:
+        return scheduler.get().step_size(self.predictor)
 
     def expected_seconds(self, n_inputs: int) -> float:
         """By batches, going by the largest so far."""
@@ -76,22 +52,6 @@ class Runner:
 
     def outputs_in(self, kept: slice) -> int:
         return len(range(len(self.outputs))[kept])
-
-    def kept_outputs(self, n_inputs: int, output: int) -> slice:
-        """Every output while they fit, so that switching is free; else only the one asked for."""
-        fits = 8 * n_inputs * len(self.outputs) <= KEPT_BYTES
-        return slice(0, len(self.outputs)) if fits else slice(output, output + 1)
-
-    def recall(self, key: Hashable, output: int) -> Floats | None:
-        entry: tuple[int, Floats] | None = self.cache.find(key)
-        if entry is None or not 0 <= output - entry[0] < entry[1].shape[-1]:
-            return None
-        return entry[1][..., output - entry[0]]
-
-    def remember(self, key: Hashable, kept: slice, answers: Floats, output: int) -> Floats:
-        answers.flags.writeable = False
-        self.cache.keep(key, (kept.start, answers))
-        return answers[..., output - kept.start]
 
     def run(
         self,
@@ -117,10 +77,10 @@ class Runner:
         self, todo: range, build: Callable[[slice], Batch], kept: slice, limit: int
     ) -> Iterable[Floats]:
         """The answers to one batch from the start of ``todo``, or with workers to several."""
-        self.verify()
+        self.predictor.verify()
+        step = self.step_size
         # A small remainder is not worth a call of its own.
-        is_whole = not self.is_paced or len(todo) <= 1.5 * self.pace.size
-        size = limit if is_whole else min(limit, self.pace.size)
+        size = limit if step is None or len(todo) <= 1.5 * step else min(limit, step)
         n_workers = count_workers(self.n_jobs) if self._may_be_slow(len(todo)) else 1
         if n_workers > 1:
             size = min(size, -(-len(todo) // (BATCHES_PER_WORKER * n_workers)))
@@ -128,7 +88,7 @@ class Runner:
             if self._timed_size < size // 2:
                 size //= 2
             elif self._workers is not None:
-                wave = todo[: size * n_workers] if self.is_paced else todo
+                wave = todo[: size * n_workers] if step else todo
                 stretches = [slice(start, min(start + size, wave.stop)) for start in wave[::size]]
                 tasks = ((batch.data, batch.size, kept) for batch in map(build, stretches))
                 found = self._workers.map(tasks, self.n_jobs)
@@ -137,14 +97,14 @@ class Runner:
                     self._ask(build(stretch), kept) if answer is None else answer
                     for stretch, answer in zip(stretches, found, strict=True)
                 )
-                return list(answers) if self.is_paced else answers
+                return list(answers) if step else answers
         return [self._ask(build(slice(todo.start, min(todo.start + size, todo.stop))), kept)]
 
     def _ask(self, batch: Batch, kept: slice) -> Floats:
         started = time.perf_counter()
         answer = self.predictor(batch)[:, kept]
         seconds = time.perf_counter() - started
-        self.pace.learn(batch.size, seconds)
+        scheduler.get().note(self.predictor, batch.size, seconds)
         self._spent += seconds
         if batch.size >= self._timed_size:
             self._timed_size, self._timed_seconds = batch.size, seconds

@@ -11,6 +11,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ModelError, shorten
+from shandy.core.steps import scheduler
 from shandy.models.adapters.adapter import adapt
 from shandy.models.adapters.answers import are_shares, as_floats, as_indicators, rounding, unwrap
 from shandy.models.adapters.interpretation import interpret
@@ -39,10 +40,11 @@ class ModelChanged(Exception):
 
 
 class Predictor:
-    """``probe`` builds a small batch that reads the same backwards.
+    """Calls the model on one scale.
 
-    Its answers tell what the outputs are, and later whether the model has been refitted.
-    ``probe_start`` builds its first few inputs, which must get the same answers on their own.
+    ``probe`` builds a few inputs followed by the same ones in reverse. Their answers tell what the
+    outputs are, whether the model answers at random, and later whether it has been refitted.
+    ``probe_start`` builds the first few alone, which must get the same answers.
     """
 
     def __init__(
@@ -55,11 +57,8 @@ class Predictor:
     ) -> None:
         self.adapter = adapt(model, response_method)
         self._probe = probe
-        batch, before = probe(), self._fitted_parts()
-        started = time.perf_counter()
-        answer = self._ask(batch.data, self.adapter.call)
-        self.probe_seconds = time.perf_counter() - started
-        self.probe_size = batch.size
+        before = self._fitted_parts()
+        batch, answer = self._ask_probe()
         self._fit = self._still_there(before)  # some models also write while they predict
         self._threshold = own_threshold(self.adapter.estimator)
         self._probed = numbers = self._numbers(answer, batch)
@@ -118,12 +117,18 @@ class Predictor:
             return
         if not self.is_same_fit:
             raise ModelChanged
-        batch, started = self._probe(), time.perf_counter()
-        numbers = self._answer(batch)
-        self.probe_seconds = time.perf_counter() - started
-        if not self._repeats(numbers):
+        batch, answer = self._ask_probe()
+        if not self._repeats(self._numbers(answer, batch)):
             raise ModelChanged
         self._is_trusted = True
+
+    def _ask_probe(self) -> tuple[Batch, Any]:
+        batch, started = self._probe(), time.perf_counter()
+        answer = self._ask(batch.data, self.adapter.call)
+        self.probe_time = time.perf_counter()
+        self.probe_size, self.probe_seconds = batch.size, self.probe_time - started
+        scheduler.get().note(self, batch.size, self.probe_seconds)
+        return batch, answer
 
     def _fitted_parts(self) -> dict[str, Any]:
         """What fitting replaces. It shows a refit even where the probed rows do not."""

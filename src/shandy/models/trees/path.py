@@ -11,19 +11,16 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import MEGABYTE
-from shandy.core.steps import Progress, Steps, part
+from shandy.core.steps import Progress, Steps, part, scheduler
 from shandy.data.table.table import Table
 from shandy.models.changes import Block, Change
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch
 from shandy.models.trees.check import Check
 from shandy.models.trees.ensemble import Ensemble, Unsupported
-from shandy.widgets.runtime.pace import Pace
 
 STEP_BYTES = 48 * MEGABYTE
 FIRST_PACED_ROWS = 1024
-CHECKED = "trees are checked"
-"""The key under which a runner remembers that the model has confirmed `TreePath.predict`."""
 
 
 @cache
@@ -75,9 +72,9 @@ class TreePath:
 
         self._check.splits(_walks().rows_by_grid)
         answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
-        if not (check_once and runner.cache.find(CHECKED)):
+        if not (check_once and runner.trusts_walks):
             yield from self._check.rows(points, build, answers, kept)
-            runner.cache.keep(CHECKED, check_once)
+            runner.trusts_walks = check_once
         return answers
 
     def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
@@ -171,17 +168,20 @@ class TreePath:
             (n_layers + 1) * len(ensemble.used) + width * (ensemble.n_scores + len(runner.outputs))
         )
         limit = max(1, STEP_BYTES // row_bytes)
-        if n_rows <= limit and not runner.is_paced:
+
+        def step_size() -> int | None:
+            return scheduler.get().step_size(walk, FIRST_PACED_ROWS)
+
+        if n_rows <= limit and step_size() is None:
             return walk(slice(0, n_rows))
-        pace = Pace(FIRST_PACED_ROWS)
         answers = np.empty((runner.outputs_in(kept), width, n_rows)).T
         done = 0
         while done < n_rows:
-            size = min(limit, pace.size) if runner.is_paced else limit
+            size = min(limit, step_size() or limit)
             stretch = slice(done, min(done + size, n_rows))
             started = time.perf_counter()
             answers[stretch] = walk(stretch)
-            pace.learn(stretch.stop - done, time.perf_counter() - started)
+            scheduler.get().note(walk, stretch.stop - done, time.perf_counter() - started)
             done = stretch.stop
             yield Progress(done / n_rows)
         return answers

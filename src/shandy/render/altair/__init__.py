@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from shandy.methods.ale import AleAllResult, AleResult
+from shandy.methods.flip import FlipResult
 from shandy.methods.ice import IceResult, InteractionResult
-from shandy.methods.lime import FlipResult, LimeAllResult, LimeResult
+from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.lime.media.text.compute import LimeTextResult
 from shandy.methods.result import Result

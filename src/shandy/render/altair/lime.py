@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from shandy.data.labels import number_text
-from shandy.methods.lime import FlipResult, LimeResult
+from shandy.methods.flip import FlipResult
+from shandy.methods.lime import LimeResult
 from shandy.render.altair import neighborhood
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, figure

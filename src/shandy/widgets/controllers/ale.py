@@ -43,7 +43,7 @@ class AleController(TableController[AleSettings]):
         self._curve = Job(
             "ale",
             keys_of("ale", AleParameters),
-            lambda: compute_ale(self.session.subject, self.parameters),
+            lambda: compute_ale(self.session.model, self.parameters),
             lambda result: ale_view(result, self.table),
         )
         return [
@@ -60,9 +60,7 @@ class AleController(TableController[AleSettings]):
         """For each focus its own step."""
         result: AleResult = self._curve.result
         points = np.array([focus.point for focus in foci])
-        steps = yield from compute_own_effects(
-            self.session.subject, self.parameters, result, points
-        )
+        steps = yield from compute_own_effects(self.session.model, self.parameters, result, points)
         marks = [self._no_marks() for _ in foci]
         for mark, focus, own in zip(marks, foci, steps, strict=True):
             if own:

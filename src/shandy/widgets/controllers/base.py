@@ -10,7 +10,7 @@ from shandy.core.parameters import Parameters
 from shandy.core.steps import Steps
 from shandy.data.table.table import Table
 from shandy.models.outputs import Outputs
-from shandy.models.parameters import ModelParameters, TableParameters
+from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.runtime.job import Job
 from shandy.widgets.runtime.settings import keys_of
@@ -61,7 +61,7 @@ class Controller(Generic[P]):
     resets: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For a setting, those that go back to their defaults when it changes."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: "Session[Any]") -> None:
         self.session = session
 
     def jobs(self) -> list[Job]:
@@ -88,25 +88,24 @@ class Controller(Generic[P]):
 
     @property
     def outputs(self) -> Outputs:
-        parameters = self.session.settings.parameters("", ModelParameters)
-        outputs: Outputs = self.session.subject.runner(parameters).outputs
+        outputs: Outputs = self.session.model.outputs
         return outputs
 
 
 class TableController(Controller[P]):
+    session: "Session[TableModel]"
+
     @property
     def table(self) -> Table:
-        return self.session.table
+        return self.session.model.table
 
     @property
     def targets(self) -> Table | None:
-        targets: Table | None = self.session.subject.targets(self.table)
-        return targets
+        return self.session.model.targets
 
     @property
     def model(self) -> TableModel:
-        model: TableModel = self.session.subject.ask(self._shared)
-        return model
+        return self.session.model
 
     @property
     def output(self) -> int:

@@ -76,7 +76,7 @@ class FocusController(TableController[FocusSettings]):
         if "feature" in changed:
             name = settings["feature"]
             if name is None:
-                name = run(most_important(self.session.subject, self.parameters))
+                name = run(most_important(self.session.model, self.parameters))
             names = tuple(feature.name for feature in table.pick(name))
             plain["feature"] = names if len(names) > 1 else names[0]
         return plain

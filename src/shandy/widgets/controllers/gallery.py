@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Whole
+from shandy.data.media.images import Images
+from shandy.models.media_models import ImageModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Changes, Controller, at_once
 from shandy.widgets.payloads.media import thumbnail_url
@@ -35,10 +37,10 @@ class GalleryController(Controller[GallerySettings]):
 
     @property
     def _page_size(self) -> int:
-        return 12 if hasattr(self.session.subject, "images") else 6
+        return 12 if isinstance(self.session.model, ImageModel) else 6
 
     def _page(self) -> wire.Gallery:
-        total, size = len(self.session.subject), self._page_size
+        total, size = len(self.session.model.data), self._page_size
         page = min(self.parameters.page, (total - 1) // size)
         indices = range(page * size, min(total, (page + 1) * size)) if total > 1 else ()
         return {
@@ -49,17 +51,17 @@ class GalleryController(Controller[GallerySettings]):
         }
 
     def _item(self, index: int) -> wire.Item:
-        subject = self.session.subject
+        data = self.session.model.data
         try:
-            if hasattr(subject, "images"):
+            if isinstance(data, Images):
                 return {
                     "index": index,
-                    "text": subject.images.name(index),
-                    "thumbnail": thumbnail_url(subject.images.thumbnail(index)),
+                    "text": data.name(index),
+                    "thumbnail": thumbnail_url(data.thumbnail(index)),
                 }
             return {
                 "index": index,
-                "text": shorten(subject.texts[index], SNIPPET),
+                "text": shorten(data[index], SNIPPET),
                 "thumbnail": None,
             }
         except ShandyError as refusal:  # one bad item must not hide the others

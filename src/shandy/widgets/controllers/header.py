@@ -1,17 +1,17 @@
 """The output, its scale, and what the browser must know about the model and the data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from shandy.core.parameters import Spec, parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.data.labels import name_text
 from shandy.models.outputs import scale_name
-from shandy.models.parameters import RESPONSE_METHODS, ModelParameters
+from shandy.models.parameters import RESPONSE_METHODS, ModelParameters, TableParameters
+from shandy.models.table_model import TableModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import Controller, Translation, at_once, pick
-from shandy.widgets.labelled import LabelledSubject
 from shandy.widgets.runtime.job import Job
 
 
@@ -40,10 +40,10 @@ class HeaderController(Controller[HeaderSettings]):
         return {"output": Translation(to_browser, from_browser)}
 
     def _about(self) -> wire.About:
-        settings, subject = self.session.settings, self.session.subject
+        settings, model = self.session.settings, self.session.model
         table = None
-        if isinstance(subject, LabelledSubject):
-            table = self.session.table
+        if isinstance(model, TableModel):
+            table = self.session.model.table
         return {
             "controls": {key: _control(spec) for key, spec in settings.specs.items()},
             "features": [feature.title for feature in table.features] if table else [],
@@ -54,14 +54,18 @@ class HeaderController(Controller[HeaderSettings]):
             "responses": self._responses(),
             "are_classes": self.outputs.are_classes,
             "n_rows": table.n_rows if table else 0,
-            "has_test": getattr(subject, "test", None) is not None,
-            "has_y": table is not None and subject.targets(table) is not None,
+            "has_test": table is not None and model.data.test is not None,
+            "has_y": table is not None and model.targets is not None,
         }
 
     def _responses(self) -> dict[str, str]:
         """The scales that this model has, and the one in use."""
-        usual = self.session.subject.runner(
-            replace(self.parameters, response_method="auto")
+        usual = self.session.models.get(
+            TableParameters.shared_with(
+                self.parameters,
+                use_test=bool(self.session.settings.get("use_test")),
+                response_method="auto",
+            )
         ).outputs
         offered = {"auto": scale_name(usual.response)}
         if usual.link and usual.link != usual.response:

@@ -70,7 +70,7 @@ class IceController(TableController[IceSettings]):
         self._curves = Job(
             "ice",
             keys_of("ice", IceParameters),
-            lambda: compute_ice(self.session.subject, self.parameters),
+            lambda: compute_ice(self.session.model, self.parameters),
             lambda result: ice_view(result, self.table),
         )
         return [
@@ -137,8 +137,8 @@ class IceController(TableController[IceSettings]):
         table, rows = self.table, added_rows(self.table, self.session.settings)
         if result.is_pair or not len(rows):
             return None
-        subject, parameters = self.session.subject, self.parameters
-        own = yield from compute_own_curves(subject, parameters, result, table.points(rows))
+        model, parameters = self.session.model, self.parameters
+        own = yield from compute_own_curves(model, parameters, result, table.points(rows))
         return {
             "feature": self.position(result.feature),
             "coordinates": result.axes[0].coordinates,
@@ -154,7 +154,7 @@ class IceController(TableController[IceSettings]):
         row, edits = map(self.session.settings.get, ("pinned", "pinned_edits"))
         pinned = [] if row is None else [Focus.of(self.table, row, edits)]
         points = np.array([focus.point for focus in [*pinned, *foci]])
-        own = yield from compute_own_curves(self.session.subject, self.parameters, result, points)
+        own = yield from compute_own_curves(self.session.model, self.parameters, result, points)
         curves = plotted_curves(result, own.raw, own.raw_missing)
         marks = [
             self._mark(*each)
@@ -191,7 +191,7 @@ class IceController(TableController[IceSettings]):
     def _partners(self) -> Steps[InteractionResult]:
         first = self.table.pick(self.parameters.feature)[0].name
         parameters = InteractionParameters.shared_with(self.parameters, feature=first)
-        return compute_interactions(self.session.subject, parameters)
+        return compute_interactions(self.session.model, parameters)
 
     def _partners_view(self, result: InteractionResult) -> list[wire.Partner]:
         leaders = result.to_frame().head(SHOWN_PARTNERS).itertuples(name=None)

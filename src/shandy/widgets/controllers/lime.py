@@ -14,7 +14,6 @@ from shandy.methods.lime import (
     compute_lime,
     compute_lime_all,
 )
-from shandy.models.standings import predicted_classes
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TableController, Translation
 from shandy.widgets.controllers.focus import Focus
@@ -73,9 +72,9 @@ class LimeController(TableController[LimeSettings]):
         focus = Focus.current(self.table, self.session.settings)
         self._predicted = None
         point = focus.point if focus.is_edited else None
-        result = yield from compute_lime(self.session.subject, self.parameters, point)
+        result = yield from compute_lime(self.session.model, self.parameters, point)
         if self.outputs.follows_prediction:  # by now its answer is known
-            self._predicted = int((yield from predicted_classes(self.model, focus.point[None]))[0])
+            self._predicted = int((yield from self.model.predicted_classes(focus.point[None]))[0])
         return result
 
     @property
@@ -94,7 +93,7 @@ class LimeController(TableController[LimeSettings]):
         )
         focus = self._pinned
         return compute_lime(
-            self.session.subject, parameters, focus.point if focus.is_edited else None
+            self.session.model, parameters, focus.point if focus.is_edited else None
         )
 
     def _view(self, result: LimeResult, focus: Focus | None = None) -> wire.LimeView:
@@ -121,7 +120,7 @@ class LimeController(TableController[LimeSettings]):
     def _explain_many(self) -> Steps[LimeAllResult]:
         rows = self.table.sample(OVERVIEW_ROWS, self.parameters.random_state)
         parameters = NeighborhoodParameters.shared_with(self.parameters)
-        return compute_lime_all(self.session.subject, parameters, rows)
+        return compute_lime_all(self.session.model, parameters, rows)
 
     def _overview(self, result: LimeAllResult) -> wire.Overview:
         bars: list[wire.Bar] = [

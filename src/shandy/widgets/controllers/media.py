@@ -199,10 +199,10 @@ class ImageController(MediaController[ImageSettings]):
     }
 
     def compute(self, parameters: ImageSettings) -> Steps[MediaResult]:
-        return compute_lime_image(self.session.subject, parameters)
+        return compute_lime_image(self.session.model, parameters)
 
     def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
-        return predict_without_segments(self.session.subject, self.parameters, parts)
+        return predict_without_segments(self.session.model, self.parameters, parts)
 
     def part_name(self, part: Any) -> str:
         return f"Segment {part}"
@@ -212,7 +212,7 @@ class ImageController(MediaController[ImageSettings]):
         return int(label) if label.lstrip("-").isdecimal() else label
 
     def stage(self, result: Any) -> Any:
-        return {"picture": picture_view(result, self.session.subject.cache)}
+        return {"picture": picture_view(result, self.session.model.data.cache)}
 
 
 class TextController(MediaController[TextSettings]):
@@ -225,10 +225,10 @@ class TextController(MediaController[TextSettings]):
     }
 
     def compute(self, parameters: TextSettings) -> Steps[MediaResult]:
-        return compute_lime_text(self.session.subject, parameters)
+        return compute_lime_text(self.session.model, parameters)
 
     def predict_without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
-        return predict_without_words(self.session.subject, self.parameters, parts)
+        return predict_without_words(self.session.model, self.parameters, parts)
 
     def stage(self, result: Any) -> Any:
         return {"passage": passage_view(result)}

@@ -49,7 +49,7 @@ class RankingController(TableController[RankingSettings]):
         width, seed = len(table.features), self.parameters.random_state
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
-        known = self.effects = model.runner.cache.get(("ranking", id(table), output, seed), dict)
+        known = self.effects = model.cache.get(("ranking", output, seed), dict)
         first = (
             range(width) if width <= UNASKED else (yield from screen(model, output, seed, UNASKED))
         )
@@ -69,10 +69,10 @@ class RankingController(TableController[RankingSettings]):
         while start < len(waiting):
             yield Progress(start / len(waiting), view(is_done=False))
             # As many as fit in a step, since each group pays for a few calls to the model.
-            fitting = model.runner.pace.size // (2 * min(size, table.n_rows))
+            fitting = (model.step_size or 0) // (2 * min(size, table.n_rows))
             some = waiting[start : start + max(AT_A_TIME, fitting)]
             steps = compute_ale_all(
-                self.session.subject, parameters, [table.names[at] for at in some]
+                self.session.model, parameters, [table.names[at] for at in some]
             )
             effects = yield from part(
                 steps, start / len(waiting), (start + len(some)) / len(waiting)

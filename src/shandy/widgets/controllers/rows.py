@@ -16,7 +16,6 @@ from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores, score_rows
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import TableParameters
-from shandy.models.standings import predicted_classes
 from shandy.models.table_model import TableModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import TABLE_KEYS, Changes, TableController, pick
@@ -63,12 +62,11 @@ class ScoringController(TableController[P]):
         shown = super().outputs
         if shown.are_classes or shown.response != shown.link:
             return super().model
-        model: TableModel = self.session.subject.ask(replace(self._shared, response_method="auto"))
-        return model
+        return self.session.models.get(replace(self._shared, response_method="auto"))
 
     @property
     def outputs(self) -> Outputs:
-        return self.model.runner.outputs
+        return self.model.outputs
 
 
 class RowsController(ScoringController[RowsSettings]):
@@ -96,7 +94,7 @@ class RowsController(ScoringController[RowsSettings]):
             output = self.outputs.find(None)
             if self.outputs.follows_prediction:
                 point = Focus.current(self.table, settings).point
-                (output,) = run(predicted_classes(self.model, point[None]))
+                (output,) = run(self.model.predicted_classes(point[None]))
             plain["output"] = self.outputs.labels[output]
         elif "output" in changed:
             plain["output"] = self.outputs.labels[self.output]

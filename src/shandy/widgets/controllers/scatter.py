@@ -14,7 +14,6 @@ from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores, score_rows, scores_of
 from shandy.models.parameters import TableParameters
-from shandy.models.standings import decide_points
 from shandy.models.table_model import TableModel
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import POINT_KEYS, TABLE_KEYS, TableController, pick
@@ -77,7 +76,7 @@ class ScatterController(ScoringController[ScatterSettings]):
 
     def view(self, points: Points) -> wire.Scatter:
         x, y = points.units(points.places).T
-        is_shown_scale = self.model.runner is self.session.subject.runner(self.parameters)
+        is_shown_scale = self.model is self.session.model
         return {
             "axes": points.axes,
             "keys": points.keys,
@@ -95,7 +94,7 @@ class ScatterController(ScoringController[ScatterSettings]):
         keys, points, standings = self._points.result.keys, focus.point[None], None
         answers = yield from self.model.predict_all(points)
         if ERROR in keys:
-            standings = yield from decide_points(self.model, points, answers)
+            standings = yield from self.model.decide_points(points, answers)
         rows, columns = np.array([focus.position or 0]), self._columns
         scores = scores_of(answers, self.outputs, self.targets, rows, self.output, standings)
         place = []
@@ -136,7 +135,7 @@ class ScatterController(ScoringController[ScatterSettings]):
 def rows_in_box(view: TableController[Any], box: wire.BrushedBox) -> Steps[Ints]:
     """All the rows of the table that lie in a part of the scatter, whether drawn or not."""
     seen = replace(view.parameters, output=None, response_method=box["response_method"])
-    columns = _Columns(view.session.subject.ask(seen), view.targets, box["output"])
+    columns = _Columns(view.session.models.get(seen), view.targets, box["output"])
     rows, scores = np.arange(view.table.n_rows), None
     is_inside = np.ones(len(rows), dtype=bool)
     sides = zip(box["keys"], box["limits"], strict=True)
@@ -162,11 +161,11 @@ class _Columns:
 
     @property
     def target(self) -> Feature | None:
-        return pair(self.targets, self.model.runner.outputs, self.output).target
+        return pair(self.targets, self.model.outputs, self.output).target
 
     @property
     def has_classes(self) -> bool:
-        return bool(self.model.runner.outputs.rivals(self.output))
+        return bool(self.model.outputs.rivals(self.output))
 
     def read(self, key: int, rows: Ints, scores: Scores | None) -> tuple[wire.Axis, Floats]:
         if key >= 0:
@@ -179,7 +178,7 @@ class _Columns:
             return {**axis, "title": "Actual"}, places
         title, places = "Row position", rows.astype(np.float64)
         if scores and key == PREDICTION:
-            title, places = self.model.runner.outputs.title(self.output), scores.predictions
+            title, places = self.model.outputs.title(self.output), scores.predictions
         elif scores and key == ERROR:
             title, places = "Error", scores.errors
         return {"title": title, "scale": "number", "positions": np.empty(0), "labels": []}, places

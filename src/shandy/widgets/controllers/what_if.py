@@ -13,7 +13,7 @@ from shandy.core.rules import Flag, Rule, one_or_many
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import frequent_levels
-from shandy.methods.lime import FlipParameters, FlipResult, compute_flip
+from shandy.methods.flip import FlipParameters, FlipResult, compute_flip
 from shandy.models.parameters import TableParameters
 from shandy.widgets import wire
 from shandy.widgets.controllers.base import (
@@ -121,7 +121,7 @@ class WhatIfController(TableController[WhatIfSettings]):
                 "pinned": None if pinned is None else feature.label(pinned[at], DIGITS),
                 "options": _options(feature),
             }
-            for at, feature in enumerate(self.session.subject.train.features)
+            for at, feature in enumerate(self.session.model.data.train.features)
         ]
 
 
@@ -186,5 +186,5 @@ class FlipController(TableController[FlipSettings]):
     def _find(self) -> Steps[FlipResult]:
         focus = Focus.current(self.table, self.session.settings)
         return compute_flip(
-            self.session.subject, self.parameters, focus.point if focus.is_edited else None
+            self.session.model, self.parameters, focus.point if focus.is_edited else None
         )

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -16,7 +17,8 @@ class Cells:
         self._config = _scikit_config()
         self._shell: Any = None
 
-    def watch(self) -> None:
+    def watch(self, listener: Callable[[], None]) -> None:
+        self._listener = listener
         self._shell = get_ipython()
         if self._shell:
             self._shell.events.register("post_run_cell", self._after_cell)
@@ -37,6 +39,7 @@ class Cells:
     def _after_cell(self, _: object) -> None:
         self.have_run = True
         self._note_config()
+        self._listener()
 
     def _note_config(self) -> None:
         if threading.get_ident() == self._thread:

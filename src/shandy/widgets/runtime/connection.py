@@ -26,7 +26,7 @@ class Connection:
 
     def __init__(
         self,
-        session: Session,
+        session: Session[Any],
         code: Callable[[], str],
         export: Callable[[Any], Steps[str]],
         deliver: Callable[[str, str], None],
@@ -91,7 +91,7 @@ class Connection:
         session = self._session
         match list(gesture["changes"].items()):
             case [("do.name", row)]:
-                (label,) = session.table.row_labels(session.table.positions(row))
+                (label,) = session.model.table.row_labels(session.model.table.positions(row))
                 self._replies["named"] = {"row": row, "label": label}
             case [("do.code", _)]:
                 self._replies["code"] = self._code()

@@ -17,11 +17,11 @@ ACTED_ON = "edits"
 """The setting that controllers' actions change."""
 
 
-def translations(session: Session) -> dict[str, Translation]:
+def translations(session: Session[Any]) -> dict[str, Translation]:
     return {key: each for one in session.controllers for key, each in one.translations().items()}
 
 
-def apply(session: Session, changes: Mapping[str, Any], seen: Settings | None) -> None:
+def apply(session: Session[Any], changes: Mapping[str, Any], seen: Settings | None) -> None:
     """Take one gesture. ``seen`` are the settings that the view under the pointer answers."""
     values = {key: value for key, value in changes.items() if key in session.settings.specs}
     actions = [(_action(session, name), changes[name]) for name in changes if name not in values]
@@ -38,7 +38,7 @@ def apply(session: Session, changes: Mapping[str, Any], seen: Settings | None) -
         session.change(action(argument))
 
 
-def _return_to(session: Session, seen: Settings, keys: set[str]) -> None:
+def _return_to(session: Session[Any], seen: Settings, keys: set[str]) -> None:
     """A value means something only under the settings that reset it: a word in its own text."""
     changed = session.settings.changed_since(seen)
     causes = {cause for cause in changed & session.resets.keys() if session.resets[cause] & keys}
@@ -46,18 +46,18 @@ def _return_to(session: Session, seen: Settings, keys: set[str]) -> None:
         session.change({key: seen[key] for key in _with_resets(session, causes) & changed})
 
 
-def _with_resets(session: Session, keys: set[str]) -> set[str]:
+def _with_resets(session: Session[Any], keys: set[str]) -> set[str]:
     return keys.union(*(session.resets.get(key, ()) for key in keys))
 
 
-def _action(session: Session, name: str) -> Callable[[Any], Changes]:
+def _action(session: Session[Any], name: str) -> Callable[[Any], Changes]:
     for controller in session.controllers:
         if action := controller.actions().get(name):
             return action
     raise ShandyError(f"This widget has no setting {shorten(repr(name))}.")
 
 
-def browser_values(session: Session) -> dict[str, Any]:
+def browser_values(session: Session[Any]) -> dict[str, Any]:
     """A value that no control shows, such as a grid or a tokenizer, stays in Python."""
     known = translations(session)
     values = {}
@@ -69,7 +69,7 @@ def browser_values(session: Session) -> dict[str, Any]:
     return values
 
 
-def outdated_by(session: Session) -> dict[str, list[str]]:
+def outdated_by(session: Session[Any]) -> dict[str, list[str]]:
     """For each setting, the jobs that a change to it outdates, so that a view knows at once."""
     return {
         key: [
@@ -81,7 +81,7 @@ def outdated_by(session: Session) -> dict[str, list[str]]:
     }
 
 
-def views(session: Session) -> dict[str, Any]:
+def views(session: Session[Any]) -> dict[str, Any]:
     slots: dict[str, Any] = {}
     for slot, job in session.jobs.items():
         view = job.shown(session.settings).view
@@ -89,7 +89,7 @@ def views(session: Session) -> dict[str, Any]:
     return {slot: view for slot, view in slots.items() if slot in wire.State.__annotations__}
 
 
-def status(session: Session, values: dict[str, Any]) -> wire.Status:
+def status(session: Session[Any], values: dict[str, Any]) -> wire.Status:
     """What only a live widget knows is left blank."""
     settings = session.settings
     pending = [job for job in session.jobs.values() if job.is_pending(settings)]
@@ -126,7 +126,7 @@ def _is_stale(job: Job, settings: Settings) -> bool:
     return not job.is_background or (job.result is not None and job.is_due(settings))
 
 
-def _explain(session: Session) -> tuple[str, str | None]:
+def _explain(session: Session[Any]) -> tuple[str, str | None]:
     problem = session.problem
     if isinstance(problem, KeyboardInterrupt):
         return halted("Interrupted", session), None
@@ -137,5 +137,5 @@ def _explain(session: Session) -> tuple[str, str | None]:
     return text, "".join(traceback.format_exception(problem))
 
 
-def halted(verb: str, session: Session) -> str:
+def halted(verb: str, session: Session[Any]) -> str:
     return f"{verb}, so the last change was not made." if session.has_gone_back else f"{verb}."

@@ -1,6 +1,9 @@
 """How much work fits between two steps, when someone is waiting."""
 
 from collections import deque
+from weakref import WeakKeyDictionary
+
+from shandy.core.steps import Scheduler
 
 STEP_SECONDS = 0.2
 WORK_PER_OVERHEAD = 5
@@ -8,6 +11,8 @@ WORK_PER_OVERHEAD = 5
 NOISE = 0.1
 """The share of a timing that may be chance."""
 TRIAL_GROWTH = 2.5
+NUMBA_SECONDS = 0.6
+"""About how long numba takes to start, with its code already on disk."""
 
 
 class Pace:
@@ -33,3 +38,21 @@ class Pace:
             self.size = max(1, int(work / per_input))
         else:
             self.size = max(self.size, int(work / unseen))
+
+
+class WidgetScheduler(Scheduler):
+    def __init__(self) -> None:
+        self.is_paced = False
+        """Whether someone waits between steps, so that they should be brief."""
+        self.is_hurried = False
+        """Whether a first view is awaited, and a later pause can pay for starting numba."""
+        self._paces: WeakKeyDictionary[object, Pace] = WeakKeyDictionary()
+
+    def step_size(self, work: object, first: int = 1) -> int | None:
+        return self._paces.setdefault(work, Pace(first)).size if self.is_paced else None
+
+    def note(self, work: object, size: int, seconds: float) -> None:
+        self._paces.setdefault(work, Pace()).learn(size, seconds)
+
+    def puts_off_compiling(self, seconds_without: float) -> bool:
+        return self.is_hurried and seconds_without < NUMBA_SECONDS

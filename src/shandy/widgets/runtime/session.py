@@ -5,41 +5,46 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
+from shandy.core.cache import MEGABYTE
 from shandy.core.errors import ShandyError
-from shandy.core.steps import Progress, Steps, run
-from shandy.data.table.table import Table
+from shandy.core.steps import Progress, Steps, run, scheduler
 from shandy.models.execution.predictor import ModelChanged
 from shandy.models.parameters import TableParameters
 from shandy.widgets.runtime.cells import Cells
 from shandy.widgets.runtime.job import Job
-from shandy.widgets.runtime.pace import STEP_SECONDS
+from shandy.widgets.runtime.models import M, Models
+from shandy.widgets.runtime.pace import STEP_SECONDS, WidgetScheduler
 from shandy.widgets.runtime.settings import Settings, key_of
 
 if TYPE_CHECKING:
     from shandy.widgets.controllers.base import Controller
 
 BRIEF_SECONDS = 0.035
+MOST_IDLE_BYTES = MEGABYTE
 REFITTED = "The model has changed, so every view was computed again."
 CHOOSE_INPUTS = frozenset({"row", "edits", "feature", "use_test", "index", "text", "hidden"})
 """A change to one of these asks for new numbers, and not for another look at the same ones."""
 
 
-class Session:
+class Session(Generic[M]):
     """A change is all or nothing: if it is refused or fails, the last good settings come back.
 
-    ``reopen`` reads the model and the data again. Without it, `ModelChanged` is the caller's.
+    A session that borrows another's ``models`` leaves `ModelChanged` to its caller.
     """
 
     def __init__(
         self,
-        subject: Any,
+        models: Models[M],
         kinds: Sequence[type["Controller[Any]"]],
         values: Mapping[str, Any],
-        reopen: Callable[[], Any] | None = None,
+        *,
+        is_borrowing: bool = False,
     ) -> None:
-        self._subject, self._reopen = subject, reopen
+        self._models: Models[M] | None = models
+        self._is_borrowing = is_borrowing
+        self.scheduler = WidgetScheduler()
         self.kinds = kinds
         self.lock = threading.RLock()
         self.cells = Cells()
@@ -49,7 +54,7 @@ class Session:
         self.notice: str | None = None
         self.has_gone_back = False
         """Whether the last problem or stop undid a change."""
-        self._must_check = self._must_reopen = False
+        self._must_check = self._is_in_use = False
         specs = {
             key_of(kind.prefix, name): spec
             for kind in kinds
@@ -67,20 +72,33 @@ class Session:
             self.jobs |= {job.slot: job for job in self.controllers[-1].jobs()}
             for cause in kind.resets.keys() & specs.keys():
                 self.resets.setdefault(cause, set()).update(specs.keys() & kind.resets[cause])
-        self._settle(set(specs))
-        self._good = self.settings
+        if is_borrowing:
+            self._settle(set(specs))
+            self._good = self.settings
+
+    def open(self) -> None:
+        """Compute the first views at once, since Run All has no browser to ask for steps."""
+        # A background job, which runs while the user first looks, can wait for numba.
+        self.scheduler.is_hurried = any(
+            job.is_background and job.is_wanted() for job in self.jobs.values()
+        )
+        with self.attempt(paced=False):
+            self._settle(set(self.settings.specs))
+            self._good = self.settings
+            run(self.finishing())
+        self.scheduler.is_hurried = False
+        self.cells.watch(self._after_cell)
 
     @property
-    def subject(self) -> Any:
-        if self._subject is None:
+    def models(self) -> Models[M]:
+        if self._models is None:
             raise ShandyError("This widget is closed; create a new one.")
-        return self._subject
+        return self._models
 
     @property
-    def table(self) -> Table:
-        """The rows being explained, where the subject is a table."""
-        table: Table = self.subject.table(self.settings.parameters("", TableParameters))
-        return table
+    def model(self) -> M:
+        """On the chosen scale and rows."""
+        return self.models.get(self.settings.parameters("", TableParameters))
 
     def due(self, *, background: bool) -> list[Job]:
         jobs = (job for job in self.jobs.values() if job.is_background == background)
@@ -89,7 +107,7 @@ class Session:
     def assign(self, changes: Mapping[str, Any]) -> None:
         """Take the changes, and work for one step's time."""
         with self.attempt(paced=True):
-            self.subject.distrust()
+            self.models.distrust()
             self.change(changes)
             self.work()
 
@@ -109,6 +127,7 @@ class Session:
         except BaseException:
             self.settings = before
             raise
+        self._is_in_use = True
         self._must_check |= bool(changed & CHOOSE_INPUTS)
         for job in self.jobs.values():
             job.follow(self.settings)
@@ -141,12 +160,12 @@ class Session:
 
     def finish(self, *slots: str) -> None:
         with self.attempt(paced=False):
-            self.subject.distrust()
+            self.models.distrust()
             run(self.finishing(*slots))
 
     def result(self, slot: str) -> Any:
         with self.lock:
-            if self.subject.is_refitted:
+            if self.models.is_refitted:
                 self._start_again()
             if not self.jobs[slot].is_done(self.settings):
                 self.finish(slot)
@@ -154,16 +173,16 @@ class Session:
 
     def refresh(self) -> None:
         """Every view is out of date, and the next step reads the model and the data again."""
-        self._must_reopen = True
+        self.models.forget()
         for job in self.jobs.values():
             job.forget()
 
     def catch_up(self) -> None:
         """Finish all views, with the model as it is now, before their results are put to use."""
         with self.attempt(paced=False):
-            self.subject.distrust()
+            self.models.distrust()
             try:
-                self.subject.verify()
+                self.models.verify()
             except ModelChanged:
                 self._start_again()
             self.finish()
@@ -183,9 +202,11 @@ class Session:
     def attempt(self, *, paced: bool) -> Iterator[None]:
         """Keep whatever goes wrong for the view to show, and raise it too."""
         with self.lock, self.cells.surroundings():
-            self.subject.resume(paced=paced)
+            self.models.distrust(only_if_cheap=True)
+            was_paced, self.scheduler.is_paced = self.scheduler.is_paced, paced
+            outer = scheduler.set(self.scheduler)
             if self.cells.have_run:
-                self.subject.distrust()
+                self.models.distrust()
                 self._must_check, self.cells.have_run = True, False
             try:
                 yield
@@ -197,13 +218,27 @@ class Session:
                     self._good = self.settings
                     for job in self.jobs.values():
                         job.keep()
-                for listener in self.listeners:
-                    listener()
+                try:
+                    for listener in self.listeners:
+                        listener()
+                finally:
+                    scheduler.reset(outer)
+                    self.scheduler.is_paced = was_paced
+                self._shed()
 
     def close(self) -> None:
         self.cells.close()
-        self._subject = self._reopen = self.problem = None
+        self._models = self.problem = None
         self.jobs, self.controllers, self.listeners = {}, [], []
+
+    def _after_cell(self) -> None:
+        self._is_in_use = False
+        self._shed()
+
+    def _shed(self) -> None:
+        """Jupyter keeps the widget of every earlier run of a cell, and must not fill up with X."""
+        if self._models and not (self._is_in_use or self.due(background=True)):
+            self._models.drop_larger(MOST_IDLE_BYTES)
 
     def _has_unfinished_change(self) -> bool:
         jobs = self.jobs.values()
@@ -215,28 +250,20 @@ class Session:
                 more = controller.settle(changed)
             except ModelChanged:
                 self._start_again()
-                self._read_again()
                 more = controller.settle(changed)
             self.settings = self.settings.replace(more)
 
     def _start_again(self) -> None:
-        if self._reopen is None:
+        if self._is_borrowing:
             raise ModelChanged
         self.refresh()
         self.notice = REFITTED
 
-    def _read_again(self) -> None:
-        if self._must_reopen and self._reopen:
-            was_paced, self._subject = self.subject.is_paced, self._reopen()
-            self._subject.resume(paced=was_paced)
-            self._must_reopen = False
-
     def _step(self, job: Job) -> None:
         try:
-            self._read_again()
             # Answers from the cache never reach the model, so they would not notice a refit.
-            if self._must_check or self.subject.is_refitted:
-                self.subject.verify()
+            if self._must_check or self.models.is_refitted:
+                self.models.verify()
                 self._must_check = False
             job.step(self.settings)
             if job.then and job.is_done(self.settings):

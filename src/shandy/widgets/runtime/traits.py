@@ -45,9 +45,9 @@ class ResultTrait(TraitType[Any, Any]):
 class Panel(HasTraits):
     """Tells its observers when the session's settings or result have changed."""
 
-    _session: Session
+    _session: Session[Any]
 
-    def _attach(self, session: Session) -> None:
+    def _attach(self, session: Session[Any]) -> None:
         self._session = session
         self._told = session.settings
         self._told_results = self._results()

@@ -19,7 +19,7 @@ def wants_all(rows: Any) -> bool:
     return isinstance(rows, str) and rows == "all"
 
 
-def default_rows(session: Session) -> list[int]:
+def default_rows(session: Session[Any]) -> list[int]:
     settings = session.settings
     worst = session.jobs["worst"].result if "worst" in session.jobs else None
     marked = [each for each in (settings["row"], settings.get("pinned")) if isinstance(each, int)]
@@ -42,9 +42,9 @@ class Terms:
     is_test: bool
 
     @classmethod
-    def of(cls, session: Session, rows: Any, columns: Any) -> "Terms":
+    def of(cls, session: Session[Any], rows: Any, columns: Any) -> "Terms":
         """From the arguments of ``to_html``."""
-        table, settings = session.table, session.settings
+        table, settings = session.model.table, session.settings
         names = table.names if columns is None else one_or_many(columns)
         shared = list(dict.fromkeys(table.feature(name).position for name in names))
         if not shared:

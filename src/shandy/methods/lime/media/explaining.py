@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
@@ -19,10 +19,8 @@ from shandy.methods.lime.parameters import SurrogateParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samples import SEEDED, Label, Samples
 from shandy.methods.lime.surrogate import Surrogate
-from shandy.models.execution.batching import Runner
-from shandy.models.execution.predictor import Batch
-from shandy.models.masked_answers import MediaModel, Parts
-from shandy.models.standings import decide
+from shandy.models.masked_answers import MaskedAnswers, Parts
+from shandy.models.media_models import MediaModel
 
 MAX_SAMPLES = 65_536
 MAX_CELLS = 2**28
@@ -71,10 +69,10 @@ R = TypeVar("R", bound=MediaResult)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Neighborhood(Generic[R]):
+class Instance(Generic[R]):
     """One instance with its model. Masks have a column for each of the ``names`` that varies."""
 
-    runner: Runner
+    model: MediaModel[Any]
     parts: Parts
     predictions: Floats
     names: "pd.Index[Any]"
@@ -87,21 +85,20 @@ class Neighborhood(Generic[R]):
     """What ``kind`` takes besides the fit."""
 
     def explain(self, parameters: MediaParameters) -> Steps[R]:
-        outputs, count = self.runner.outputs, self.parts.count
+        outputs, count = self.model.outputs, self.parts.count
         # Several outputs for an image or a text are classes, even if they are logits.
         as_classes = replace(outputs, are_classes=len(outputs) > 1)
-        standings = self.predictions[None]
+        standings = self.predictions
         if parameters.output is None and outputs.follows_prediction:
-            steps = decide(self.runner, standings, self.parts.key, self._whole, 1)
-            standings = yield from part(steps, 0, 0)
-        output = as_classes.find(parameters.output, standings[0])
+            standings = yield from part(self.model.decide_whole(self.parts, standings), 0, 0)
+        output = as_classes.find(parameters.output, standings)
         key = (count, self._sample_count(parameters), parameters.random_state)
         masks = SEEDED.get(("masks", key), lambda: draw_masks(*key))
-        kept = self.runner.kept_outputs(len(masks.kept), output)
-        model = MediaModel(self.runner, self.parts, self.predictions, kept)
-        fit = partial(self._fit, parameters, model, masks, output)
+        kept = self.model.kept_outputs(len(masks.kept), output)
+        masked = self.model.masked(self.parts, self.predictions, kept)
+        fit = partial(self._fit, parameters, masked, masks, output)
         drafted = max(FEWEST_IN_DRAFT, min(2 * count, MOST_IN_OVERLAY)) - 1
-        for progress in model.learn(masks.kept):
+        for progress in masked.learn(masks.kept):
             in_pairs = (progress.draft or 0) // 2 * 2
             yield Progress(progress.share, partial(fit, in_pairs) if in_pairs > drafted else None)
             drafted = max(drafted, in_pairs)
@@ -116,11 +113,8 @@ class Neighborhood(Generic[R]):
                     "result's all_weights."
                 )
         mask = ~self.names.isin(hidden)[self.varies]
-        model = MediaModel(self.runner, self.parts, self.predictions)
-        return self._by_label((yield from model.predict(mask)))
-
-    def _whole(self, _: Ints) -> Batch:
-        return self.parts.batch(self.parts.variants(np.ones((1, self.parts.count), dtype=bool)))
+        masked = self.model.masked(self.parts, self.predictions)
+        return self._by_label((yield from masked.predict(mask)))
 
     def _sample_count(self, parameters: MediaParameters) -> int:
         count = self.parts.count
@@ -134,11 +128,16 @@ class Neighborhood(Generic[R]):
         return n_samples
 
     def _fit(
-        self, parameters: MediaParameters, model: MediaModel, masks: Masks, output: int, count: int
+        self,
+        parameters: MediaParameters,
+        masked: MaskedAnswers,
+        masks: Masks,
+        output: int,
+        count: int,
     ) -> R:
         order = np.argsort(~self.varies, kind="stable")
         names = self.names[order].tolist()
-        design, answers = masks.design(count), model.recall(masks.kept[:count], output)
+        design, answers = masks.design(count), masked.recall(masks.kept[:count], output)
         width = parameters.kernel_width or design.default_width
         samples = Samples(
             design=design,
@@ -154,15 +153,15 @@ class Neighborhood(Generic[R]):
         all_weights[order[shown]] = weights
         return surrogate.result(
             self.kind,
-            output=self.runner.outputs.labels[output],
-            output_title=self.runner.outputs.title(output),
+            output=self.model.outputs.labels[output],
+            output_title=self.model.outputs.title(output),
             all_weights=pd.Series(all_weights, self.names),
             predictions=self._by_label(self.predictions),
             **self.fields,
         )
 
     def _by_label(self, answers: Floats) -> "pd.Series[float]":
-        labels: Sequence[Any] = self.runner.outputs.labels
+        labels: Sequence[Any] = self.model.outputs.labels
         return pd.Series(answers, pd.Index(labels, tupleize_cols=False), copy=True)
 
 

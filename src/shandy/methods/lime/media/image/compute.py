@@ -12,12 +12,11 @@ from shandy.core.arrays import Bools
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.media.images import Picture
-from shandy.methods.lime.media.explaining import MediaResult, Neighborhood
+from shandy.methods.lime.media.explaining import Instance, MediaResult
 from shandy.methods.lime.media.image.hiding import HiddenImages
 from shandy.methods.lime.media.image.parameters import ImageParameters
 from shandy.methods.lime.media.image.segments import segment
-from shandy.models.masked_answers import MediaModel
-from shandy.models.media_subjects import ImageSubject
+from shandy.models.media_models import ImageModel
 from shandy.models.parameters import OutputOptions
 
 USUAL_SAMPLES = 480
@@ -71,42 +70,38 @@ def lime_image(model: Any, image: Any, **keywords: Any) -> LimeImageResult:
     -------
     LimeImageResult
     """
-    subject, parameters = ImageSubject.open(model, image, keywords, ImageParameters)
-    return run(compute_lime_image(subject, parameters), "LIME")
+    opened, parameters = ImageModel.open(model, image, keywords, ImageParameters)
+    return run(compute_lime_image(opened, parameters), "LIME")
 
 
-def compute_lime_image(
-    subject: ImageSubject, parameters: ImageParameters
-) -> Steps[LimeImageResult]:
-    neighborhood = yield from _neighborhood(subject, parameters)
-    return (yield from neighborhood.explain(parameters))
+def compute_lime_image(model: ImageModel, parameters: ImageParameters) -> Steps[LimeImageResult]:
+    instance = yield from _cut(model, parameters)
+    return (yield from instance.explain(parameters))
 
 
 def predict_without_segments(
-    subject: ImageSubject, parameters: ImageParameters, hidden: Iterable[int]
+    model: ImageModel, parameters: ImageParameters, hidden: Iterable[int]
 ) -> "Steps[pd.Series[float]]":
     """All the model's outputs, by label, with the segments of these numbers hidden."""
-    neighborhood = yield from _neighborhood(subject, parameters)
-    return (yield from neighborhood.predict_without(hidden))
+    instance = yield from _cut(model, parameters)
+    return (yield from instance.predict_without(hidden))
 
 
-def _neighborhood(
-    subject: ImageSubject, parameters: ImageParameters
-) -> Steps[Neighborhood[LimeImageResult]]:
-    image, cache = subject.images[parameters.index], subject.cache
+def _cut(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[LimeImageResult]]:
+    image, cache = model.data[parameters.index], model.data.cache
     segments = segment(image, parameters, cache)
-    runner, predictions = yield from subject.ask(parameters, image)
+    predictions = yield from model.predict_whole(image)
 
     def hiding(fill: str) -> HiddenImages:
         return cache.get(
             (image.key, segments.key, fill),
-            lambda: HiddenImages(image, segments, fill, subject.input_form(image)),
+            lambda: HiddenImages(image, segments, fill, model.input_form(image)),
         )
 
     def effect(fill: str, kept: Bools | bool = False) -> Steps[float]:
         parts = hiding(fill)
         mask = np.broadcast_to(kept, parts.varies.shape)[parts.varies]
-        steps = MediaModel(runner, parts, predictions).predict(mask)
+        steps = model.masked(parts, predictions).predict(mask)
         return float(np.abs((yield from part(steps, 0, 0)) - predictions).max())
 
     fill = parameters.fill
@@ -118,8 +113,8 @@ def _neighborhood(
             is_enough = (yield from effect("grey", hiding("mean").varies)) <= MOST_MISSED * by_mean
         fill = "mean" if is_enough else "grey"
     parts = hiding(fill)
-    return Neighborhood(
-        runner=runner,
+    return Instance(
+        model=model,
         parts=parts,
         predictions=predictions,
         names=pd.Index(segments.numbers),

@@ -11,7 +11,7 @@ from shandy.core.errors import shorten
 from shandy.data.media.images import Image
 from shandy.methods.lime.media.image.segments import Segments
 from shandy.models.execution.predictor import Batch
-from shandy.models.media_subjects import model_input
+from shandy.models.media_models import model_input
 
 GREY = "#808080"
 BATCH_PIXELS = 2**20

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Ints
 from shandy.core.cache import fingerprint
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, run
 from shandy.data.media.texts import Span, Words, check_text, find_words
-from shandy.methods.lime.media.explaining import MediaResult, Neighborhood
+from shandy.methods.lime.media.explaining import Instance, MediaResult
 from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.methods.lime.media.text.reach import measured_reach, stated_reach
 from shandy.models.adapters.media import is_pipeline
 from shandy.models.execution.predictor import Batch
-from shandy.models.media_subjects import TextSubject
+from shandy.models.media_models import TextModel
 from shandy.models.parameters import OutputOptions
 
 USUAL_SAMPLES = 2048
@@ -62,21 +62,21 @@ def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
     -------
     LimeTextResult
     """
-    subject, parameters = TextSubject.open(model, text, keywords, TextParameters)
-    return run(compute_lime_text(subject, parameters), "LIME")
+    opened, parameters = TextModel.open(model, text, keywords, TextParameters)
+    return run(compute_lime_text(opened, parameters), "LIME")
 
 
-def compute_lime_text(subject: TextSubject, parameters: TextParameters) -> Steps[LimeTextResult]:
-    neighborhood = yield from _neighborhood(subject, parameters)
-    return (yield from neighborhood.explain(parameters))
+def compute_lime_text(model: TextModel, parameters: TextParameters) -> Steps[LimeTextResult]:
+    instance = yield from _cut(model, parameters)
+    return (yield from instance.explain(parameters))
 
 
 def predict_without_words(
-    subject: TextSubject, parameters: TextParameters, hidden: Iterable[str]
+    model: TextModel, parameters: TextParameters, hidden: Iterable[str]
 ) -> "Steps[pd.Series[float]]":
     """All the model's outputs, by label, with the words of these names hidden."""
-    neighborhood = yield from _neighborhood(subject, parameters)
-    return (yield from neighborhood.predict_without(hidden))
+    instance = yield from _cut(model, parameters)
+    return (yield from instance.predict_without(hidden))
 
 
 class HiddenTexts:
@@ -116,31 +116,26 @@ class HiddenTexts:
         )
 
 
-def _neighborhood(
-    subject: TextSubject, parameters: TextParameters
-) -> Steps[Neighborhood[LimeTextResult]]:
+def _cut(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTextResult]]:
     is_given = parameters.text is None
-    text = check_text(subject.texts[parameters.index] if is_given else parameters.text or "")
+    text = check_text(model.data[parameters.index] if is_given else parameters.text or "")
     spans = find_words(text, parameters.tokenizer)
     key = text, fingerprint(np.array(spans))
 
-    def ask(other: str) -> Steps[Floats]:
-        return (yield from subject.ask(parameters, other))[1]
-
-    runner, predictions = yield from subject.ask(parameters, text)
-    reach = runner.cache.find(("reach", key))
+    predictions = yield from model.predict_whole(text)
+    reach = model.cache.find(("reach", key))
     if reach is None:
-        if is_pipeline(subject.given_model) or runner.outputs.response == "label":
-            reach = stated_reach(subject.given_model, text, spans)
+        if is_pipeline(model.estimator) or model.outputs.response == "label":
+            reach = stated_reach(model.estimator, text, spans)
         else:
-            reach = yield from measured_reach(ask, text, spans)
-        runner.cache.keep(("reach", key), reach)
-    parts = subject.cache.get(
+            reach = yield from measured_reach(model.predict_whole, text, spans)
+        model.cache.keep(("reach", key), reach)
+    parts = model.data.cache.get(
         (key, reach, parameters.by_position, parameters.mask_token),
         lambda: HiddenTexts(text, spans, reach, parameters),
     )
-    return Neighborhood(
-        runner=runner,
+    return Instance(
+        model=model,
         parts=parts,
         predictions=predictions,
         names=pd.Index(parts.names),

@@ -1,0 +1,68 @@
+"""The rows that a model is explained on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shandy.core.errors import ShandyError
+from shandy.core.parameters import Parameters, parameter
+from shandy.core.rules import Rule
+from shandy.data.table.table import Table
+from shandy.data.table.targets import open_targets
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DatasetOptions(Parameters):
+    """Fixed when the table is opened."""
+
+    categorical_features: Any = parameter(
+        None,
+        Rule(),
+        "Categorical features",
+        "Numeric columns to treat as levels, by name, by position or as a mask. Strings, "
+        "categories, booleans and columns of 0 and 1 always are.",
+    )
+    feature_names: Any = parameter(None, Rule(), "Feature names", "A name for each column of X.")
+    feature_groups: Any = parameter(
+        None,
+        Rule(),
+        "Feature groups",
+        "Maps a new feature's name to the dummy columns that encode it. By default such columns "
+        "are recognised; {} groups nothing.",
+    )
+    X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
+    y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")
+
+
+class Dataset:
+    """X, its test rows, and the true outcomes of both. Any number of models can share one."""
+
+    def __init__(self, X: Any, y: Any, options: DatasetOptions) -> None:
+        self.train = Table.open(
+            X, options.feature_names, options.categorical_features, options.feature_groups
+        )
+        self.test = None if options.X_test is None else self.train.like(options.X_test)
+        self._targets = {} if y is None else {self.train: open_targets(y, self.train, "y", "X")}
+        if options.y_test is not None:
+            if self.test is None:
+                raise ShandyError("y_test needs its rows; pass X_test too.")
+            self._targets[self.test] = open_targets(options.y_test, self.test, "y_test", "X_test")
+
+    def table(self, *, use_test: bool) -> Table:
+        if not use_test:
+            return self.train
+        if self.test is None:
+            raise ShandyError("use_test needs test rows; pass X_test.")
+        return self.test
+
+    def targets(self, table: Table) -> Table | None:
+        """The true outcomes of the training or the test rows, with a column per target."""
+        return self._targets.get(table)
+
+    @property
+    def target_names(self) -> list[Any]:
+        return next((targets.names for targets in self._targets.values()), [])
+
+    def drop_larger(self, most_bytes: int) -> None:
+        """Forget what is large and can be read from X again."""
+        for table in filter(None, (self.train, self.test)):
+            table.cache.drop_larger(most_bytes)

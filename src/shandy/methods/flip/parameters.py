@@ -1,0 +1,22 @@
+"""The keywords of the flip search."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shandy.core.parameters import parameter
+from shandy.core.rules import Rule, Whole
+from shandy.methods.row import RowParameters
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FlipParameters(RowParameters):
+    target: Any = parameter(
+        None,
+        Rule(),
+        "Target",
+        "The class to reach (by default any other), or the value that the output must reach.",
+    )
+    locked: Any = parameter((), Rule(), "Locked features", "Features that must not change.")
+    max_changes: int = parameter(
+        3, Whole(1, 3, slider=(1, 3)), "Most changes", "The most features that may change."
+    )

@@ -1,0 +1,66 @@
+"""A widget's model on each scale and table that has been asked for, and the watch for a refit."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from shandy.models.execution.predictor import ModelChanged, Predictor
+from shandy.models.model import Model
+from shandy.models.parameters import TableParameters
+
+M = TypeVar("M", bound=Model[Any])
+
+WORK_PER_CHECK = 20
+"""Checks for a refit take at most one part in this many of a long job."""
+
+
+class Models(Generic[M]):
+    """``read`` opens the user's model on the user's data as they are at that moment."""
+
+    def __init__(self, read: Callable[[TableParameters], M]) -> None:
+        self._read = read
+        self._known: dict[tuple[str, bool], M] = {}
+
+    def get(self, parameters: TableParameters) -> M:
+        key = (parameters.response_method, parameters.use_test)
+        if key not in self._known:
+            self.verify()
+            kin = self._known.get((key[0], not key[1])) or next(iter(self._known.values()), None)
+            self._known[key] = kin.variant(parameters) if kin else self._read(parameters)
+        self._known[key].execute_with(parameters)
+        return self._known[key]
+
+    def forget(self) -> None:
+        self._known = {}
+
+    def drop_larger(self, most_bytes: int) -> None:
+        """Forget what is large and can be read from the data again without the model."""
+        for model in list(self._known.values())[:1]:
+            model.data.drop_larger(most_bytes)
+
+    @property
+    def is_random(self) -> bool:
+        return any(each.is_random for each in self._predictors)
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether that shows without a call to the model."""
+        return not all(each.is_same_fit for each in self._predictors)
+
+    def distrust(self, *, only_if_cheap: bool = False) -> None:
+        """The user has had a chance to refit the model: check before its next answer is used."""
+        for each in self._predictors:
+            waited = time.perf_counter() - each.probe_time
+            if not only_if_cheap or waited > WORK_PER_CHECK * each.probe_seconds:
+                each.distrust()
+
+    def verify(self) -> None:
+        """Raises `ModelChanged`. All scales come from one model, so one of them tells."""
+        if self.is_refitted:
+            raise ModelChanged
+        for each in self._predictors[:1]:
+            each.verify()
+
+    @property
+    def _predictors(self) -> list[Predictor]:
+        return [model.predictor for model in self._known.values() if model.predictor]
