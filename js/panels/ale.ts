@@ -2,7 +2,7 @@ import { card, notes } from "../lib/card";
 import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { CurveView } from "../views/curve";
+import { AleChart } from "../views/ale-chart";
 import { effectChart } from "./effects";
 
 const HELP =
@@ -13,7 +13,7 @@ const HELP =
   "rest, compare the shapes: their levels carry no meaning.";
 
 export function alePanel(store: Store): HTMLElement {
-  const view = new CurveView();
+  const view = new AleChart();
   const { chart, sliced, ifSingle, ifPair } = effectChart(store, "ale", view.surface.element);
   const spread = ifSingle(flag(store, "ale.spread"));
   const controls = store.isLive

@@ -18,8 +18,8 @@ import { number } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
-import type { Center } from "../views/curves";
-import { LinesView } from "../views/lines";
+import type { Center } from "../views/ice-arithmetic";
+import { IceChart } from "../views/ice-chart";
 import { effectChart } from "./effects";
 import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
@@ -38,7 +38,7 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   const canEdit = !isAlone && store.isLive;
   const move = (point: number, { feature, coordinates }: Lines) =>
     store.assign({ "do.move": [feature, coordinates[point]] }, "ice_marks");
-  const view = new LinesView(picking(store, "ice"), canEdit ? move : undefined);
+  const view = new IceChart(picking(store, "ice"), canEdit ? move : undefined);
   const { chart, sliced, ifSingle } = effectChart(store, "ice", view.surface.element);
   const lines = () => store.get("ice")?.lines;
   const isCentered = () => store.value("ice.kind") === "centered" && !lines()?.is_derivative;

@@ -76,13 +76,12 @@ class Check:
             walked.append(answer[some, settings])
         expected = predict_cells(self.runner, self.table, rows, cells, kept)
         yield from self._confirm(np.concatenate(walked), expected)
-        for change in changes:
-            self.runner.memo.keep(("confirmed", change.features), True)
+        self.runner.confirmed_sweeps.update(change.features for change in changes)
 
     def blocks(self, blocks: Sequence[Block], answers: Floats, kept: slice) -> Steps[None]:
         """The odd rows at one setting each, the first cell of each block, and the two ends."""
         # Blocks fill in a sweep of the same features, which the model has usually just confirmed.
-        if all(self.runner.memo.find(("confirmed", each.change.features)) for each in blocks):
+        if all(each.change.features in self.runner.confirmed_sweeps for each in blocks):
             return
         rows, cells = block_cells(blocks)
         odd = self._odd_rows(len(rows), lambda some: self.table.points(rows[some]))

@@ -15,10 +15,10 @@ import { counted, textWidth } from "../lib/format";
 import { ribbon, Surface } from "../lib/surface";
 import { css, groupRole, paint, type Rgb, ramp, rgb } from "../lib/theme";
 import type { AddedLines, Lines, Mark } from "../lib/wire";
-import { Bundle } from "./bundle";
 import { lineCrowds } from "./crowds";
-import { type Center, Curves, type Run } from "./curves";
-import { LineGestures } from "./line-gestures";
+import { type Center, Curves, type Run } from "./ice-arithmetic";
+import { LineGestures } from "./ice-gestures";
+import { IceLayout } from "./ice-layout";
 import type { Picking } from "./picking";
 import { STRIP_HEIGHT, stripBars } from "./strip";
 
@@ -32,7 +32,7 @@ interface Props {
 }
 
 interface Drawn {
-  bundle: Bundle;
+  bundle: IceLayout;
   cloud: Cloud;
   gestures: LineGestures;
 }
@@ -40,7 +40,7 @@ interface Drawn {
 const OTHER_SHADE = 255;
 
 /** ICE: a line per row, their mean, and the feature's distribution. */
-export class LinesView {
+export class IceChart {
   readonly surface: Surface = new Surface(() => this.draw());
   private props!: Props;
   private curves!: Curves;
@@ -147,7 +147,7 @@ export class LinesView {
       hasMissing: has_missing,
       headroom: hasRamp ? 15 : keys.height,
     });
-    const bundle = new Bundle(curves, box, up.domain);
+    const bundle = new IceLayout(curves, box, up.domain);
     const { spans, runs } = bundle;
     const move = (point: number) => this.move?.(point, lines);
     const gestures = new LineGestures(surface, bundle, this.picking, move);
@@ -193,7 +193,7 @@ export class LinesView {
     return counts.map((count, at) => (widths[at] ? (count * usual) / widths[at] : count));
   }
 
-  private cloud({ frame: box, runs }: Bundle): Cloud {
+  private cloud({ frame: box, runs }: IceLayout): Cloud {
     const { surface, curves } = this;
     const pen = surface.pen(box);
     const [across, down] = [

@@ -2,8 +2,8 @@ import { clamp, closest, upTo } from "../lib/arrays";
 import { fill, svg } from "../lib/dom";
 import { counted, number } from "../lib/format";
 import { ARROWS, between, boxRect, type Gestures, type Point, type Surface } from "../lib/surface";
-import type { Bundle } from "./bundle";
-import { crossing, heightAt } from "./curves";
+import { crossing, heightAt } from "./ice-arithmetic";
+import type { IceLayout } from "./ice-layout";
 import { flagged, type Picking } from "./picking";
 
 /** What the pointer and the keyboard do to a line bundle. */
@@ -16,7 +16,7 @@ export class LineGestures implements Gestures {
   /** `move` is told the grid point to which the grip is dragged. */
   constructor(
     private surface: Surface,
-    private bundle: Bundle,
+    private bundle: IceLayout,
     private picking: Picking,
     private move?: (point: number) => void,
   ) {}

@@ -3,11 +3,11 @@ import type { Frame } from "../lib/axes";
 import { type Child, svg } from "../lib/dom";
 import { type Point, trace } from "../lib/surface";
 import type { Lines, Mark } from "../lib/wire";
-import { type Curves, heightAt, type Run } from "./curves";
+import { type Curves, heightAt, type Run } from "./ice-arithmetic";
 import { barSpans } from "./strip";
 
 /** Curves laid out in a frame: where each line, dot and histogram bar is on the screen. */
-export class Bundle {
+export class IceLayout {
   readonly lines: Lines;
   /** Along the grid, and then in the slot for "missing" if there is one. */
   readonly runs: Run[];

@@ -16,7 +16,7 @@ interface Props {
 }
 
 /** ALE: a curve or points with their band, a zero line, and the rows in each bin. */
-export class CurveView {
+export class AleChart {
   readonly surface: Surface = new Surface(() => this.draw());
   private props?: Props;
   private layout?: { box: Frame; xs: number[]; range: number };
