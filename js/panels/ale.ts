@@ -2,7 +2,7 @@ import { card, notes } from "../lib/card";
 import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { AleChart } from "../views/ale-chart";
+import { AleChart } from "../views/effects/ale";
 import { effectChart } from "./effects";
 
 const HELP =

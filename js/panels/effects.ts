@@ -2,7 +2,7 @@
 import { flag, when } from "../lib/controls";
 import { div, set } from "../lib/dom";
 import type { Store } from "../lib/store";
-import { HeatView } from "../views/heat";
+import { HeatView } from "../views/effects/heat";
 
 export function effectChart(store: Store, method: "ice" | "ale", single: HTMLElement) {
   const heat = new HeatView();

@@ -5,7 +5,7 @@ import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { curveRange, featureItem, type Score } from "../views/ranking";
+import { curveRange, featureItem, type Score } from "../views/effects/ranking";
 import { chooseFeature, features } from "./linking";
 
 const HELP =

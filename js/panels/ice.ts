@@ -18,8 +18,8 @@ import { number } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
-import type { Center } from "../views/ice-arithmetic";
-import { IceChart } from "../views/ice-chart";
+import type { Center } from "../views/ice/arithmetic";
+import { IceChart } from "../views/ice/chart";
 import { effectChart } from "./effects";
 import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } from "./linking";
 

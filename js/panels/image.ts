@@ -6,7 +6,7 @@ import { number, signed } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Evidence } from "../lib/wire";
-import { type Look, OverlayView, openScene, type Scene } from "../views/overlay";
+import { type Look, OverlayView, openScene, type Scene } from "../views/lime/overlay";
 import { answeredProbe, hiddenParts, probeLine, toggle } from "./media";
 
 const HELP =

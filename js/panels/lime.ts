@@ -14,8 +14,8 @@ import { button, type Child, clipped, div, fill, set, span } from "../lib/dom";
 import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { BarsView } from "../views/bars";
-import { NeighborhoodView } from "../views/neighborhood";
+import { BarsView } from "../views/lime/bars";
+import { NeighborhoodView } from "../views/lime/neighborhood";
 import { chooseFeature, featureOptions, features } from "./linking";
 import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
 

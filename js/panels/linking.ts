@@ -3,7 +3,7 @@ import { labelled, numbered, type Options, select } from "../lib/controls";
 import { button, type Child, fill, html, set, span } from "../lib/dom";
 import { count, counted } from "../lib/format";
 import type { Store } from "../lib/store";
-import type { Picking } from "../views/picking";
+import type { Picking } from "../views/rows/picking";
 
 /** `job` is that of the chart. */
 export function picking(store: Store, job: string): Picking {

@@ -5,7 +5,7 @@ import { button, type Child, clipped, div, fill, html, listItem, span } from "..
 import { counted, number, signed } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { BarsView } from "../views/bars";
+import { BarsView } from "../views/lime/bars";
 import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
 
 const partNames = (store: Store) => store.get("overlay")?.names ?? [];

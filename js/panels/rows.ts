@@ -3,8 +3,8 @@ import { checkbox, labelled, type Options, pager, select, toolbar, when } from "
 import { button, div, html } from "../lib/dom";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { ScatterView } from "../views/scatter";
-import { drawTable } from "../views/table";
+import { ScatterView } from "../views/rows/scatter";
+import { drawTable } from "../views/rows/table";
 import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
 const HELP =

@@ -5,7 +5,7 @@ import { clipped, div, fill, html, set, span } from "../lib/dom";
 import { count, number, percent } from "../lib/format";
 import type { Store } from "../lib/store";
 import type { Bar, LimeView } from "../lib/wire";
-import { WidthsView } from "../views/widths";
+import { WidthsView } from "../views/lime/widths";
 
 export const BARS_HELP =
   "Orange raises the output and blue lowers it. The intercept and the bars add up to the " +

@@ -3,7 +3,7 @@ import { when } from "../lib/controls";
 import { button, div, html } from "../lib/dom";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { PassageView } from "../views/passage";
+import { PassageView } from "../views/lime/passage";
 import { hiddenParts, probeLine, toggle } from "./media";
 
 const HELP =

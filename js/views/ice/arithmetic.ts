@@ -1,7 +1,7 @@
 /** The arithmetic of a line bundle that stays in the browser: centring, means and bands. */
 import { quantileSorted } from "d3-array";
-import type { Numbers } from "../lib/arrays";
-import type { AddedLines, LineDensity, Lines, Rows } from "../lib/wire";
+import type { Numbers } from "../../lib/arrays";
+import type { AddedLines, LineDensity, Lines, Rows } from "../../lib/wire";
 
 /** A grid point, each curve's mean, or no centring. */
 export type Center = number | "mean" | null;

@@ -1,8 +1,8 @@
 /** Draws the rows that an exported file holds only in groups. See `shandy.widgets.shared`. */
 import { sum } from "d3-array";
-import { clamp, upTo } from "../lib/arrays";
-import type { Crowd, Density } from "../lib/density";
-import type { LineCrowd, LineDensity, PointCrowd } from "../lib/wire";
+import { clamp, upTo } from "../../lib/arrays";
+import type { Crowd, Density } from "../../lib/density";
+import type { LineCrowd, LineDensity, PointCrowd } from "../../lib/wire";
 
 export const CELLS = 256;
 /** The most that a group of five rows is spread out, in pixels. */

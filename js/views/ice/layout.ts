@@ -1,10 +1,10 @@
-import { clamp, extent, nearest, upTo } from "../lib/arrays";
-import type { Frame } from "../lib/axes";
-import { type Child, svg } from "../lib/dom";
-import { type Point, trace } from "../lib/surface";
-import type { Lines, Mark } from "../lib/wire";
-import { type Curves, heightAt, type Run } from "./ice-arithmetic";
-import { barSpans } from "./strip";
+import { clamp, extent, nearest, upTo } from "../../lib/arrays";
+import type { Frame } from "../../lib/axes";
+import { type Child, svg } from "../../lib/dom";
+import { type Point, trace } from "../../lib/surface";
+import type { Lines, Mark } from "../../lib/wire";
+import { barSpans } from "../effects/strip";
+import { type Curves, heightAt, type Run } from "./arithmetic";
 
 /** Curves laid out in a frame: where each line, dot and histogram bar is on the screen. */
 export class IceLayout {

@@ -1,10 +1,10 @@
-import { closest, upTo } from "../lib/arrays";
-import { type Frame, frame, label, numberRuler } from "../lib/axes";
-import { fill, svg } from "../lib/dom";
-import { number } from "../lib/format";
-import { Surface, trace } from "../lib/surface";
-import { signRole } from "../lib/theme";
-import type { WidthPath } from "../lib/wire";
+import { closest, upTo } from "../../lib/arrays";
+import { type Frame, frame, label, numberRuler } from "../../lib/axes";
+import { fill, svg } from "../../lib/dom";
+import { number } from "../../lib/format";
+import { Surface, trace } from "../../lib/surface";
+import { signRole } from "../../lib/theme";
+import type { WidthPath } from "../../lib/wire";
 
 /** Each weight as the kernel width varies. A click chooses that width. */
 export class WidthsView {

@@ -1,10 +1,10 @@
-import { clamp, closest, upTo } from "../lib/arrays";
-import { type Frame, featureRuler, frame, type Key, legend, numberRuler } from "../lib/axes";
-import { type Child, fill, svg } from "../lib/dom";
-import { counted, number, signed } from "../lib/format";
-import { ARROWS, ribbon, Surface, trace } from "../lib/surface";
-import { css } from "../lib/theme";
-import type { AleMarks, Curve, Histogram } from "../lib/wire";
+import { clamp, closest, upTo } from "../../lib/arrays";
+import { type Frame, featureRuler, frame, type Key, legend, numberRuler } from "../../lib/axes";
+import { type Child, fill, svg } from "../../lib/dom";
+import { counted, number, signed } from "../../lib/format";
+import { ARROWS, ribbon, Surface, trace } from "../../lib/surface";
+import { css } from "../../lib/theme";
+import type { AleMarks, Curve, Histogram } from "../../lib/wire";
 import { barSpans, STRIP_HEIGHT, stripBars } from "./strip";
 
 interface Props {

@@ -1,10 +1,10 @@
-import { clamp, extent } from "../lib/arrays";
-import { scale } from "../lib/axes";
-import { div, fill, listItem, set, svg } from "../lib/dom";
-import { fit, number, signed, textWidth } from "../lib/format";
-import { Surface } from "../lib/surface";
-import { signRole } from "../lib/theme";
-import type { Bar } from "../lib/wire";
+import { clamp, extent } from "../../lib/arrays";
+import { scale } from "../../lib/axes";
+import { div, fill, listItem, set, svg } from "../../lib/dom";
+import { fit, number, signed, textWidth } from "../../lib/format";
+import { Surface } from "../../lib/surface";
+import { signRole } from "../../lib/theme";
+import type { Bar } from "../../lib/wire";
 
 interface Props {
   bars: Bar[];

@@ -1,13 +1,13 @@
 import { sum } from "d3-array";
-import { among, extent, nearest, upTo } from "../lib/arrays";
-import { type Frame, featureRuler, frame } from "../lib/axes";
-import { Cloud, cloudColors } from "../lib/density";
-import { fill, svg } from "../lib/dom";
-import { counted } from "../lib/format";
-import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../lib/surface";
-import type { Scatter } from "../lib/wire";
+import { among, extent, nearest, upTo } from "../../lib/arrays";
+import { type Frame, featureRuler, frame } from "../../lib/axes";
+import { Cloud, cloudColors } from "../../lib/density";
+import { fill, svg } from "../../lib/dom";
+import { counted } from "../../lib/format";
+import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
+import type { Scatter } from "../../lib/wire";
+import { jitter } from "../lime/neighborhood";
 import { pointCrowd } from "./crowds";
-import { jitter } from "./neighborhood";
 import { flagged, type Picking } from "./picking";
 
 const NOT_PLOTTED = 65_535;

@@ -1,5 +1,5 @@
-import { clipped, fill, html, listItem, span } from "../lib/dom";
-import type { TablePage } from "../lib/wire";
+import { clipped, fill, html, listItem, span } from "../../lib/dom";
+import type { TablePage } from "../../lib/wire";
 
 interface Props {
   page: TablePage;

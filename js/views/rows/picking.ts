@@ -1,4 +1,4 @@
-import type { Brush, Rows } from "../lib/wire";
+import type { Brush, Rows } from "../../lib/wire";
 
 /** What a chart of many rows reports, and how it learns their names. */
 export interface Picking {

@@ -1,8 +1,8 @@
-import { extent } from "../lib/arrays";
-import { fill, html, listItem } from "../lib/dom";
-import { signed } from "../lib/format";
-import { css, signRole } from "../lib/theme";
-import type { Passage } from "../lib/wire";
+import { extent } from "../../lib/arrays";
+import { fill, html, listItem } from "../../lib/dom";
+import { signed } from "../../lib/format";
+import { css, signRole } from "../../lib/theme";
+import type { Passage } from "../../lib/wire";
 
 /** A text with signed highlights. */
 export class PassageView {

@@ -1,9 +1,9 @@
-import { extent } from "../lib/arrays";
-import { scale } from "../lib/axes";
-import { clipped, div, html, listItem, span, svg } from "../lib/dom";
-import { number } from "../lib/format";
-import { trace } from "../lib/surface";
-import type { Ranked } from "../lib/wire";
+import { extent } from "../../lib/arrays";
+import { scale } from "../../lib/axes";
+import { clipped, div, html, listItem, span, svg } from "../../lib/dom";
+import { number } from "../../lib/format";
+import { trace } from "../../lib/surface";
+import type { Ranked } from "../../lib/wire";
 
 export type Score = "importance" | "heterogeneity";
 

@@ -1,4 +1,4 @@
-import { clamp, closest, extent, upTo } from "../lib/arrays";
+import { clamp, closest, extent, upTo } from "../../lib/arrays";
 import {
   type Frame,
   featureRuler,
@@ -7,12 +7,12 @@ import {
   numberRuler,
   type Scale,
   signedRamp,
-} from "../lib/axes";
-import { fill, svg } from "../lib/dom";
-import { number } from "../lib/format";
-import { ARROWS, boxRect, Surface, trace } from "../lib/surface";
-import { css, diverging, groupRole, paint, ramp } from "../lib/theme";
-import type { Axis, Surface as Effect } from "../lib/wire";
+} from "../../lib/axes";
+import { fill, svg } from "../../lib/dom";
+import { number } from "../../lib/format";
+import { ARROWS, boxRect, Surface, trace } from "../../lib/surface";
+import { css, diverging, groupRole, paint, ramp } from "../../lib/theme";
+import type { Axis, Surface as Effect } from "../../lib/wire";
 
 const SLICES = 6;
 

@@ -1,4 +1,4 @@
-import { among, extent, upTo } from "../lib/arrays";
+import { among, extent, upTo } from "../../lib/arrays";
 import {
   type Frame,
   featureRuler,
@@ -8,19 +8,19 @@ import {
   legend,
   numberRuler,
   rampLegend,
-} from "../lib/axes";
-import { Cloud, cloudColors } from "../lib/density";
-import { type Child, fill, svg } from "../lib/dom";
-import { counted, textWidth } from "../lib/format";
-import { ribbon, Surface } from "../lib/surface";
-import { css, groupRole, paint, type Rgb, ramp, rgb } from "../lib/theme";
-import type { AddedLines, Lines, Mark } from "../lib/wire";
-import { lineCrowds } from "./crowds";
-import { type Center, Curves, type Run } from "./ice-arithmetic";
-import { LineGestures } from "./ice-gestures";
-import { IceLayout } from "./ice-layout";
-import type { Picking } from "./picking";
-import { STRIP_HEIGHT, stripBars } from "./strip";
+} from "../../lib/axes";
+import { Cloud, cloudColors } from "../../lib/density";
+import { type Child, fill, svg } from "../../lib/dom";
+import { counted, textWidth } from "../../lib/format";
+import { ribbon, Surface } from "../../lib/surface";
+import { css, groupRole, paint, type Rgb, ramp, rgb } from "../../lib/theme";
+import type { AddedLines, Lines, Mark } from "../../lib/wire";
+import { STRIP_HEIGHT, stripBars } from "../effects/strip";
+import { lineCrowds } from "../rows/crowds";
+import type { Picking } from "../rows/picking";
+import { type Center, Curves, type Run } from "./arithmetic";
+import { LineGestures } from "./gestures";
+import { IceLayout } from "./layout";
 
 interface Props {
   lines: Lines;

@@ -1,10 +1,17 @@
-import { clamp, closest, upTo } from "../lib/arrays";
-import { fill, svg } from "../lib/dom";
-import { counted, number } from "../lib/format";
-import { ARROWS, between, boxRect, type Gestures, type Point, type Surface } from "../lib/surface";
-import { crossing, heightAt } from "./ice-arithmetic";
-import type { IceLayout } from "./ice-layout";
-import { flagged, type Picking } from "./picking";
+import { clamp, closest, upTo } from "../../lib/arrays";
+import { fill, svg } from "../../lib/dom";
+import { counted, number } from "../../lib/format";
+import {
+  ARROWS,
+  between,
+  boxRect,
+  type Gestures,
+  type Point,
+  type Surface,
+} from "../../lib/surface";
+import { flagged, type Picking } from "../rows/picking";
+import { crossing, heightAt } from "./arithmetic";
+import type { IceLayout } from "./layout";
 
 /** What the pointer and the keyboard do to a line bundle. */
 export class LineGestures implements Gestures {

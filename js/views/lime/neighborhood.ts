@@ -1,10 +1,10 @@
 import { contours } from "d3-contour";
-import { clamp, extent, upTo } from "../lib/arrays";
-import { featureRuler, frame, legend, signedRamp } from "../lib/axes";
-import { fill, svg } from "../lib/dom";
-import { Surface, trace } from "../lib/surface";
-import { css, diverging, paint } from "../lib/theme";
-import type { Axis, Neighborhood } from "../lib/wire";
+import { clamp, extent, upTo } from "../../lib/arrays";
+import { featureRuler, frame, legend, signedRamp } from "../../lib/axes";
+import { fill, svg } from "../../lib/dom";
+import { Surface, trace } from "../../lib/surface";
+import { css, diverging, paint } from "../../lib/theme";
+import type { Axis, Neighborhood } from "../../lib/wire";
 
 /** Spreads the marks on one level, the same way at every redraw. */
 export const jitter = (at: number, axis: number): number =>

@@ -1,7 +1,7 @@
-import { extent, upTo } from "../lib/arrays";
-import type { Frame } from "../lib/axes";
-import { svg } from "../lib/dom";
-import type { Histogram } from "../lib/wire";
+import { extent, upTo } from "../../lib/arrays";
+import type { Frame } from "../../lib/axes";
+import { svg } from "../../lib/dom";
+import type { Histogram } from "../../lib/wire";
 
 export const STRIP_HEIGHT = 22;
 

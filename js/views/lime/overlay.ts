@@ -1,8 +1,8 @@
-import { extent, upTo } from "../lib/arrays";
-import { fill, svg } from "../lib/dom";
-import { type Box, type Point, Surface } from "../lib/surface";
-import { rgb, signRole } from "../lib/theme";
-import type { Picture } from "../lib/wire";
+import { extent, upTo } from "../../lib/arrays";
+import { fill, svg } from "../../lib/dom";
+import { type Box, type Point, Surface } from "../../lib/surface";
+import { rgb, signRole } from "../../lib/theme";
+import type { Picture } from "../../lib/wire";
 
 /** A picture's pixels, what hides them, and the segment of each. */
 export interface Scene {
