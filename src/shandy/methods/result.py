@@ -37,8 +37,8 @@ class Result:
         """The numbers as a tidy DataFrame."""
         raise NotImplementedError
 
-    def to_altair(self) -> "alt.TopLevelMixin":
+    def to_altair(self, *, distribution: bool = True) -> "alt.TopLevelMixin":
         """The result as an Altair chart that carries its own data."""
         from shandy.render.altair import chart
 
-        return chart(self)
+        return chart(self, distribution)

@@ -9,7 +9,7 @@ from shandy.data.labels import feature_title, number_text
 from shandy.methods.ale import SPARSE_ROWS, AleAllResult, AleResult
 from shandy.render.altair import surfaces
 from shandy.render.altair.features import GAP_OFFSET, Ruler, axis_notes, gap_label
-from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import (
     HEIGHT,
     INK,
@@ -30,12 +30,13 @@ SMALL_WIDTH, SMALL_HEIGHT = 140, 90
 BAND_NOTE = "The 95% interval is the curve's sampling error, not the model's uncertainty."
 
 
-def ale_chart(result: AleResult) -> Figure:
+@draws
+def ale_chart(result: AleResult, distribution: bool) -> Figure:
     if result.is_pair:
         return _surface(result)
     ruler = Ruler.wide(result.axes[0])
     axis = number_axis(f"Effect on: {result.output_title}", result.values)
-    x, y = ruler.x(labelled=False), alt.Y("y:Q", axis=axis)
+    x, y = ruler.x(labelled=not distribution), alt.Y("y:Q", axis=axis)
     layers = [zero_line("y"), *_curve(result, ruler, x, y), _band(result, ruler, x, y)]
     notes = [BAND_NOTE]
     if result.pdp is not None:
@@ -63,10 +64,11 @@ def ale_chart(result: AleResult) -> Figure:
     return figure(
         f"How {brief(ruler.axis.title)} acts on average (ALE)",
         [" ".join(notes), related, *axis_notes(result.axes)],
-        [panel(layers, ruler.length), _counts(result, ruler)],
+        [panel(layers, ruler.length), *([_counts(result, ruler)] if distribution else [])],
     )
 
 
+@draws
 def ale_all_chart(results: AleAllResult) -> Figure:
     leaders = [results[name] for name in results.importance.index[:MOST_PANELS]]
     heights = np.concatenate(

@@ -2,14 +2,25 @@
 
 import json
 import textwrap
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, get_type_hints
 
 import altair as alt
 
 from shandy.render.altair.style import INK, LINE, OWN_COLORS, brief
 
 NOTE_WIDTH = 100
+CHARTS: dict[type, Callable[..., "Figure"]] = {}
+_Draw = TypeVar("_Draw", bound=Callable[..., "Figure"])
+
+
+def draws(draw: _Draw) -> _Draw:
+    """Makes a function the chart of the type of result that its first parameter declares.
+
+    One that adds a histogram also takes ``distribution``, and leaves it out if that is false.
+    """
+    CHARTS[next(iter(get_type_hints(draw).values()))] = draw
+    return draw
 
 
 class _ScriptSafe(json.JSONEncoder):
@@ -17,7 +28,7 @@ class _ScriptSafe(json.JSONEncoder):
         return super().encode(o).replace("<", "\\u003c")
 
 
-class Figure(alt.VConcatChart):
+class Figure(alt.TopLevelMixin):
     """Altair pastes JSON into a script element as it is, so "</script>" in a name would end it."""
 
     def to_html(self, *args: Any, **keywords: Any) -> str:
@@ -33,6 +44,12 @@ class Figure(alt.VConcatChart):
             safe = _ScriptSafe().encode(spec)
             bundle["text/html"] = bundle["text/html"].replace(json.dumps(spec), safe)
         return bundle
+
+
+class _Stacked(Figure, alt.VConcatChart): ...
+
+
+class _Layered(Figure, alt.LayerChart): ...
 
 
 def _script_safe(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -52,4 +69,13 @@ def figure(title: str, notes: Iterable[str], panels: Sequence[Any]) -> Figure:
         subtitleColor=LINE,
         subtitleFontSize=11,
     )
-    return Figure(vconcat=panels, title=heading, spacing=8, resolve=OWN_COLORS)
+    return _Stacked(vconcat=panels, title=heading, spacing=8, resolve=OWN_COLORS)
+
+
+def first_panel(whole: Any) -> Figure:
+    """The main panel under the figure's title, which ``+`` can layer. A grid stays whole."""
+    main = whole.vconcat[0]
+    main = main.hconcat[0] if isinstance(main, alt.HConcatChart) else main
+    kept = ("layer", "width", "height", "view", "resolve")
+    is_layered = isinstance(main, alt.LayerChart)
+    return _Layered(title=whole.title, **{key: main[key] for key in kept}) if is_layered else whole

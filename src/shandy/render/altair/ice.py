@@ -9,7 +9,7 @@ from shandy.core.arrays import Ints
 from shandy.methods.ice import IceResult, Split
 from shandy.render.altair import surfaces
 from shandy.render.altair.features import GAP_OFFSET, Ruler, axis_notes, gap_label
-from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import (
     HEIGHT,
     INK,
@@ -31,6 +31,7 @@ MOST_VERTICES = 8000
 """What Vega draws in about a quarter of a second."""
 
 
+@draws
 def ice_chart(result: IceResult) -> Figure:
     if result.is_pair:
         return _surface(result)

@@ -9,10 +9,11 @@ from shandy.methods.flip import FlipResult
 from shandy.methods.lime import LimeResult
 from shandy.render.altair import neighborhood
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
-from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import LINE, LOWERS, RAISES, SELECTED, brief
 
 
+@draws
 def lime_chart(result: LimeResult) -> Figure:
     subject = f"row {brief(result.row_label, 40)}" if result.row_label else "this row"
     notes, panels = fit_notes(result), [weights(result)]
@@ -72,6 +73,7 @@ def weights(result: LimeResult, width: int = 340) -> Any:
     )
 
 
+@draws
 def flip_chart(result: FlipResult) -> Figure:
     labels, values = ["As it is"], [result.prediction]
     if result.changes:

@@ -14,7 +14,7 @@ from PIL import Image, ImageColor
 from shandy.methods.lime.media.explaining import MediaResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.lime.media.text.compute import LimeTextResult
-from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.lime import fit_notes, weights
 from shandy.render.altair.style import INK, LOWERS, RAISES, data, panel, side_by_side
 
@@ -24,6 +24,7 @@ LINE_COLUMNS, MOST_LINES = 76, 12
 COLUMN_PIXELS, LINE_PIXELS = 7.3, 20
 
 
+@draws
 def image_chart(result: LimeImageResult) -> Figure:
     zoom = PICTURE_SIDE / max(result.picture.shape)
     height, width = (max(1, round(side * zoom)) for side in result.picture.shape[:2])
@@ -78,6 +79,7 @@ def _overlay(result: LimeImageResult, width: int, height: int) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
 
 
+@draws
 def text_chart(result: LimeTextResult) -> Figure:
     strengths = np.append(_strengths(result), 0)
     placed = list(_wrap(result))

@@ -7,7 +7,7 @@ from shandy.data.labels import feature_title, number_text
 from shandy.methods.ice import InteractionResult
 from shandy.methods.lime import LimeAllResult
 from shandy.render.altair.bars import MOST_BARS, STEP, bars
-from shandy.render.altair.figure import Figure, figure
+from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import (
     LINE,
     LOWERS,
@@ -25,6 +25,7 @@ MOST_FEATURES = 15
 MOST_ROWS = 150
 
 
+@draws
 def interactions_chart(result: InteractionResult) -> Figure:
     shown = result.to_frame().head(MOST_BARS)
     ranking = bars(
@@ -43,6 +44,7 @@ def interactions_chart(result: InteractionResult) -> Figure:
     return figure(title, notes, [ranking])
 
 
+@draws
 def lime_all_chart(result: LimeAllResult) -> Figure:
     leaders = result.importance.head(MOST_FEATURES)
     labels = [brief(feature_title(name), 40) for name in leaders.index]
