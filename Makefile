@@ -34,11 +34,13 @@ lint: $(VENV)/.test $(VENV)/.tools js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --cache-dir .mypy_cache/source src/shandy/__init__.py  # which its stub hides
 	$(BIN)/lint-imports
 	npm --prefix js run --silent check
 	npm --prefix js --silent test
 
 bundles: $(VENV)/.demo js/node_modules
+	$(BIN)/python scripts/stubs.py
 	$(BIN)/python scripts/wire_types.py > js/lib/wire.ts
 	npm --prefix js run --silent build
 

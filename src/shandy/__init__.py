@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer
     from shandy.widgets.tables import AleExplainer, Explorer, IceExplainer, LimeExplainer
 
+__version__ = "0.1.0"
 __all__ = [
     "AleAllResult",
     "AleExplainer",
@@ -54,4 +55,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

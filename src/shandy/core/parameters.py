@@ -49,12 +49,13 @@ def takes(*kinds: type[Parameters]) -> Callable[[Documented], Documented]:
     def document(target: Documented) -> Documented:
         signature = inspect.signature(target)
         own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-        specs = {
-            name: spec
+        keywords = {
+            each.name: each
             for kind in kinds
-            for name, spec in kind.specs().items()
-            if name not in signature.parameters
+            for each in fields(kind)
+            if each.name not in signature.parameters
         }
+        specs = {name: each.metadata["spec"] for name, each in keywords.items()}
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=spec.default)
             for name, spec in specs.items()
@@ -64,13 +65,14 @@ def takes(*kinds: type[Parameters]) -> Callable[[Documented], Documented]:
             + textwrap.indent(textwrap.fill(spec.doc, 84), "    ")
             for name, spec in specs.items()
         )
-        vars_ = {
+        attributes = {
+            "keyword_fields": keywords,  # scripts/stubs.py reads their types
             "__signature__": signature.replace(parameters=[*own, *added]),
             "__doc__": inspect.cleandoc(target.__doc__ or "")
             + "\n\nOther Parameters\n----------------\n"
             + "\n".join(entries),
         }
-        for name, value in vars_.items():
+        for name, value in attributes.items():
             setattr(target, name, value)
         return target
 
