@@ -15,9 +15,10 @@ from sklearn.linear_model import LogisticRegression
 
 import shandy
 from shandy.core.steps import run
+from shandy.data.table.donors import SCRAMBLES
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.parameters import NEIGHBORHOODS
-from shandy.methods.lime.sobol import SCRAMBLES, uniforms
+from shandy.methods.lime.samplers.sobol import uniforms
 from shandy.models.table_model import TableModel
 
 

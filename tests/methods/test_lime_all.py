@@ -11,7 +11,7 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 import shandy
-from shandy.methods.lime.patterns import weighted_products
+from shandy.methods.lime.fit.patterns import weighted_products
 from tests.datasets import penguins
 
 
@@ -129,6 +129,6 @@ def test_products_from_patterns_are_the_plain_products(n_columns):
     rng = np.random.default_rng(0)
     columns, (outputs, weights) = rng.random((n_columns, 500)) < 0.3, rng.random((2, 500))
     columns[-1] = n_columns > 6
-    terms = np.vstack([columns, outputs, np.ones(500)])
+    terms = np.vstack([columns, np.ones(500), outputs])
     found = weighted_products(columns, outputs, weights)
-    np.testing.assert_allclose(found, terms * weights @ terms.T, rtol=1e-12)
+    np.testing.assert_allclose(found, terms * weights @ terms[:-1].T, rtol=1e-12)

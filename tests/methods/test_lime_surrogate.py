@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Lasso, LinearRegression, lars_path_gram
 
-from shandy.methods.lime.lasso import lasso
+from shandy.methods.lime.fit.design import Design, Label, Samples
+from shandy.methods.lime.fit.lasso import lasso
+from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.parameters import SurrogateParameters
 from shandy.methods.lime.results import LimeResult
-from shandy.methods.lime.samples import Design, Label, Samples
-from shandy.methods.lime.surrogate import Surrogate
 
 
 def masks(n, p, seed=0):

@@ -12,20 +12,20 @@ from shandy.core.errors import shorten
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
+from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
 from shandy.methods.flip.options import Options
 from shandy.methods.flip.parameters import FlipParameters
 from shandy.methods.flip.search import Edits, Search
-from shandy.methods.lime.donors import Donors, same
-from shandy.methods.lime.neighborhood import PIECE_CELLS
 from shandy.methods.result import Result
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
 SINGLE_POINTS = 8_000
+PIECE_CELLS = 2**21
 VALUES_PER_FEATURE = 128
 LABEL_DIGITS = 7
 COUNTS = {1: "one feature", 2: "up to two features", 3: "up to three features"}
@@ -172,8 +172,9 @@ def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Op
     names = () if parameters.locked is None else one_or_many(parameters.locked)
     locked = {table.feature(name).position for name in names}
     donors = Donors.of(table, parameters.random_state)
-    # Of a very wide table, only the features that some donor has another value of.
-    tried = donors.order if 2 * len(point) <= SINGLE_POINTS else donors.differing(point)
+    tried = donors.order
+    if 2 * len(point) > SINGLE_POINTS:  # too many to try those that no donor would change
+        tried = tried[donors.differ(point)[tried]]
     free = [at for at in tried.tolist() if at not in locked]
     size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
     options = (Options(table.features[at], point[at], donors.finite(at), size) for at in free)

@@ -9,8 +9,8 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Steps, part
+from shandy.data.table.donors import same
 from shandy.methods.flip.options import Options
-from shandy.methods.lime.donors import same
 
 GRID_POINTS = 10_000
 BEAM_POINTS = 5_000

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import Choice, FeatureName, Flag, Number, Whole
+from shandy.core.rules import Choice, FeatureName, Flag, Number, Rule, Whole
+from shandy.data.dataset import DatasetOptions
 from shandy.methods.row import RowParameters
 from shandy.models.parameters import ModelParameters, TableParameters
 
@@ -85,6 +86,15 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
         Number(0.001, 100, slider=(0.05, 2)),
         "Spread",
         "The standard deviation of a move in 'gaussian' and 'uniform', as a share of the column's.",
+    )
+    feature_groups: Any = parameter(
+        None, Rule(), "Feature groups", DatasetOptions.specs()["feature_groups"].doc
+    )
+    fixed_features: Any = parameter(
+        None,
+        Rule(),
+        "Fixed features",
+        "Columns that keep the row's values in every sample, to study the others.",
     )
 
 

@@ -1,11 +1,11 @@
 """What LIME gives for one row, image or text."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.labels import number_text
 from shandy.methods.result import Result
@@ -136,6 +136,12 @@ class LimeResult(Result):
         The width that was used.
     notes : tuple of str
         Reasons for doubt, in plain words.
+    is_exact : bool
+        Whether the weights were computed rather than estimated, so that the errors are 0.
+    groups : dict
+        The names of the features behind each bar that stands for a group.
+    background : ndarray of shape (n_rows,) or None
+        In "shapley", the positions in X of the rows whose mean output is the intercept.
     rules : tuple of TreeRule
         The row's path through the tree surrogate; empty for LASSO.
     width_path : DataFrame or None
@@ -167,8 +173,11 @@ class LimeResult(Result):
     effective_samples: float
     kernel_width: float
     notes: tuple[str, ...]
-    rules: tuple[TreeRule, ...]
-    width_path: pd.DataFrame | None
+    is_exact: bool = False
+    groups: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
+    background: Ints | None = None
+    rules: tuple[TreeRule, ...] = ()
+    width_path: pd.DataFrame | None = None
     view: NeighborhoodView | None = None
     row: int | None = None
     row_label: str = ""

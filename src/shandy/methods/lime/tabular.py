@@ -1,17 +1,23 @@
 """LIME for one row of a table."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from shandy.core.arrays import Floats
+from shandy.core.cache import T
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
-from shandy.core.steps import Steps, run
+from shandy.core.steps import Progress, Steps, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
+from shandy.methods.lime.fit.steadiness import NOT_STEADY
+from shandy.methods.lime.fit.surrogate import Surrogate
+from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
-from shandy.methods.lime.sampling import Answers, around, ask_until_steady
-from shandy.methods.lime.surrogate import NOT_STEADY, Surrogate
+from shandy.methods.lime.samplers.asking import Answers, around, ask_until_steady
+from shandy.methods.lime.samplers.sampler import Recipe
 from shandy.methods.lime.view import neighborhood_view, sample_standings
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
@@ -44,19 +50,23 @@ def compute_lime(
 ) -> Steps[LimeResult]:
     """``point`` overrides the row. Each draft is a callable that builds an early result."""
     point, position, row_label = find_row(model.table, parameters.row, point)
-    pair = _pair(model.data.train, parameters.view_features)
+    table = model.data.train
+    pair = _pair(table, parameters.view_features)
+    recipe = Recipe.of(parameters, (yield from find_grouping(table, parameters)))
+    sampler = around(table, point, recipe)
     outputs = model.outputs
-    neighborhood = around(model.data.train, point, parameters)
-    standings = (yield from sample_standings(model, neighborhood)) if pair else None
+    output = None if parameters.output is None else outputs.find(parameters.output)
+    standings = (yield from sample_standings(model, sampler, output)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
-        samples = answers.samples(neighborhood)
+        samples = answers.samples(sampler, is_linear=parameters.surrogate == "lasso")
         surrogate = Surrogate(samples, parameters)
-        notes = neighborhood.notes(answers.design.matrix)
-        if is_final and neighborhood.is_drawn and not answers.is_steady:
+        notes = sampler.notes(answers.design.matrix)
+        if is_final and not answers.is_steady:
             notes.append(NOT_STEADY)
+        drawing = sampler.favoring(answers.favored)
         view = pair and neighborhood_view(
-            pair, neighborhood, samples, surrogate, outputs, answers.output, standings
+            pair, drawing, samples, surrogate, outputs, answers.output, standings
         )
         return surrogate.result(
             LimeResult,
@@ -64,11 +74,24 @@ def compute_lime(
             output=outputs.labels[answers.output],
             output_title=outputs.title(answers.output),
             view=view or None,
+            groups=recipe.grouping.members(table),
             row=position,
             row_label=row_label,
         )
 
-    return explain((yield from ask_until_steady(model, neighborhood, explain)), is_final=True)
+    steps = ask_until_steady(model, point, recipe, output)
+    return explain((yield from _drafting(steps, explain)), is_final=True)
+
+
+def _drafting(steps: Steps[T], explain: Callable[[T], LimeResult]) -> Steps[T]:
+    """Run ``steps``, and turn each of their drafts to a callable that explains it."""
+    while True:
+        try:
+            progress = next(steps)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+        yield Progress(progress.share, progress.draft and partial(explain, progress.draft))
 
 
 def _pair(table: Table, names: Any) -> tuple[Feature, ...]:

@@ -5,11 +5,11 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats
 from shandy.core.steps import Steps, part
 from shandy.data.table.feature import Feature
-from shandy.methods.lime.first_samples import ask_first
-from shandy.methods.lime.neighborhood import PIECE_CELLS, Neighborhood
+from shandy.methods.lime.fit.design import Samples
+from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
-from shandy.methods.lime.samples import Samples
-from shandy.methods.lime.surrogate import Surrogate
+from shandy.methods.lime.samplers.asking import ask_first
+from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Sampler
 from shandy.models.outputs import Outputs
 from shandy.models.table_model import TableModel
 
@@ -18,16 +18,18 @@ GRID_SIZE = 41
 MOST_LEVELS = 24
 
 
-def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Floats | None]:
+def sample_standings(
+    model: TableModel, sampler: Sampler, output: int | None
+) -> Steps[Floats | None]:
     """The standings of each sample in the view; None where one output tells its class."""
     outputs = model.outputs
     if not (outputs.decision.is_opaque or (outputs.rivals(0) and len(outputs) > 2)):
         return None
-    first = yield from part(ask_first(model, neighborhood), 0, 0)
+    first = yield from part(ask_first(model, sampler, output), 0, 0)
     points, answers, standings = first.points, first.answers, []
-    for rows in neighborhood.pieces(0, min(MOST_SAMPLES, neighborhood.sizes()[0])):
+    for rows in sampler.pieces(0, min(MOST_SAMPLES, sampler.sizes()[0])):
         if rows.start:
-            points = neighborhood.draw(rows)[0]
+            points = first.sampler.draw(rows)[0]
             answers = yield from part(model.predict_all(points), 0, 0)
         standings.append((yield from part(model.decide_points(points, answers), 0, 0)))
     return np.concatenate(standings)
@@ -35,7 +37,7 @@ def sample_standings(model: TableModel, neighborhood: Neighborhood) -> Steps[Flo
 
 def neighborhood_view(
     pair: tuple[Feature, ...],
-    neighborhood: Neighborhood,
+    sampler: Sampler,
     samples: Samples,
     surrogate: Surrogate,
     outputs: Outputs,
@@ -44,17 +46,17 @@ def neighborhood_view(
 ) -> NeighborhoodView:
     count = min(MOST_SAMPLES, len(samples.outputs))
     positions = [feature.position for feature in pair]
-    drawn = [neighborhood.draw(rows)[0][:, positions] for rows in neighborhood.pieces(0, count)]
+    drawn = [sampler.draw(rows)[0][:, positions] for rows in sampler.pieces(0, count)]
     (x, x_grid), (y, y_grid) = (
-        _axis(feature, coordinates, neighborhood.point[feature.position])
+        _axis(feature, coordinates, sampler.point[feature.position])
         for feature, coordinates in zip(pair, np.concatenate(drawn).T, strict=True)
     )
     cells = np.stack(np.meshgrid(x_grid, y_grid, indexing="ij"), axis=-1).reshape(-1, 2)
     surface = []
-    for some in np.array_split(cells, 1 + len(cells) * len(neighborhood.point) // PIECE_CELLS):
-        points = np.tile(neighborhood.point, (len(some), 1))
+    for some in np.array_split(cells, 1 + len(cells) * len(sampler.point) // PIECE_CELLS):
+        points = np.tile(sampler.point, (len(some), 1))
         points[:, positions] = some
-        surface.append(surrogate.predict(neighborhood.encode(points[:, neighborhood.varied])))
+        surface.append(surrogate.predict(sampler.encode(points)))
     weights, predictions = surrogate.sample_weights[:count], samples.outputs[:count]
     level = threshold = surrogate.mean
     if outputs.middle is not None:

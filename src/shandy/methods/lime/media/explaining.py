@@ -13,12 +13,12 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
 from shandy.core.steps import Progress, Steps, part
+from shandy.methods.lime.fit.design import Label, Samples
+from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.media.masks import DEFAULT_WIDTH, Masks, draw_masks
 from shandy.methods.lime.media.saturation import saturation_noise
 from shandy.methods.lime.parameters import SurrogateParameters
 from shandy.methods.lime.results import LimeResult
-from shandy.methods.lime.samples import SEEDED, Label, Samples
-from shandy.methods.lime.surrogate import Surrogate
 from shandy.models.masked_answers import MaskedAnswers, Parts
 from shandy.models.media_models import MediaModel
 
@@ -92,8 +92,7 @@ class Instance(Generic[R]):
         if parameters.output is None and outputs.follows_prediction:
             standings = yield from part(self.model.decide_whole(self.parts, standings), 0, 0)
         output = as_classes.find(parameters.output, standings)
-        key = (count, self._sample_count(parameters), parameters.random_state)
-        masks = SEEDED.get(("masks", key), lambda: draw_masks(*key))
+        masks = draw_masks(count, self._sample_count(parameters), parameters.random_state)
         kept = self.model.kept_outputs(len(masks.kept), output)
         masked = self.model.masked(self.parts, self.predictions, kept)
         fit = partial(self._fit, parameters, masked, masks, output)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from shandy.core.arrays import Bools, Ints
-from shandy.methods.lime.samples import Design
+from shandy.methods.lime.fit.design import Design, seeded
 from shandy.models.masked_answers import mask_keys
 
 DEFAULT_WIDTH = 0.25
@@ -40,6 +40,7 @@ class Masks:
         )
 
 
+@seeded
 def draw_masks(n_parts: int, n_samples: int, seed: int) -> Masks:
     """The start of one seeded sequence of all subsets, in which none comes twice.
 

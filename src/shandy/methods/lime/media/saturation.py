@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.methods.lime.fit.design import Design, seeded
+from shandy.methods.lime.fit.regression import Weighted, invert
+from shandy.methods.lime.fit.surrogate import WIDE, unit_outputs
 from shandy.methods.lime.media.masks import draw_masks
-from shandy.methods.lime.regression import Weighted, invert
-from shandy.methods.lime.samples import SEEDED, Design
-from shandy.methods.lime.surrogate import WIDE, unit_outputs
 
 FREE_MASKS = 16_384
 SAMPLES_PER_PART = 6
@@ -65,10 +65,7 @@ def _trend(weighted: Weighted, values: Floats) -> Floats:
     return np.asarray(weighted.covariances(values) @ invert(weighted.gram()))
 
 
+@seeded
 def _free_design(n_parts: int, seed: int) -> Design:
-    def draw() -> Design:
-        masks = draw_masks(n_parts, FREE_MASKS, seed + 2**32)
-        return replace(masks.design(len(masks.kept)), key=key)
-
-    key = ("free masks", n_parts, seed)
-    return SEEDED.get(key, draw)
+    masks = draw_masks(n_parts, FREE_MASKS, seed + 2**32)
+    return replace(masks.design(len(masks.kept)), key=("free masks", n_parts, seed))

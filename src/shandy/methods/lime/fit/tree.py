@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats
-from shandy.methods.lime.lasso import largest
-from shandy.methods.lime.regression import Weighted, standard_errors
+from shandy.methods.lime.fit.lasso import largest
+from shandy.methods.lime.fit.regression import Weighted, standard_errors
 
 SMALLEST_LEAF = 0.01
 SMALLEST_GAIN = 1e-4

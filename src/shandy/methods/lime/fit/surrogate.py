@@ -1,19 +1,19 @@
 """The one surrogate fit: ``Surrogate(samples, parameters).result(LimeResult, output=...)``."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.methods.lime.lasso import screen
-from shandy.methods.lime.linear import LinearFit
+from shandy.methods.lime.fit.design import Design, Label, Samples
+from shandy.methods.lime.fit.lasso import screen
+from shandy.methods.lime.fit.linear import LinearFit
+from shandy.methods.lime.fit.regression import Weighted
+from shandy.methods.lime.fit.tree import TreeFit
 from shandy.methods.lime.parameters import SurrogateParameters
-from shandy.methods.lime.regression import Weighted
 from shandy.methods.lime.results import LimeResult, TreeRule
-from shandy.methods.lime.samples import Design, Samples
-from shandy.methods.lime.tree import TreeFit
 
 R = TypeVar("R", bound=LimeResult)
 
@@ -26,19 +26,18 @@ POOR_FIT = 0.25
 POOR_MISS = 0.1
 FEW_SAMPLES = 50
 ROUNDING = 1e-8
-NOT_STEADY = (
-    "The weights are not steady yet: their errors exceed 4% of their length. "
-    "Trust only the large ones, or raise n_samples."
-)
 
 
-def unit_outputs(outputs: Floats) -> tuple[Floats, float]:
-    """The outputs from the first, within -1 to 1, and their unit. Mere rounding becomes 0."""
-    shifted = outputs - outputs[0]
-    unit = float(np.abs(shifted).max())
-    if unit <= 16 * np.spacing(abs(outputs[0])):
-        return np.zeros_like(shifted), 0.0
-    return shifted / unit, unit
+def unit_outputs(outputs: Floats) -> tuple[Floats, Floats]:
+    """Along the last axis: the outputs from the first, within -1 to 1, and their unit.
+
+    Outputs that differ by mere rounding become 0, with a unit of 0.
+    """
+    shifted = outputs - outputs[..., :1]
+    unit = np.abs(shifted).max(axis=-1)
+    is_flat = unit <= 16 * np.spacing(np.abs(outputs[..., 0]))
+    shifted /= np.where(is_flat, np.inf, unit)[..., None]
+    return shifted, unit * ~is_flat
 
 
 def candidates(design: Design, width: float, outputs: Floats, count: int) -> tuple[Ints, Weighted]:
@@ -59,7 +58,8 @@ class Surrogate:
         design = samples.design
         self.width = parameters.kernel_width or design.default_width
         self._count = min(parameters.n_features or len(samples.names), len(samples.names))
-        self._outputs, self._unit = unit_outputs(samples.outputs)
+        self._outputs, unit = unit_outputs(samples.outputs)
+        self._unit = float(unit)
         self._columns, self._weighted = candidates(design, self.width, self._outputs, self._count)
         self.sample_weights = self._weighted.weights
         self._noise = np.zeros_like(self._outputs)
@@ -100,27 +100,25 @@ class Surrogate:
         is_unclear = np.abs(self.weights) <= np.maximum(half_widths, ROUNDING * self._unit)
         is_unclear |= effective <= n_fitted and not design.is_exhaustive
         labels = [samples.label(position) for position in self.shown.tolist()]
-        index = pd.Index([samples.names[position] for position in self.shown], tupleize_cols=False)
         is_slope = self._for_shown(self._weighted.own == 0) * isinstance(fit, LinearFit) > 0
-        series: dict[str, Any] = {
-            "weights": self.weights,
-            "errors": errors,
-            "half_widths": half_widths,
-            "labels": _texts([label.text for label in labels]),
-            "label_prefixes": _texts([label.prefix for label in labels]),
-            "label_names": _texts([label.name for label in labels]),
-            "label_values": _texts([label.value for label in labels]),
-            "is_unclear": is_unclear,
-            "is_constant": self._are_constant(),
-            "is_slope": is_slope,
-            "units": np.where(is_slope, [label.unit for label in labels], np.nan),
-        }
+        series = bar_series(
+            [samples.names[position] for position in self.shown],
+            labels,
+            weights=self.weights,
+            errors=errors,
+            half_widths=half_widths,
+            is_unclear=is_unclear,
+            is_constant=self._are_constant(),
+            is_slope=is_slope,
+            units=np.where(is_slope, [label.unit for label in labels], np.nan),
+        )
+        index = series["weights"].index
         local = float(self.predict(design.own[None])[0])
         miss = abs(local - samples.prediction)
         is_doubtful = not samples.redraws_values or miss > POOR_MISS * self._unit * variance**0.5
         others = self._others()
         return kind(
-            **{name: _series(values, index) for name, values in series.items()},
+            **series,
             others=others,
             n_others=len(samples.names) - self._count,
             intercept=local - others - float(self.weights[~is_slope].sum()),
@@ -233,9 +231,16 @@ class Surrogate:
         return pd.DataFrame(weights, index=pd.Index(widths, name="kernel_width"), columns=index)
 
 
-def _texts(texts: list[str]) -> Any:
-    return np.array(texts, dtype=object)
-
-
-def _series(values: Any, index: "pd.Index[Any]") -> Any:
-    return pd.Series(values, index=index, dtype=values.dtype, copy=False)
+def bar_series(names: list[Hashable], labels: list[Label], **arrays: Any) -> dict[str, Any]:
+    """The Series of a `LimeResult`: those of the labels, and one for each of ``arrays``."""
+    index = pd.Index(names, tupleize_cols=False)
+    texts = {
+        "labels": [label.text for label in labels],
+        "label_prefixes": [label.prefix for label in labels],
+        "label_names": [label.name for label in labels],
+        "label_values": [label.value for label in labels],
+    }
+    arrays |= {name: np.array(each, dtype=object) for name, each in texts.items()}
+    return {
+        name: pd.Series(each, index, dtype=each.dtype, copy=False) for name, each in arrays.items()
+    }

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
-from shandy.methods.lime.lasso import largest, lasso, pick
-from shandy.methods.lime.regression import Weighted, invert_chosen, standard_errors
+from shandy.methods.lime.fit.lasso import largest, lasso, pick
+from shandy.methods.lime.fit.regression import Weighted, invert_chosen, standard_errors
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import cached
 from shandy.core.steps import Steps
+from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
-from shandy.methods.lime.donors import Donors, same
 from shandy.models.table_model import TableModel
 
 RARE = 1 / 64
@@ -36,24 +37,23 @@ MOST_CELLS = 2**27
 
 @dataclass(frozen=True)
 class RareValues:
-    """Rare levels and gaps, and the ends of the other columns. A feature's are neighbours."""
+    """Rare levels and gaps, and the ends of the other columns. Each feature's stand together."""
 
     features: Ints
     values: Floats
     shares: Floats
 
-    @classmethod
-    def of(cls, table: Table, donors: Donors, seed: int) -> "RareValues":
-        def find() -> RareValues:
-            order = donors.order if len(table.features) <= MOST_FEATURES else donors.order[:0]
-            found = [_rare(table, donors, at) for at in order.tolist()]
-            values, shares = np.hstack([np.empty((2, 0)), *found])
-            return cls(np.repeat(order, [each.shape[1] for each in found]), values, shares)
-
-        return table.cache.get(("rare", seed), find)
-
     def only(self, chosen: Ints) -> "RareValues":
         return RareValues(self.features[chosen], self.values[chosen], self.shares[chosen])
+
+
+@cached
+def rare_values(table: Table, seed: int) -> RareValues:
+    donors = Donors.of(table, seed)
+    order = donors.order if len(table.features) <= MOST_FEATURES else donors.order[:0]
+    found = [_rare(table, donors, at) for at in order.tolist()]
+    values, shares = np.hstack([np.empty((2, 0)), *found])
+    return RareValues(np.repeat(order, [each.shape[1] for each in found]), values, shares)
 
 
 def _rare(table: Table, donors: Donors, position: int) -> Floats:

@@ -16,7 +16,7 @@ _DIGITS = (np.arange(N_PATTERNS) & _PLACES > 0).astype(np.float64)
 
 
 def weighted_products(columns: Bools, outputs: Floats, weights: Floats) -> Floats:
-    """The sums of products of the columns, the outputs and 1; ``columns`` is columns by samples."""
+    """The ``products`` that `moments` takes, above its ``crossed``, of columns by samples."""
     n_columns = len(columns)
     n_groups = max(2, -(-n_columns // GROUP))
     patterns = [_patterns(columns[at * GROUP : (at + 1) * GROUP]) for at in range(n_groups)]
@@ -31,14 +31,13 @@ def weighted_products(columns: Bools, outputs: Floats, weights: Floats) -> Float
         totals[one], totals[one - 1] = table.sum(axis=1), table.sum(axis=0)
     blocks[np.diag_indices(n_groups)] = _DIGITS * totals @ _DIGITS.T
     products = blocks.swapaxes(1, 2).reshape(n_groups * GROUP, -1)[:n_columns, :n_columns]
-    weighted, total = weights * outputs, weights.sum()
+    weighted = weights * outputs
     with_outputs = [np.bincount(each, weighted, N_PATTERNS) for each in patterns] @ _DIGITS.T
-    sums = np.empty((n_columns + 2, n_columns + 2))
-    sums[:-2, :-2] = products
-    sums[-2, :-2] = sums[:-2, -2] = with_outputs.ravel()[:n_columns]
-    # Rounding must not make a constant column look as if it varied.
-    sums[-1, :-2] = sums[:-2, -1] = np.where(columns.all(axis=1), total, products.diagonal())
-    sums[-2:, -2:] = [[weighted @ outputs, weighted.sum()], [weighted.sum(), total]]
+    sums = np.empty((n_columns + 2, n_columns + 1))
+    sums[:-2, :-1] = products
+    sums[-2, :-1] = sums[:-2, -1] = products.diagonal()
+    sums[-1, :-1] = with_outputs.ravel()[:n_columns]
+    sums[-2:, -1] = weights.sum(), weighted.sum()
     return sums
 
 

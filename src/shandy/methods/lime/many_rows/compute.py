@@ -11,11 +11,12 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.rules import Whole
 from shandy.core.steps import Progress, Steps, part, run
+from shandy.methods.lime.fit.surrogate import Surrogate
+from shandy.methods.lime.grouping import find_grouping
+from shandy.methods.lime.many_rows.quartile import QuartileRows
 from shandy.methods.lime.parameters import NeighborhoodParameters
-from shandy.methods.lime.quartile import Quartile
-from shandy.methods.lime.quartile_rows import QuartileRows
-from shandy.methods.lime.sampling import around, ask_until_steady
-from shandy.methods.lime.surrogate import Surrogate
+from shandy.methods.lime.samplers.asking import around, ask_until_steady
+from shandy.methods.lime.samplers.sampler import Recipe
 from shandy.methods.result import Result
 from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.parameters import TableOptions
@@ -123,26 +124,27 @@ def compute_lime_all(
         raise ShandyError(f"rows must hold from 1 to {most:,} positions, not {len(rows):,}.")
     outputs = model.outputs
     outputs.find(parameters.output)
-    weights, chosen = np.empty((len(rows), len(table.names))), np.empty(len(rows), dtype=np.intp)
+    recipe = Recipe.of(parameters, (yield from find_grouping(model.data.train, parameters)))
+    names = pd.Index(recipe.grouping.names, tupleize_cols=False)
+    weights, chosen = np.empty((len(rows), len(names))), np.empty(len(rows), dtype=np.intp)
     n_workers = count_workers(parameters.n_jobs)
     size = min(TASK_ROWS, -(-len(rows) // (TASKS_PER_WORKER * n_workers)))
-    if QuartileRows.serves(parameters, len(table.names)):
+    if QuartileRows.serves(parameters, recipe):
         size = SHARED_CELLS // (len(table.names) + 2) ** 2
     tasks = [slice(start, min(start + size, len(rows))) for start in range(0, len(rows), size)]
     if n_workers > 1 and len(tasks) > 1:
         alone = replace(parameters, n_jobs=1)
-        job = _Job(model.variant(alone), alone)
+        job = _Job(model.variant(alone), alone, recipe)
         finished = Workers(job.finish).map((rows[task] for task in tasks), parameters.n_jobs)
         for task, answer in zip(tasks, finished, strict=True):
             weights[task], chosen[task] = answer
             yield Progress(task.stop / len(rows))
     else:
-        local = _Job(model, parameters)
+        local = _Job(model, parameters, recipe)
         for task in tasks:
             stretch = task.start / len(rows), task.stop / len(rows)
             weights[task], chosen[task] = yield from part(local(rows[task]), *stretch)
     index = table.source.index.take(rows)
-    names = pd.Index(table.names, tupleize_cols=False)
     is_one = (chosen == chosen[0]).all()
     mixed = f"{outputs.response.capitalize()} of the predicted class"
     importance = pd.Series(np.abs(weights).mean(axis=0), index=names)
@@ -159,13 +161,15 @@ def compute_lime_all(
 class _Job:
     """Gives some rows' weights, and the position of the output that each explains."""
 
-    def __init__(self, model: TableModel, parameters: NeighborhoodParameters) -> None:
-        self._model, self._parameters = model, parameters
+    def __init__(
+        self, model: TableModel, parameters: NeighborhoodParameters, recipe: Recipe
+    ) -> None:
+        self._model, self._parameters, self._recipe = model, parameters, recipe
         self._shared: QuartileRows | None = None
 
     def __call__(self, rows: Ints) -> Steps[tuple[Floats, Ints]]:
         points = self._model.table.points(rows)
-        is_shared = QuartileRows.serves(self._parameters, points.shape[1])
+        is_shared = QuartileRows.serves(self._parameters, self._recipe)
         return self._together(points) if is_shared else self._one_by_one(points)
 
     def finish(self, rows: Ints) -> tuple[Floats, Ints]:
@@ -173,27 +177,25 @@ class _Job:
         return run(self(rows), title=None)
 
     def _one_by_one(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
-        model = self._model
-        weights, chosen = np.zeros(points.shape), np.zeros(len(points), dtype=np.intp)
-        each, outputs = [self._parameters] * len(points), model.outputs
-        if each[0].output is None and outputs.follows_prediction and outputs.decision.is_opaque:
-            classes = yield from model.predicted_classes(points)  # not a call for each row
-            each = [replace(each[0], output=outputs.labels[at]) for at in classes]
+        model, recipe, outputs = self._model, self._recipe, self._model.outputs
+        weights = np.zeros((len(points), len(recipe.grouping.names)))
+        chosen, wanted = np.zeros(len(points), dtype=np.intp), self._parameters.output
+        each = [None if wanted is None else outputs.find(wanted)] * len(points)
+        if wanted is None and outputs.follows_prediction and outputs.decision.is_opaque:
+            each = (yield from model.predicted_classes(points)).tolist()  # not a call for each row
         for at, point in enumerate(points):
-            neighborhood = around(self._model.data.train, point, each[at])
-            steps = ask_until_steady(model, neighborhood)
+            sampler = around(model.data.train, point, recipe)
+            steps = ask_until_steady(model, point, recipe, each[at])
             answers = yield from part(steps, at / len(points), (at + 1) / len(points))
-            surrogate = Surrogate(answers.samples(neighborhood), self._parameters)
-            weights[at, neighborhood.positions[surrogate.shown]] = surrogate.weights
+            surrogate = Surrogate(answers.samples(sampler), self._parameters)
+            weights[at, sampler.bars[surrogate.shown]] = surrogate.weights
             chosen[at] = answers.output
         return weights, chosen
 
     def _together(self, points: Floats) -> Steps[tuple[Floats, Ints]]:
         parameters, model = self._parameters, self._model
         if self._shared is None:
-            self._shared = QuartileRows(
-                model, Quartile(self._model.data.train, points[0], parameters)
-            )
+            self._shared = QuartileRows(model, parameters, self._recipe)
         chosen = np.full(len(points), model.outputs.find(parameters.output))
         if parameters.output is None and model.outputs.follows_prediction:
             chosen = yield from model.predicted_classes(points)

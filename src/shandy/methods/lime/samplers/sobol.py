@@ -5,9 +5,9 @@ import threading
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.methods.lime.samples import SEEDED
+from shandy.data.table.donors import SCRAMBLES
+from shandy.methods.lime.fit.design import seeded
 
-SCRAMBLES = 4
 NESTED_DIGITS = 12
 FIRST = 1024
 LONGEST = 32_768
@@ -47,11 +47,10 @@ def uniforms(seed: int, n_columns: int, rows: slice) -> Floats:
 def _sobol(seed: int, n_columns: int, rows: slice) -> Floats:
     size = min(LONGEST, max(FIRST, power_below(rows.start)))
     start = rows.start // size * size
-    key = "sobol", seed, n_columns, start
-    points = SEEDED.get(key, lambda: _draw(seed, n_columns, start, size))
-    return points[rows.start - start : rows.stop - start]
+    return _draw(seed, n_columns, start, size)[rows.start - start : rows.stop - start]
 
 
+@seeded
 def _draw(seed: int, n_columns: int, start: int, size: int) -> Floats:
     from scipy.stats.qmc import Sobol
 

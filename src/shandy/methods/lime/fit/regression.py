@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.methods.lime.samples import SEEDED, Design
+from shandy.methods.lime.fit.design import Design, Matrix
 
 T = TypeVar("T")
 
@@ -42,6 +41,20 @@ def invert_chosen(gram: Floats, chosen: Bools, pooled: Floats) -> Floats:
     return np.asarray(basis @ invert(across @ gram @ basis) @ across)
 
 
+def moments(products: Floats, crossed: Floats) -> tuple[Floats, Floats, Floats]:
+    """The columns' covariance matrix, their covariances with the output, and their means.
+
+    The arguments are weighted sums over samples, whose *terms* are the columns and then 1:
+    ``products`` of terms by terms, and ``crossed`` of the terms times the output.
+    """
+    total = products[..., -1, -1:]
+    means, squares = products[..., -1, :-1] / total, products[..., :-1, :-1] / total[..., None]
+    gram = squares - means[..., :, None] * means[..., None, :]
+    varies = np.einsum("...ii->...i", gram - 1e-12 * squares) > 0  # by more than rounding
+    covariances = (crossed[..., :-1] - crossed[..., -1:] * means) / total
+    return gram * varies[..., :, None] * varies[..., None, :], covariances * varies, means
+
+
 def standard_errors(shifts: Floats) -> Floats:
     """From how far each independent block (the axis before last) pulls each estimate."""
     n_blocks = shifts.shape[-2]
@@ -56,12 +69,12 @@ class Weighted:
         self._columns = slice(None) if columns is None else columns
         self.own = design.own[self._columns]
         self._last_chunk: tuple[slice, Floats] | None = None
-        self._key = (design.key, width) if design.key is not None and columns is None else None
+        self._width, self._is_whole = width, columns is None
         self._centre = self._cached("centre", lambda: self._find_centre(width))
         self.weights = self._centre.weights
         self.mean = self._centre.origin + self._centre.offset
 
-    def matrix(self) -> NDArray[Any]:
+    def matrix(self) -> Matrix:
         return self.design.matrix[:, self._columns]
 
     def gram(self) -> Floats:
@@ -95,7 +108,7 @@ class Weighted:
         return spread
 
     def _cached(self, name: str, find: Callable[[], T]) -> T:
-        return SEEDED.get((name, self._key), find) if self._key else find()
+        return self.design.remembered((name, self._width), find) if self._is_whole else find()
 
     def _chunks(self, origin: Floats) -> Iterator[tuple[slice, Floats]]:
         size = max(1, CHUNK_CELLS // max(1, len(self.own)))

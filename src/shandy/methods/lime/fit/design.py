@@ -2,18 +2,28 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial, wraps
+from types import SimpleNamespace
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import MEGABYTE, Cache
+from shandy.core.cache import MEGABYTE, Cache, Function, T, cached
+
+Matrix: TypeAlias = NDArray[Any]
 
 SEEDED = Cache(128 * MEGABYTE)
 """Designs and their Gram matrices that follow from a seed alone, and so serve every call."""
 
 LOWEST_LOG_WEIGHT = -600.0
+
+
+def seeded(function: Function) -> Function:
+    """Like `cached`, for a function of a seed and sizes, which has no owner to keep its answers."""
+    owned = cached(wraps(function)(lambda _, *arguments: function(*arguments)))
+    return cast("Function", partial(owned, SimpleNamespace(cache=SEEDED)))
 
 
 def kernel(squared_distances: Floats, width: float) -> Floats:
@@ -26,7 +36,7 @@ def kernel(squared_distances: Floats, width: float) -> Floats:
 class Design:
     """The samples as the surrogate sees them."""
 
-    matrix: NDArray[Any]
+    matrix: Matrix
     """Samples by features, of any numeric dtype; booleans take the least memory."""
     own: Floats
     """The instance itself: 1 for a feature that is kept or not, 0 for one that has a slope."""
@@ -44,6 +54,10 @@ class Design:
     @property
     def is_exhaustive(self) -> bool:
         return self.share_drawn == 1
+
+    def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
+        """What ``find`` derives from this design alone, found once if the design has a key."""
+        return find() if self.key is None else SEEDED.get((name, self.key), find)
 
     def weights(self, width: float) -> Floats:
         """The samples' weights, which add up to 1. An infinite width leaves the kernel out."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.methods.lime.regression import Weighted, invert, standardize
-from shandy.methods.lime.samples import Design
+from shandy.methods.lime.fit.design import Design
+from shandy.methods.lime.fit.regression import Weighted, invert, standardize
 
 TINY = 1e-9
 SCREEN_ROUNDS = (0.125, 0.5, 1.0)

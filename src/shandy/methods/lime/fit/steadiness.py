@@ -1,0 +1,85 @@
+"""When there are enough samples.
+
+It is judged on the fit of all features without the kernel, so that changing how the surrogate is
+fitted never calls the model, and so that rows with the same samples share the sums.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats
+from shandy.data.table.donors import SCRAMBLES
+from shandy.methods.lime.fit.design import Design, Matrix
+from shandy.methods.lime.fit.linear import solve
+from shandy.methods.lime.fit.regression import CHUNK_CELLS, moments, standard_errors
+from shandy.methods.lime.fit.surrogate import WIDE, candidates, unit_outputs
+
+STEADY = 0.04
+JUDGED_OF_WIDE = 20
+NOT_STEADY = (
+    "The weights are not steady yet: their errors exceed 4% of their length. "
+    "Trust only the large ones, or raise n_samples."
+)
+
+
+def are_small(errors: Floats, weights: Floats) -> Bools:
+    """Whether the errors are under 4% of the weights' length, along the last axis."""
+    return np.asarray((errors**2).sum(axis=-1) <= STEADY**2 * (weights**2).sum(axis=-1))
+
+
+def is_steady(design: Design, outputs: Floats) -> Bools:
+    """For each line of ``outputs``, which is lines by samples. A wide design takes one line."""
+    matrix, own, ratios, count = design.matrix, design.own, design.base_weights, len(design.own)
+    if not count:
+        return np.ones(len(outputs), dtype=bool)
+    outputs = unit_outputs(outputs)[0]
+    if count > WIDE:
+        columns = candidates(design, np.inf, outputs[0], JUDGED_OF_WIDE)[0]
+        matrix, own, count = matrix[:, columns], own[columns], JUDGED_OF_WIDE
+        products = scramble_products(matrix, ratios)
+    else:
+        products = design.remembered("products", lambda: scramble_products(matrix, ratios))
+    return are_steady(products[None], scramble_crossed(matrix, ratios, outputs), own, count)
+
+
+def are_steady(products: Floats, crossed: Floats, own: Floats, count: int) -> Bools:
+    """From the sums that `moments` takes, by problem and scramble. Problems may share products."""
+    totals, crossed_totals = products.sum(axis=1), crossed.sum(axis=1)
+    gram, covariances, means = moments(totals, crossed_totals)
+    solution = solve(gram, covariances, own, count, None)
+    weights, size = solution.coefficients, totals[:, -1, -1]
+    intercepts = crossed_totals[:, -1] / size - (means * weights).sum(axis=1)
+    # Each scramble's sums of the terms times the residuals.
+    pulls = crossed - (products @ np.column_stack([weights, intercepts])[:, None, :, None])[..., 0]
+    scores = (pulls[..., :-1] - pulls[..., -1:] * means[:, None]) / size[:, None, None]
+    errors = standard_errors(scores @ solution.inverse)
+    return are_small(errors * solution.is_shown, weights * solution.is_shown)
+
+
+def scramble_products(matrix: Matrix, ratios: Floats | None) -> Floats:
+    """Scrambles by terms by terms. ``ratios`` is what each sample counts for."""
+    sums = np.zeros((SCRAMBLES, matrix.shape[1] + 1, matrix.shape[1] + 1))
+    for scramble, some, terms in _terms(matrix):
+        if ratios is not None:
+            terms *= np.sqrt(ratios[some])
+        sums[scramble] += terms @ terms.T
+    return sums
+
+
+def scramble_crossed(matrix: Matrix, ratios: Floats | None, outputs: Floats) -> Floats:
+    """Lines of ``outputs`` by scrambles by terms."""
+    sums = np.zeros((len(outputs), SCRAMBLES, matrix.shape[1] + 1))
+    weighted = outputs if ratios is None else outputs * ratios
+    for scramble, some, terms in _terms(matrix):
+        sums[:, scramble] += np.ascontiguousarray(weighted[:, some]) @ terms.T
+    return sums
+
+
+def _terms(matrix: Matrix) -> Iterator[tuple[int, slice, Floats]]:
+    """In bounded chunks: a scramble, some of its samples, and the terms by those samples."""
+    size = max(1, CHUNK_CELLS // matrix.shape[1]) * SCRAMBLES
+    for start in range(0, len(matrix), size):
+        for scramble in range(SCRAMBLES):
+            some = slice(start + scramble, start + size, SCRAMBLES)
+            yield scramble, some, np.vstack([matrix[some].T, np.ones(len(matrix[some]))])

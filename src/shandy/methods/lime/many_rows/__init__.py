@@ -1,0 +1,1 @@
+"""LIME for many rows of a table."""
