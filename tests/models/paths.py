@@ -26,7 +26,7 @@ def random_changes(table, rows, seed=0):
 
     def change(features, n_rows, size):
         draws = [rng.choice(points[:, at], (n_rows, size)) for at in features]
-        return Change(features, np.stack(draws, axis=-1))
+        return Change(rows, features, np.stack(draws, axis=-1))
 
     singles = [(at,) for at in range(points.shape[1])]
     pairs = [(0, len(singles) - 1)] if len(singles) > 1 else []
@@ -49,11 +49,11 @@ def assert_paths_agree(model, X, tolerance=1e-10, seed=0, **keywords):
 
     path = TreePath(runner, table)
     walked = [
-        *run(path.sweep(rows, changes, EVERY)),
+        *run(path.sweep(changes, EVERY)),
         run(path.predict(len(points), points.__getitem__, build, EVERY, check_once=False)),
     ]
     batched = [
-        *run(sweep_in_batches(runner, table, rows, changes, EVERY)),
+        *run(sweep_in_batches(runner, table, changes, EVERY)),
         run(runner.run(len(points), build, 8)),
     ]
     for ours, theirs in zip(walked, batched, strict=True):

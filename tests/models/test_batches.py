@@ -47,7 +47,7 @@ def test_sweeps_equal_row_by_row_predictions(monkeypatch, batch_size, is_wide):
         monkeypatch.setattr(sweeps, "MERGED_CELLS", 100)
     asked, rows = ask(formula, X, batch_size=batch_size), ROWS[::20]
     changes = random_changes(asked.table, rows)
-    for change, answer in zip(changes, run(asked.sweep(rows, changes, 0)), strict=True):
+    for change, answer in zip(changes, run(asked.sweep(changes, 0)), strict=True):
         for setting in range(change.size):
             points = np.array(asked.table.points(rows))
             points[:, change.features] = change.settings[:, setting]
@@ -56,14 +56,14 @@ def test_sweeps_equal_row_by_row_predictions(monkeypatch, batch_size, is_wide):
 
 def test_changes_share_one_batch_in_which_no_row_repeats():
     asked, batches = recorded()
-    run(asked.sweep(ROWS, random_changes(asked.table, ROWS), 0))
+    run(asked.sweep(random_changes(asked.table, ROWS), 0))
     (batch,) = batches
     assert not batch.duplicated().any()
 
 
 def test_rows_that_differ_only_in_the_swept_feature_are_predicted_once():
     asked, batches = recorded()
-    run(asked.sweep(ROWS, [Change((0,), np.array([[[0.0], [3.0], [0.0]]]))], 0))
+    run(asked.sweep([Change(ROWS, (0,), np.array([[[0.0], [3.0], [0.0]]]))], 0))
     assert sum(map(len, batches)) == 2 * len(X[["word", "gappy"]].drop_duplicates())
 
 

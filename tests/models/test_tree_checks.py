@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 import shandy
 from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.steps import run
-from shandy.models.changes import Block, Change
+from shandy.models.changes import Change
 from shandy.models.execution import batching
 from shandy.models.trees import ensemble, from_lightgbm, from_sklearn, from_xgboost
 from shandy.models.trees.reading import read_ensemble
@@ -153,12 +153,12 @@ def test_a_link_that_is_wrong_only_at_one_end_is_found(monkeypatch, end):
     assert_ice_is_the_models(model, X)
 
 
-def test_blocks_are_checked_where_no_sweep_was(monkeypatch):
+def test_a_small_grid_is_checked(monkeypatch):
     X, y = rare_table()
     model = clone(FOREST).fit(X, y)
     misread(monkeypatch, lambda trees: replace(trees, link=lambda sums: trees.link(sums) + 1))
-    block = Block(np.arange(50), Change((1,), np.zeros((1, 1, 1))))
-    (answers,) = run(ask(model, X).sweep_blocks([block], 0))
+    change = Change(np.arange(50), (1,), np.zeros((1, 1, 1)))
+    (answers,) = run(ask(model, X).sweep([change], 0))
     np.testing.assert_allclose(answers[:, 0], model.predict(X.head(50).assign(b=0.0)))
 
 

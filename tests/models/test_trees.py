@@ -286,7 +286,7 @@ def test_many_rows_of_the_table_are_walked():
 def test_a_paced_walk_goes_in_steps(monkeypatch):
     asked = ask(fitted(FAMILIES[0], PLAIN), PLAIN)
     monkeypatch.setattr(Scheduler, "step_size", lambda *_: 30)
-    steps = asked.sweep(np.arange(N), [Change((0,), np.zeros((1, 2, 1)))], 0)
+    steps = asked.sweep([Change(np.arange(N), (0,), np.zeros((1, 2, 1)))], 0)
     assert next(steps).share == pytest.approx(30 / N)
 
 
@@ -327,8 +327,8 @@ def test_trees_that_disagree_with_the_model_are_dropped():
     asked._runner.ensemble.groves[0].values[:] *= 1.01
     rows = np.arange(50)
     changes = random_changes(asked.table, rows)
-    expected = run(ask(lambda X: model.predict(X), PLAIN).sweep(rows, changes, 0))
-    for ours, theirs in zip(run(asked.sweep(rows, changes, 0)), expected, strict=True):
+    expected = run(ask(lambda X: model.predict(X), PLAIN).sweep(changes, 0))
+    for ours, theirs in zip(run(asked.sweep(changes, 0)), expected, strict=True):
         np.testing.assert_array_equal(ours, theirs)
     assert asked._runner.ensemble is None
 

@@ -1,31 +1,31 @@
 """The question that ICE and ALE ask: these rows, with some features set to other values."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-
-import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import MEGABYTE, fingerprint
-
-GROUP_BYTES = 16 * MEGABYTE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Change:
-    """Set the features at these positions to each of several settings in turn.
+    """In some rows of the table, set the features at some positions to several settings in turn.
 
     ``settings`` holds coordinates, rows by settings by features. Its first axis has length 1
-    where all rows share the settings, as in ICE.
+    where all rows share the settings, as in ICE. Changes that hold the very same array of
+    ``rows`` share the work on them.
     """
 
+    rows: Ints
     features: tuple[int, ...]
     settings: Floats
 
     @property
     def size(self) -> int:
         return int(self.settings.shape[1])
+
+    @property
+    def n_cells(self) -> int:
+        return len(self.rows) * self.size
 
     @property
     def is_shared(self) -> bool:
@@ -40,33 +40,22 @@ class Cells:
     places: Ints
 
 
-@dataclass(frozen=True)
-class Block:
-    """A few rows of the table, with a change whose settings they share."""
-
-    rows: Ints
-    change: Change
-
-    def __len__(self) -> int:
-        return len(self.rows) * self.change.size
-
-    @property
-    def key(self) -> Hashable:
-        return self.change.features, fingerprint(self.rows, self.change.settings)
+def by_rows(changes: Iterable[Change]) -> list[list[Change]]:
+    """The changes that hold each array of rows."""
+    groups: dict[int, list[Change]] = {}
+    for change in changes:
+        groups.setdefault(id(change.rows), []).append(change)
+    return list(groups.values())
 
 
-def in_groups(blocks: Sequence[Block], row_bytes: int) -> Iterator[Sequence[Block]]:
-    """Runs of blocks whose rows and settings are small enough to be built at once."""
-    sizes = np.cumsum([len(block.rows) + block.change.size for block in blocks]) * row_bytes
-    for _, run in groupby(range(len(blocks)), lambda at: sizes[at] // GROUP_BYTES):
-        yield [blocks[at] for at in run]
-
-
-def block_cells(blocks: Sequence[Block]) -> tuple[Ints, list[Cells]]:
-    """The blocks' rows end to end, and each block's cells among those rows."""
-    starts = np.cumsum([0, *(len(block.rows) for block in blocks)])
-    cells = [
-        Cells(block.change, start * block.change.size + np.arange(len(block)))
-        for block, start in zip(blocks, starts, strict=False)
-    ]
-    return np.concatenate([block.rows for block in blocks]), cells
+def in_runs(changes: Sequence[Change], costs: Iterable[int], most: int) -> list[list[Change]]:
+    """Neighbouring changes whose costs add up to ``most`` or less; a costlier one stands alone."""
+    runs: list[list[Change]] = []
+    total = 0
+    for change, cost in zip(changes, costs, strict=True):
+        if not runs or total + cost > most:
+            runs.append([])
+            total = 0
+        runs[-1].append(change)
+        total += cost
+    return runs

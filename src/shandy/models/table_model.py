@@ -13,9 +13,9 @@ from shandy.core.cache import cached, fingerprint
 from shandy.core.steps import Steps, part, scheduler
 from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
-from shandy.models.changes import Block, Change, block_cells, in_groups
+from shandy.models.changes import Change
 from shandy.models.execution.predictor import Batch, Predictor
-from shandy.models.execution.sweeps import predict_cells, sweep_in_batches
+from shandy.models.execution.sweeps import sweep_in_batches
 from shandy.models.model import Model
 from shandy.models.outputs import AMOUNTS
 from shandy.models.parameters import (
@@ -101,37 +101,20 @@ class TableModel(Model[Dataset]):
                 return (yield from walk)
         return (yield from self._runner.run(len(rows), build, table.source.row_bytes, kept))
 
-    def sweep(self, rows: Ints, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
-        """For each change, one output for these rows by its settings."""
-        keys = [
-            ("sweep", change.features, fingerprint(rows, change.settings)) for change in changes
-        ]
-        found = {at: self._recall(key, output) for at, key in enumerate(keys)}
-        answers = {at: answer for at, answer in found.items() if answer is not None}
-        unknown = [at for at in found if at not in answers]
-        if unknown:
-            asked = [changes[at] for at in unknown]
-            kept = self.kept_outputs(len(rows) * sum(each.size for each in asked), output)
-            fresh = yield from self._sweep(rows, asked, kept)
-            for at, answer in zip(unknown, fresh, strict=True):
-                answers[at] = self._remember(keys[at], kept, answer, output)
-        return [answers[at] for at in found]
+    def sweep(self, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
+        """For each change, one output for its rows by its settings.
 
-    def sweep_blocks(self, blocks: Sequence[Block], output: int) -> Steps[list[Floats]]:
-        """For each block, one output for its rows by its settings: many small sweeps at once."""
-        answers: list[Floats] = []
-        for some in in_groups(blocks, self.table.source.row_bytes):
-            key = ("blocks", *(block.key for block in some))
-            ends = np.cumsum([len(block) for block in some])
-            found = self._recall(key, output)
-            if found is None:
-                kept = self.kept_outputs(int(ends[-1]), output)
-                shares = len(answers) / len(blocks), (len(answers) + len(some)) / len(blocks)
-                fresh = yield from part(self._sweep_blocks(some, kept), *shares)
-                found = self._remember(key, kept, fresh, output)
-            for block, flat in zip(some, np.split(found, ends[:-1]), strict=True):
-                answers.append(flat.reshape(len(block.rows), -1))
-        return answers
+        Ask for many at once: they share the calls to the model.
+        """
+        keys = {each: (each.features, fingerprint(each.rows, each.settings)) for each in changes}
+        found = {change: self._recall(key, output) for change, key in keys.items()}
+        answers = {change: answer for change, answer in found.items() if answer is not None}
+        if unknown := [change for change in keys if change not in answers]:
+            kept = self.kept_outputs(sum(change.n_cells for change in unknown), output)
+            fresh = yield from self._sweep(unknown, kept)
+            for change, answer in zip(unknown, fresh, strict=True):
+                answers[change] = self._remember(keys[change], kept, answer, output)
+        return [answers[change] for change in changes]
 
     def sweep_points(
         self, points: Floats, feature: int, settings: Floats, output: int
@@ -213,17 +196,12 @@ class TableModel(Model[Dataset]):
             raise Unsupported("batches will be done before numba has started")
         return TreePath(runner, self.table)
 
-    def _sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
-        if len(rows) * min(change.size for change in changes):
+    def _sweep(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        sizes = [change.n_cells for change in changes]
+        if all(sizes):
             with suppress(Unsupported):
-                path = self._trees(len(rows) * sum(change.size for change in changes))
-                return (yield from path.sweep(rows, changes, kept))
-        return (yield from sweep_in_batches(self._runner, self.table, rows, changes, kept))
-
-    def _sweep_blocks(self, blocks: Sequence[Block], kept: slice) -> Steps[Floats]:
-        with suppress(Unsupported):
-            return (yield from self._trees(sum(map(len, blocks))).sweep_blocks(blocks, kept))
-        return (yield from predict_cells(self._runner, self.table, *block_cells(blocks), kept))
+                return (yield from self._trees(sum(sizes)).sweep(changes, kept))
+        return (yield from sweep_in_batches(self._runner, self.table, changes, kept))
 
     def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
         first, group = distinct_rows(points)

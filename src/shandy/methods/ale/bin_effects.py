@@ -10,33 +10,27 @@ from shandy.methods.ale.cells import accumulate, ratio
 from shandy.methods.ale.curve import LocalEffects, t_quantile
 
 
-@dataclass(frozen=True, eq=False)
 class Inside:
-    """How far some rows of a wide bin have risen at its inner points.
+    """How far some rows have risen from the start of their bin at its inner points.
 
-    A row's rise is a base, plus a part of its effect across the whole bin, plus a residual. Every
-    row of the bin has such an effect, so the few that were measured need only give the shape.
+    The measurements lie point by point: ``sizes`` says how many each inner point has, and
+    ``members`` whose they are, by places among the rows. A rise is the point's base, plus a part of
+    the row's effect across the whole bin, plus a residual. Every row of the bin has such an effect,
+    so the few that were measured need only give the shape.
     """
 
-    bin: int
-    points: slice
-    members: Ints
-    """Places among the rows."""
-    base: Floats
-    parts: Floats
-    residuals: Floats
+    def __init__(self, sizes: Ints, members: Ints, rises: Floats, effects: Floats) -> None:
+        self.sizes, self.members = sizes, members
+        self._starts = sizes.cumsum() - sizes
+        deviations = effects - self.means(effects).repeat(sizes)
+        self.parts = ratio(self.means(deviations * rises), self.means(deviations**2)).clip(0, 1)
+        rest = rises - effects * self.parts.repeat(sizes)
+        self.base = self.means(rest)
+        self.residuals = rest - self.base.repeat(sizes)
 
-    @classmethod
-    def of(cls, bin: int, points: slice, members: Ints, rises: Floats, effects: Floats) -> "Inside":
-        deviations = effects - effects.mean()
-        parts = (deviations @ rises / (deviations @ deviations or np.inf)).clip(0, 1)
-        rest = rises - effects[:, None] * parts
-        base = rest.sum(axis=0) / len(rest)
-        return cls(bin, points, members, base, parts, rest - base)
-
-
-def _mean_squares(deviations: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", deviations, deviations) / len(deviations))
+    def means(self, measured: Floats | Ints) -> Floats:
+        """For each inner point."""
+        return np.asarray(np.add.reduceat(measured, self._starts) / self.sizes)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,7 +39,7 @@ class BinEffects(LocalEffects):
     """Each row's own value."""
     mass: Floats
     """The rows of the whole table at each point."""
-    insides: list[Inside]
+    inside: Inside | None
 
     @cached_property
     def values(self) -> Floats:
@@ -60,10 +54,10 @@ class BinEffects(LocalEffects):
     def spread_curve(self) -> Floats:
         """The curve whose step across each bin is its spread."""
         curve = self._ramps @ self.spread
-        for inside in self.insides:
-            start = curve[inside.points.start - 1]
-            along = inside.parts * self.spread[inside.bin]
-            curve[inside.points] = start + np.sqrt(along**2 + _mean_squares(inside.residuals))
+        if inside := self.inside:
+            bins = self.cells.inner_bins
+            squares = (inside.parts * self.spread[bins]) ** 2 + inside.means(inside.residuals**2)
+            curve[self.cells.inner] = curve[self.cells.edges[bins]] + np.sqrt(squares)
         return np.asarray(curve)
 
     def centre(self, values: Floats) -> Floats:
@@ -74,19 +68,26 @@ class BinEffects(LocalEffects):
         sizes, _, squares = self._with_borrowed
         variances = ratio(squares, (sizes - 1) * self._counted[0])
         parts = np.square(self.centre(self._ramps)) * variances
-        for inside in self.insides:
-            level = inside.residuals @ self._shares[inside.points]
-            extra = np.full(len(parts), level @ level / len(level))
-            extra[inside.points] = _mean_squares(inside.residuals - level[:, None])
-            parts[:, inside.bin] += extra / max(1, len(level) - 1)
+        if inside := self.inside:
+            inner, bins = self.cells.inner, self.cells.inner_bins
+            # A row's residuals also move the curve's mean, and with it every other point.
+            pulls = inside.residuals * self._shares[inner].repeat(inside.sizes)
+            shifts = np.bincount(inside.members, pulls)[inside.members]
+            freedom = np.maximum(inside.sizes - 1, 1)
+            own = parts[inner, bins] + inside.means((inside.residuals - shifts) ** 2) / freedom
+            by_bin = np.zeros(len(sizes))
+            by_bin[bins] = inside.means(shifts**2) / freedom
+            parts += by_bin
+            parts[inner, bins] = own
         return np.asarray(t_quantile(parts, sizes - 1) * np.sqrt(parts.sum(axis=1)))
 
     def _values_of(self, times: Ints, shares: Floats) -> Floats:
         sizes, means, _ = self._moments(self.cell.repeat(times), self.effects[:, 0].repeat(times))
         heights = self._heights(np.where(sizes > 0, means, self._counted[1]))
-        for inside in self.insides:
-            if (weights := times[inside.members]).any():
-                heights[inside.points] += weights @ inside.residuals / weights.sum()
+        if inside := self.inside:
+            weights = times[inside.members]
+            sums = inside.means(weights * inside.residuals)
+            heights[self.cells.inner] += ratio(sums, inside.means(weights))
         some, everyone = (
             self.cells.mass(self.coordinates, each) for each in (times, self.is_own * 1)
         )
@@ -98,9 +99,9 @@ class BinEffects(LocalEffects):
     def _heights(self, means: Floats) -> Floats:
         heights = np.empty(len(self.cells.points))
         heights[self.cells.edges] = starts = accumulate(means)
-        for inside in self.insides:
-            rises = inside.base + inside.parts * means[inside.bin]
-            heights[inside.points] = starts[inside.bin] + rises
+        if inside := self.inside:
+            bins = self.cells.inner_bins
+            heights[self.cells.inner] = starts[bins] + inside.base + inside.parts * means[bins]
         return heights
 
     def _moments(self, cell: Ints, effects: Floats) -> Floats:
@@ -130,6 +131,6 @@ class BinEffects(LocalEffects):
     def _ramps(self) -> Floats:
         """Points by bins: the part of each bin's step that is in the point's height."""
         ramps = self.cells.ramps.copy()
-        for inside in self.insides:
-            ramps[inside.points, inside.bin] = inside.parts
+        if self.inside:
+            ramps[self.cells.inner, self.cells.inner_bins] = self.inside.parts
         return ramps

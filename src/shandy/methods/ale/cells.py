@@ -93,9 +93,14 @@ class Cells:
         return np.arange(self.edges[self.ends[cell, 0]], self.edges[self.ends[cell, -1]] + 1)
 
     @cached_property
-    def wide(self) -> Ints:
-        """The bins that have inner points."""
-        return np.flatnonzero(np.diff(self.edges) > 1)
+    def inner_bins(self) -> Ints:
+        """The bin of each inner point."""
+        return np.arange(len(self.edges) - 1).repeat(self.edges[1:] - self.edges[:-1] - 1)
+
+    @cached_property
+    def inner(self) -> Ints:
+        """The places of the inner points among all points."""
+        return np.arange(1, len(self.inner_bins) + 1) + self.inner_bins
 
     @cached_property
     def ramps(self) -> Floats:

@@ -16,7 +16,7 @@ from shandy.methods.ale.relatedness import related_features
 from shandy.methods.ale.result import AleResult
 from shandy.methods.ale.second_order import second_order
 from shandy.methods.effects import explained_features, given_grids
-from shandy.models.execution.sweeps import Change
+from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -64,12 +64,12 @@ def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult
     (result,) = yield from part(first_order(model, output, rows, plans), 0, share)
     if parameters.pdp or parameters.related:
         yield Progress(share, draft=result)
-    if parameters.pdp and result.local is not None:
+    if parameters.pdp:
         pdp = result.values
-        if len(pdp) > 1:
-            change = Change((features[0].position,), plans[0].cells.points[None, :, None])
-            sweep = model.sweep(table.sample(min(len(rows), PDP_ROWS), seed), [change], output)
-            (curves,) = yield from part(sweep, share, 0.9)
+        if result.local is not None and len(pdp) > 1:
+            some = table.sample(min(len(rows), PDP_ROWS), seed)
+            change = Change(some, (features[0].position,), plans[0].cells.points[None, :, None])
+            (curves,) = yield from part(model.sweep([change], output), share, 0.9)
             pdp = result.local.centre(curves.mean(axis=0))
         result = replace(result, pdp=pdp)
     if parameters.related:

@@ -1,7 +1,7 @@
 """Which rows ALE moves along one feature, and to which values."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from shandy.data.table.table import Table
 from shandy.methods.ale.cells import ROOM_FOR_LEVELS, Cells, accumulate
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.result import SPARSE_ROWS
-from shandy.models.execution.sweeps import Change
 
 THIN_ROWS = 3
 """Fewer rows cannot show how much a cell's local effects vary."""
@@ -121,22 +120,17 @@ class Plan:
         others = np.full((3, by_cell.shape[1]), self.typical)
         return np.concatenate([by_cell, others]).take(cell, 0)
 
-    def change(self, coordinates: Floats, cell: Ints, visits: Ints) -> Change:
-        """A row of `gap` or `rest` ends at its own value."""
-        settings = self.cells.points[visits]
-        np.copyto(settings[:, -1], coordinates, where=cell >= self.gap)
-        return Change((self.feature.position,), settings[..., None])
-
     def fill(self, rows: Ints, cell: Ints) -> tuple[Ints, Ints]:
         """More rows, and their cells, where a sample has too few.
 
         A cell that is thin in the whole table borrows the rows nearest to it. If it is empty, they
         give its step, since 0 would be an effect that the model does not have.
         """
+        thin = (self.weights < (1 if self.cells.by_level else THIN_ROWS)).nonzero()[0]
+        if len(rows) == len(self.feature.coordinates()) and not len(thin):
+            return thin, thin
         in_table = np.append(self.weights, self.feature.summary.n_missing)
-        enough = np.minimum(in_table, THIN_ROWS)
-        lacking = np.flatnonzero(tally(cell, self.gap + 1) < enough)
-        thin = np.flatnonzero(self.weights < (1 if self.cells.by_level else THIN_ROWS))
+        lacking = np.flatnonzero(tally(cell, self.gap + 1) < np.minimum(in_table, THIN_ROWS))
         more, cells = [self._rows_of_unseen_levels(rows)], [self.rest]
         if len(lacking) or len(thin):
             coordinates = self.feature.coordinates()
@@ -176,8 +170,20 @@ class Plan:
         turn = np.zeros(len(cell), dtype=np.intp)
         if n_partners < n_others:
             # Shuffled, or the turns could fall in step with a cycle in the table, such as hours.
-            order = np.random.default_rng(self.seed).permutation(len(cell))
-            order = order[np.argsort(cell[order].astype(np.int16), kind="stable")]
-            sizes = np.bincount(cell + 1)
-            turn[order] = np.arange(len(cell)) - np.repeat(sizes.cumsum() - sizes, sizes)
+            order, firsts, _ = shuffled_by_cell(cell, self.rest + 1, self.seed)
+            turn[order] = np.arange(len(cell))
+            turn -= firsts[cell]
         return 1 + (turn[:, None] * n_partners + np.arange(n_partners)) % n_others
+
+
+def shuffled_by_cell(cell: Ints, n_cells: int, seed: int) -> tuple[Ints, Ints, Ints]:
+    """The rows cell by cell, in random order within each; and each cell's start and size there."""
+    order = _shuffled(len(cell), seed)
+    order = order[cell.astype(np.int16)[order].argsort(kind="stable")]
+    sizes = np.bincount(cell + 1, minlength=n_cells + 1)
+    return order, sizes.cumsum()[:n_cells], sizes[1 : n_cells + 1]
+
+
+@lru_cache(maxsize=1)
+def _shuffled(size: int, seed: int) -> Ints:
+    return np.random.default_rng(seed).permutation(size)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import spaced_values
 
@@ -18,6 +18,10 @@ IN_TAIL = 5
 """A bin this many times wider than the median bin is in a tail, where thresholds often are."""
 LOPSIDED = 4
 """A bin this many times wider than its neighbours has its rows bunched at one end."""
+COMMON_ROWS, COMMON_SHARE = 10, 0.2
+"""A value is common from this many rows, and this share of an average bin's."""
+SPIKE = 4
+"""How many times more rows than its neighbour a value has, if it stands out."""
 
 
 def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -> Floats:
@@ -43,16 +47,24 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     # The edges that ties have merged come back as points, for the rows that are not tied.
     spare = (bins - len(widths)) * inside // max(1, inside.sum())
     steps = np.minimum(steps.clip(max=MOST_STEPS) + spare, MOST_STEPS * (1 if in_pair else 2))
-    found = [np.empty(0)]
+    common = max(COMMON_ROWS, below[-1] / bins * (1 if in_pair else COMMON_SHARE))
+    found = [values[_common_values(counts, common)]]
     for at in np.flatnonzero((steps > 1) & (inside > 0)):
         own = slice(starts[at], stops[at])
         between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
         size = int(steps[at]) + 1
         found.append(spaced_values(between, np.concatenate([[0], counts[own], [0]]), size)[1:-1])
-        # A model often jumps between a value that most rows share, such as 0, and the next.
-        found += [
-            values[beside_tie : beside_tie + 1]
-            for tie, beside_tie in ((own.start - 1, own.start), (own.stop, own.stop - 1))
-            if counts[tie] > inside[at]
-        ]
     return np.concatenate(found)
+
+
+def _common_values(counts: Ints, fewest: float) -> Bools:
+    """Values that many rows share, and the far rarer ones beside them.
+
+    A model often treats such a value on its own, as it may 0 in a column of amounts.
+    """
+    is_common = counts >= fewest
+    is_wanted = is_common.copy()
+    if is_common.any():
+        is_wanted[1:] |= is_common[:-1] & (counts[:-1] > SPIKE * counts[1:])
+        is_wanted[:-1] |= is_common[1:] & (counts[1:] > SPIKE * counts[:-1])
+    return is_wanted

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import fingerprint
+from shandy.core.cache import cached
 from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import level_index
@@ -23,8 +23,7 @@ def order_by_similarity(table: Table, feature: Feature, levels: Floats) -> Float
     """Levels in a line, so that neighbours have similar values in the other features."""
     if len(levels) < 3:
         return levels
-    key = ("level order", feature.position, fingerprint(levels))
-    return levels[table.cache.get(key, lambda: _line_up(_distances(table, feature, levels)))]
+    return levels[_line_up(table, feature, levels)]
 
 
 def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
@@ -44,9 +43,10 @@ def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
     return distances
 
 
-def _line_up(distances: Floats) -> Ints:
+@cached
+def _line_up(table: Table, feature: Feature, levels: Floats) -> Ints:
     """The order of the first coordinate of classical multidimensional scaling."""
-    squares = np.square(distances)
+    squares = np.square(_distances(table, feature, levels))
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     sizes, vectors = np.linalg.eigh(-centred / 2)
     line = np.round(vectors[:, -1] * sizes[-1], 10)
@@ -57,23 +57,26 @@ def _line_up(distances: Floats) -> Ints:
 
 def related_features(table: Table, feature: Feature) -> "Steps[pd.Series[float]]":
     """The features that are strongly related to this one, from 0.5 to 1, the strongest first."""
-    key = ("related", feature.position)
-    strengths: Floats | None = table.cache.find(key)
-    if strengths is None:
-        n_rows = min(table.n_rows, RELATED_ROWS)
-        size = int(np.clip(np.sqrt(n_rows) / 2, 2, RELATED_CLASSES))
-        own = _classes(table, feature, RELATED_ROWS, size + 1, 10)
-        strengths = np.zeros(len(table.features))
-        for other in table.features:
-            if other is not feature:
-                classes = _classes(table, other, RELATED_ROWS, size + 1, 10)
-                strengths[other.position] = _correlation(_cross(own, classes, int(own.max()) + 1))
-            yield Progress(other.position / len(table.features))
-        table.cache.keep(key, strengths)
+    strengths = yield from relation_strengths(table, feature)
     ranked = np.argsort(-strengths, kind="stable")[:MOST_RELATED]
     ranked = ranked[strengths[ranked] >= STRONG]
     index = pd.Index([table.names[at] for at in ranked], name="feature", tupleize_cols=False)
     return pd.Series(strengths[ranked], index, name="strength")
+
+
+@cached
+def relation_strengths(table: Table, feature: Feature) -> Steps[Floats]:
+    """How strongly each feature of the table is related to this one, from 0 to 1; 0 for itself."""
+    n_rows = min(table.n_rows, RELATED_ROWS)
+    size = int(np.clip(np.sqrt(n_rows) / 2, 2, RELATED_CLASSES))
+    own = _classes(table, feature, RELATED_ROWS, size + 1, 10)
+    strengths = np.zeros(len(table.features))
+    for other in table.features:
+        if other is not feature:
+            classes = _classes(table, other, RELATED_ROWS, size + 1, 10)
+            strengths[other.position] = _correlation(_cross(own, classes, int(own.max()) + 1))
+        yield Progress(other.position / len(table.features))
+    return strengths
 
 
 def _correlation(counts: Ints) -> float:
@@ -95,29 +98,26 @@ def _entropy(counts: Ints) -> float:
     return float(-shares @ np.log(shares))
 
 
+@cached
 def _classes(table: Table, feature: Feature, n_rows: int, size: int, fewest: int) -> Ints:
     """A class for each row of a fixed sample; gaps have their own.
 
     Numbers are cut at ``size`` quantiles. Of levels, the ``size`` most frequent have a class each
     if they have ``fewest`` rows, and the others share one.
     """
-
-    def classify() -> Ints:
-        is_whole_table = table.n_rows <= n_rows
-        coordinates = feature.coordinates(None if is_whole_table else table.sample(n_rows, 0))
-        is_gap = np.isnan(coordinates)
-        finite = coordinates[np.isfinite(coordinates)]
-        if _has_levels(feature):
-            levels, counts = np.unique(finite, return_counts=True)
-            frequent = np.argsort(-counts, kind="stable")[:size]
-            marks = levels[frequent[counts[frequent] >= fewest]]
-            classes = level_index(marks, coordinates) + 1
-        else:
-            marks = np.unique(_quantiles(np.sort(finite), size))
-            classes = np.searchsorted(marks, coordinates)
-        return np.where(is_gap, len(marks) + 1, classes).astype(np.uint8)
-
-    return table.cache.get(("classes", feature.position, n_rows, size), classify)
+    is_whole_table = table.n_rows <= n_rows
+    coordinates = feature.coordinates(None if is_whole_table else table.sample(n_rows, 0))
+    is_gap = np.isnan(coordinates)
+    finite = coordinates[np.isfinite(coordinates)]
+    if _has_levels(feature):
+        levels, counts = np.unique(finite, return_counts=True)
+        frequent = np.argsort(-counts, kind="stable")[:size]
+        marks = levels[frequent[counts[frequent] >= fewest]]
+        classes = level_index(marks, coordinates) + 1
+    else:
+        marks = np.unique(_quantiles(np.sort(finite), size))
+        classes = np.searchsorted(marks, coordinates)
+    return np.where(is_gap, len(marks) + 1, classes).astype(np.uint8)
 
 
 def _quantiles(ascending: Floats, size: int) -> Floats:

@@ -16,7 +16,7 @@ from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
-from shandy.models.execution.sweeps import Block, Change
+from shandy.models.changes import Change
 from shandy.models.table_model import TableModel
 
 INSIDE_ROWS = 32
@@ -38,13 +38,14 @@ def second_order(
             first.points[first.edges[first.ends]][down],
             second.points[second.edges[second.ends]][across],
         )
-        change = Change(tuple(plan.feature.position for plan in plans), settings)
+        positions = tuple(plan.feature.position for plan in plans)
+        insides = _inside_changes(plans, rows, down * len(second) + across, counts)
         end = 0.6 if parameters.main_effects else 1
-        (answers,) = yield from part(model.sweep(rows, [change], output), 0, 0.8 * end)
+        sweep = model.sweep([Change(rows, positions, settings), *insides.values()], output)
+        answers, *inside_answers = yield from part(sweep, 0, end)
         effects = _second_differences(answers, first.ends.shape[1])
-        steps = _mean_steps(first, second, down, across, effects)
-        insides = _inside_wide_bins(model, output, plans, rows, down, across, counts)
-        values = first.ramps @ steps @ second.ramps.T + (yield from part(insides, 0.8 * end, end))
+        values = first.ramps @ _mean_steps(first, second, down, across, effects) @ second.ramps.T
+        values += _bends(first, second, dict(zip(insides, inside_answers, strict=True)), counts)
         values = _without_main_effects(plans, values, counts)
     if parameters.main_effects:
         sample = model.table.sample(parameters.sample_size, parameters.random_state)
@@ -128,30 +129,29 @@ def _middles(cells: Cells) -> Floats:
     return np.asarray(((edges[:-1] + edges[1:]) / 2).round(9))
 
 
-def _inside_wide_bins(
-    model: TableModel,
-    output: int,
-    plans: Sequence[Plan],
-    rows: Ints,
-    down: Ints,
-    across: Ints,
-    counts: Ints,
-) -> Steps[Floats]:
-    """How the surface departs from straight lines between the edges, at which it is 0."""
+def _inside_changes(
+    plans: Sequence[Plan], rows: Ints, cell: Ints, counts: Ints
+) -> dict[tuple[int, int], Change]:
+    """For each cell of a wide bin, a few of its rows at all of its points."""
     first, second = (plan.cells for plan in plans)
     is_wide = np.logical_or.outer(
-        *(np.isin(np.arange(len(cells)), cells.wide) for cells in (first, second))
+        *(np.isin(np.arange(len(cells)), cells.inner_bins) for cells in (first, second))
     )
-    measured = np.argwhere(is_wide & (counts > 0))
-    cell, rng = down * len(second) + across, np.random.default_rng(plans[0].seed)
-    blocks = []
-    for i, j in measured:
+    positions = tuple(plan.feature.position for plan in plans)
+    changes, rng = {}, np.random.default_rng(plans[0].seed)
+    for i, j in np.argwhere(is_wide & (counts > 0)).tolist():
         settings = _crossed(first.points[first.span(i)][None], second.points[second.span(j)][None])
         some = rng.permutation(rows[cell == i * len(second) + j])[:INSIDE_ROWS]
-        blocks.append(Block(some, Change(tuple(plan.feature.position for plan in plans), settings)))
-    answers = yield from model.sweep_blocks(blocks, output)
+        changes[i, j] = Change(some, positions, settings)
+    return changes
+
+
+def _bends(
+    first: Cells, second: Cells, answers: dict[tuple[int, int], Floats], counts: Ints
+) -> Floats:
+    """How the surface departs from straight lines between the edges, at which it is 0."""
     steps, weights = np.zeros((2, first.n_steps, second.n_steps))
-    for (i, j), answer in zip(measured, answers, strict=True):
+    for (i, j), answer in answers.items():
         place = np.ix_(first.span(i)[:-1], second.span(j)[:-1])
         steps[place] += counts[i, j] * _second_differences(answer, len(first.span(i))).mean(axis=0)
         weights[place] += counts[i, j]

@@ -19,7 +19,7 @@ from shandy.methods.ice.parameters import IceParameters
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
 from shandy.methods.ice.shapes import Shape, find_center
 from shandy.methods.ice.split import describe_split, find_leaves
-from shandy.models.execution.sweeps import Change
+from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -63,7 +63,8 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
             colors = _coloring(model.table.feature(parameters.color_by), rows)
 
     wants_split = parameters.split and not is_pair
-    sweep = model.sweep(rows, [_change(features, axes)], output)
+    positions = tuple(each.position for each in features)
+    sweep = model.sweep([Change(rows, positions, _settings(features, axes))], output)
     (answers,) = yield from part(sweep, 0, 0.8 if wants_split else 1)
     raw, raw_missing = _unpack(answers, axes)
     curves = shape.curves(raw)
@@ -108,7 +109,7 @@ def compute_own_curves(
     """The curves of any points on the grid of a one-feature ``result``."""
     output = model.outputs.find(parameters.output)
     feature = model.table.feature(result.feature)
-    grid = np.tile(_change([feature], result.axes).settings[..., 0], (len(points), 1))
+    grid = np.tile(_settings([feature], result.axes)[..., 0], (len(points), 1))
     settings = np.column_stack([grid, points[:, feature.position]])
     answers = yield from model.sweep_points(points, feature.position, settings, output)
     return OwnCurves(*_unpack(answers[:, :-1], result.axes), answers[:, -1])
@@ -142,15 +143,14 @@ def _rows(model: TableModel, axes: Sequence[Axis], parameters: IceParameters) ->
     return rows
 
 
-def _change(features: Sequence[Feature], axes: Sequence[Axis]) -> Change:
+def _settings(features: Sequence[Feature], axes: Sequence[Axis]) -> Floats:
     """Every point of the grid; then, for one feature that has gaps, a gap."""
     grids = [axis.coordinates for axis in axes]
     if len(features) == 1 and features[0].summary.n_missing:
         grids = [np.append(grids[0], features[0].summary.missing)]
     if not len(grids[0]):  # a column of nothing but infinities
         raise ShandyError(f"{features[0].title} has no finite value; choose another feature.")
-    settings = np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1)
-    return Change(tuple(each.position for each in features), settings.reshape(1, -1, len(grids)))
+    return np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1).reshape(1, -1, len(grids))
 
 
 def _unpack(answers: Floats, axes: Sequence[Axis]) -> tuple[Floats, Floats | None]:

@@ -18,7 +18,7 @@ from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
 from shandy.methods.ice.shapes import rounding
 from shandy.methods.result import Result
-from shandy.models.execution.sweeps import Change
+from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -131,9 +131,10 @@ def _measure(
     for columns in ([0, 1], [0], [1]):
         values: Floats = np.ascontiguousarray(points[:, columns])
         first, group = distinct_rows(values)
-        changes.append(Change(tuple(pair[at].position for at in columns), values[first][None]))
+        positions = tuple(pair[at].position for at in columns)
+        changes.append(Change(rows, positions, values[first][None]))
         groups.append(group)
-    answers = yield from model.sweep(rows, changes, output)
+    answers = yield from model.sweep(changes, output)
     joint, own, other = (
         answer.mean(axis=0)[group] for answer, group in zip(answers, groups, strict=True)
     )

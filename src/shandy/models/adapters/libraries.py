@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ Reading: TypeAlias = tuple[Callable[[Any], Any], Response, tuple[Hashable, ...] 
 
 LOG_OBJECTIVES = ("poisson", "gamma", "tweedie", "cox", "aft")
 """Regressions that add up on the log scale, by their names in any library."""
+_FIRST_ROUNDS: WeakKeyDictionary[Any, tuple[Any, str]] = WeakKeyDictionary()
 
 
 def read_native(model: Any) -> Reading | None:
@@ -64,9 +66,15 @@ def has_log_objective(model: Any) -> bool:
 
 
 def lightgbm_text(model: Any) -> str:
-    """The saved form of the model's first round."""
+    """The saved form of the model's first round. Saving is slow, so each booster does it once."""
     booster = getattr(model, "_Booster", model)
-    return str(booster.model_to_string(num_iteration=1)) if booster else ""
+    if not booster:
+        return ""
+    handle, text = _FIRST_ROUNDS.get(booster, (None, ""))
+    if handle is not booster._handle:  # loading another model into a booster replaces it
+        text = booster.model_to_string(num_iteration=1)
+        _FIRST_ROUNDS[booster] = booster._handle, text
+    return text
 
 
 def xgboost_margin(model: Any, batch: Any) -> Any:

@@ -34,8 +34,6 @@ class Runner:
         self.batch_size, self.n_jobs = batch_size, n_jobs
         self.trusts_walks = False
         """Whether the model has confirmed a walk of its trees for a series of like questions."""
-        self.confirmed_sweeps: set[tuple[int, ...]] = set()
-        """The features whose walked sweep the model has confirmed."""
         self._timed_size, self._timed_seconds = predictor.probe_size, predictor.probe_seconds
         self._spent = 0.0
 

@@ -1,51 +1,47 @@
 """The outputs for some rows with features set to other values, by batches of distinct rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats
 from shandy.core.steps import Steps, part
 from shandy.data.table.table import Table
-from shandy.models.changes import Block, Cells, Change
+from shandy.models.changes import Cells, Change, in_runs
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.repeats import Repeats
-
-__all__ = ["Block", "Change", "predict_cells", "sweep_in_batches"]
 
 MERGED_CELLS = 2**20
 """Changes share their batches and their repeated rows, up to this many answers at a time."""
 
 
 def sweep_in_batches(
-    runner: Runner, table: Table, rows: Ints, changes: Sequence[Change], kept: slice
+    runner: Runner, table: Table, changes: Sequence[Change], kept: slice
 ) -> Steps[list[Floats]]:
     """For each change: rows by settings by kept outputs."""
-    repeats = Repeats(table, rows)
+    repeats = Repeats(table, changes)
     answers: list[Floats] = []
-    for some in _merged(changes, len(rows)):
+    for some in in_runs(changes, (each.n_cells for each in changes), MERGED_CELLS):
         start, end = (done / len(changes) for done in (len(answers), len(answers) + len(some)))
         cells, sources = repeats.distinct(some)
-        found = yield from part(predict_cells(runner, table, rows, cells, kept), start, end)
+        found = yield from part(predict_cells(runner, table, cells, kept), start, end)
         answers += [found.take(source, axis=0) for source in sources]
     return answers
 
 
-def _merged(changes: Sequence[Change], n_rows: int) -> Iterator[Sequence[Change]]:
-    start = n_cells = 0
-    for at, change in enumerate(changes):
-        n_cells += n_rows * change.size
-        if n_cells > MERGED_CELLS and at > start:
-            yield changes[start:at]
-            start, n_cells = at, n_rows * change.size
-    yield changes[start:]
-
-
 def predict_cells(
-    runner: Runner, table: Table, rows: Ints, cells: Sequence[Cells], kept: slice
+    runner: Runner, table: Table, cells: Sequence[Cells], kept: slice
 ) -> Steps[Floats]:
     """The cells, end to end, by kept outputs."""
+    n_cells = sum(len(each.places) for each in cells)
+    return (
+        yield from runner.run(n_cells, cell_batches(table, cells), table.source.row_bytes, kept)
+    )
+
+
+def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batch]:
+    """What builds the batch for any stretch of the cells, as they lie end to end."""
     bounds = np.cumsum([0, *(len(each.places) for each in cells)])
 
     def build(stretch: slice) -> Batch:
@@ -58,11 +54,11 @@ def predict_cells(
             owner = places // change.size
             flat = places - owner * change.size if change.is_shared else places
             settings = change.settings.reshape(-1, len(change.features)).take(flat, axis=0)
-            owners.append(owner)
+            owners.append(change.rows[owner])
             edits += [
                 (f, at, values) for f, values in zip(change.features, settings.T, strict=True)
             ]
-        some = rows[np.concatenate(owners)]
+        some = np.concatenate(owners)
         changed: dict[int, Floats] = {}
         for feature, at, values in edits:
             if feature not in changed:
@@ -78,4 +74,4 @@ def predict_cells(
 
         return Batch(table.changed_batch(some, changed), len(some), describe)
 
-    return (yield from runner.run(int(bounds[-1]), build, table.source.row_bytes, kept))
+    return build

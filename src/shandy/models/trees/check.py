@@ -6,8 +6,9 @@ look calm where it is wrong.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -15,12 +16,12 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
 from shandy.data.table.table import Table
-from shandy.models.changes import Block, Cells, Change, block_cells
+from shandy.models.changes import Cells, Change, by_rows
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.sweeps import predict_cells
 from shandy.models.trees.audit import reaches_same_leaves
-from shandy.models.trees.ensemble import Ensemble, Unsupported, once, starts
+from shandy.models.trees.ensemble import Ensemble, Unsupported, once
 
 logger = logging.getLogger("shandy.trees")
 
@@ -58,46 +59,31 @@ class Check:
         expected = self.runner.run(len(some), lambda stretch: build(some[stretch]), row_bytes, kept)
         yield from self._confirm(answers[some], expected)
 
-    def sweep(
-        self, rows: Ints, changes: Sequence[Change], answers: Sequence[Floats], kept: slice
-    ) -> Steps[None]:
+    def sweep(self, answers: Mapping[Change, Floats], kept: slice) -> Steps[None]:
         """Each change gets a share of the odd rows, spread over its settings, and its two ends."""
-        odd = self._odd_rows(len(rows), lambda some: self.table.points(rows[some]))
-        shape = (len(changes), -(-len(odd) // len(changes)))
-        shares = np.resize(np.random.default_rng(0).permutation(odd), shape)
-        spread = np.linspace(0, 1, shape[1])
         cells, walked = [], []
-        for change, answer, share in zip(changes, answers, shares, strict=True):
-            # Transposed, as a walk lays them out, so that nothing is copied.
-            end_settings, end_rows = np.divmod(_ends(answer[..., 0].T), len(rows))
-            some = np.append(share, end_rows)
-            settings = np.append((spread * (change.size - 1)).astype(np.intp), end_settings)
-            cells.append(Cells(change, some * change.size + settings))
-            walked.append(answer[some, settings])
-        expected = predict_cells(self.runner, self.table, rows, cells, kept)
+        checked: set[tuple[int, ...]] = set()
+        for changes in sorted(by_rows(answers), key=lambda each: -len(each[0].rows)):
+            # ALE's small changes only add detail to a large one of the same features.
+            if checked.issuperset(change.features for change in changes):
+                continue
+            checked.update(change.features for change in changes)
+            rows = changes[0].rows
+            odd = self._odd_rows(len(rows), partial(_points, self.table, rows))
+            shape = (len(changes), -(-len(odd) // len(changes)))
+            shares = np.resize(np.random.default_rng(0).permutation(odd), shape)
+            spread = np.linspace(0, 1, shape[1])
+            for change, share in zip(changes, shares, strict=True):
+                answer = answers[change]
+                # Transposed, as a walk lays them out, so that nothing is copied.
+                end_settings, end_rows = np.divmod(_ends(answer[..., 0].T), len(rows))
+                some = np.concatenate([share, end_rows])
+                settings = (spread * (change.size - 1)).astype(np.intp)
+                settings = np.concatenate([settings, end_settings])
+                cells.append(Cells(change, some * change.size + settings))
+                walked.append(answer[some, settings])
+        expected = predict_cells(self.runner, self.table, cells, kept)
         yield from self._confirm(np.concatenate(walked), expected)
-        self.runner.confirmed_sweeps.update(change.features for change in changes)
-
-    def blocks(self, blocks: Sequence[Block], answers: Floats, kept: slice) -> Steps[None]:
-        """The odd rows at one setting each, the first cell of each block, and the two ends."""
-        # Blocks fill in a sweep of the same features, which the model has usually just confirmed.
-        if all(each.change.features in self.runner.confirmed_sweeps for each in blocks):
-            return
-        rows, cells = block_cells(blocks)
-        odd = self._odd_rows(len(rows), lambda some: self.table.points(rows[some]))
-        widths = np.repeat(
-            [each.change.size for each in blocks], [len(each.rows) for each in blocks]
-        )
-        firsts = starts([len(each) for each in blocks])
-        is_asked = np.zeros(len(answers), dtype=bool)
-        is_asked[starts(widths)[odd] + np.random.default_rng(0).integers(widths[odd])] = True
-        is_asked[firsts] = is_asked[_ends(answers[:, 0])] = True
-        asked = [
-            Cells(each.change, each.places[mask])
-            for each, mask in zip(cells, np.split(is_asked, firsts[1:]), strict=True)
-        ]
-        expected = predict_cells(self.runner, self.table, rows, asked, kept)
-        yield from self._confirm(answers[is_asked], expected)
 
     def _odd_rows(self, n_rows: int, points: Callable[[Ints], Floats]) -> Ints:
         """Rows at the ends of each feature or with a gap in it, and then evenly spaced ones."""
@@ -121,6 +107,10 @@ class Check:
         logger.debug("The trees are dropped: %s", reason)
         self.runner.ensemble = None
         raise Unsupported(reason)
+
+
+def _points(table: Table, rows: Ints, places: Ints) -> Floats:
+    return table.points(rows[places])
 
 
 def _ends(answers: Floats) -> Ints:

@@ -14,30 +14,30 @@ from numba import njit, types, uint64
 from numba.extending import register_jitable
 
 # Without numba's runtime (_nrt), passing an array to a helper counts no references.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _view(dtype, ndim=1, layout="A"):
+def view(dtype, ndim=1, layout="A"):
     return types.Array(dtype, ndim, layout, readonly=True)
 
 
-_GROVE = (
-    *[_view(types.intp)] * 6,  # roots, targets, left, right, reads, sets
-    _view(types.float64),  # thresholds
-    _view(types.uint8),  # missing_left
-    _view(types.uint8, 2, "C"),  # members
-    _view(types.float64, 2),  # values
+GROVE = (
+    *[view(types.intp)] * 6,  # roots, targets, left, right, reads, sets
+    view(types.float64),  # thresholds
+    view(types.uint8),  # missing_left
+    view(types.uint8, 2, "C"),  # members
+    view(types.float64, 2),  # values
 )
 _INTS, _ORDER, _STACK = types.intp[::1], types.uint32[::1], types.intp[:, ::1]
 _FLAGS, _MATRIX, _CUBE = types.uint8[:, ::1], types.float64[:, ::1], types.float64[:, :, ::1]
 
 
-def _compiled(*arguments):
+def compiled(*arguments):
     """Make a walk into a function that returns it compiled, or None if numba cannot do that."""
 
     def compile_now(walk):
-        signature = types.void(*_GROVE, *arguments)
-        jit = partial(njit, nogil=True, **_OPTIONS)
+        signature = types.void(*arguments)
+        jit = partial(njit, nogil=True, **OPTIONS)
         with suppress(Exception):
             return jit(signature, cache=True)(walk)
         with suppress(Exception):  # the files on disk may be damaged; this discards them
@@ -50,8 +50,8 @@ def _compiled(*arguments):
     return lambda walk: cache(partial(compile_now, walk))
 
 
-@register_jitable(**_OPTIONS)
-def _partition(order, start, stop, column, threshold, missing_left, members, level_set):
+@register_jitable(**OPTIONS)
+def partition(order, start, stop, column, threshold, missing_left, members, level_set):
     """Move the items that go left to the front of the stretch, and return where they end."""
     middle = uint64(start)
     for at in range(uint64(start), uint64(stop)):
@@ -69,7 +69,7 @@ def _partition(order, start, stop, column, threshold, missing_left, members, lev
     return types.intp(middle)
 
 
-@register_jitable(**_OPTIONS)
+@register_jitable(**OPTIONS)
 def _push(stack, top, node, start, stop, first, second):
     stack[top, 0] = node
     stack[top, 1] = start
@@ -79,7 +79,7 @@ def _push(stack, top, node, start, stop, first, second):
     return top + (start < stop)
 
 
-@_compiled(_INTS, _INTS, _MATRIX, _MATRIX, _ORDER, _ORDER, _INTS, _STACK, _CUBE)
+@compiled(*GROVE, _INTS, _INTS, _MATRIX, _MATRIX, _ORDER, _ORDER, _INTS, _STACK, _CUBE)
 def grid_walk(
     roots, targets, left, right, reads, sets, thresholds, missing_left, members, values,
     slots, is_swept, inputs, settings, order, grid, seen, stack, steps,
@@ -103,7 +103,7 @@ def grid_walk(
             if left[node] > 0:
                 slot = slots[reads[node]]
                 swept = is_swept[slot] != 0
-                middle = _partition(
+                middle = partition(
                     grid if swept else order, low if swept else start, high if swept else stop,
                     settings[slot] if swept else inputs[slot],
                     thresholds[node], missing_left[node] != 0, members, sets[node],
@@ -133,8 +133,8 @@ def grid_walk(
                 seen[grid[at] + 1] = 0
 
 
-@_compiled(
-    _INTS, _INTS, _CUBE, _FLAGS, types.intp,
+@compiled(
+    *GROVE, _INTS, _INTS, _CUBE, _FLAGS, types.intp,
     _ORDER, _ORDER, _ORDER, _ORDER, _FLAGS, _STACK, _CUBE,
 )  # fmt: skip
 def layer_walk(
@@ -167,7 +167,7 @@ def layer_walk(
             slot = slots[reads[node]]
             threshold, gaps_left, level_set = thresholds[node], missing_left[node] != 0, sets[node]
             column = layers[layer if changes[slot] == change else 0, slot]
-            middle = _partition(
+            middle = partition(
                 order, start, stop, column, threshold, gaps_left, members, level_set
             )
             top = _push(stack, top, root + right[node], middle, stop, layer, change)
@@ -180,7 +180,7 @@ def layer_walk(
                     continue
                 layer, was_right = 1 + (fork >> 1), fork & 1
                 first, last = (middle, stop) if was_right else (start, middle)
-                turn = _partition(
+                turn = partition(
                     order,
                     first,
                     last,

@@ -2,29 +2,36 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib import import_module
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats, Ints, stretches
 from shandy.core.cache import MEGABYTE
 from shandy.core.steps import Progress, Steps, part, scheduler
 from shandy.data.table.table import Table
-from shandy.models.changes import Block, Change
+from shandy.models.changes import Cells, Change, by_rows, in_runs
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch
+from shandy.models.execution.sweeps import cell_batches
 from shandy.models.trees.check import Check
 from shandy.models.trees.ensemble import Ensemble, Unsupported
 
 STEP_BYTES = 48 * MEGABYTE
 FIRST_PACED_ROWS = 1024
+FEW_ROWS = 256
+"""Grids over no more rows than this are walked in one step, and share their batches."""
+FEW_CELLS = 1024
+
+_Walk: TypeAlias = Callable[[Sequence[Change], slice], Steps[list[Floats]]]
 
 
 @cache
-def _walks() -> Any:
+def load_walks() -> Any:
     """The module that needs numba, or None without it."""
     try:
         is_compiled = not import_module("numba").config.DISABLE_JIT
@@ -43,12 +50,12 @@ class TreePath:
     """Its methods raise `Unsupported` where batches must answer instead."""
 
     def __init__(self, runner: Runner, table: Table) -> None:
-        if runner.ensemble is None or runner.predictor.is_random or _walks() is None:
+        if runner.ensemble is None or runner.predictor.is_random or load_walks() is None:
             raise Unsupported("there are no trees to walk")
         runner.predictor.verify()
         self._runner, self._table = runner, table
-        self._ensemble: Ensemble = runner.ensemble
-        self._check = Check(runner, table, runner.ensemble)
+        self.ensemble: Ensemble = runner.ensemble
+        self.check = Check(runner, table, runner.ensemble)
 
     def predict(
         self,
@@ -63,81 +70,105 @@ class TreePath:
 
         ``check_once`` suits a long series of similar questions, such as LIME's.
         """
-        runner, ensemble = self._runner, self._ensemble
-
-        def walk(stretch: slice) -> Floats:
-            return self._answers(
-                _walks().rows_by_grid(ensemble, self._inputs(build(stretch).data)), kept
-            )
-
-        self._check.splits(_walks().rows_by_grid)
-        answers = (yield from self._in_steps(n_rows, 1, 1, kept, walk))[:, 0]
+        runner = self._runner
+        self.check.splits(load_walks().rows_by_grid)
+        answers = yield from self._walk_rows(n_rows, build, kept)
         if not (check_once and runner.trusts_walks):
-            yield from self._check.rows(points, build, answers, kept)
+            yield from self.check.rows(points, build, answers, kept)
             runner.trusts_walks = check_once
         return answers
 
-    def sweep(self, rows: Ints, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+    def sweep(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         """For each change: rows by settings by kept outputs."""
-        by_grid = any(change.is_shared for change in changes)
-        self._check.splits(_walks().rows_by_grid if by_grid else _walks().rows_by_layers)
-        answers: dict[int, Floats] = {}
-        for together in _walk_plan(changes):
-            some = [changes[at] for at in together]
-            walk = self._sweep_grid if some[0].is_shared else self._sweep_layers
-            start, end = (done / len(changes) for done in (len(answers), len(answers) + len(some)))
-            found = yield from part(walk(rows, some, kept), start, end)
-            answers.update(zip(together, found, strict=True))
-        ordered = [answers[at] for at in range(len(changes))]
-        yield from self._check.sweep(rows, changes, ordered, kept)
-        return ordered
+        plan = list(self._plan(changes))
+        by_layers = plan[0][0] == self._sweep_layers
+        self.check.splits(load_walks().rows_by_layers if by_layers else load_walks().rows_by_grid)
+        shares = np.cumsum([0, *(sum(each.n_cells for each in some) for _, some in plan)])
+        answers: dict[Change, Floats] = {}
+        for (walk, some), stretch in zip(plan, pairwise(shares / shares[-1]), strict=True):
+            answers.update(zip(some, (yield from part(walk(some, kept), *stretch)), strict=True))
+        yield from self.check.sweep(answers, kept)
+        return [answers[change] for change in changes]
 
-    def sweep_blocks(self, blocks: Sequence[Block], kept: slice) -> Steps[Floats]:
-        """The blocks' cells, end to end, by kept outputs. They share two batches and a check."""
-        self._check.splits(_walks().rows_by_grid)
-        table, rows = self._table, np.concatenate([block.rows for block in blocks])
-        bounds = np.cumsum([0, *(block.change.size for block in blocks)])
-        blank = np.full(bounds[-1], rows[0])
-        changed: dict[int, Floats] = {}
-        for block, start in zip(blocks, bounds, strict=False):
-            change = block.change
-            for feature, values in zip(change.features, change.settings[0].T, strict=True):
-                if feature not in changed:
-                    changed[feature] = np.array(table.features[feature].coordinates(blank))
-                changed[feature][start : start + len(values)] = values
-        settings = np.split(self._inputs(table.changed_batch(blank, changed)), bounds[1:-1], axis=1)
-        ends = np.cumsum([len(block.rows) for block in blocks[:-1]], dtype=np.intp)
-        inputs = np.split(self._inputs(table.changed_batch(rows, {})), ends, axis=1)
-        sums = []
-        for block, own, grid in zip(blocks, inputs, settings, strict=True):
-            is_swept = self._owners([block.change]) + 1
-            found = _walks().walk_grid(self._ensemble, own.copy(), grid.copy(), is_swept)
-            sums.append(found.transpose(0, 2, 1).reshape(len(found), 1, -1))
-            yield Progress(len(sums) / len(blocks))
-        answers = self._answers(np.concatenate(sums, axis=2), kept)[:, 0]
-        yield from self._check.blocks(blocks, answers, kept)
-        return answers
+    def _plan(self, changes: Sequence[Change]) -> Iterator[tuple[_Walk, list[Change]]]:
+        """Each walk, with the changes that it serves."""
+        loose = []
+        for some in _layer_groups(changes):
+            if len(some) == 1 and (some[0].size == 1 or some[0].n_cells <= FEW_CELLS):
+                loose += some
+            else:
+                yield self._sweep_layers, some
+        if loose:
+            yield self._sweep_cells, loose
+        grids = [each for each in changes if each.is_shared]
+        yield from ((self._sweep_grid, [each]) for each in grids if len(each.rows) > FEW_ROWS)
+        small = [each for each in grids if len(each.rows) <= FEW_ROWS]
+        costs = ((len(each.rows) + each.size) * self._row_bytes(1, each.size) for each in small)
+        yield from ((self._sweep_small_grids, some) for some in in_runs(small, costs, STEP_BYTES))
 
-    def _sweep_grid(
-        self, rows: Ints, changes: Sequence[Change], kept: slice
-    ) -> Steps[list[Floats]]:
-        (change,) = changes
-        table, is_swept = self._table, self._owners(changes) + 1
-        changed = dict(zip(change.features, change.settings[0].T, strict=True))
-        settings = self._inputs(table.changed_batch(np.full(change.size, rows[0]), changed))
+    def _walk_rows(
+        self, n_rows: int, build: Callable[[slice], Batch], kept: slice
+    ) -> Steps[Floats]:
+        def walk(stretch: slice) -> Floats:
+            inputs = self.inputs(build(stretch).data)
+            return self.answers(load_walks().rows_by_grid(self.ensemble, inputs), kept)
+
+        return (yield from self.in_steps(n_rows, 1, 1, kept, walk))[:, 0]
+
+    def _sweep_cells(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        """Every cell as a row of its own, which lets unlike changes share one batch."""
+        cells = [Cells(change, np.arange(change.n_cells)) for change in changes]
+        places = stretches(change.n_cells for change in changes)
+        flat = yield from self._walk_rows(places[-1].stop, cell_batches(self._table, cells), kept)
+        return [
+            flat[own].reshape(len(change.rows), change.size, -1)
+            for change, own in zip(changes, places, strict=True)
+        ]
+
+    def _sweep_grid(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        (change,), (settings,) = changes, self._settings(changes)
+        is_swept = self.owners(changes) + 1
 
         def walk(stretch: slice) -> Floats:
-            inputs = self._inputs(table.changed_batch(rows[stretch], {}))
-            sums = _walks().walk_grid(self._ensemble, inputs, settings, is_swept)
-            return self._answers(sums, kept)
+            inputs = self.inputs(self._table.changed_batch(change.rows[stretch], {}))
+            sums = load_walks().walk_grid(self.ensemble, inputs, settings, is_swept)
+            return self.answers(sums, kept)
 
-        return [(yield from self._in_steps(len(rows), 1, change.size, kept, walk))]
+        return [(yield from self.in_steps(len(change.rows), 1, change.size, kept, walk))]
 
-    def _sweep_layers(
-        self, rows: Ints, changes: Sequence[Change], kept: slice
-    ) -> Steps[list[Floats]]:
+    def _sweep_small_grids(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
+        rows = np.concatenate([change.rows for change in changes])
+        inputs = self.inputs(self._table.changed_batch(rows, {}))
+        sums = []
+        places = stretches(len(change.rows) for change in changes)
+        for change, own, settings in zip(changes, places, self._settings(changes), strict=True):
+            is_swept = self.owners([change]) + 1
+            found = load_walks().walk_grid(self.ensemble, inputs[:, own].copy(), settings, is_swept)
+            sums.append(found.reshape(len(found), 1, -1))
+            yield Progress(len(sums) / len(changes))
+        flat = self.answers(np.concatenate(sums, axis=2), kept)[:, 0]
+        places = stretches(change.n_cells for change in changes)
+        return [
+            flat[own].reshape(change.size, len(change.rows), -1).swapaxes(0, 1)
+            for change, own in zip(changes, places, strict=True)
+        ]
+
+    def _settings(self, changes: Sequence[Change]) -> list[Floats]:
+        """For each change whose rows share its settings: used inputs by those settings."""
+        places = stretches(change.size for change in changes)
+        any_row = np.full(places[-1].stop, changes[0].rows[0])
+        changed: dict[int, Floats] = {}
+        for change, stretch in zip(changes, places, strict=True):
+            for feature, values in zip(change.features, change.settings[0].T, strict=True):
+                # Where a setting belongs to another change, this feature's value is not read.
+                changed.setdefault(feature, np.full(len(any_row), values[0]))[stretch] = values
+        inputs = self.inputs(self._table.changed_batch(any_row, changed))
+        return [inputs[:, stretch].copy() for stretch in places]
+
+    def _sweep_layers(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         """Layer ``k + 1`` holds the rows with every change at its ``k``-th setting."""
-        owners = self._owners(changes)
+        rows = changes[0].rows
+        owners = self.owners(changes)
         depth = max(change.size for change in changes)
 
         def walk(stretch: slice) -> Floats:
@@ -150,31 +181,27 @@ class TreePath:
                     if 0 < layer <= change.size
                     for at, feature in enumerate(change.features)
                 }
-                layers[layer] = self._inputs(self._table.changed_batch(some, changed))
-            sums = _walks().walk_layers(self._ensemble, layers, owners, len(changes))
-            return self._answers(sums[:, 1:], kept)
+                layers[layer] = self.inputs(self._table.changed_batch(some, changed))
+            sums = load_walks().walk_layers(self.ensemble, layers, owners, len(changes))
+            return self.answers(sums[:, 1:], kept)
 
-        answers = yield from self._in_steps(len(rows), 1 + depth, depth * len(changes), kept, walk)
+        answers = yield from self.in_steps(len(rows), 1 + depth, depth * len(changes), kept, walk)
         return [
             answers[:, at * depth : at * depth + change.size] for at, change in enumerate(changes)
         ]
 
-    def _in_steps(
+    def in_steps(
         self, n_rows: int, n_layers: int, width: int, kept: slice, walk: Callable[[slice], Floats]
     ) -> Steps[Floats]:
         """Rows by ``width`` by kept outputs, from stretches that are bounded in bytes and time."""
-        runner, ensemble = self._runner, self._ensemble
-        row_bytes = 2 * self._table.source.row_bytes + 8 * (
-            (n_layers + 1) * len(ensemble.used) + width * (ensemble.n_scores + len(runner.outputs))
-        )
-        limit = max(1, STEP_BYTES // row_bytes)
+        limit = max(1, STEP_BYTES // self._row_bytes(n_layers, width))
 
         def step_size() -> int | None:
             return scheduler.get().step_size(walk, FIRST_PACED_ROWS)
 
         if n_rows <= limit and step_size() is None:
             return walk(slice(0, n_rows))
-        answers = np.empty((runner.outputs_in(kept), width, n_rows)).T
+        answers = np.empty((self._runner.outputs_in(kept), width, n_rows)).T
         done = 0
         while done < n_rows:
             size = min(limit, step_size() or limit)
@@ -186,15 +213,21 @@ class TreePath:
             yield Progress(done / n_rows)
         return answers
 
-    def _inputs(self, batch: Any) -> Floats:
+    def _row_bytes(self, n_layers: int, width: int) -> int:
+        """What a walk holds for each row: its batch, its inputs, and ``width`` sums and answers."""
+        n_answers = width * (self.ensemble.n_scores + len(self._runner.outputs))
+        n_inputs = (n_layers + 1) * len(self.ensemble.used)
+        return 2 * self._table.source.row_bytes + 8 * (n_inputs + n_answers)
+
+    def inputs(self, batch: Any) -> Floats:
         try:
-            return self._ensemble.inputs(batch)
+            return self.ensemble.inputs(batch)
         except Exception as error:  # if the fault is the user's, the model will name it
             raise Unsupported("the batch cannot be made into inputs") from error
 
-    def _answers(self, sums: Floats, kept: slice) -> Floats:
+    def answers(self, sums: Floats, kept: slice) -> Floats:
         """From scores by settings by rows to rows by settings by kept outputs."""
-        numbers = self._ensemble.link(sums.reshape(len(sums), -1).T)
+        numbers = self.ensemble.link(sums.reshape(len(sums), -1).T)
         answers = self._runner.predictor.on_scale(numbers)
         if answers.shape[1] != len(self._runner.outputs) or not np.isfinite(numbers).all():
             raise Unsupported("the trees give no answer")
@@ -205,14 +238,14 @@ class TreePath:
     @cached_property
     def _columns(self) -> Ints:
         """For each used input, the column of X that it comes from."""
-        ensemble, names = self._ensemble, self._table.source.names
+        ensemble, names = self.ensemble, self._table.source.names
         origins = ensemble.origins[ensemble.used]
         if ensemble.names is None or names is None:
             return origins
         places = {name: position for position, name in enumerate(names)}
         return np.array([places.get(name, -1) for name in ensemble.names])[origins]
 
-    def _owners(self, changes: Sequence[Change]) -> Ints:
+    def owners(self, changes: Sequence[Change]) -> Ints:
         """For each used input, the change that moves it, or -1."""
         owners = np.full(self._table.source.n_columns + 1, -1, dtype=np.intp)
         for at, change in enumerate(changes):
@@ -221,16 +254,15 @@ class TreePath:
         return owners[self._columns]
 
 
-def _walk_plan(changes: Sequence[Change]) -> list[list[int]]:
-    """The changes that each walk serves: one grid, or per-row changes to different features."""
-    walks = [[at] for at, change in enumerate(changes) if change.is_shared]
-    moved: set[int] = set()
-    for at, change in enumerate(changes):
-        if change.is_shared:
-            continue
-        if not moved or moved.intersection(change.features):
-            walks.append([])
-            moved.clear()
-        walks[-1].append(at)
-        moved.update(change.features)
-    return walks
+def _layer_groups(changes: Sequence[Change]) -> Iterator[list[Change]]:
+    """One walk serves per-row changes to different features of the same rows."""
+    for same_rows in by_rows(each for each in changes if not each.is_shared):
+        group: list[Change] = []
+        moved: set[int] = set()
+        for change in same_rows:
+            if moved.intersection(change.features):
+                yield group
+                group, moved = [], set()
+            group.append(change)
+            moved.update(change.features)
+        yield group

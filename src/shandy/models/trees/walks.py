@@ -18,7 +18,7 @@ THREAD_WORK = 50_000
 
 def walk_grid(ensemble: Ensemble, inputs: Floats, settings: Floats, is_swept: Ints) -> Floats:
     """Scores by settings by rows. ``settings`` gives the values of the inputs that are swept."""
-    walk = _require(kernels.grid_walk())
+    walk = require(kernels.grid_walk())
     n_settings = settings.shape[1]
     sums = np.zeros((ensemble.n_scores, n_settings, inputs.shape[1]))
 
@@ -32,7 +32,7 @@ def walk_grid(ensemble: Ensemble, inputs: Floats, settings: Floats, is_swept: In
         steps = sums[..., rows.start : rows.stop]
         np.cumsum(steps, axis=1, out=steps)
 
-    _share(ensemble, inputs.shape[1], walk_tile)
+    share_rows(ensemble, inputs.shape[1], walk_tile)
     return sums
 
 
@@ -41,7 +41,7 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
 
     ``changes`` says which change each input belongs to, or -1.
     """
-    walk = _require(kernels.layer_walk())
+    walk = require(kernels.layer_walk())
     n_settings, n_rows = len(layers) - 1, layers.shape[2]
     n_variants = 1 + n_changes * n_settings
     sums = np.zeros((ensemble.n_scores, n_variants, n_rows))
@@ -63,7 +63,7 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
         tile = sums[..., rows.start : rows.stop]
         tile[:, 1:] += tile[:, :1]
 
-    _share(ensemble, n_rows, walk_tile)
+    share_rows(ensemble, n_rows, walk_tile)
     return sums
 
 
@@ -76,13 +76,13 @@ def rows_by_layers(ensemble: Ensemble, inputs: Floats) -> Floats:
     return walk_layers(ensemble, np.stack([inputs, inputs]), np.full(len(inputs), -1, np.intp), 0)
 
 
-def _require(walk: Callable[..., None] | None) -> Callable[..., None]:
+def require(walk: Callable[..., None] | None) -> Callable[..., None]:
     if walk is None:
         raise Unsupported("numba cannot compile the walk")
     return walk
 
 
-def _share(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
+def share_rows(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
     n_trees = sum(len(grove.roots) for grove in ensemble.groves)
     n_threads = max(1, min(count_threads(), n_rows, n_rows * n_trees // THREAD_WORK))
     # In a large tree the nodes cost more than the rows, so more rows should go down it at once.

@@ -1,0 +1,95 @@
+"""All that one feature's curve needs from the model, worked out before any of it is asked."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.methods.ale.bin_effects import Inside
+from shandy.methods.ale.plan import Plan, shuffled_by_cell
+from shandy.models.changes import Change
+
+ROWS_PER_POINT = 12
+INSIDE_ROWS = 512
+"""The bins that have inner points share this many rows, and get more if they have many points."""
+FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 24, 128, 256
+SMALL_GRID = 150
+"""Bins with no more rows times inner points are asked together, since a change has a cost too."""
+
+
+class Question:
+    """Rows with their cells, and the changes that move them across those and inside bins.
+
+    The rows are the sample, and then more for the cells in which it has too few.
+    """
+
+    def __init__(self, plan: Plan, sample: Ints) -> None:
+        self.plan, column, size = plan, plan.feature.coordinates(), len(sample)
+        self.rows, self.coordinates = sample, column[sample]
+        self.cell = plan.locate(self.coordinates)
+        self.is_own = np.ones(size, dtype=bool)
+        more, their_cells = plan.fill(sample, self.cell)
+        if len(more):
+            self.rows, self.cell = np.append(sample, more), np.append(self.cell, their_cells)
+            self.coordinates = column[self.rows]
+            self.is_own = np.append(self.is_own, plan.locate(column[more]) == their_cells)
+        self.visits = plan.visits(self.cell, size)
+        settings = plan.cells.points.take(self.visits)
+        if plan.feature.summary.n_missing or len(plan.unplotted[0]):  # such rows end as they are
+            np.copyto(settings[:, -1], self.coordinates, where=self.cell >= plan.gap)
+        # The sample is a change of its own, so that all features share the work on its rows.
+        self._across = [self._change(sample, settings[:size])]
+        if len(more):
+            self._across.append(self._change(more, settings[size:]))
+        self._inside: dict[Change, slice | Ints] = {}
+        """Where each change's answers go among the measurements of `Inside`."""
+        if len(plan.cells.inner):
+            self._ask_inside()
+
+    @property
+    def changes(self) -> list[Change]:
+        """None for a column with one value, which can have no effect."""
+        is_constant = not self.plan.cells.n_steps and not self.plan.feature.summary.n_missing
+        return [] if is_constant else [*self._across, *self._inside]
+
+    def read(self, answers: Mapping[Change, Floats]) -> tuple[Floats, Inside | None]:
+        """Rows by how much each move from their first point changes the output; and the inside."""
+        if not self.changes:
+            return np.zeros((len(self.rows), 1)), None
+        found = [answers[change] for change in self._across]
+        outputs = np.concatenate(found) if len(found) > 1 else found[0]
+        starts = outputs[:, 0]
+        effects = outputs[:, 1:] - starts[:, None]
+        if not self._inside:
+            return effects, None
+        members, heights = self._members, np.empty(len(self._members))
+        for change, places in self._inside.items():
+            heights[places] = answers[change].T.ravel()
+        rises = heights - starts[members]
+        return effects, Inside(self._sizes, members, rises, effects[:, 0][members])
+
+    def _ask_inside(self) -> None:
+        """Move a random few of each bin's rows to each of its inner points."""
+        cells = self.plan.cells
+        order, firsts, n_rows = shuffled_by_cell(
+            np.where(self.is_own, self.cell, -1), len(cells), self.plan.seed
+        )
+        n_points = np.diff(cells.edges) - 1
+        fewest = min(max(INSIDE_ROWS // np.count_nonzero(n_points), FEWEST_ROWS), USUAL_ROWS)
+        n_rows = np.minimum(n_rows, (ROWS_PER_POINT * n_points).clip(fewest, MOST_ROWS))
+        self._sizes = sizes = n_rows[cells.inner_bins]
+        ends = sizes.cumsum()
+        places = (firsts[cells.inner_bins] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
+        self._members = order[places]
+        rows, values = self.rows[self._members], cells.points[cells.inner].repeat(sizes)
+        n_cells = n_rows * n_points
+        is_small = n_cells <= SMALL_GRID
+        if len(small := is_small.repeat(n_cells).nonzero()[0]):
+            self._inside[self._change(rows[small], values[small, None])] = small
+        grids = np.array([n_cells.cumsum(), n_cells, n_rows]).T[~is_small]
+        for stop, size, height in grids.tolist():
+            own = slice(stop - size, stop)
+            self._inside[self._change(rows[own][:height], values[own][None, ::height])] = own
+
+    def _change(self, rows: Ints, settings: Floats) -> Change:
+        return Change(rows, (self.plan.feature.position,), settings[..., None])
