@@ -54,7 +54,7 @@ class AleResult(EffectResult):
     has_main_effects : bool
         Whether a pair's ``values`` include each feature's own effect.
     local : LocalEffects or None
-        Each row's local effect. None for a pair, and in `ale_all`.
+        Each row's local effect. None for a pair, for a column with no values, and in `ale_all`.
     """
 
     edge_places: tuple[Ints, ...]
@@ -108,6 +108,8 @@ class AleResult(EffectResult):
         Each is centred on its own rows. Where one has no rows, it runs parallel to ``values``.
         ``among`` limits the rest to some positions.
         """
+        if not len(self.values):
+            return Curve(self.values, self.counts), Curve(self.values, self.counts)
         if self.local is None:
             raise ShandyError(
                 "Rows can be compared along one feature only; call ale with one name."

@@ -167,9 +167,7 @@ def layer_walk(
             slot = slots[reads[node]]
             threshold, gaps_left, level_set = thresholds[node], missing_left[node] != 0, sets[node]
             column = layers[layer if changes[slot] == change else 0, slot]
-            middle = partition(
-                order, start, stop, column, threshold, gaps_left, members, level_set
-            )
+            middle = partition(order, start, stop, column, threshold, gaps_left, members, level_set)
             top = _push(stack, top, root + right[node], middle, stop, layer, change)
             top = _push(stack, top, root + left[node], start, middle, layer, change)
             change = changes[slot]
