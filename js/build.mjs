@@ -1,12 +1,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { context, transform } from "esbuild";
 
+const { roles } = JSON.parse(readFileSync("../src/shandy/render/palette.json"));
+const variables = (theme) =>
+  Object.entries(roles)
+    .map(([role, colors]) => `--shandy-${role}:${colors[theme]};`)
+    .join("");
+const PALETTE = `.shandy{${variables(0)}}.shandy[data-theme="dark"]{${variables(1)}}`;
+
 // Styles travel inside each bundle, as text, so that every host and export gets them.
 const stylesAsText = {
   name: "styles-as-text",
   setup(build) {
     build.onLoad({ filter: /\.css$/ }, async ({ path }) => {
-      const { code } = await transform(readFileSync(path), { loader: "css", minify: true });
+      const source = (path.endsWith("base.css") ? PALETTE : "") + readFileSync(path);
+      const { code } = await transform(source, { loader: "css", minify: true });
       return { contents: code, loader: "text" };
     });
   },

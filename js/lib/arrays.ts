@@ -1,3 +1,5 @@
+import { extent as ends } from "d3-array";
+
 /** The other side of `shandy.render.packing`. */
 export interface Packet {
   json: unknown;
@@ -37,20 +39,16 @@ export function unpack({ json, buffer }: Packet): unknown {
   return revive(json);
 }
 
-export type Numbers = ArrayLike<number>;
+export type Numbers = ArrayLike<number> & Iterable<number>;
 
 /** The smallest and largest finite number, or [0, 0] if there is none. */
 export function extent(...lists: Numbers[]): [number, number] {
-  let low = Infinity;
-  let high = -Infinity;
-  for (const list of lists) {
-    for (let at = 0; at < list.length; at++) {
-      const value = list[at];
-      if (value < low && value > -Infinity) low = value;
-      if (value > high && value < Infinity) high = value;
-    }
-  }
-  return low <= high ? [low, high] : [0, 0];
+  const finite = (value?: number) => (Number.isFinite(value) ? value : undefined);
+  const [low = 0, high = 0] = ends(
+    lists.flatMap((list) => ends(list, finite)),
+    finite,
+  );
+  return [low, high];
 }
 
 /** The place below `count` with the smallest distance, or -1 if none is within `reach`. */

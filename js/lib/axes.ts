@@ -2,9 +2,9 @@ import { ticks as roundValues, tickStep } from "d3-array";
 import { format, formatPrefix, precisionFixed } from "d3-format";
 import { utcTicks } from "d3-time";
 import { extent, type Numbers, upTo } from "./arrays";
-import { type Child, svg } from "./dom";
-import { fit, number, SPANS, textWidth } from "./format";
-import type { Box } from "./surface";
+import { type Child, path, svg } from "./dom";
+import { fit, number, SPANS, textWidth, wrap } from "./format";
+import { type Box, trace } from "./surface";
 import { diverging, paint } from "./theme";
 import type { Axis } from "./wire";
 
@@ -26,6 +26,7 @@ export interface Scale {
   invert(pixel: number): number;
 }
 
+/** d3's `scaleLinear` would bring 19 KB of colour parsing into every bundle. */
 export function scale([low, high]: [number, number], from: number, to: number): Scale {
   const ratio = (to - from) / (high - low);
   const map = (value: number) => from + (value - low) * ratio;
@@ -108,6 +109,7 @@ export interface Frame extends Box {
   /** The room between the plot and its labels, for a histogram. */
   strip: Box;
   axes: Child[];
+  keyHeight: number;
 }
 
 interface Ramp {
@@ -118,7 +120,9 @@ interface Ramp {
 interface Extras {
   strip?: number;
   hasMissing?: boolean;
-  /** Room above the plot, beyond the title of the vertical axis. */
+  /** A legend above the plot, without the keys that do not apply. */
+  keys?: (Key | false | null | undefined)[];
+  /** More room above the plot. */
   headroom?: number;
   rightMargin?: number;
   /** Room for a colour ramp beside the title, which makes a grid needless. */
@@ -132,9 +136,13 @@ export function frame(
   { width, height }: { width: number; height: number },
   across: Ruler,
   up: Ruler,
-  { strip = 0, hasMissing = false, headroom = 0, rightMargin = 10, ramp }: Extras = {},
+  { strip = 0, hasMissing = false, keys = [], headroom = 0, rightMargin = 10, ramp }: Extras = {},
 ): Frame {
-  const top = 22 + headroom;
+  const key = legend(
+    keys.filter((each) => !!each),
+    width,
+  );
+  const top = 22 + key.height + headroom;
   let yTicks = up.ticks(Math.max(3, (height - 80) / 45));
   const yRoom = Math.min(width * 0.3, Math.max(12, ...yTicks.map((tick) => textWidth(tick.label))));
   const left = Math.ceil(yRoom) + 8;
@@ -186,11 +194,20 @@ export function frame(
       y: height - 3,
     }),
     label(up.title, rampStart - 8, { class: "axis-title", x: 0, y: 11 }),
+    ...key.marks,
     ...(ramp ? rampLegend(rampStart, 11, ramp.ends, ramp.color) : []),
   ];
   const stripBox = { left, right, top: bottom + 4, bottom: floor };
-  return { left, right, top, bottom, x, y, missing, strip: stripBox, axes };
+  return { left, right, top, bottom, x, y, missing, strip: stripBox, axes, keyHeight: key.height };
 }
+
+/** The area between two curves. */
+export function ribbon(box: Frame, xs: number[], low: ArrayLike<number>, high: ArrayLike<number>) {
+  const back = trace(xs.toReversed(), (at) => box.y(low[xs.length - 1 - at]));
+  return `${trace(xs, (at) => box.y(high[at]))}L${back.slice(1)}Z`;
+}
+
+export const zeroLine = ({ left, right, y }: Frame) => path("zero", `M${left},${y(0)}H${right}`);
 
 export interface Key {
   text: string;
@@ -198,19 +215,8 @@ export interface Key {
   shape?: "line" | "dashed" | "area" | "ring" | "dot";
 }
 
-/** Break text between words into at most three lines. */
-function wrap(text: string, width: number): string[] {
-  const lines = [""];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`.trim();
-    if (textWidth(longer) > width && lines.length < 3 && lines.at(-1)) lines.push(word);
-    else lines[lines.length - 1] = longer;
-  }
-  return lines;
-}
-
 /** A legend that wraps within a width. Its height is known before the axes are laid out. */
-export function legend(keys: Key[], width: number, top = 28): { height: number; marks: Child[] } {
+function legend(keys: Key[], width: number, top = 28): { height: number; marks: Child[] } {
   let [x, y] = [0, top];
   const marks = keys.flatMap(({ text, color, shape = "line" }) => {
     const length = Math.min(width, textWidth(text) + 19);
@@ -223,7 +229,7 @@ export function legend(keys: Key[], width: number, top = 28): { height: number; 
           ? `M${x + 6},${y - 4}a3,3 0 0 1 6,0a3,3 0 0 1 -6,0`
           : `M${x},${y - 4}h14`,
     });
-    const lines = wrap(text, width - 19).map((line, at) =>
+    const lines = wrap(text, width - 19, 3).map((line, at) =>
       label(line, width - 18, { class: "tick", x: x + 18, y: y + 13 * at }),
     );
     [x, y] = [x + length + 10, y + 13 * (lines.length - 1)];

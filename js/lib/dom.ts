@@ -46,6 +46,16 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
   return fill(set(element, attributes), ...children);
 }
 
+/** A mark with the colour of its class, unless one is given. */
+export const path = (names: string, d: string, color?: string) =>
+  svg("path", { class: names, d, style: color && `stroke:${color}` });
+
+export const dot = (names: string, { x, y }: { x: number; y: number }, r = 4) =>
+  Number.isFinite(x + y) && svg("circle", { class: `dot ${names}`, cx: x, cy: y, r });
+
+/** The names that apply, as one attribute. */
+export const classes = (...names: unknown[]): string => names.filter(Boolean).join(" ");
+
 export const div = (names: string, ...children: (Child | Child[])[]) =>
   html("div", { class: names }, ...children);
 

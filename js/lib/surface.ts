@@ -1,4 +1,4 @@
-import { type Child, div, fill, html, perFrame, set, svg } from "./dom";
+import { type Child, div, dot, fill, html, perFrame, set, svg } from "./dom";
 
 export interface Point {
   x: number;
@@ -87,6 +87,12 @@ export class Surface {
     return this.canvas.getContext("2d") as CanvasRenderingContext2D;
   }
 
+  /** Mark a point with a dot, and say what is there. */
+  pointAt(at: Point, heading: string, ...lines: Child[]): void {
+    fill(this.cursor, dot("hovered", at));
+    this.tell(at, heading, ...lines);
+  }
+
   /** Show a tooltip near a point, on the side with more room. */
   tell(at: Point, heading: string, ...lines: Child[]): void {
     const { style } = this.tooltip;
@@ -167,10 +173,4 @@ export function trace(xs: ArrayLike<number>, y: (at: number) => number): string 
     command = Number.isFinite(height) ? "L" : "M";
   }
   return path;
-}
-
-/** The area between two paths. */
-export function ribbon(xs: number[], low: (at: number) => number, high: (at: number) => number) {
-  const back = trace(xs.toReversed(), (at) => low(xs.length - 1 - at));
-  return `${trace(xs, high)}L${back.slice(1)}Z`;
 }

@@ -1,11 +1,14 @@
+import { ramp as RAMP, type roles } from "../../src/shandy/render/palette.json";
+
 export type Rgb = [number, number, number];
 
-/** Each colour has one meaning; see styles/base.css. */
-export type Role = "ink" | "paper" | "line" | "up" | "down" | "row" | "selected" | `group${number}`;
+/** Each colour has one meaning; see `shandy.render.theme`. */
+export type Role = keyof typeof roles;
 
-const N_GROUP_COLORS = 6;
+export const N_GROUP_COLORS = 7;
 export const css = (role: Role): string => `var(--shandy-${role})`;
-export const groupRole = (at: number): Role => (at < N_GROUP_COLORS ? `group${at}` : "line");
+export const groupRole = (at: number): Role =>
+  at < N_GROUP_COLORS ? (`group${at}` as Role) : "line";
 export const signRole = (value: number): Role => (value < 0 ? "down" : "up");
 
 function hexToRgb(hex: string): Rgb {
@@ -25,9 +28,10 @@ export const paint = (color: Rgb): string => `rgb(${color})`;
 
 /** Low to high values of a feature: lightness rises evenly, so it needs no colour vision. */
 export function ramp(share: number): Rgb {
-  const stops = ["#5b3f9e", "#33809b", "#3fb07a", "#e0c21c"].map(hexToRgb);
-  const at = Math.min(2, Math.floor(share * 3));
-  return mix(stops[at], stops[at + 1], share * 3 - at);
+  const stops = RAMP.map(hexToRgb);
+  const last = stops.length - 1;
+  const at = Math.min(last - 1, Math.floor(share * last));
+  return mix(stops[at], stops[at + 1], share * last - at);
 }
 
 /** A lower or higher output, for -1 to 1. */

@@ -13,7 +13,7 @@ import shandy
 from shandy.methods.lime.media.image.compute import lime_image
 from shandy.methods.lime.media.text.compute import lime_text
 from shandy.methods.result import Result
-from shandy.render.altair import CHARTS
+from shandy.render.altair.figure import CHARTS
 from tests.columns import COLUMNS
 
 NAME, LEVEL, OUTPUT = 'a.b["c"]\\', "</script>'x", '<b>"y"</b>'

@@ -1,8 +1,17 @@
-import { clamp, closest, upTo } from "../../lib/arrays";
-import { type Frame, featureRuler, frame, type Key, legend, numberRuler } from "../../lib/axes";
-import { type Child, fill, svg } from "../../lib/dom";
+import { clamp, closest, type Numbers } from "../../lib/arrays";
+import {
+  type Frame,
+  featureRuler,
+  frame,
+  type Key,
+  numberRuler,
+  ribbon,
+  zeroLine,
+} from "../../lib/axes";
+import { caption } from "../../lib/captions";
+import { type Child, dot, fill, path } from "../../lib/dom";
 import { counted, number, signed } from "../../lib/format";
-import { ARROWS, ribbon, Surface, trace } from "../../lib/surface";
+import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { AleMarks, Curve, Histogram } from "../../lib/wire";
 import { barSpans, STRIP_HEIGHT, stripBars } from "./strip";
@@ -46,7 +55,7 @@ export class AleChart {
 
   private draw(): void {
     if (!this.props) return;
-    const { curve, marks, hasSpread, restName } = this.props;
+    const { curve, marks, hasSpread } = this.props;
     const { axis, edges, values, lower, upper, pdp, missing, spread, sparse } = curve;
     const across = featureRuler(axis);
     const isPoints = across.isCategorical;
@@ -57,138 +66,73 @@ export class AleChart {
       hasSpread ? spread.map((each, at) => values[stepEnd(at)] + sign * each) : [];
     const [below, above] = [reach(-1), reach(1)];
     const singles = [0, missing ?? 0, ...(own?.values ?? [])];
-    const up = numberRuler(
-      curve.title,
-      [
-        values,
-        lower,
-        upper,
-        pdp ?? [],
-        below,
-        above,
-        marks?.selected ?? [],
-        marks?.rest ?? [],
-        singles,
-      ],
-      0.07,
-    );
-    const keys: (Key | null | false | undefined)[] = [
-      { text: "95% sampling error", color: css("line"), shape: "area" },
-      sparse.includes(1) && { text: "under 10 rows", color: css("ink"), shape: "ring" },
-      pdp && { text: "PDP", color: css("group0"), shape: "dashed" },
-      hasSpread && { text: "± SD of rows’ steps", color: css("line") },
-      marks?.selected && { text: "selected", color: css("selected") },
-      marks?.rest && { text: restName, color: css("ink"), shape: "dashed" },
-      own && {
-        text: own.points.length ? `step of ${own.label}` : `${own.label} (missing)`,
-        color: css("row"),
-      },
-    ];
-    const key = legend(
-      keys.filter((each) => !!each),
-      this.surface.width,
-    );
+    const others = [pdp, marks?.selected, marks?.rest].filter((each) => !!each);
+    const heights = [values, lower, upper, below, above, singles, ...others];
+    const up = numberRuler(curve.title, heights, 0.07);
     const hasMissing = missing !== null;
     const box = frame(this.surface, across, up, {
       strip: STRIP_HEIGHT,
       hasMissing,
-      headroom: key.height,
+      keys: keys(this.props),
     });
     const xs = Array.from(axis.positions, box.x);
-    this.layout = {
-      box,
-      xs: hasMissing ? [...xs, box.missing] : xs,
-      range: up.domain[1] - up.domain[0],
-    };
+    const range = up.domain[1] - up.domain[0];
+    this.layout = { box, xs: hasMissing ? [...xs, box.missing] : xs, range };
 
     const slot = Math.min(22, (box.right - box.left) / xs.length / 2);
     const line = (list: Float64Array | null | undefined, names: string, shift = 0): Child => {
-      const ticks = () =>
-        xs
-          .map((x, at) =>
-            trace([x + shift - slot / 3, x + shift + slot / 3], () => box.y(list?.[at] ?? NaN)),
-          )
-          .join("");
-      return (
-        list &&
-        svg("path", {
-          class: `stroke ${names}`,
-          d: isPoints ? ticks() : trace(xs, (at) => box.y(list[at])),
-        })
+      if (!list) return null;
+      const tick = (x: number, at: number) =>
+        trace([x + shift - slot / 3, x + shift + slot / 3], () => box.y(list[at]));
+      return path(
+        `stroke ${names}`,
+        isPoints ? xs.map(tick).join("") : trace(xs, (at) => box.y(list[at])),
       );
     };
-    const uprights = (places: number[], from: ArrayLike<number>, to: ArrayLike<number>) =>
-      places
-        .map((x, at) =>
-          Number.isFinite(from[at] + to[at]) ? `M${x},${box.y(from[at])}V${box.y(to[at])}` : "",
-        )
-        .join("");
-    const dot = (x: number, value: number, names: string, r = 4) =>
-      svg("circle", { class: `dot ${names}`, cx: x, cy: box.y(value), r });
+    const uprights = (names: string, places: number[], from: Numbers, to: Numbers) => {
+      const upright = (x: number, at: number) =>
+        Number.isFinite(from[at] + to[at]) ? `M${x},${box.y(from[at])}V${box.y(to[at])}` : "";
+      return path(names, places.map(upright).join(""));
+    };
+    const sparseDot = (bin: number) => {
+      const middle = (edges[bin] + edges[bin + 1]) / 2;
+      const [a, b] = [Math.floor(middle), Math.ceil(middle)];
+      return dot("hollow", { x: (xs[a] + xs[b]) / 2, y: box.y((values[a] + values[b]) / 2) }, 2.4);
+    };
     const main = isPoints
       ? [
-          svg("path", {
-            class: "stem",
-            d: uprights(
-              xs,
-              xs.map(() => 0),
-              values,
-            ),
-          }),
-          svg("path", { class: "interval", d: uprights(xs, lower, upper) }),
-          ...xs.map((x, at) => dot(x, values[at], sparse[at] ? "hollow" : "mean")),
+          uprights("stem", xs, new Float64Array(xs.length), values),
+          uprights("interval", xs, lower, upper),
+          ...xs.map((x, at) => dot(sparse[at] ? "hollow" : "mean", { x, y: box.y(values[at]) })),
         ]
       : [
-          svg("path", {
-            class: "ribbon strong",
-            d: ribbon(
-              xs,
-              (at) => box.y(lower[at]),
-              (at) => box.y(upper[at]),
-            ),
-          }),
+          path("ribbon strong", ribbon(box, xs, lower, upper)),
           line(values, "mean"),
-          ...upTo(sparse.length).map((bin) => {
-            const middle = (edges[bin] + edges[bin + 1]) / 2;
-            const [a, b] = [Math.floor(middle), Math.ceil(middle)];
-            return (
-              sparse[bin] > 0 &&
-              dot((xs[a] + xs[b]) / 2, (values[a] + values[b]) / 2, "hollow", 2.4)
-            );
-          }),
+          ...Array.from(sparse, (isSparse, bin) => isSparse > 0 && sparseDot(bin)),
         ];
     const histogram = rowsPerBin(curve, isPoints);
+    const stepXs = Array.from(spread, (_, at) => xs[stepEnd(at)] + (isPoints ? 7 : 0));
+    const gapRole = own?.points.length === 0 ? "row" : "mean";
     fill(
       this.surface.back,
       box.axes,
-      key.marks,
-      svg("path", { class: "zero", d: `M${box.left},${box.y(0)}H${box.right}` }),
+      zeroLine(box),
       stripBars(box, barSpans(box, histogram, hasMissing), histogram.counts, "strip"),
-      hasSpread &&
-        svg("path", {
-          class: "whisker",
-          d: uprights(
-            Array.from(spread, (_, at) => xs[stepEnd(at)] + (isPoints ? 7 : 0)),
-            below,
-            above,
-          ),
-        }),
+      hasSpread && uprights("whisker", stepXs, below, above),
       line(pdp, "pdp"),
       main,
-      hasMissing && dot(box.missing, missing, own?.points.length === 0 ? "row" : "mean"),
+      hasMissing && dot(gapRole, { x: box.missing, y: box.y(missing) }),
     );
+    const ownXs = own?.points.map((at) => xs[at]) ?? [];
     fill(
       this.surface.front,
       line(marks?.rest, "mean thin dashed", slot * 0.7),
       line(marks?.selected, "selected", -slot * 0.7),
       own &&
-        svg("path", {
-          class: isPoints ? "stroke row" : "stroke thick row",
-          d: trace(
-            own.points.map((at) => xs[at]),
-            (at) => box.y(own.values[at]),
-          ),
-        }),
+        path(
+          isPoints ? "stroke row" : "stroke thick row",
+          trace(ownXs, (at) => box.y(own.values[at])),
+        ),
     );
     this.surface.describe(`${curve.title} against ${axis.title}. Arrow keys read the values.`);
   }
@@ -199,20 +143,29 @@ export class AleChart {
     const { box, xs, range } = this.layout;
     const value = values[at] ?? missing;
     const bin = edges.slice(edges.length - counts.length).findIndex((end) => end >= at);
-    const place = { x: xs[at], y: box.y(value) };
     this.focus = at;
-    fill(
-      this.surface.cursor,
-      svg("circle", { class: "dot hovered", cx: place.x, cy: place.y, r: 4 }),
-    );
-    this.surface.tell(
-      place,
+    this.surface.pointAt(
+      { x: xs[at], y: box.y(value) },
       `${axis.title} = ${axis.labels[at] ?? "missing"}`,
       signed(value, range) +
         (at < values.length ? ` (${number(lower[at], range)} to ${number(upper[at], range)})` : ""),
       counted(at < values.length ? counts[bin] : n_missing, "row"),
     );
   }
+}
+
+function keys({ curve, marks, hasSpread, restName }: Props): (Key | null | false | undefined)[] {
+  const own = marks?.own;
+  const step = own && (own.points.length ? `step of ${own.label}` : `${own.label} (missing)`);
+  return [
+    { text: caption("band"), color: css("line"), shape: "area" },
+    curve.sparse.includes(1) && { text: caption("sparse"), color: css("ink"), shape: "ring" },
+    curve.pdp && { text: "PDP", color: css("group0"), shape: "dashed" },
+    hasSpread && { text: "± SD of rows’ steps", color: css("line") },
+    marks?.selected && { text: "selected", color: css("selected") },
+    marks?.rest && { text: restName, color: css("ink"), shape: "dashed" },
+    !!step && { text: step, color: css("row") },
+  ];
 }
 
 function rowsPerBin(

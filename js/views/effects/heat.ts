@@ -3,14 +3,13 @@ import {
   type Frame,
   featureRuler,
   frame,
-  legend,
   numberRuler,
   type Scale,
   signedRamp,
 } from "../../lib/axes";
-import { fill, svg } from "../../lib/dom";
+import { fill, path } from "../../lib/dom";
 import { number } from "../../lib/format";
-import { ARROWS, boxRect, Surface, trace } from "../../lib/surface";
+import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css, diverging, groupRole, paint, ramp } from "../../lib/theme";
 import type { Axis, Surface as Effect } from "../../lib/wire";
 
@@ -41,12 +40,11 @@ export class HeatView {
         const across = closest(axes[0].positions, x.invert(at.x));
         const slices = this.slices();
         const heights = slices.map((up) => values[across * axes[1].positions.length + up]);
-        this.point(
-          across,
-          this.isSliced
-            ? slices[closest(heights, y.invert(at.y))]
-            : closest(axes[1].positions, y.invert(at.y)),
-        );
+        const wanted = y.invert(at.y);
+        const up = this.isSliced
+          ? slices[closest(heights, wanted)]
+          : closest(axes[1].positions, wanted);
+        this.point(across, up);
       },
       key: (key) => {
         const step = ARROWS[key];
@@ -84,27 +82,18 @@ export class HeatView {
       second.scale === "category"
         ? css(groupRole(at))
         : paint(ramp(at / Math.max(1, slices.length - 1)));
-    const keys = legend(
-      slices.map((up, at) => ({
-        text: at ? second.labels[up] : `${second.title} = ${second.labels[up]}`,
-        color: color(at),
-      })),
-      this.surface.width,
-    );
-    const box = frame(this.surface, featureRuler(first), numberRuler(title, [values]), {
-      headroom: keys.height,
-    });
+    const keys = slices.map((up, at) => ({
+      text: at ? second.labels[up] : `${second.title} = ${second.labels[up]}`,
+      color: color(at),
+    }));
+    const box = frame(this.surface, featureRuler(first), numberRuler(title, [values]), { keys });
     const xs = Array.from(first.positions, box.x);
-    const lines = slices.map((up, at) =>
-      svg("path", {
-        class: "stroke",
-        style: `stroke:${color(at)}`,
-        d: trace(xs, (across) => box.y(values[across * second.positions.length + up])),
-      }),
-    );
+    const line = (up: number) =>
+      trace(xs, (at) => box.y(values[at * second.positions.length + up]));
+    const lines = slices.map((up, at) => path("stroke", line(up), color(at)));
     this.box = box;
     this.surface.pen(box);
-    fill(this.surface.back, box.axes, keys.marks, lines);
+    fill(this.surface.back, box.axes, lines);
   }
 
   private drawCells({ axes: [first, second], values, empty, is_signed }: Effect): void {
@@ -119,10 +108,8 @@ export class HeatView {
     const pen = surface.pen(box);
     const pixels = (edges: number[], origin: number) =>
       edges.map((edge) => Math.round((edge - origin) * devicePixelRatio));
-    const [xs, ys] = [
-      pixels(cellEdges(first, box.x), box.left),
-      pixels(cellEdges(second, box.y), box.top),
-    ];
+    const xs = pixels(cellEdges(first, box.x), box.left);
+    const ys = pixels(cellEdges(second, box.y), box.top);
     const [columns, rows] = [first.positions.length, second.positions.length];
     for (const [at, value] of values.entries()) {
       const [across, up] = [Math.floor(at / rows), at % rows];
@@ -144,14 +131,10 @@ export class HeatView {
 
   private point(column: number, row: number): void {
     if (!this.effect || !this.box) return;
-    const {
-      axes: [first, second],
-      values,
-    } = this.effect;
-    const [across, up] = [
-      clamp(column, 0, first.positions.length - 1),
-      clamp(row, 0, second.positions.length - 1),
-    ];
+    const { axes, values } = this.effect;
+    const [first, second] = axes;
+    const across = clamp(column, 0, first.positions.length - 1);
+    const up = clamp(row, 0, second.positions.length - 1);
     const value = values[across * second.positions.length + up];
     const at = {
       x: this.box.x(first.positions[across]),
@@ -159,16 +142,8 @@ export class HeatView {
     };
     const [low, high] = extent(values);
     this.focus = [across, up];
-    fill(
-      this.surface.cursor,
-      boxRect({ left: at.x - 3, right: at.x + 3, top: at.y - 3, bottom: at.y + 3 }, "dot hovered"),
-    );
-    this.surface.tell(
-      at,
-      number(value, high - low),
-      `${first.title} = ${first.labels[across]}`,
-      `${second.title} = ${second.labels[up]}`,
-    );
+    const settings = axes.map((axis, side) => `${axis.title} = ${axis.labels[this.focus[side]]}`);
+    this.surface.pointAt(at, number(value, high - low), ...settings);
   }
 }
 

@@ -1,6 +1,6 @@
 import { extent } from "../../lib/arrays";
 import { scale } from "../../lib/axes";
-import { clipped, div, html, listItem, span, svg } from "../../lib/dom";
+import { clipped, div, html, listItem, path, span, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
 import { trace } from "../../lib/surface";
 import type { Ranked } from "../../lib/wire";
@@ -31,44 +31,27 @@ function smallCurve({ x, y, is_categorical }: Ranked, range: [number, number]): 
   return svg(
     "svg",
     { class: "spark", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
-    svg("path", { class: "grid", d: `M0,${height(0)}H100` }),
-    svg("path", {
-      class: is_categorical ? "spark-line stems" : "spark-line",
-      d: is_categorical ? stems() : trace(xs, (at) => height(y[at])),
-    }),
+    path("grid", `M0,${height(0)}H100`),
+    is_categorical
+      ? path("spark-line stems", stems())
+      : path(
+          "spark-line",
+          trace(xs, (at) => height(y[at])),
+        ),
   );
 }
 
 /** A feature with its small ALE curve and its score. */
-export function featureItem({
-  feature,
-  name,
-  ranked,
-  score,
-  range,
-  best,
-  isChosen,
-  isEntry,
-  pick,
-  canPair,
-}: Props) {
+export function featureItem(props: Props) {
+  const { feature, name, ranked, score, range, best, isChosen, isEntry, pick, canPair } = props;
   const meter = span("meter-fill");
   meter.style.width = `${ranked && best ? (100 * ranked[score]) / best : 0}%`;
-  const pair =
-    canPair &&
-    html(
-      "span",
-      {
-        class: "pair",
-        title: "Show together with the current feature (Shift and click)",
-        "aria-hidden": true,
-        onclick(event: Event) {
-          event.stopPropagation();
-          pick(true);
-        },
-      },
-      "+",
-    );
+  const onclick = (event: Event) => {
+    event.stopPropagation();
+    pick(true);
+  };
+  const title = "Show together with the current feature (Shift and click)";
+  const pair = canPair && html("span", { class: "pair", title, "aria-hidden": true, onclick }, "+");
   return html(
     "div",
     {

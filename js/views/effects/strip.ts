@@ -1,6 +1,6 @@
-import { extent, upTo } from "../../lib/arrays";
+import { extent, type Numbers, upTo } from "../../lib/arrays";
 import type { Frame } from "../../lib/axes";
-import { svg } from "../../lib/dom";
+import { path } from "../../lib/dom";
 import type { Histogram } from "../../lib/wire";
 
 export const STRIP_HEIGHT = 22;
@@ -23,7 +23,7 @@ export function barSpans(
 export function stripBars(
   frame: Frame,
   spans: number[][],
-  counts: ArrayLike<number>,
+  counts: Numbers,
   names: string,
   of = counts,
 ) {
@@ -35,5 +35,5 @@ export function stripBars(
     const gap = right - left > 3 ? 0.5 : 0;
     return `M${left + gap},${bottom}v${-height}H${Math.max(left + 1, right - gap)}V${bottom}Z`;
   });
-  return svg("path", { class: names, d: bars.join("") });
+  return path(names, bars.join(""));
 }

@@ -1,6 +1,5 @@
-/** The arithmetic of a line bundle that stays in the browser: centring, means and bands. */
-import { quantileSorted } from "d3-array";
-import type { Numbers } from "../../lib/arrays";
+import { bisectRight, quantileSorted, sum } from "d3-array";
+import { clamp, type Numbers } from "../../lib/arrays";
 import type { AddedLines, LineDensity, Lines, Rows } from "../../lib/wire";
 
 /** A grid point, each curve's mean, or no centring. */
@@ -35,11 +34,9 @@ export class Curves {
           : null,
     };
     this.density = lines.crowd?.densities.find((each) => each.center === center);
-    [this.count, this.points, this.columns] = [
-      this.rows.positions.length,
-      lines.axis.positions.length,
-      average.length,
-    ];
+    this.count = this.rows.positions.length;
+    this.points = lines.axis.positions.length;
+    this.columns = average.length;
     this.values = new Float64Array(this.count * this.columns);
     for (let start = 0; added && start < added.curves.length; start += this.columns) {
       const curve = this.centered(added.curves.subarray(start, start + this.columns));
@@ -98,7 +95,7 @@ export class Curves {
     if (this.count > offsets.length)
       return [this.mean((at) => !flags[at] && at < offsets.length), this.mean((at) => flags[at])];
     // Only the fewer lines are added up, since this runs for every frame of a brush.
-    const flagged = flags.reduce((total, flag) => total + flag, 0);
+    const flagged = sum(flags);
     const side = 2 * flagged < this.count ? 1 : 0;
     const share = (side ? flagged : this.count - flagged) / this.count;
     const fewer = this.mean((line) => flags[line] === side);
@@ -144,17 +141,11 @@ export interface Run {
 }
 
 /** The height of a curve at `x`, which is held within the run. */
-export function heightAt(
-  { xs, columns }: Run,
-  x: number,
-): (values: Numbers, start?: number) => number {
-  const at = Math.max(
-    0,
-    xs.findLastIndex((each, place) => each <= x && place < xs.length - 1),
-  );
-  const share = Math.max(0, Math.min(1, (x - xs[at]) / (xs[at + 1] - xs[at] || 1)));
+export function heightAt({ xs, columns }: Run, x: number) {
+  const at = clamp(bisectRight(xs, x) - 1, 0, xs.length - 2);
+  const share = clamp((x - xs[at]) / (xs[at + 1] - xs[at] || 1), 0, 1);
   const [before, after] = [columns[at], columns[at + 1]];
-  return (values, start = 0) =>
+  return (values: Numbers, start = 0) =>
     values[start + before] * (1 - share) + values[start + after] * share;
 }
 

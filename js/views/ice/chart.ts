@@ -5,15 +5,15 @@ import {
   frame,
   type Key,
   label,
-  legend,
   numberRuler,
   rampLegend,
+  ribbon,
 } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
-import { type Child, fill, svg } from "../../lib/dom";
+import { type Child, dot, fill, path } from "../../lib/dom";
 import { counted, textWidth } from "../../lib/format";
-import { ribbon, Surface } from "../../lib/surface";
-import { css, groupRole, paint, type Rgb, ramp, rgb } from "../../lib/theme";
+import { Surface } from "../../lib/surface";
+import { css, groupRole, N_GROUP_COLORS, paint, type Rgb, ramp, rgb } from "../../lib/theme";
 import type { AddedLines, Lines, Mark } from "../../lib/wire";
 import { STRIP_HEIGHT, stripBars } from "../effects/strip";
 import { lineCrowds } from "../rows/crowds";
@@ -116,9 +116,9 @@ export class IceChart {
     const shades = split?.groups.length ? split.membership : coloring?.shades;
     if (!shades) return [];
     const isRamp = shades === coloring?.shades && !coloring.is_categorical;
-    const groups = upTo(7).map((at) => rgb(this.surface.element, groupRole(at)));
+    const groups = upTo(N_GROUP_COLORS + 1).map((at) => rgb(this.surface.element, groupRole(at)));
     const palette = upTo(256).map((at) =>
-      isRamp && at < OTHER_SHADE ? ramp(at / 254) : groups[Math.min(at, 6)],
+      isRamp && at < OTHER_SHADE ? ramp(at / 254) : groups[Math.min(at, N_GROUP_COLORS)],
     );
     return [shades, palette];
   }
@@ -128,25 +128,20 @@ export class IceChart {
     const { surface, curves } = this;
     const { lines, center } = this.props;
     const { axis, has_missing, coloring, split } = lines;
-    const centering =
-      center === null
-        ? ""
-        : center === "mean"
-          ? ", less each line’s mean"
-          : `, change from ${axis.labels[center] ?? ""}`;
-    const crowded = curves.density
-      ? [[curves.density.low, curves.density.high], curves.average]
-      : [];
+    const base =
+      center === "mean" ? "less each line’s mean" : `change from ${axis.labels[center ?? 0] ?? ""}`;
+    const { density, average } = curves;
+    const crowded = density ? [[density.low, density.high], average] : [];
     const heights = [curves.values, ...crowded, ...this.markCurves()];
-    const up = numberRuler(lines.title + centering, heights);
-    const keys = legend(this.keys(), surface.width);
-    surface.reserve(keys.height > 15 ? keys.height : 0);
+    const up = numberRuler(center === null ? lines.title : `${lines.title}, ${base}`, heights);
     const hasRamp = coloring && !coloring.is_categorical && !split?.groups.length;
     const box = frame(surface, featureRuler(axis), up, {
       strip: STRIP_HEIGHT,
       hasMissing: has_missing,
-      headroom: hasRamp ? 15 : keys.height,
+      keys: this.keys(),
+      headroom: hasRamp ? 15 : 0,
     });
+    surface.reserve(box.keyHeight > 15 ? box.keyHeight : 0);
     const bundle = new IceLayout(curves, box, up.domain);
     const { spans, runs } = bundle;
     const move = (point: number) => this.move?.(point, lines);
@@ -157,19 +152,11 @@ export class IceChart {
     const bands = this.props.hasBands && curves.points > 1 ? curves.bands() : [];
     const band = (low: number, high: number) =>
       bands.length > 0 &&
-      svg("path", {
-        class: "ribbon quantiles",
-        d: ribbon(
-          runs[0].xs,
-          (at) => box.y(bands[low][at]),
-          (at) => box.y(bands[high][at]),
-        ),
-      });
+      path("ribbon quantiles", ribbon(box, runs[0].xs, bands[low], bands[high]));
     const rampStart = hasRamp ? Math.min(120, textWidth(coloring.title)) + 10 : 0;
     fill(
       surface.back,
       box.axes,
-      keys.marks,
       hasRamp && [
         label(coloring.title, 120, { class: "axis-title", x: 0, y: 28 }),
         ...rampLegend(rampStart, 28, coloring.labels, (share) => paint(ramp(share))),
@@ -196,10 +183,8 @@ export class IceChart {
   private cloud({ frame: box, runs }: IceLayout): Cloud {
     const { surface, curves } = this;
     const pen = surface.pen(box);
-    const [across, down] = [
-      pen.canvas.width / (box.right - box.left),
-      pen.canvas.height / (box.bottom - box.top),
-    ];
+    const across = pen.canvas.width / (box.right - box.left);
+    const down = pen.canvas.height / (box.bottom - box.top);
     const pixels = runs.map(({ xs }) => Float64Array.from(xs, (x) => (x - box.left) * across));
     const heights = runs.map(({ xs }) => new Float64Array(xs.length));
     const [shades, palette] = this.palette();
@@ -266,7 +251,7 @@ export class IceChart {
       marks.map((mark) => {
         const at = bundle.dot(mark);
         const grip = this.move && mark.role === "row" ? "grip" : "";
-        return at && svg("circle", { class: `dot ${mark.role} ${grip}`, cx: at.x, cy: at.y, r: 5 });
+        return at && dot(`${mark.role} ${grip}`, at, 5);
       }),
     );
   }

@@ -1,5 +1,5 @@
 import { clamp, closest, upTo } from "../../lib/arrays";
-import { fill, svg } from "../../lib/dom";
+import { fill } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
 import {
   ARROWS,
@@ -106,14 +106,13 @@ export class LineGestures implements Gestures {
     const value = curve[columns[place]];
     const at = { x: xs[place], y: bundle.frame.y(value) };
     const setting = `${axis.title} = ${axis.labels[columns[place]] ?? "missing"}`;
-    const dot = svg("circle", { class: "dot hovered", cx: at.x, cy: at.y, r: 3.5 });
     this.focus = { line, x };
-    fill(surface.cursor, bundle.stroke(curve, "hovered"), dot);
-    surface.tell(
+    surface.pointAt(
       at,
       this.picking.name(bundle.curves.rows, line),
       `${setting} → ${number(value, bundle.range[1] - bundle.range[0])}`,
     );
+    fill(surface.cursor, bundle.stroke(curve, "hovered"), surface.cursor.firstChild);
   }
 
   private brushBars(from: Point, to: Point, isDone: boolean): void {

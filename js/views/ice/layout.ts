@@ -1,6 +1,6 @@
 import { clamp, extent, nearest, upTo } from "../../lib/arrays";
 import type { Frame } from "../../lib/axes";
-import { type Child, svg } from "../../lib/dom";
+import { type Child, path } from "../../lib/dom";
 import { type Point, trace } from "../../lib/surface";
 import type { Lines, Mark } from "../../lib/wire";
 import { barSpans } from "../effects/strip";
@@ -34,10 +34,7 @@ export class IceLayout {
     const d = this.runs
       .map(({ xs, columns }) => trace(xs, (at) => this.frame.y(curve[columns[at]])))
       .join("");
-    return [
-      svg("path", { class: "halo", d }),
-      svg("path", { class: `stroke ${names}`, d, style: color && `stroke:${color}` }),
-    ];
+    return [path("halo", d), path(`stroke ${names}`, d, color)];
   }
 
   /** Where a row's own value is on its line. */

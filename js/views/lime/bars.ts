@@ -1,6 +1,6 @@
 import { clamp, extent } from "../../lib/arrays";
-import { scale } from "../../lib/axes";
-import { div, fill, listItem, set, svg } from "../../lib/dom";
+import { label, scale } from "../../lib/axes";
+import { classes, div, fill, listItem, path, set, svg } from "../../lib/dom";
 import { fit, number, signed, textWidth } from "../../lib/format";
 import { Surface } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
@@ -92,10 +92,12 @@ export class BarsView {
         bar.is_unsure && "unsure",
         canPick && "pickable",
       ];
+      const band = (names: string, x: number, width: number, height: number, rx: number) =>
+        svg("rect", { class: names, x, y: middle - height / 2, width, height, rx });
       return svg(
         "g",
         {
-          class: ["bar", tone, ...states].filter(Boolean).join(" "),
+          class: classes("bar", tone, ...states),
           role: canPick ? "button" : "img",
           "aria-label": whole,
           ...(canPick && listItem(feature, at === 0, () => pick(feature))),
@@ -104,49 +106,24 @@ export class BarsView {
           onfocus: () => hover?.(feature),
         },
         svg("title", {}, whole + (other ? `\nPinned, ${wholeLabel(other)}: ${figure(other)}` : "")),
-        svg("rect", {
-          class: "bar-row",
-          x: 1,
-          y: middle - step / 2,
-          width: width - 2,
-          height: step,
-          rx: 3,
-        }),
+        band("bar-row", 1, width - 2, step, 3),
         svg(
           "text",
           { class: "bar-label end", x: labelRoom + 6, y: middle + 4 },
           barLabel(bar, labelRoom),
         ),
-        svg("rect", {
-          class: "bar-fill",
-          x: x(Math.min(0, weight)),
-          y: middle - thickness / 2,
-          width: Math.abs(x(weight) - x(0)),
-          height: thickness,
-          rx: 1.5,
-        }),
+        band("bar-fill", x(Math.min(0, weight)), Math.abs(x(weight) - x(0)), thickness, 1.5),
         x(margin) - x(0) > 0.5 &&
-          svg("path", {
-            class: "error-bar",
-            d: `M${x(weight - margin)},${middle - 3}v6m0,-3H${x(weight + margin)}m0,-3v6`,
-          }),
-        other &&
-          svg("path", {
-            class: "dot pinned",
-            d: `M${x(other.weight) - 5},${middle}l5,-5l5,5l-5,5Z`,
-          }),
+          path(
+            "error-bar",
+            `M${x(weight - margin)},${middle - 3}v6m0,-3H${x(weight + margin)}m0,-3v6`,
+          ),
+        other && path("dot pinned", `M${x(other.weight) - 5},${middle}l5,-5l5,5l-5,5Z`),
         svg("text", { class: "bar-figure end", x: width - 5, y: middle + 4 }, figure(bar)),
       );
     });
-    fill(
-      this.surface.back,
-      svg("text", { class: "axis-title", x: 0, y: 11 }, fit(title, width)),
-      rows,
-    );
-    fill(
-      this.surface.front,
-      svg("path", { class: "zero", d: `M${Math.round(x(0)) + 0.5},20v${step * bars.length}` }),
-    );
+    fill(this.surface.back, label(title, width, { class: "axis-title", x: 0, y: 11 }), rows);
+    fill(this.surface.front, path("zero", `M${Math.round(x(0)) + 0.5},20v${step * bars.length}`));
     this.surface.describe(title);
   }
 }

@@ -1,7 +1,8 @@
 import { contours } from "d3-contour";
 import { clamp, extent, upTo } from "../../lib/arrays";
-import { featureRuler, frame, legend, signedRamp } from "../../lib/axes";
-import { fill, svg } from "../../lib/dom";
+import { featureRuler, frame, type Key, signedRamp } from "../../lib/axes";
+import { caption } from "../../lib/captions";
+import { dot, fill, path } from "../../lib/dom";
 import { Surface, trace } from "../../lib/surface";
 import { css, diverging, paint } from "../../lib/theme";
 import type { Axis, Neighborhood } from "../../lib/wire";
@@ -32,19 +33,14 @@ export class NeighborhoodView {
     const { axes, x, y, weights, predictions, row, threshold: level } = this.view;
     const rings = boundary(this.view);
     const hasBoundary = rings.flat().some(([, height]) => Number.isFinite(height));
-    const keys = legend(
-      [
-        { text: "this row", color: css("row"), shape: "dot" },
-        ...(hasBoundary
-          ? [{ text: "surrogate’s boundary", color: css("ink"), shape: "dashed" } as const]
-          : []),
-      ],
-      surface.width,
-    );
+    const keys: (Key | false)[] = [
+      { text: "this row", color: css("row"), shape: "dot" },
+      hasBoundary && { text: caption("boundary"), color: css("ink"), shape: "dashed" },
+    ];
     const [low, high] = extent(predictions);
     const reach = Math.max(high - level, level - low) || 1;
     const box = frame(surface, featureRuler(axes[0], 0.03), featureRuler(axes[1], 0.03), {
-      headroom: keys.height,
+      keys,
       ramp: signedRamp(surface.element, level, reach),
     });
     const color = diverging(surface.element);
@@ -59,33 +55,23 @@ export class NeighborhoodView {
       axes[axis].scale === "category" ? jitter(at, axis) : 0;
     for (const at of upTo(x.length).sort((one, other) => weights[other] - weights[one])) {
       pen.beginPath();
-      pen.arc(
-        box.x(x[at] + spread(at, 0)),
-        box.y(y[at] + spread(at, 1)),
-        1 + 3.5 * Math.sqrt(weights[at] / heaviest),
-        0,
-        2 * Math.PI,
-      );
+      const radius = 1 + 3.5 * Math.sqrt(weights[at] / heaviest);
+      pen.arc(box.x(x[at] + spread(at, 0)), box.y(y[at] + spread(at, 1)), radius, 0, 2 * Math.PI);
       pen.fillStyle = paint(color((predictions[at] - level) / reach));
       pen.fill();
       pen.stroke();
     }
-    const d = rings
-      .map((points) =>
-        trace(
-          points.map(([at]) => box.x(at)),
-          (at) => box.y(points[at][1]),
-        ),
-      )
-      .join("");
+    const outline = (ring: number[][]) => {
+      const xs = ring.map(([across]) => box.x(across));
+      return trace(xs, (at) => box.y(ring[at][1]));
+    };
+    const d = rings.map(outline).join("");
     fill(
       surface.back,
       box.axes,
-      keys.marks,
-      svg("path", { class: "halo", d }),
-      svg("path", { class: "stroke mean dashed boundary", d }),
-      Number.isFinite(row[0] + row[1]) &&
-        svg("circle", { class: "dot row", cx: box.x(row[0]), cy: box.y(row[1]), r: 6 }),
+      path("halo", d),
+      path("stroke mean dashed boundary", d),
+      dot("row", { x: box.x(row[0]), y: box.y(row[1]) }, 6),
     );
     surface.describe(`Samples around the row on ${axes[0].title} and ${axes[1].title}.`);
   }

@@ -23,14 +23,8 @@ export interface Look {
   hidden: number[];
 }
 
-export async function openScene({
-  width,
-  height,
-  image,
-  fill: cover,
-  run_segments,
-  run_lengths,
-}: Picture): Promise<Scene> {
+export async function openScene(picture: Picture): Promise<Scene> {
+  const { width, height, run_segments, run_lengths } = picture;
   const pixels = async (encoded: Uint8Array) => {
     const pen = new OffscreenCanvas(width, height).getContext(
       "2d",
@@ -52,22 +46,12 @@ export async function openScene({
     if (segments[at - width] !== segment) borders[segment] += `M${x},${y}h1`;
     if (segments[at + width] !== segment) borders[segment] += `M${x},${y + 1}h1`;
   }
-  return {
-    width,
-    height,
-    image: await pixels(image),
-    fill: await pixels(cover),
-    segments,
-    borders,
-  };
+  const [image, cover] = await Promise.all([picture.image, picture.fill].map(pixels));
+  return { width, height, image, fill: cover, segments, borders };
 }
 
 /** The features to show, strongest first. */
-export function strongest(
-  weights: Float32Array,
-  sign: Look["sign"],
-  shown: number | null,
-): number[] {
+function strongest(weights: Float32Array, sign: Look["sign"], shown: number | null): number[] {
   const isWanted = (weight: number) =>
     sign === "both" ? weight !== 0 : sign === "positive" ? weight > 0 : weight < 0;
   return upTo(weights.length)
@@ -112,13 +96,10 @@ export class OverlayView {
     if (!this.props || !this.box) return null;
     const { width, height, segments } = this.props.scene;
     const zoom = (this.box.right - this.box.left) / width;
-    const [column, row] = [
-      Math.floor((x - this.box.left) / zoom),
-      Math.floor((y - this.box.top) / zoom),
-    ];
-    return column >= 0 && column < width && row >= 0 && row < height
-      ? segments[row * width + column]
-      : null;
+    const column = Math.floor((x - this.box.left) / zoom);
+    const row = Math.floor((y - this.box.top) / zoom);
+    const isInside = column >= 0 && column < width && row >= 0 && row < height;
+    return isInside ? segments[row * width + column] : null;
   }
 
   private border(segments: number[], names: string): SVGElement {
@@ -139,37 +120,22 @@ export class OverlayView {
     const { scene, weights, look } = this.props;
     const zoom = Math.min(surface.width / scene.width, surface.height / scene.height);
     const left = Math.round((surface.width - zoom * scene.width) / 2);
-    this.box = {
-      left,
-      right: left + Math.round(zoom * scene.width),
-      top: 0,
-      bottom: Math.round(zoom * scene.height),
-    };
-    const shown = strongest(
-      weights,
-      look.style === "best" && look.sign === "both" ? "positive" : look.sign,
-      look.shown,
-    );
+    const [width, height] = [scene.width, scene.height].map((side) => Math.round(zoom * side));
+    this.box = { left, right: left + width, top: 0, bottom: height };
+    const sign = look.style === "best" && look.sign === "both" ? "positive" : look.sign;
+    const shown = strongest(weights, sign, look.shown);
     const source = new OffscreenCanvas(scene.width, scene.height);
     source.getContext("2d")?.putImageData(this.compose(shown), 0, 0);
     const pen = surface.pen(this.box);
     pen.imageSmoothingEnabled = zoom < 3;
     pen.imageSmoothingQuality = "high";
     pen.drawImage(source, 0, 0, pen.canvas.width, pen.canvas.height);
-    const outline = (role: string) =>
-      this.border(
-        shown.filter((segment) => signRole(weights[segment]) === role),
-        `border ${role}`,
-      );
-    fill(
-      surface.back,
-      look.style === "outline" && [
-        this.border(shown, "border under"),
-        outline("down"),
-        outline("up"),
-      ],
-      this.border(look.hidden, "border covered"),
-    );
+    const outline = (role: string) => {
+      const segments = shown.filter((at) => role === "under" || signRole(weights[at]) === role);
+      return this.border(segments, `border ${role}`);
+    };
+    const outlines = look.style === "outline" && ["under", "down", "up"].map(outline);
+    fill(surface.back, outlines, this.border(look.hidden, "border covered"));
   }
 
   private compose(shown: number[]): ImageData {

@@ -1,6 +1,7 @@
 import { closest, upTo } from "../../lib/arrays";
-import { type Frame, frame, label, numberRuler } from "../../lib/axes";
-import { fill, svg } from "../../lib/dom";
+import { type Frame, frame, label, numberRuler, zeroLine } from "../../lib/axes";
+import { caption } from "../../lib/captions";
+import { fill, path, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
 import { Surface, trace } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
@@ -9,7 +10,7 @@ import type { WidthPath } from "../../lib/wire";
 /** Each weight as the kernel width varies. A click chooses that width. */
 export class WidthsView {
   readonly surface: Surface = new Surface(() => this.draw());
-  private path?: WidthPath;
+  private weights?: WidthPath;
   private width = 1;
   private box?: Frame;
 
@@ -25,16 +26,16 @@ export class WidthsView {
     });
   }
 
-  show(path: WidthPath, width: number): void {
-    [this.path, this.width] = [path, width];
+  show(weights: WidthPath, width: number): void {
+    [this.weights, this.width] = [weights, width];
     this.surface.redraw();
   }
 
   private draw(): void {
-    if (!this.path) return;
-    const { widths, weights, labels } = this.path;
+    if (!this.weights) return;
+    const { widths, weights, labels } = this.weights;
     const logs = widths.map(Math.log2);
-    const across = numberRuler("Kernel width", [logs, [Math.log2(this.width)]], 0);
+    const across = numberRuler(caption("kernel width"), [logs, [Math.log2(this.width)]], 0);
     const ticks = across.ticks;
     across.ticks = (count) =>
       ticks(count)
@@ -53,24 +54,19 @@ export class WidthsView {
       const y = box.y(weight(feature, widths.length - 1));
       const hasRoom = Number.isFinite(y) && taken.every((other) => Math.abs(other - y) > 12);
       if (hasRoom) taken.push(y);
+      const line = path(
+        `stroke thin ${tone}`,
+        trace(xs, (at) => box.y(weight(feature, at))),
+      );
       return [
-        svg(
-          "path",
-          { class: `stroke thin ${tone}`, d: trace(xs, (at) => box.y(weight(feature, at))) },
-          svg("title", {}, labels[feature]),
-        ),
+        fill(line, svg("title", {}, labels[feature])),
         hasRoom && label(labels[feature], room - 6, { class: "tick", x: box.right + 5, y: y + 4 }),
       ];
     });
     const now = box.x(Math.log2(this.width));
     this.box = box;
-    fill(
-      this.surface.back,
-      box.axes,
-      svg("path", { class: "zero", d: `M${box.left},${box.y(0)}H${box.right}` }),
-      lines,
-      svg("path", { class: "stroke thin mean dashed", d: `M${now},${box.top}V${box.bottom}` }),
-    );
+    const marker = path("stroke thin mean dashed", `M${now},${box.top}V${box.bottom}`);
+    fill(this.surface.back, box.axes, zeroLine(box), lines, marker);
     this.surface.describe(`The weights as the kernel width varies around ${number(this.width)}.`);
   }
 }

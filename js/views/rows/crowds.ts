@@ -1,4 +1,3 @@
-/** Draws the rows that an exported file holds only in groups. See `shandy.widgets.shared`. */
 import { sum } from "d3-array";
 import { clamp, upTo } from "../../lib/arrays";
 import type { Crowd, Density } from "../../lib/density";
@@ -102,12 +101,8 @@ export function pointCrowd(
   const draw = (density: Density) => {
     for (const [at, reach] of reaches.entries()) {
       const size = bands.map((band) => band || reach);
-      density.patch(
-        [xs[at], ys[at]],
-        size,
-        bands.map(Boolean),
-        Math.max(ink * counts[at], FAINTEST * size[0] * size[1]),
-      );
+      const amount = Math.max(ink * counts[at], FAINTEST * size[0] * size[1]);
+      density.patch([xs[at], ys[at]], size, bands.map(Boolean), amount);
     }
   };
   return { count: sum(counts), draw, isSelected: is_selected };

@@ -2,7 +2,7 @@ import { sum } from "d3-array";
 import { among, extent, nearest, upTo } from "../../lib/arrays";
 import { type Frame, featureRuler, frame } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
-import { fill, svg } from "../../lib/dom";
+import { dot, fill, path } from "../../lib/dom";
 import { counted } from "../../lib/format";
 import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
 import type { Scatter } from "../../lib/wire";
@@ -129,11 +129,7 @@ export class ScatterView {
     fill(
       surface.back,
       box.axes,
-      has_diagonal &&
-        svg("path", {
-          class: "zero",
-          d: `M${box.x(low)},${box.y(low)}L${box.x(high)},${box.y(high)}`,
-        }),
+      has_diagonal && path("zero", `M${box.x(low)},${box.y(low)}L${box.x(high)},${box.y(high)}`),
     );
     this.showSelection();
     this.drawRow();
@@ -150,13 +146,10 @@ export class ScatterView {
   private drawRow(): void {
     const { spot, row } = this.props as Props;
     const box = this.layout?.box;
-    const [cx, cy] = upTo(2).map((axis) =>
-      box && spot ? this.pixel(box, axis, spot[axis], row) : Number.NaN,
+    const [x, y] = upTo(2).map((axis) =>
+      box && spot ? this.pixel(box, axis, spot[axis], row) : NaN,
     );
-    fill(
-      this.surface.front,
-      Number.isFinite(cx + cy) && svg("circle", { class: "dot row", cx, cy, r: 5 }),
-    );
+    fill(this.surface.front, dot("row", { x, y }, 5));
   }
 
   private near({ x, y }: Point): number {
@@ -187,10 +180,6 @@ export class ScatterView {
       return;
     const place = { x: this.layout.xs[at], y: this.layout.ys[at] };
     this.focus = at;
-    fill(
-      this.surface.cursor,
-      svg("circle", { class: "dot hovered", cx: place.x, cy: place.y, r: 4 }),
-    );
-    this.surface.tell(place, this.picking.name(this.props.scatter.rows, at));
+    this.surface.pointAt(place, this.picking.name(this.props.scatter.rows, at));
   }
 }

@@ -1,4 +1,4 @@
-import { clipped, fill, html, listItem, span } from "../../lib/dom";
+import { classes, clipped, fill, html, listItem, span } from "../../lib/dom";
 import type { TablePage } from "../../lib/wire";
 
 interface Props {
@@ -20,6 +20,7 @@ export function drawTable(
   const head = page.columns.map(({ key, title, is_number }, at) => {
     const isSorted = key === page.sort;
     const face = [clipped(title), isSorted && span("arrow", page.is_descending ? "▾" : "▴")];
+    const keys = listItem(`column${key}`, at === 0, () => sort?.(key));
     return html(
       "th",
       {
@@ -28,43 +29,24 @@ export function drawTable(
         "aria-sort": isSorted ? (page.is_descending ? "descending" : "ascending") : null,
       },
       sort
-        ? html(
-            "button",
-            {
-              type: "button",
-              class: "sorter",
-              ...listItem(`column${key}`, at === 0, () => sort(key)),
-            },
-            face,
-          )
+        ? html("button", { type: "button", class: "sorter", ...keys }, face)
         : span("sorter", face),
     );
   });
-  const entry = Math.max(
-    0,
-    page.rows.findIndex(({ position }) => position === row),
-  );
-  const body = page.rows.map(({ position, label, cells, is_wrong }, at) =>
-    html(
-      "tr",
-      {
-        class: `${position === pinned ? "pinned-row" : ""} ${(selected ?? page.selected).includes(position) ? "selected-row" : ""}`,
-        "aria-selected": position === row,
-        ...listItem(position, at === entry, () => pick(position)),
-      },
-      [label, ...cells].map((text, column) =>
-        html(
-          "td",
-          {
-            class:
-              [page.columns[column].is_number && "number", is_wrong && column === 2 && "wrong"]
-                .filter(Boolean)
-                .join(" ") || null,
-          },
-          clipped(text),
-        ),
-      ),
-    ),
-  );
+  const current = page.rows.findIndex(({ position }) => position === row);
+  const body = page.rows.map(({ position, label, cells, is_wrong }, at) => {
+    const cell = (text: string, column: number) => {
+      const isWrong = is_wrong && column === 2;
+      const names = classes(page.columns[column].is_number && "number", isWrong && "wrong");
+      return html("td", { class: names || null }, clipped(text));
+    };
+    const isSelected = (selected ?? page.selected).includes(position);
+    const attributes = {
+      class: classes(position === pinned && "pinned-row", isSelected && "selected-row"),
+      "aria-selected": position === row,
+      ...listItem(position, at === Math.max(0, current), () => pick(position)),
+    };
+    return html("tr", attributes, [label, ...cells].map(cell));
+  });
   fill(table, html("thead", {}, html("tr", {}, head)), html("tbody", {}, body));
 }

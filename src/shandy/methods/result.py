@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 if TYPE_CHECKING:
-    import altair as alt
+    from shandy.render.altair.figure import Figure
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -37,8 +39,41 @@ class Result:
         """The numbers as a tidy DataFrame."""
         raise NotImplementedError
 
-    def to_altair(self, *, distribution: bool = True) -> "alt.TopLevelMixin":
-        """The result as an Altair chart that carries its own data."""
+    def to_altair(self, *, distribution: bool = True) -> "Figure":
+        """The result as an Altair chart that carries its own data.
+
+        Parameters
+        ----------
+        distribution : bool
+            False leaves out the histogram and any other side panel, so that ``+`` can layer it.
+
+        Examples
+        --------
+        >>> import shandy
+        >>> X = [[0.0], [1.0], [2.0]]
+        >>> line, bend = (shandy.ale(f, X, 0) for f in (lambda t: t[:, 0], lambda t: t[:, 0] ** 2))
+        >>> both = line.to_altair(distribution=False) + bend.to_altair(distribution=False)
+        >>> len(both.layer)
+        2
+        """
         from shandy.render.altair import chart
 
         return chart(self, distribution)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the chart, with its title and notes, as a figure for print.
+
+        Parameters
+        ----------
+        path : str or path
+            Ends in .pdf or .svg for vector graphics, or in .png for 300 pixels an inch.
+
+        Examples
+        --------
+        >>> import shandy
+        >>> result = shandy.ale(lambda t: t[:, 0] ** 2, [[0.0], [1.0], [2.0]], 0)
+        >>> result.save("effect.pdf")  # doctest: +SKIP
+        """
+        from shandy.render.altair import save
+
+        save(self, Path(path).expanduser())

@@ -4,8 +4,6 @@ It is written as SVG here, because starting Altair and Vega would delay the firs
 """
 
 import base64
-import io
-import re
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -20,13 +18,13 @@ from shandy.methods.ice import IceResult
 from shandy.methods.lime import LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
+from shandy.render.captions import caption, effect_question, effect_title, fit_figures, printable
+from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
 
-WIDTH, HEIGHT = 330, 250
+WIDTH, HEIGHT = 330, 260
 LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
 MOST_BARS = 10
 MOST_LINES = 120
-INK, MUTED, LINE, UP, DOWN = "#1f2937", "#5b6675", "#4f6380", "#d95f02", "#2b7bba"
-GROUPS = ("#c2578f", "#b98a00", "#3fa3dc", "#4c8a2e")
 
 
 def preview(results: Sequence[Result]) -> dict[str, str]:
@@ -38,7 +36,7 @@ def preview(results: Sequence[Result]) -> dict[str, str]:
     markup = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{HEIGHT}" '
         f'font-family="Liberation Sans, Arial, sans-serif" font-size="11">'
-        f'<rect width="100%" height="100%" fill="#fff"/>{body}</svg>'
+        f'<rect width="100%" height="100%" fill="{PAPER}"/>{body}</svg>'
     )
     try:
         import vl_convert
@@ -55,15 +53,13 @@ def _panels(result: Result) -> list[str]:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", color: str = MUTED) -> str:
-    printable = escape(re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{color}">{printable}</text>'
+    shown = escape(printable(text))
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{color}">{shown}</text>'
 
 
 def _heading(title: str, subtitle: str) -> str:
-    first = _text(10, 18, shorten(title, 46), color=INK)
-    return f'<g font-weight="bold" font-size="12">{first}</g>' + _text(
-        10, 33, shorten(subtitle, 56)
-    )
+    first, second = _text(10, 18, shorten(title, 50), color=INK), shorten(subtitle, 56)
+    return f'<g font-weight="bold" font-size="12">{first}</g>{_text(10, 33, second)}'
 
 
 def _box(x: float, y: float, width: float, height: float, color: str, opacity: float = 1) -> str:
@@ -80,35 +76,30 @@ def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
 def _bars(result: LimeResult) -> str:
     weights = result.weights.to_numpy()[:MOST_BARS]
     zero, *ends = _spread(np.append(0, weights), np.append(0, weights), 150, RIGHT - 48)
-    parts = [
-        _heading(
-            f"LIME: {result.output_title}",
-            f"Model {number_text(result.prediction, 3)}, "
-            f"surrogate {number_text(result.local_prediction, 3)}, R² {result.r2:.2f}",
-        )
-    ]
+    parts = [_heading(caption("weight", result.output_title), f"LIME: {fit_figures(result, 3)}")]
     for at, (label, weight, end) in enumerate(zip(result.labels, weights, ends, strict=False)):
         y = TOP + 19 * at
         parts += [
             _text(144, y + 11, shorten(label, 24), "end", INK),
-            _box(min(zero, end), y, abs(end - zero), 14, UP if weight > 0 else DOWN),
+            _box(min(zero, end), y, abs(end - zero), 14, RAISES if weight > 0 else LOWERS),
             _text(RIGHT, y + 11, number_text(weight, 3), "end"),
         ]
     return "".join(parts)
 
 
 def _effect(result: Any) -> str:
+    question, method = effect_question(result)
     is_ice = isinstance(result, IceResult)
-    names = " × ".join(axis.title for axis in result.axes)
     heading = _heading(
-        f"{'ICE' if is_ice else 'ALE'}: {names}",
-        result.value_title if is_ice else result.output_title,
+        question, result.value_title if is_ice else effect_title(result.output_title)
     )
+    names = shorten(" × ".join(axis.title for axis in result.axes), 40)
     values, across = result.values, result.axes[0]
     if not values.size:
         return heading
     parts = [
         heading,
+        _text((LEFT + RIGHT) / 2, BOTTOM + 30, f"{method}: {names}", "middle", INK),
         _text(LEFT, BOTTOM + 16, shorten(across.labels[0], 20)),
         _text(RIGHT, BOTTOM + 16, shorten(across.labels[-1], 20), "end"),
     ]
@@ -116,17 +107,9 @@ def _effect(result: Any) -> str:
         ends = [shorten(result.axes[1].labels[at], 7) for at in (0, -1)]
         shown = values[:: -(-values.shape[0] // 40), :: -(-values.shape[1] // 40)]
         width, height = (RIGHT - LEFT) / shown.shape[0], (BOTTOM - TOP) / shown.shape[1]
-        parts += [
-            _box(
-                LEFT + i * width,
-                BOTTOM - (j + 1) * height,
-                width,
-                height,
-                UP if share > 0 else DOWN,
-                abs(share),
-            )
-            for (i, j), share in np.ndenumerate(_spread(shown, values, -1, 1))
-        ]
+        for (i, j), share in np.ndenumerate(_spread(shown, values, -1, 1)):
+            x, y = LEFT + i * width, BOTTOM - (j + 1) * height
+            parts.append(_box(x, y, width, height, RAISES if share > 0 else LOWERS, abs(share)))
     else:
         curves = _curves(result)
         heights = np.concatenate([curve for curve, _ in curves])
@@ -158,15 +141,7 @@ def _curves(result: Any) -> list[tuple[Floats, str]]:
 
 
 def _picture(result: LimeImageResult) -> str:
-    from PIL import Image, ImageColor
+    from shandy.render.overlay import overlay_url  # tables need not wait for Pillow
 
-    weights = result.all_weights.to_numpy()
-    shares = (weights / (np.abs(weights).max() or 1))[result.picture_segments][..., None]
-    tint = np.where(shares > 0, ImageColor.getrgb(UP), ImageColor.getrgb(DOWN))
-    grey = result.picture.mean(axis=-1, keepdims=True)
-    file = io.BytesIO()
-    Image.fromarray((grey + 0.7 * np.abs(shares) * (tint - grey)).astype(np.uint8)).save(
-        file, "JPEG"
-    )
-    source = "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
+    source = overlay_url(result, WIDTH)
     return f'<image x="10" y="10" width="{WIDTH - 20}" height="{HEIGHT - 20}" href="{source}"/>'

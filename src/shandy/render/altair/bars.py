@@ -8,7 +8,8 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.data.labels import number_text
-from shandy.render.altair.style import INK, data, lookup, number_axis, panel, zero_line
+from shandy.render.altair.style import data, lookup, number_axis, panel, zero_line
+from shandy.render.theme import INK
 
 MOST_BARS = 30
 STEP = 22
@@ -40,11 +41,11 @@ def bars(
     values: Floats,
     colors: Any,
     title: str,
+    width: int = 340,
     *,
     margins: Floats | None = None,
     opacities: Any = 1.0,
     texts: Sequence[str] | None = None,
-    width: int = 340,
 ) -> Any:
     """``margins`` are half widths of intervals. ``texts`` replace the values at the right."""
     margins = np.zeros(len(values)) if margins is None else margins
@@ -60,18 +61,16 @@ def bars(
     )
     y, axis = _row_axis(labels), number_axis(title, values, tickCount=5)
     layers = [
-        rows.mark_bar(size=STEP - 7, aria=False).encode(
+        rows.mark_bar(size=STEP - 7).encode(
             y,
             alt.X("value:Q", axis=axis),
             alt.Color("color:N", scale=None),
             alt.Opacity("opacity:Q", scale=None),
             tooltip=["label:N", alt.Tooltip("value:Q", format=".4~g")],
         ),
-        rows.mark_text(align="left", color=INK, aria=False).encode(
-            y, x=alt.value(width + 10), text="text:N"
-        ),
+        rows.mark_text(align="left", color=INK).encode(y, x=alt.value(width + 10), text="text:N"),
         zero_line("x"),
     ]
     if margins.any():
-        layers.append(rows.mark_rule(color=INK, aria=False).encode(y, x="low:Q", x2="high:Q"))
+        layers.append(rows.mark_rule(color=INK).encode(y, x="low:Q", x2="high:Q"))
     return panel(layers, width, STEP * max(1, len(labels)))

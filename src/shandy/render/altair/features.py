@@ -1,7 +1,6 @@
 """A plotted feature as an axis of a chart."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,6 @@ from shandy.core.arrays import Floats
 from shandy.data.labels import MISSING
 from shandy.methods.effects import Axis
 from shandy.render.altair.style import (
-    LINE,
     PLAIN_ZERO,
     QUIET,
     WIDTH,
@@ -22,6 +20,8 @@ from shandy.render.altair.style import (
     lookup,
     number_format,
 )
+from shandy.render.captions import printable
+from shandy.render.theme import MUTED, RAMP
 
 DURATION_UNITS = {"days": 86_400_000, "hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
 LABEL_PIXELS = 12
@@ -58,6 +58,18 @@ class Ruler:
         unit = self._unit[0]
         return brief(self.axis.title, self.length // 8) + (f" ({unit})" if unit else "")
 
+    @property
+    def points(self) -> Any:
+        """For `along`. Levels go by name, so layers agree even if they order them differently."""
+        if not self.has_slots:
+            return self.positions
+        names: dict[str, None] = {}
+        for name in map(printable, self.axis.labels):
+            while name in names:  # such as 1 and "1"
+                name += " "
+            names[name] = None
+        return np.array(list(names), dtype=object)
+
     def convert(self, positions: Floats) -> Floats:
         """From an axis's positions to the chart's, which give durations in a fitting unit."""
         return np.asarray(positions / self._unit[1], np.float64)
@@ -71,27 +83,34 @@ class Ruler:
             return positions
         return np.concatenate([positions[:1], (positions[1:] + positions[:-1]) / 2, positions[-1:]])
 
+    def along(self, *, labelled: bool = True, **options: Any) -> alt.X:
+        """Places the field "x", which holds `points`."""
+        if not self.has_slots:
+            return self.x(labelled=labelled, **options)
+        scale = alt.Scale(type="band", domain=self.points.tolist(), padding=0)
+        options |= {"values": self.points[:: self._stride].tolist(), "labelExpr": "datum.label"}
+        return alt.X("x:N", scale=scale, axis=self._guide(**options) if labelled else None)
+
     def x(self, *, labelled: bool = True, **options: Any) -> alt.X:
-        axis = self._guide(is_across=True, **options) if labelled else None
+        """Places the field "x", which holds `positions` or anything between them."""
+        axis = self._guide(**options) if labelled else None
         return alt.X(field="x", type=self._type, scale=self._scale, axis=axis)
 
     def y(self) -> alt.Y:
-        return alt.Y(
-            field="y", type=self._type, scale=self._scale, axis=self._guide(is_across=False)
-        )
+        return alt.Y(field="y", type=self._type, scale=self._scale, axis=self._guide(labelAngle=0))
 
     def color(self, **options: Any) -> alt.Color:
         """Colours by the field "shade", which holds positions on a continuous axis."""
         is_date = self._type == "temporal"
         form = "%Y-%m-%d" if is_date else number_format(self.positions, 4)
-        return alt.Color(
-            field="shade",
-            type=self._type,
-            scale=alt.Scale(type="utc" if is_date else "linear", scheme="viridis"),
-            legend=legend(
-                self.title, format=form, gradientLength=140, gradientOpacity=1, **options
-            ),
-        )
+        stops = np.linspace(self.positions[0], self.positions[-1], len(RAMP)).tolist()
+        scale = alt.Scale(type="utc" if is_date else "linear", domain=stops, range=list(RAMP))
+        key = legend(self.title, format=form, gradientLength=140, gradientOpacity=1, **options)
+        return alt.Color(field="shade", type=self._type, scale=scale, legend=key)
+
+    @property
+    def _stride(self) -> int:
+        return max(1, math.ceil(LABEL_PIXELS * len(self.axis) / self.length))
 
     @property
     def _unit(self) -> tuple[str, int]:
@@ -111,16 +130,16 @@ class Ruler:
             return alt.Scale(type="utc", domain=ends)
         return alt.Scale(domain=ends, nice=False, zero=False)
 
-    def _guide(self, *, is_across: bool, **options: Any) -> alt.Axis:
+    def _guide(self, **options: Any) -> alt.Axis:
         settings: dict[str, Any] = {"title": self.title, "grid": False}
         if self.has_slots:
             labels = [brief(label, 20) for label in self.axis.labels]
-            stride = max(1, math.ceil(LABEL_PIXELS * len(labels) / self.length))
             needed = CHARACTER_PIXELS * (1 + max(map(len, labels), default=0)) * len(labels)
             settings |= {
-                "values": list(range(0, len(labels), stride)),
+                "values": list(range(0, len(labels), self._stride)),
                 "labelExpr": lookup(labels),
-                "labelAngle": -50 if is_across and needed > self.length else 0,
+                "labelAngle": -50 if needed > self.length else 0,
+                "labelLimit": 120,
                 "labelOverlap": False,
                 "labelFlush": False,
             }
@@ -135,15 +154,5 @@ class Ruler:
 
 def gap_label(width: int, height: int) -> Any:
     """The word under the marks that stand beside a panel for the effect of a gap."""
-    mark = data(text=[MISSING]).mark_text(color=LINE, fontSize=10, baseline="top", aria=False)
+    mark = data(text=[MISSING]).mark_text(color=MUTED, fontSize=10, baseline="top")
     return mark.encode(x=alt.value(width + GAP_OFFSET), y=alt.value(height + 7), text="text:N")
-
-
-def axis_notes(axes: Sequence[Axis]) -> list[str]:
-    notes = []
-    for axis in axes:
-        if axis.is_constant:
-            notes.append(f"{brief(axis.title)} is the same in every row, so its effect is 0.")
-        if axis.n_hidden_levels:
-            notes.append(f"{axis.n_hidden_levels:,} levels of {brief(axis.title)} are left out.")
-    return notes

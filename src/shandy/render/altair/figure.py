@@ -7,7 +7,11 @@ from typing import Any, TypeVar, get_type_hints
 
 import altair as alt
 
-from shandy.render.altair.style import INK, LINE, OWN_COLORS, brief
+from shandy.methods.ale import AleResult
+from shandy.methods.ice import IceResult
+from shandy.render.altair.style import OWN_COLORS, brief
+from shandy.render.captions import axis_notes, effect_question
+from shandy.render.theme import INK, MUTED
 
 NOTE_WIDTH = 100
 CHARTS: dict[type, Callable[..., "Figure"]] = {}
@@ -49,7 +53,16 @@ class Figure(alt.TopLevelMixin):
 class _Stacked(Figure, alt.VConcatChart): ...
 
 
-class _Layered(Figure, alt.LayerChart): ...
+class _Layered(Figure, alt.LayerChart):
+    """Altair's own ``+`` leaves a size on the inner chart, where Vega-Lite refuses it."""
+
+    def __add__(self, other: Any) -> Any:
+        return _Layered(layer=[self, other])
+
+    def __radd__(self, other: Any) -> Any:
+        return _Layered(layer=[other, self])
+
+    __iadd__ = __add__
 
 
 def _script_safe(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -66,10 +79,15 @@ def figure(title: str, notes: Iterable[str], panels: Sequence[Any]) -> Figure:
         color=INK,
         fontSize=14,
         offset=12,
-        subtitleColor=LINE,
+        subtitleColor=MUTED,
         subtitleFontSize=11,
     )
     return _Stacked(vconcat=panels, title=heading, spacing=8, resolve=OWN_COLORS)
+
+
+def effect_figure(result: IceResult | AleResult, notes: list[str], panels: list[Any]) -> Figure:
+    question, method = effect_question(result)
+    return figure(f"{question} ({method})", [*notes, *axis_notes(result.axes)], panels)
 
 
 def first_panel(whole: Any) -> Figure:

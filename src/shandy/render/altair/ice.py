@@ -8,12 +8,10 @@ import numpy as np
 from shandy.core.arrays import Ints
 from shandy.methods.ice import IceResult, Split
 from shandy.render.altair import surfaces
-from shandy.render.altair.features import GAP_OFFSET, Ruler, axis_notes, gap_label
-from shandy.render.altair.figure import Figure, draws, figure
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
+from shandy.render.altair.figure import Figure, draws, effect_figure
 from shandy.render.altair.style import (
     HEIGHT,
-    INK,
-    LINE,
     OWN_COLORS,
     WIDTH,
     brief,
@@ -24,6 +22,8 @@ from shandy.render.altair.style import (
     panel,
     side_by_side,
 )
+from shandy.render.captions import heat_notes, split_note
+from shandy.render.theme import INK, LINE
 
 MOST_LINES = 200
 MOST_POINTS = 200
@@ -43,14 +43,14 @@ def ice_chart(result: IceResult) -> Figure:
     axis = number_axis(
         result.value_title, shown if shown.size or result.missing is None else result.missing
     )
-    place = (ruler.x(), alt.Y("y:Q", scale=alt.Scale(zero=False), axis=axis))
-    x = ruler.positions[points]
+    place = (ruler.along(), alt.Y("y:Q", scale=alt.Scale(zero=False), axis=axis))
+    x = ruler.points[points]
     columns, color = _line_colors(result, lines)
     opacity = float(np.clip(3 / np.sqrt(len(lines)), 0, 0.6)) * (1.4 if result.colors else 0.8)
     bundle = data(row=result.rows[lines], x=[x.tolist()] * len(lines), y=shown, **columns)
     layers = [
         bundle.transform_flatten(["x", "y"])
-        .mark_line(color=LINE, opacity=opacity, strokeWidth=0.8, aria=False)
+        .mark_line(color=LINE, opacity=opacity, strokeWidth=0.8)
         .encode(*place, *color, detail="row:N")
     ]
     notes = [
@@ -63,27 +63,25 @@ def ice_chart(result: IceResult) -> Figure:
     if result.bands is not None:
         for low, high in (result.bands[[0, 4]], result.bands[[1, 3]]):
             band = data(x=x, y=low[points], y2=high[points])
-            area = band.mark_area(color=LINE, opacity=0.16, aria=False)
+            area = band.mark_area(color=LINE, opacity=0.16)
             layers.insert(0, area.encode(*place, y2="y2:Q"))
         notes.append("The bands hold the middle 50% and 90% of the rows.")
     dots = alt.OverlayMarkDef(color=INK, aria=False) if ruler.has_slots else False
     mean = data(x=x, y=result.average[points])
-    layers.append(mean.mark_line(color=INK, strokeWidth=2.5, point=dots, aria=False).encode(*place))
+    layers.append(mean.mark_line(color=INK, strokeWidth=2.5, point=dots).encode(*place))
     if result.split is not None:
-        notes.append(_split_note(result.split))
+        notes.append(split_note(result.split))
         if result.split.groups:
             layers.append(_group_means(result.split, x, points, place))
     if result.missing is not None:
         beside = {"x": alt.value(ruler.length + GAP_OFFSET), "y": place[1]}
         ticks = data(y=result.missing[lines]).mark_tick(
-            color=LINE, opacity=opacity, orient="horizontal", size=18, aria=False
+            color=LINE, opacity=opacity, orient="horizontal", size=18
         )
-        dot = data(y=[result.missing.mean()]).mark_circle(color=INK, opacity=1, size=50, aria=False)
+        dot = data(y=[result.missing.mean()]).mark_circle(color=INK, opacity=1, size=50)
         layers += [ticks.encode(**beside), dot.encode(**beside), gap_label(ruler.length, HEIGHT)]
-    return figure(
-        f"How each row responds to {brief(ruler.axis.title)} (ICE)",
-        [" ".join(notes), *axis_notes(result.axes)],
-        [panel(layers, ruler.length, resolve=OWN_COLORS)],
+    return effect_figure(
+        result, [" ".join(notes)], [panel(layers, ruler.length, resolve=OWN_COLORS)]
     )
 
 
@@ -92,27 +90,17 @@ def _line_colors(result: IceResult, lines: Ints) -> tuple[dict[str, Any], list[A
     if result.colors is None or not len(result.colors.axis):
         return {}, []
     ruler, positions = Ruler.wide(result.colors.axis), result.colors.positions[lines]
+    offset = 18 if result.missing is None else 2 * GAP_OFFSET
     if ruler.has_slots:
         field, values = "group", positions if len(ruler.axis) > 1 else positions * 0
         labels = [brief(label, 24) for label in ruler.axis.labels]
-        color = group_color(labels, ruler.title, offset=_legend_offset(result))
+        color = group_color(labels, ruler.title, offset=offset)
     else:
         field, values = "shade", ruler.convert(positions)
-        color = ruler.color(offset=_legend_offset(result))
+        color = ruler.color(offset=offset)
     color["condition"] = {"test": "!datum.known", "value": LINE}
-    return {field: np.nan_to_num(values, nan=ruler.positions[0]), "known": ~np.isnan(values)}, [
-        color
-    ]
-
-
-def _legend_offset(result: IceResult) -> int:
-    return 18 if result.missing is None else 2 * GAP_OFFSET
-
-
-def _split_note(split: Split) -> str:
-    if not split.groups:
-        return "No other feature separates the curves' shapes."
-    return f"The groups explain {split.explained:.0%} of the spread of the curves' shapes."
+    known = ~np.isnan(values)
+    return {field: np.where(known, values, ruler.positions[0]), "known": known}, [color]
 
 
 def _group_means(split: Split, x: Any, points: Ints, place: tuple[Any, ...]) -> Any:
@@ -123,19 +111,14 @@ def _group_means(split: Split, x: Any, points: Ints, place: tuple[Any, ...]) -> 
         group=np.repeat(np.arange(len(labels)), len(x)),
     )
     color = group_color(labels, None, orient="bottom", direction="vertical", labelLimit=WIDTH)
-    return means.mark_line(strokeWidth=2.5, aria=False).encode(*place, color)
+    return means.mark_line(strokeWidth=2.5).encode(*place, color)
 
 
 def _surface(result: IceResult) -> Figure:
-    first, second = (brief(axis.title, 30) for axis in result.axes)
     values = result.average
     panels = side_by_side(
         surfaces.heat_map(result.axes, values, float(values.max() + values.min()) / 2, "Mean"),
         surfaces.slices(result.axes, values, result.output_title),
     )
-    notes = [
-        f"{brief(result.output_title)}, averaged over {len(result.rows):,} rows.",
-        surfaces.merge_note(values),
-        *axis_notes(result.axes),
-    ]
-    return figure(f"How {first} and {second} act together (partial dependence)", notes, [panels])
+    note = " ".join([*heat_notes(result), f"From {len(result.rows):,} rows."])
+    return effect_figure(result, [note, surfaces.merge_note(values)], [panels])

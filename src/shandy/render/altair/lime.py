@@ -10,31 +10,32 @@ from shandy.methods.lime import LimeResult
 from shandy.render.altair import neighborhood
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.style import LINE, LOWERS, RAISES, SELECTED, brief
+from shandy.render.altair.style import brief
+from shandy.render.captions import caption, fit_figures, row_name
+from shandy.render.theme import LINE, LOWERS, RAISES, ROW
 
 
 @draws
 def lime_chart(result: LimeResult) -> Figure:
-    subject = f"row {brief(result.row_label, 40)}" if result.row_label else "this row"
     notes, panels = fit_notes(result), [weights(result)]
     if result.rules:
         notes.append("The row's path: " + "; ".join(brief(rule.text) for rule in result.rules))
     if result.view is not None:
         panels.append(neighborhood.samples(result.view))
-        notes.append(
-            "Samples are sized by weight; the violet dot is the row, the line the boundary."
-        )
+        notes.append(f"Violet dot: the row. Line: {caption('boundary')}. Size: a sample's weight.")
     if result.width_path is not None:
         panels.append(neighborhood.width_path(result.width_path))
-    return figure(f"Why this prediction for {subject} (LIME)", notes, panels)
+    return figure(lime_title(row_name(result.row_label)), notes, panels)
+
+
+def lime_title(subject: str) -> str:
+    return f"{caption('LIME', subject)} (LIME)"
 
 
 def fit_notes(result: LimeResult) -> list[str]:
     is_faded = result.is_unclear.head(MOST_BARS).any()
     return [
-        f"{brief(result.output_title)}: model {number_text(result.prediction)}, surrogate "
-        f"{number_text(result.local_prediction)}, intercept {number_text(result.intercept)}, "
-        f"R² {result.r2:.2f}",
+        f"{fit_figures(result)}, intercept {number_text(result.intercept)}.",
         f"{result.n_samples:,} samples; lines are 95% intervals."
         + (" Pale bars cannot be told from zero." if is_faded else ""),
         *result.notes,
@@ -54,22 +55,15 @@ def weights(result: LimeResult, width: int = 340) -> Any:
     opacities = np.where(result.is_unclear.head(MOST_BARS), 0.3, 1)
     if n_others := result.n_others + len(result.weights) - len(values):
         others = result.others + result.weights.mask(result.is_slope, 0).iloc[MOST_BARS:].sum()
-        labels.append(f"{n_others:,} more together")
+        labels.append(f"{n_others:,} other{'s' * (n_others > 1)}")
         values, margins = np.append(values, others), np.append(margins, 0)
         colors, opacities = np.append(colors, LINE), np.append(opacities, 1)
     texts = value_texts(values)
     for at in np.flatnonzero(result.is_constant.head(MOST_BARS)):
         texts[at] = "0 (constant)"
-    title = f"Weight on: {result.output_title}"
+    title = caption("weight", result.output_title)
     return bars(
-        labels,
-        values,
-        colors,
-        title,
-        margins=margins,
-        opacities=opacities,
-        texts=texts,
-        width=width,
+        labels, values, colors, title, width, margins=margins, opacities=opacities, texts=texts
     )
 
 
@@ -79,6 +73,7 @@ def flip_chart(result: FlipResult) -> Figure:
     if result.changes:
         labels.append("Changed")
         values.append(result.new_prediction)
-    outputs = bars(labels, np.array(values), [SELECTED, LINE][: len(values)], result.output_title)
-    subject = f"row {brief(result.row_label, 40)}" if result.row_label else "this row"
-    return figure(f"The smallest change found for {subject}", [result.sentence], [outputs])
+    outputs = bars(labels, np.array(values), [ROW, LINE][: len(values)], result.output_title)
+    return figure(
+        f"The smallest change found for {row_name(result.row_label)}", [result.sentence], [outputs]
+    )

@@ -1,7 +1,5 @@
 """LIME for an image, as an overlay, and for a text, as highlighted words."""
 
-import base64
-import io
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,14 +7,15 @@ from typing import Any
 
 import altair as alt
 import numpy as np
-from PIL import Image, ImageColor
 
-from shandy.methods.lime.media.explaining import MediaResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.lime.media.text.compute import LimeTextResult
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.lime import fit_notes, weights
-from shandy.render.altair.style import INK, LOWERS, RAISES, data, panel, side_by_side
+from shandy.render.altair.lime import fit_notes, lime_title, weights
+from shandy.render.altair.style import data, panel, side_by_side
+from shandy.render.captions import caption
+from shandy.render.overlay import fitted_size, overlay_url, strengths_of
+from shandy.render.theme import INK, LOWERS, PAPER, RAISES
 
 PICTURE_SIDE = 300
 MOST_NUMBERED = 10
@@ -26,11 +25,10 @@ COLUMN_PIXELS, LINE_PIXELS = 7.3, 20
 
 @draws
 def image_chart(result: LimeImageResult) -> Figure:
-    zoom = PICTURE_SIDE / max(result.picture.shape)
-    height, width = (max(1, round(side * zoom)) for side in result.picture.shape[:2])
-    picture = data(url=[_overlay(result, 2 * width, 2 * height)]).mark_image(
-        width=width, height=height, align="left", baseline="top", aria=False
-    )
+    width, height = fitted_size(result, PICTURE_SIDE)
+    zoom = width / result.picture.shape[1]
+    url = overlay_url(result, 3 * PICTURE_SIDE)  # sharp in print
+    picture = data(url=[url]).mark_image(width=width, height=height, align="left", baseline="top")
     numbered = result.weights.index[:MOST_NUMBERED]
     places = [
         (str(number), *(_middle(pixels) + 0.5) * zoom)
@@ -41,13 +39,11 @@ def image_chart(result: LimeImageResult) -> Figure:
     place = (alt.X("x:Q", scale=None), alt.Y("y:Q", scale=None), alt.Text("t:N"))
     layers = [
         picture.encode(url="url:N", x=alt.value(0), y=alt.value(0)),
-        numbers.mark_text(stroke="white", strokeWidth=3, strokeJoin="round", aria=False).encode(
-            *place
-        ),
-        numbers.mark_text(color=INK, aria=False).encode(*place),
+        numbers.mark_text(stroke=PAPER, strokeWidth=3, strokeJoin="round").encode(*place),
+        numbers.mark_text(color=INK).encode(*place),
     ]
     both = side_by_side(panel(layers, width, height), weights(result, 220))
-    return figure("Why this prediction for the image (LIME)", fit_notes(result), [both])
+    return figure(lime_title("this image"), [*fit_notes(result), caption("signs")], [both])
 
 
 def _middle(pixels: Any) -> Any:
@@ -55,33 +51,9 @@ def _middle(pixels: Any) -> Any:
     return pixels[np.square(pixels - pixels.mean(axis=0)).sum(axis=1).argmin()]
 
 
-def _strengths(result: MediaResult) -> Any:
-    """Each segment's or word's weight, from -1 to 1."""
-    values = result.all_weights.to_numpy()
-    return values / (np.abs(values).max() or 1)
-
-
-def _overlay(result: LimeImageResult, width: int, height: int) -> str:
-    """The picture, paled so that its own colours are not read as weights, under their tints."""
-    size, nearest = (width, height), Image.Resampling.NEAREST
-    colored = Image.fromarray(result.picture).resize(size, nearest)
-    muted = Image.blend(colored, colored.convert("L").convert("RGB"), 0.7)
-    segments = np.asarray(Image.fromarray(result.picture_segments).resize(size, nearest))
-    strengths = _strengths(result)[:, None]
-    tints = np.where(strengths > 0, ImageColor.getrgb(RAISES), ImageColor.getrgb(LOWERS))
-    alphas = 200 * np.abs(strengths)
-    tinted = np.hstack([tints, alphas]).astype(np.uint8)[segments]
-    tinted[1:][np.diff(segments, axis=0) != 0] = (255, 255, 255, 110)
-    tinted[:, 1:][np.diff(segments, axis=1) != 0] = (255, 255, 255, 110)
-    overlay = Image.alpha_composite(muted.convert("RGBA"), Image.fromarray(tinted))
-    file = io.BytesIO()
-    overlay.convert("RGB").save(file, "JPEG", quality=88)
-    return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
-
-
 @draws
 def text_chart(result: LimeTextResult) -> Figure:
-    strengths = np.append(_strengths(result), 0)
+    strengths = np.append(strengths_of(result), 0)
     placed = list(_wrap(result))
     is_cut = placed[-1][0] == MOST_LINES
     lines, starts, ends, texts, words = map(
@@ -100,20 +72,20 @@ def text_chart(result: LimeTextResult) -> Figure:
     )
     y = alt.Y("y:Q", scale=None)
     layers = [
-        pieces.mark_rect(height=LINE_PIXELS - 3, cornerRadius=2, aria=False).encode(
+        pieces.mark_rect(height=LINE_PIXELS - 3, cornerRadius=2).encode(
             y,
             alt.X("left:Q", scale=None),
             alt.X2("right:Q"),
             alt.Color("color:N", scale=None),
             alt.Opacity("opacity:Q", scale=None),
         ),
-        pieces.mark_text(font="monospace", fontSize=12, color=INK, aria=False).encode(
+        pieces.mark_text(font="monospace", fontSize=12, color=INK).encode(
             y, alt.X("x:Q", scale=None), text="text:N"
         ),
     ]
     page = panel(layers, LINE_COLUMNS * COLUMN_PIXELS, (int(lines[-1]) + 1) * LINE_PIXELS)
     notes = [*fit_notes(result), "Only the start of the text is drawn." if is_cut else ""]
-    return figure("Why this prediction for the text (LIME)", notes, [page, weights(result)])
+    return figure(lime_title("this text"), notes, [page, weights(result)])
 
 
 def _pieces(result: LimeTextResult) -> Iterator[tuple[str, int]]:

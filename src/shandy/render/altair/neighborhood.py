@@ -12,10 +12,6 @@ from shandy.methods.effects import Axis
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.render.altair.features import Ruler
 from shandy.render.altair.style import (
-    GROUPS,
-    INK,
-    LINE,
-    SELECTED,
     brief,
     data,
     diverging,
@@ -25,6 +21,8 @@ from shandy.render.altair.style import (
     panel,
     zero_line,
 )
+from shandy.render.captions import caption
+from shandy.render.theme import GROUPS, INK, LINE, PAPER, ROW
 
 SIDE = 300
 MOST_SAMPLES = 600
@@ -50,21 +48,17 @@ def samples(view: NeighborhoodView) -> Any:
     )
     row = data(x=across.convert(np.array([view.x.row])), y=up.convert(np.array([view.y.row])))
     layers = [
-        dots.mark_circle(stroke=LINE, strokeWidth=0.3, clip=True, aria=False).encode(
+        dots.mark_circle(stroke=LINE, strokeWidth=0.3, clip=True).encode(
             *place, fill, alt.Size("size:Q", scale=None)
         ),
-        row.mark_circle(color=SELECTED, stroke="white", size=130, opacity=1, aria=False).encode(
-            *place
-        ),
+        row.mark_circle(color=ROW, stroke=PAPER, size=130, opacity=1).encode(*place),
     ]
     for path in find_contours(view.surface, view.level) if min(view.surface.shape) > 1 else []:
         x, y = (
             ruler.convert(np.interp(indices, np.arange(len(axis.grid)), axis.grid))
             for ruler, axis, indices in zip((across, up), (view.x, view.y), path.T, strict=True)
         )
-        boundary = data(x=x, y=y, order=range(len(path))).mark_line(
-            color=INK, clip=True, aria=False
-        )
+        boundary = data(x=x, y=y, order=range(len(path))).mark_line(color=INK, clip=True)
         layers.append(boundary.encode(*place, order="order:Q"))
     return panel(layers, SIDE, SIDE)
 
@@ -98,11 +92,11 @@ def width_path(path: pd.DataFrame) -> Any:
         y=weights.ravel(),
         group=np.tile(np.arange(shown.shape[1]), len(shown)),
     )
-    encoded = lines.mark_line(aria=False).encode(
+    encoded = lines.mark_line().encode(
         alt.X(
             "x:Q",
             scale=alt.Scale(type="log", nice=False),
-            axis=number_axis("Kernel width", shown.index, grid=False, format="~g"),
+            axis=number_axis(caption("kernel width"), shown.index, grid=False, format="~g"),
         ),
         alt.Y("y:Q", axis=number_axis("Weight", weights)),
         group_color([brief(feature_title(name), 24) for name in shown.columns], None),

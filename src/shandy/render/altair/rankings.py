@@ -9,9 +9,6 @@ from shandy.methods.lime import LimeAllResult
 from shandy.render.altair.bars import MOST_BARS, STEP, bars
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import (
-    LINE,
-    LOWERS,
-    RAISES,
     brief,
     data,
     evenly,
@@ -20,6 +17,8 @@ from shandy.render.altair.style import (
     side_by_side,
     zero_line,
 )
+from shandy.render.captions import caption
+from shandy.render.theme import LINE, LOWERS, RAISES
 
 MOST_FEATURES = 15
 MOST_ROWS = 150
@@ -56,13 +55,13 @@ def lime_all_chart(result: LimeAllResult) -> Figure:
         weight=weights,
         color=np.select([weights > 0, weights < 0], [RAISES, LOWERS], LINE),
     )
-    strips = ticks.mark_tick(opacity=0.5, size=STEP - 7, aria=False).encode(
+    strips = ticks.mark_tick(opacity=0.5, size=STEP - 7).encode(
         alt.Y("at:O", axis=None),
         alt.X("weight:Q", axis=number_axis("Each row's weight", weights)),
         alt.Color("color:N", scale=None),
     )
     both = side_by_side(
-        bars(labels, np.asarray(leaders, np.float64), LINE, "Mean absolute weight", width=160),
+        bars(labels, np.asarray(leaders, np.float64), LINE, caption("mean weight"), width=160),
         panel([zero_line("x"), strips], 280, STEP * len(labels)),
     )
     notes = [

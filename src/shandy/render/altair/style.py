@@ -1,76 +1,65 @@
 """Colours, data and axes that all the charts share.
 
-Users' text is only ever data, a title or a quoted string: never a field name. Marks set
-``aria=False``, because Vega-Lite pastes titles into their descriptions without full quoting.
+Users' text is only ever data, a title or a quoted string: never a field name.
 """
 
 import json
 import math
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import altair as alt
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
-
-RAISES = "#d95f02"
-LOWERS = "#2b7bba"
-LINE = "#64748b"
-INK = "#1f2937"
-SELECTED = "#7c3aed"
-PALE = "#cbd5e1"
-FAINT = "#eef1f5"
-GROUPS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+from shandy.render.captions import printable
+from shandy.render.theme import EDGE, GROUPS, INK, LOWERS, MUTED, RAISES, RULE, WASH
 
 PLAIN_ZERO = "datum.value ? datum.label : '0'"
 WIDTH, HEIGHT = 480, 260
 QUIET: dict[str, Any] = {
-    "domainColor": PALE,
-    "tickColor": PALE,
-    "gridColor": FAINT,
-    "labelColor": LINE,
+    "domainColor": EDGE,
+    "tickColor": EDGE,
+    "gridColor": RULE,
+    "labelColor": MUTED,
     "titleColor": INK,
     "titleFontWeight": "normal",
 }
 OWN_COLORS = alt.Resolve(scale={"color": "independent", "fill": "independent"})
+RESERVED = re.compile(
+    r"if|constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    r"|__\w+__"
+)
+"""Vega draws nothing if a whole string in a chart's text is one of these words of JavaScript."""
 UNFRAMED = alt.ViewBackground(stroke=None)
 
 
 def data(**columns: Any) -> alt.Chart:
     """A chart of these columns. Inline values pass by Altair's transformers and its row limit."""
-    lists = [np.asarray(each).tolist() if _is_array(each) else each for each in columns.values()]
+    lists = [np.asarray(x).tolist() if hasattr(x, "dtype") else x for x in columns.values()]
     records = [
         dict(zip(columns, map(_plain, row), strict=True)) for row in zip(*lists, strict=True)
     ]
     return alt.Chart({"values": records})
 
 
-def _is_array(column: Any) -> bool:
-    return hasattr(column, "dtype")
-
-
 def _plain(value: Any) -> Any:
     if isinstance(value, str):
-        return plain_text(value)
+        return printable(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def plain_text(text: str) -> str:
-    """Without control characters and lone surrogates, which SVG cannot hold."""
-    return "".join(" " if each < " " or "\ud800" <= each <= "\udfff" else each for each in text)
-
-
 def brief(text: str, limit: int = 60) -> str:
-    return plain_text(shorten(text, limit))
+    """A user's text, cut short and fit to be a title or a label."""
+    short = printable(shorten(text, limit))
+    return short + " " if RESERVED.fullmatch(short) else short
 
 
 def lookup(labels: Sequence[str]) -> str:
     """An expression for an axis or a legend that shows label k at the value k."""
-    # Vega takes a bare "constructor" or "toString" for one of its own names.
-    marked = json.dumps(["_" + plain_text(label) for label in labels])
-    return f"slice({marked}[datum.value], 1)"
+    return f"{json.dumps([brief(label, 200) for label in labels])}[datum.value]"
 
 
 def number_format(values: Any, digits: int | None = None) -> str:
@@ -82,22 +71,13 @@ def number_format(values: Any, digits: int | None = None) -> str:
 
 def number_axis(title: str | None, values: Any, **options: Any) -> alt.Axis:
     """``values`` decide how the numbers are written."""
-    settings: dict[str, Any] = {
-        "format": number_format(values),
-        "tickCount": 6,
-        "domain": False,
-    } | options
-    return alt.Axis(title=title and brief(title, 70), labelExpr=PLAIN_ZERO, **QUIET, **settings)
+    options = {"format": number_format(values), "tickCount": 6, "domain": False, **options}
+    return alt.Axis(title=title and brief(title, 70), labelExpr=PLAIN_ZERO, **QUIET, **options)
 
 
 def legend(title: str | None, **options: Any) -> alt.Legend:
-    return alt.Legend(
-        title=title and brief(title, 30),
-        labelColor=INK,
-        titleColor=INK,
-        titleFontWeight="normal",
-        **options,
-    )
+    plain: dict[str, Any] = {"labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
+    return alt.Legend(title=title and brief(title, 30), **plain, **options)
 
 
 def group_color(labels: Sequence[str], title: str | None, **options: Any) -> alt.Color:
@@ -110,22 +90,28 @@ def group_color(labels: Sequence[str], title: str | None, **options: Any) -> alt
 
 
 def diverging(values: Floats, middle: float) -> alt.Scale:
-    """White at ``middle``, and full colour at the farthest value on each side of it."""
+    """Palest at ``middle``, and full colour at the farthest value on each side of it."""
     below, above = float(middle - values.min()), float(values.max() - middle)
     least = max(below, above) / 100 or 1
     return alt.Scale(
         domain=[middle - max(below, least), middle, middle + max(above, least)],
-        range=[LOWERS, "#ffffff", RAISES],
+        range=[LOWERS, WASH, RAISES],
         interpolate="rgb",
     )
 
 
 def zero_line(channel: str) -> alt.Chart:
-    rule: alt.Chart = data(zero=[0]).mark_rule(color=LINE, strokeWidth=0.7, aria=False)
+    rule: alt.Chart = data(zero=[0]).mark_rule(color=MUTED, strokeWidth=0.7)
     return rule.encode(**{channel: "zero:Q"})
 
 
 def panel(layers: Sequence[Any], width: float, height: float = HEIGHT, **more: Any) -> Any:
+    for layer in layers:
+        if isinstance(layer, alt.Chart):
+            # Vega-Lite would paste titles into a mark's description without full quoting.
+            mark: Any = layer.mark
+            layer.mark = alt.MarkDef(cast(Any, mark)) if isinstance(mark, str) else mark
+            layer.mark["aria"] = False
     return alt.LayerChart(layer=layers, width=width, height=height, view=UNFRAMED, **more)
 
 

@@ -10,7 +10,6 @@ from shandy.core.arrays import Bools, Floats, Ints
 from shandy.methods.effects import Axis
 from shandy.render.altair.features import Ruler
 from shandy.render.altair.style import (
-    PALE,
     brief,
     data,
     diverging,
@@ -21,6 +20,7 @@ from shandy.render.altair.style import (
     number_format,
     panel,
 )
+from shandy.render.theme import EDGE, MUTED
 
 SIDE = 300
 MOST_CELLS = 50
@@ -48,13 +48,13 @@ def heat_map(
         scale=diverging(np.append(values, 2 * middle - values), middle),
         legend=legend(title, format=number_format(values, 3), gradientLength=140),
     )
-    cells = data(**corners, value=merge(values)).mark_rect(aria=False)
+    cells = data(**corners, value=merge(values)).mark_rect()
     layers = [cells.encode(*place, fill, tooltip=alt.Tooltip("value:Q", format=".4~g"))]
     if empty is not None:
         is_empty = merge(empty) == 1
         struck = data(**{name: each[is_empty] for name, each in corners.items()})
-        layers.append(struck.mark_rule(color="#475569", strokeWidth=0.5, aria=False).encode(*place))
-    return panel(layers, SIDE, SIDE).properties(view=alt.ViewBackground(stroke=PALE))
+        layers.append(struck.mark_rule(color=MUTED, strokeWidth=0.5).encode(*place))
+    return panel(layers, SIDE, SIDE).properties(view=alt.ViewBackground(stroke=EDGE))
 
 
 def merge_note(values: Floats | Ints) -> str:
@@ -67,12 +67,12 @@ def slices(axes: Sequence[Axis], values: Floats, title: str) -> Any:
     ruler, chosen = Ruler(axes[0], SIDE), evenly(len(axes[1]), N_SLICES)
     points = evenly(len(axes[0]), 200)
     lines = data(
-        x=np.tile(ruler.positions[points], len(chosen)),
+        x=np.tile(ruler.points[points], len(chosen)),
         y=values[np.ix_(points, chosen)].T.ravel(),
         group=np.repeat(np.arange(len(chosen)), len(points)),
     )
-    encoded = lines.mark_line(point=ruler.has_slots, aria=False).encode(
-        ruler.x(),
+    encoded = lines.mark_line(point=ruler.has_slots).encode(
+        ruler.along(),
         alt.Y("y:Q", scale=alt.Scale(zero=False), axis=number_axis(title, values)),
         group_color([brief(axes[1].labels[at], 24) for at in chosen], axes[1].title),
     )

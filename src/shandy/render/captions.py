@@ -1,0 +1,83 @@
+"""Titles and notes for widgets, charts and previews. The browser also reads captions.json."""
+
+import json
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from shandy.core.errors import shorten
+from shandy.data.labels import feature_title, in_sentence, number_text
+from shandy.methods.ale import AleResult
+from shandy.methods.effects import Axis
+from shandy.methods.ice import IceResult, Split
+from shandy.methods.lime import LimeResult
+
+_TEXTS: dict[str, str] = json.loads(files("shandy.render").joinpath("captions.json").read_bytes())
+
+
+def caption(name: str, *blanks: str) -> str:
+    return _TEXTS[name].format(*blanks)
+
+
+def printable(text: str) -> str:
+    """Without control characters and lone surrogates, which SVG cannot hold."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def effect_question(result: IceResult | AleResult) -> tuple[str, str]:
+    """The question that a chart answers, and the name of its method."""
+    names = [shorten(axis.title, 56 // len(result.axes)) for axis in result.axes]
+    if isinstance(result, AleResult):
+        return caption("ALE pair" if result.is_pair else "ALE", *names), "ALE"
+    method = "PDP" if result.is_pair else "ICE"
+    return caption(method, *names), method
+
+
+def effect_title(output_title: str) -> str:
+    return f"Effect on {in_sentence(output_title)}"
+
+
+def row_name(label: str | None) -> str:
+    return f"row {shorten(label, 40)}" if label else "this row"
+
+
+def fit_figures(result: LimeResult, digits: int = 4) -> str:
+    model, local = (number_text(x, digits) for x in (result.prediction, result.local_prediction))
+    return f"Model {model}, surrogate {local}, R² {result.r2:.2f}"
+
+
+def axis_notes(axes: Sequence[Axis]) -> list[str]:
+    notes = []
+    for axis in axes:
+        name = shorten(axis.title, 30)
+        if axis.is_constant:
+            notes.append(f"{name} is constant, the same in every row, so its effect is exactly 0.")
+        if axis.n_hidden_levels:
+            notes.append(f"{axis.n_hidden_levels:,} levels of {name} are left out.")
+    return notes
+
+
+def heat_notes(result: IceResult | AleResult) -> list[str]:
+    """What the colours of a pair's heat map mean."""
+    output = in_sentence(result.output_title)
+    if isinstance(result, IceResult):
+        return [f"Colour: mean {output}."]
+    what = "their whole effect" if result.has_main_effects else "their interaction alone"
+    note = f"Colour: {what}, on {output}."
+    if np.ptp(result.values) == 0:
+        note = "These two features do not interact: the effect is 0 everywhere."
+    return [note, "Hatched cells have no rows."] if result.empty.any() else [note]
+
+
+def related_notes(result: AleResult, most: int = 5) -> list[str]:
+    pairs = [] if result.related is None else result.related.head(most).items()
+    names = ", ".join(f"{shorten(feature_title(name), 24)} ({size:.2f})" for name, size in pairs)
+    return [f"Related to {names}, so ICE and PDP may mislead."] if names else []
+
+
+def split_note(split: Split) -> str:
+    if not split.groups:
+        return "No split: no other feature separates the lines’ shapes."
+    return f"The groups explain {split.explained:.0%} of the spread in the lines’ shapes."

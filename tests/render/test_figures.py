@@ -1,0 +1,101 @@
+"""Figures that leave the notebook: files, layers, and names that Vega knows as its own."""
+
+import sys
+import xml.etree.ElementTree as ElementTree
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import pytest
+import vl_convert
+from PIL import Image
+
+import shandy
+
+X = pd.DataFrame({"x": np.arange(60.0), "g": ["a", "b", "b", "c", "c", "c"] * 10})
+HEIGHTS = {"a": 3.0, "b": 1.0, "c": 2.0}
+
+
+def model(t):
+    return t["x"] / 60 + t["g"].map(HEIGHTS)
+
+
+def texts(svg):
+    return {text.strip() for text in ElementTree.fromstring(svg).itertext()}
+
+
+def marks(chart, kind):
+    """The items that Vega draws for each mark of a kind."""
+
+    def walk(node):
+        if node.get("marktype") == kind and node.get("role") == "mark":
+            yield node["items"]
+        for child in node.get("items", []):
+            yield from walk(child)
+
+    return list(walk(vl_convert.vegalite_to_scenegraph(chart.to_dict())["scenegraph"]))
+
+
+def test_save_writes_each_kind_of_file(tmp_path):
+    result = shandy.ale(model, X, "x")
+    for name in ("a.pdf", "a.svg", "a.PNG"):
+        result.save(str(tmp_path / name))
+    pdf, svg = (tmp_path / "a.pdf").read_bytes(), (tmp_path / "a.svg").read_bytes()
+    assert pdf.startswith(b"%PDF")
+    assert b"/FontFile" in pdf
+    assert {"How does x act on average? (ALE)", "Rows"} <= texts(svg)
+    picture, points = Image.open(tmp_path / "a.PNG"), ElementTree.fromstring(svg).get("width")
+    assert picture.info["dpi"][0] == pytest.approx(300, abs=0.1)
+    assert picture.width == pytest.approx(float(points) * 300 / 72, abs=2)
+    assert picture.convert("RGBA").getpixel((0, 0)) == (255, 255, 255, 255)
+
+
+def test_save_says_what_it_needs(tmp_path, monkeypatch):
+    result = shandy.ale(model, X, "x")
+    with pytest.raises(ValueError, match=r"'a\.jpg': end it in \.pdf, \.svg or \.png"):
+        result.save(tmp_path / "a.jpg")
+    monkeypatch.setitem(sys.modules, "vl_convert", None)
+    with pytest.raises(ImportError, match="pip install vl-convert-python"):
+        result.save(tmp_path / "a.pdf")
+    assert not list(tmp_path.iterdir())
+
+
+def test_layers_share_their_axes():
+    once, twice = (
+        shandy.ale(lambda t, k=k: k * t["x"], X, "x").to_altair(distribution=False) for k in (1, 2)
+    )
+    own = alt.Chart(pd.DataFrame({"at": [0, 59], "v": [-59, 59]})).mark_line().encode(x="at", y="v")
+    for chart in (once + twice + own, own + once + twice, alt.layer(own) + once + twice):
+        lines = marks(chart, "line")
+        rises = sorted(line[0]["y"] - line[-1]["y"] for line in lines)
+        assert np.divide(rises, rises[0]) == pytest.approx([1, 2, 2])
+        assert len({(line[0]["x"], line[-1]["x"]) for line in lines}) == 1
+
+
+def test_layers_agree_on_levels_that_they_order_differently():
+    turned = X.assign(g=pd.Categorical(X["g"], ["c", "a", "b"], ordered=True))
+    results = [
+        shandy.ice(lambda t: t["g"].astype(str).map(HEIGHTS), table, "g", sample_size=1)
+        for table in (X, turned)
+    ]
+    assert list(results[0].grid) != list(results[1].grid)
+    first, second = (result.to_altair(distribution=False) for result in results)
+    lines = marks(first + second, "line")
+    assert len({frozenset((each["x"], each["y"]) for each in line) for line in lines}) == 1
+
+
+@pytest.mark.parametrize("word", ["constructor", "__proto__", "toString", "valueOf", "if"])
+def test_names_may_be_words_of_javascript(word):
+    table = X.rename(columns={"x": word}).replace({"a": word})
+
+    def named(t):
+        return t[word] * (t["g"] == word)
+
+    results = [
+        shandy.ice(named, table, word, color_by=word, sample_size=3, output_names=[word]),
+        shandy.ice(named, table, (word, "g"), grid_size=3, output_names=[word]),
+        shandy.ale_all(named, table),
+        shandy.lime(named, table, 0, view_features=(word, "g"), width_path=True, n_samples=64),
+    ]
+    for result in results:
+        assert word in texts(vl_convert.vegalite_to_svg(result.to_altair().to_dict()))
