@@ -31,7 +31,7 @@ def ale_chart(result: AleResult, distribution: bool) -> Figure:
     if result.pdp is not None:
         pdp = data(x=ruler.points, y=result.pdp)
         if ruler.has_slots:
-            layers.append(pdp.mark_point(color=GROUPS[0], shape="diamond").encode(x, y))
+            layers.append(pdp.mark_point(color=INK, shape="diamond").encode(x, y))
         else:
             layers.append(pdp.mark_line(color=GROUPS[0], strokeDash=[5, 3]).encode(x, y))
         notes.append(f"{'Diamonds' if ruler.has_slots else 'Dashes'} show the partial dependence.")

@@ -20,7 +20,6 @@ from shandy.render.altair.style import (
     lookup,
     number_format,
 )
-from shandy.render.captions import printable
 from shandy.render.theme import MUTED, RAMP
 
 DURATION_UNITS = {"days": 86_400_000, "hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
@@ -64,7 +63,7 @@ class Ruler:
         if not self.has_slots:
             return self.positions
         names: dict[str, None] = {}
-        for name in map(printable, self.axis.labels):
+        for name in (brief(label, 200) for label in self.axis.labels):
             while name in names:  # such as 1 and "1"
                 name += " "
             names[name] = None
@@ -88,7 +87,8 @@ class Ruler:
         if not self.has_slots:
             return self.x(labelled=labelled, **options)
         scale = alt.Scale(type="band", domain=self.points.tolist(), padding=0)
-        options |= {"values": self.points[:: self._stride].tolist(), "labelExpr": "datum.label"}
+        some = self.points[:: self._stride].tolist() if self._stride > 1 else alt.Undefined
+        options |= {"values": some, "labelExpr": "datum.label"}
         return alt.X("x:N", scale=scale, axis=self._guide(**options) if labelled else None)
 
     def x(self, *, labelled: bool = True, **options: Any) -> alt.X:
