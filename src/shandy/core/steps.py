@@ -16,6 +16,8 @@ class Progress:
 
     share: float
     draft: Any = None
+    can_wait: bool = False
+    """Whether the draft will do for a first view, because the rest has to wait for numba."""
 
 
 Steps: TypeAlias = Generator[Progress, None, T]
