@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.compose import make_column_transformer
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import shandy
 from shandy.data.table.search import search
@@ -40,6 +40,7 @@ TABLES = {
     "dots": pd.get_dummies(RAW, prefix_sep="."),
     "spaces": pd.get_dummies(RAW, prefix_sep=" - ", drop_first=True),
     "empty gap column": pd.get_dummies(RAW, dummy_na=True),
+    "categories": X.astype(dict.fromkeys(X.columns[1:], "category")),
     "shuffled": X.sample(frac=1, axis=1, random_state=0),
     "polars": pl.from_pandas(RAW).to_dummies(["home_town", "home"]),
     "encoder": _encoded(),
@@ -120,6 +121,45 @@ def test_flags_that_merely_never_meet_stay_apart():
     assert features(ends) == set(ends)
     meeting_once = pd.DataFrame({"tag_a": rows < 100, "tag_b": (rows > 300) | (rows == 97)})
     assert features(meeting_once) == set(meeting_once)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rare_flags_with_one_prefix_stay_apart(seed):
+    flags = np.random.default_rng(seed).random((N, 2)) < 0.03
+    assert len(features(pd.DataFrame(flags, columns=["dx_cancer", "dx_stroke"]))) == 2
+
+
+def test_a_number_with_the_same_prefix_does_not_hide_dummies():
+    raw = pd.DataFrame({"loan_size": RAW["area"], "loan": np.repeat(list("abc"), [332, 34, 34])})
+    assert features(pd.get_dummies(raw, drop_first=True)) == {"loan_size", "loan"}
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_block_is_found_among_many_rare_flags(order):
+    rng = np.random.default_rng(0)
+    block, flags = np.eye(100)[np.arange(N) % 100], rng.random((N, 100)) < 0.004
+    table = np.array(np.column_stack([block, np.arange(N), flags]), order=order)
+    assert "columns 0 to 99" in features(table)
+    table[1, 1] = 2
+    assert "columns 0 to 99" not in features(table)
+
+
+@pytest.mark.parametrize("drop_first", [False, True])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_standardised_dummies(dtype, drop_first):
+    scaler = StandardScaler().set_output(transform="pandas")
+    table = scaler.fit_transform(pd.get_dummies(RAW, drop_first=drop_first)).astype({"area": dtype})
+    towns = table.filter(like="town")
+    real = set(map(tuple, towns.to_numpy()))
+
+    def model(batch):
+        assert set(map(tuple, batch[towns.columns].to_numpy())) <= real
+        return batch["home_town_New Bay"]
+
+    assert set(shandy.lime(model, table).weights.index) == set(RAW)
+    assert shandy.lime(model, table, table.iloc[3]).prediction == model(table)[3]
+    curves = shandy.ice(model, table, "home_town", X_test=table[:50], use_test=True)
+    assert np.ptp(curves.average) == pytest.approx(np.ptp(towns["home_town_New Bay"]))
 
 
 def test_names_of_blocks():

@@ -207,7 +207,7 @@ def test_different_values_have_different_labels(values):
             {"feature_names": list("abc"), "row": {"c": 1, "b": 2, "q": 3}},
             "lacks the column 'a'",
         ),
-        (MIXED, {"X_test": MIXED.assign(count=0.5)}, "cannot hold 0.5.*give X a dtype"),
+        (MIXED, {"row": MIXED[:1].assign(count=0.5)}, "cannot hold 0.5.*give X a dtype"),
         (MIXED, {"row": MIXED[:1].assign(level="w")}, "cannot hold 'w': add it to its categories"),
         (sparse.eye(2, dtype=int), {"X_test": sparse.eye(2) / 2}, "give both one dtype"),
     ],
@@ -222,3 +222,20 @@ def test_y_must_pair_with_the_rows():
     for y, message in ((A[1:, 0], "39 values but X has 40"), (FRAME.a[::-1], "another order")):
         with pytest.raises(shandy.ShandyError, match=message):
             shandy.Explorer(lambda batch: batch.a, FRAME, y)
+
+
+def test_fractions_that_only_the_test_rows_have():
+    table = pd.DataFrame({"count": np.arange(40), "size": np.linspace(0, 1, 40)})
+    test = table[:3].assign(count=[0.5, 2, np.nan])
+    dtypes = set()
+
+    def model(batch):
+        dtypes.add(batch["count"].dtype.name)
+        return 2 * batch["count"].fillna(-1) + batch["size"]
+
+    for row, prediction in enumerate(model(test)):
+        assert shandy.lime(model, table, row, X_test=test, use_test=True).prediction == prediction
+    dtypes.clear()
+    with_test = shandy.ice(model, table, "count", X_test=test)
+    assert dtypes == {"int64"}
+    assert with_test.average == pytest.approx(shandy.ice(model, table, "count").average)

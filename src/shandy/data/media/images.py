@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats
-from shandy.core.cache import MEGABYTE, Cache, fingerprint
+from shandy.core.cache import MEGABYTE, Cache, cached, fingerprint
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.media.items import by_position, item_at
 
@@ -123,17 +123,17 @@ class Images:
     def drop_larger(self, most_bytes: int) -> None:
         self.cache.drop_larger(most_bytes)
 
+    @cached
     def __getitem__(self, index: int) -> Image:
-        return self.cache.get(index, lambda: _open(item_at(self._items, index, "image")))
+        return _open(item_at(self._items, index, "image"))
 
     def name(self, index: int) -> str:
         item = item_at(self._items, index, "image")
         return Path(item).name if isinstance(item, str | os.PathLike) else f"Image {index}"
 
+    @cached
     def thumbnail(self, index: int, side: int = THUMBNAIL_SIDE) -> Picture:
-        return self.cache.get(
-            (index, side), lambda: _open(item_at(self._items, index, "image"), side).picture(side)
-        )
+        return _open(item_at(self._items, index, "image"), side).picture(side)
 
 
 def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:

@@ -5,19 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.data.table.codecs import (
-    EXACT,
-    CategoryCodec,
-    Codec,
-    LevelCodec,
-    NumberCodec,
-    ObservedCodec,
-    Scale,
-    TimeCodec,
-    Values,
-    as_series,
-    distinct,
-)
+from shandy.data.table.codecs import EXACT, Codec, NumberCodec, Scale, TimeCodec, Values, as_series
+from shandy.data.table.level_codecs import CategoryCodec, LevelCodec, ObservedCodec, distinct
 
 OBJECT_NUMBERS = {
     "floating": "float64",
@@ -57,9 +46,9 @@ def choose_codec(values: Values) -> Codec:
         return _number_codec(dtype, present, np.dtype(OBJECT_NUMBERS[holds]))
     if holds in _OBJECT_SCALES:
         return ObservedCodec(dtype, _levels(present), _OBJECT_SCALES[holds])
-    codec_ = LevelCodec(dtype, _levels(present))
-    codec_.ordered = holds in ("period", "time", "interval")
-    return codec_
+    by_level = LevelCodec(dtype, _levels(present))
+    by_level.ordered = holds in ("period", "time", "interval")
+    return by_level
 
 
 def _number_codec(dtype: Any, present: Values, storage: np.dtype[Any]) -> Codec:

@@ -3,9 +3,6 @@
 The methods see only coordinates: they order as the values do, and NaN is a gap.
 """
 
-from collections.abc import Hashable
-from contextlib import suppress
-from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -23,7 +20,7 @@ EXACT = 2**53
 _GAP_VALUES = np.array([np.nan, None, pd.NA, pd.NaT], dtype=object)
 _GAP_BITS = np.float64(np.nan).view(np.uint64) + np.arange(4, dtype=np.uint64)
 _GAP_KINDS = {type(None): 1, type(pd.NA): 2, type(pd.NaT): 3}
-_NULL = 2
+_NULL = 2  # pd.NA, which also stands for the gap of a nullable or Arrow column
 
 
 def _gap_kinds(coordinates: Floats) -> Any:
@@ -123,20 +120,27 @@ class NumberCodec(Codec):
         return _restore(coordinates.astype(self.storage), self.dtype)
 
 
-class GappyCodec(NumberCodec):
-    """NumPy integers or booleans with gaps in the test rows. It reads them as nullable.
+class WidenedCodec(NumberCodec):
+    """NumPy integers or booleans whose test rows have gaps or fractions.
 
-    A batch with a gap gets floats or objects, as pandas would give that column.
+    Only a batch with such a value gets floats or objects, as pandas would give that column.
     """
 
-    def __init__(self, storage: np.dtype[Any]) -> None:
-        super().__init__(pd.array(np.zeros(0, storage)).dtype, storage)
+    def __init__(self, storage: np.dtype[Any], *, has_fractions: bool) -> None:
+        self._own = storage
+        if has_fractions:
+            super().__init__(np.dtype(np.float64), np.dtype(np.float64))
+        else:
+            super().__init__(pd.array(np.zeros(0, storage)).dtype, storage)
 
     def decode(self, coordinates: Floats) -> Values:
-        if not np.isnan(coordinates).any():
-            return coordinates.astype(self.storage)
-        wide = object if self.storage.kind == "b" else np.float64
-        return super().decode(coordinates).to_numpy(wide, na_value=np.nan)
+        with np.errstate(invalid="ignore"):
+            narrow = coordinates.astype(self._own)
+        if (narrow == coordinates).all():
+            return narrow
+        if self._own.kind == "b":
+            return super().decode(coordinates).to_numpy(object, na_value=np.nan)
+        return coordinates.copy()
 
 
 def _restore(plain: Any, dtype: Any) -> Values:
@@ -156,7 +160,7 @@ class TimeCodec(Codec):
 
     def __init__(self, dtype: Any, present: Values) -> None:
         super().__init__(dtype)
-        times = _as_times(present)
+        times = as_times(present)
         self.scale = "duration" if times.dtype.kind == "m" else "date"
         self._times_dtype, self._unit = times.dtype, times.unit
         ticks = times.asi8
@@ -165,7 +169,7 @@ class TimeCodec(Codec):
         self.is_exact = (int(ticks.max()) - self._origin) // self._step < EXACT
 
     def axis(self, coordinates: Floats) -> Floats:
-        return _time_axis(self._times(np.nan_to_num(coordinates))) + 0 * coordinates
+        return time_axis(self._times(np.nan_to_num(coordinates))) + 0 * coordinates
 
     def _times(self, coordinates: Floats) -> Any:
         whole = np.floor(coordinates)
@@ -179,7 +183,7 @@ class TimeCodec(Codec):
         if not len(values):
             return np.empty(0)
         whole, rest = np.divmod(
-            _as_times(values).as_unit(self._unit).asi8 - self._origin, self._step
+            as_times(values).as_unit(self._unit).asi8 - self._origin, self._step
         )
         return np.asarray(whole + rest / self._step)
 
@@ -188,7 +192,7 @@ class TimeCodec(Codec):
         return times if times.dtype == self.dtype else _restore(times, self.dtype)
 
 
-def _as_times(values: Values) -> Any:
+def as_times(values: Values) -> Any:
     if isinstance(values.dtype, pd.ArrowDtype):
         import pyarrow as pa
 
@@ -200,154 +204,9 @@ def _as_times(values: Values) -> Any:
     return times.array
 
 
-def _time_axis(times: Any) -> Floats:
+def time_axis(times: Any) -> Floats:
     """Milliseconds on the column's own clock, so that an axis shows its local time."""
     if getattr(times, "tz", None):
         times = times.tz_localize(None)
     tick = np.timedelta64(1, times.unit) / np.timedelta64(1, "ms")
     return np.asarray(times.asi8 * tick)
-
-
-class LevelCodec(Codec):
-    """Any values at all, by their place in a list of levels."""
-
-    scale: Scale = "category"
-    discrete = True
-    ordered = False
-
-    def __init__(self, dtype: Any, levels: Values) -> None:
-        super().__init__(dtype)
-        self._levels = levels
-        self._places = np.empty(0)
-        self._index_levels()
-
-    def _index_levels(self) -> None:
-        self._places = np.append(self._places, self._new_places())
-        self._order = np.argsort(self._places)
-        self._index = _keys(self._levels)
-
-    def _new_places(self) -> Floats:
-        """For the levels that have none yet. Ordered ones go between those that have."""
-        known, count = np.sort(self._places).tolist(), len(self._levels)
-        if self.ordered and len(known):
-            with suppress(TypeError, ValueError):  # a typed-in value of another kind goes last
-                ranks = np.argsort(np.asarray(as_series(self._levels).argsort()))
-                old = [-1, *np.sort(ranks[: len(known)]), count]
-                places = [known[0] - 1, *known, known[-1] + 1]
-                return np.asarray(np.interp(ranks[len(known) :], old, places))
-        return np.arange(count - len(known), dtype=np.float64) + float(max(known, default=-1) + 1)
-
-    def _encode(self, values: Values) -> Floats:
-        found = self._index.get_indexer(_keys(values))
-        if (found < 0).any():  # a typed-in value that the table lacks
-            self._admit(distinct(values[found < 0]))
-            return self._encode(values)
-        return np.asarray(self._places[found])
-
-    def _admit(self, new: Values) -> None:
-        self._levels = as_values(pd.concat([as_series(self._levels), as_series(new)]))
-        self._index_levels()
-
-    def _nearest(self, coordinates: Floats) -> Any:
-        places = self._places[self._order]
-        above = np.searchsorted(places, coordinates).clip(0, len(places) - 1)
-        below = np.maximum(above - 1, 0)
-        closer = coordinates - places[below] < places[above] - coordinates
-        return self._order[np.where(closer, below, above)]
-
-    def _decode(self, coordinates: Floats) -> Values:
-        at = self._nearest(coordinates) if self.ordered else coordinates.astype(np.intp)
-        return self._levels.take(at)
-
-
-def _keys(values: Values) -> "pd.Index[Any]":
-    if isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type in (list, dict):
-        values = np.fromiter(values, dtype=object)
-    if values.dtype == object and pd.api.types.infer_dtype(values).startswith("mixed"):
-        keys = (each if isinstance(each, Hashable) else (repr(each),) for each in values)
-        values = np.fromiter(keys, dtype=object)
-    index: pd.Index[Any] = pd.Index(values, dtype=values.dtype, tupleize_cols=False)
-    return index
-
-
-def distinct(values: Values) -> Values:
-    return values[~_keys(values).duplicated()]
-
-
-class CategoryCodec(Codec):
-    """pandas categories, which keep their whole list of levels."""
-
-    scale: Scale = "category"
-    discrete = True
-
-    def __init__(self, dtype: pd.CategoricalDtype) -> None:
-        super().__init__(dtype)
-        self.ordered = bool(dtype.ordered)
-        self._own = dtype
-
-    def widen(self, values: Values) -> None:
-        """Add the levels that ``values`` have: last, or where their own declared order says."""
-        own, present = self._own.categories, as_series(values).dropna()
-        new = pd.Index(present[~present.isin(own)].unique().tolist(), tupleize_cols=False)
-        if not len(new):
-            return
-        levels = own.append(new)
-        if self.ordered and getattr(values.dtype, "ordered", False):
-            theirs = values.dtype.categories
-            shared = np.flatnonzero(theirs.isin(own))
-            # Each new level goes after the one of X's that precedes it in the other list.
-            at = theirs.get_indexer(new)
-            before = np.append(-1, own.get_indexer(theirs[shared]))[np.searchsorted(shared, at)]
-            keys = np.append(np.arange(len(own)), before + (at + 1) / (len(theirs) + 1))
-            levels = levels.take(np.argsort(keys))
-        self.dtype = pd.CategoricalDtype(levels, self.ordered)
-
-    def encode(self, values: Values) -> Floats:
-        # Equal unordered dtypes can still list their levels in different orders.
-        codes = values.set_categories(self.dtype.categories).codes
-        return np.where(codes < 0, np.nan, codes.astype(np.float64))
-
-    def decode(self, coordinates: Floats) -> Values:
-        codes: Any = np.where(np.isnan(coordinates), -1, coordinates).astype(np.int32)
-        values = pd.Categorical.from_codes(codes, dtype=self.dtype, validate=False)
-        if self.dtype is self._own:
-            return values
-        # Only a batch that holds a new level departs from the dtype of X.
-        narrow = values.set_categories(self._own.categories)
-        return narrow if (narrow.isna() == values.isna()).all() else values
-
-
-class ObservedCodec(LevelCodec):
-    """Ordered values that a float64 cannot hold: huge integers, decimals, dates as objects.
-
-    Only values that have been seen are ever given to the model.
-    """
-
-    ordered = True
-    discrete = False
-
-    def __init__(self, dtype: Any, levels: Values, scale: Scale) -> None:
-        self.scale = scale
-        self._origin: Any = None
-        super().__init__(dtype, levels)
-
-    def _new_places(self) -> Floats:
-        new = self._levels[len(self._places) :]
-        numbers = list(new) if self.scale == "number" else _time_axis(_as_times(new)).tolist()
-        numbers = [each.item() if isinstance(each, np.generic) else each for each in numbers]
-        if self._origin is None:
-            self._origin = numbers[0]
-        taken, places = set(self._places.tolist()), []
-        for number in numbers:
-            place = float(Decimal(number) - Decimal(self._origin))
-            while place in taken:
-                place = float(np.nextafter(place, np.inf))
-            taken.add(place)
-            places.append(place)
-        return np.array(places)
-
-    def snap(self, coordinates: Floats) -> Floats:
-        return np.asarray(self._places[self._nearest(coordinates)])
-
-    def axis(self, coordinates: Floats) -> Floats:
-        return coordinates + float(self._origin)

@@ -11,17 +11,11 @@ from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.labels import value_text
 from shandy.data.table.codec_choice import choose_codec
-from shandy.data.table.codecs import (
-    CategoryCodec,
-    Codec,
-    GappyCodec,
-    LevelCodec,
-    NumberCodec,
-    Values,
-)
+from shandy.data.table.codecs import Codec, NumberCodec, Values, WidenedCodec
 from shandy.data.table.conform import conform, objects
 from shandy.data.table.dummies import level_words
-from shandy.data.table.sources import PandasSource, Source
+from shandy.data.table.level_codecs import CategoryCodec, LevelCodec
+from shandy.data.table.sources.base import PandasSource, Source
 
 Reader = Callable[[int], Values]
 """Gives the values of the column at a position of X."""
@@ -31,18 +25,17 @@ class Column:
     """A feature that is one column of X."""
 
     def __init__(self, source: Source, position: int, name: Hashable) -> None:
-        self._source = source
+        self.source = source
         self.positions: tuple[int, ...] = (position,)
         self.name = name
         self.declared_categorical = False
 
     @cached_property
     def codec(self) -> Codec:
-        return choose_codec(self._source.column(self.positions[0]))
+        return choose_codec(self.source.column(self.positions[0]))
 
     def read(self, reader: Reader) -> Floats:
-        values = reader(self.positions[0])
-        return self.codec.encode(values)
+        return self.codec.encode(reader(self.positions[0]))
 
     def read_whole(self, source: Source) -> Floats:
         return self.read(source.column)
@@ -52,18 +45,17 @@ class Column:
         return self.read(lambda position: conform(reader(position), self.codec, self.name))
 
     def widen(self, reader: Reader) -> None:
-        """Make room for the categories and gaps of test rows, before any coordinate is read."""
+        """Make room for test rows' categories, gaps and fractions, before anything is read."""
         codec, values = self.codec, reader(self.positions[0])
         is_whole = isinstance(codec.dtype, np.dtype) and codec.dtype.kind in "iub"
         if isinstance(codec, CategoryCodec):
             codec.widen(values)
-        elif (
-            isinstance(codec, NumberCodec)
-            and isinstance(self._source, PandasSource)
-            and is_whole
-            and pd.isna(values).any()
-        ):
-            self.codec = GappyCodec(codec.storage)
+        elif is_whole and isinstance(codec, NumberCodec) and isinstance(self.source, PandasSource):
+            gaps = np.asarray(pd.isna(values))
+            are_floats = values.dtype.kind == "f" and codec.storage.kind != "b"
+            has_fractions = are_floats and bool(np.modf(np.asarray(values[~gaps], float))[0].any())
+            if has_fractions or gaps.any():
+                self.codec = WidenedCodec(codec.storage, has_fractions=has_fractions)
 
     def encode(self, values: Iterable[Any]) -> Floats:
         return self.codec.encode(conform(objects(values), self.codec, self.name))
@@ -104,10 +96,16 @@ class DummyGroup(Column):
     def codec(self) -> Codec:
         return LevelCodec(np.dtype(object), objects(self._names))
 
+    @cached_property
+    def _off_and_on(self) -> list[tuple[float, float]]:
+        return list(map(self.members[0].source.off_and_on, self.positions))
+
     def read(self, reader: Reader) -> Floats:
         return self._levels([member.read(reader) for member in self.members])
 
     def read_whole(self, source: Source) -> Floats:
+        if list(map(source.off_and_on, self.positions)) != self._off_and_on:
+            return self.read(source.column)
         none = len(self.members)
         levels = np.full(source.n_rows, float(none))
         for level, rows in enumerate(map(source.ones, self.positions)):
@@ -156,10 +154,18 @@ class DummyGroup(Column):
             elif level in self._odd:
                 odd = zip(self._odd[level], dummies, strict=True)
                 dummies = [np.where(is_at, value, dummy) for value, dummy in odd]
-        return dict(zip(self.positions, dummies, strict=True))
+        return {
+            position: dummy if off == 0 else np.where(dummy == 1, on, off + dummy * (on - off))
+            for position, dummy, (off, on) in zip(
+                self.positions, dummies, self._off_and_on, strict=True
+            )
+        }
 
     def _levels(self, dummies: list[Floats]) -> Floats:
-        matrix = np.column_stack(dummies)
+        off, on = np.transpose(self._off_and_on)
+        matrix = (np.column_stack(dummies) - off) / (on - off)
+        # A standardised value may have been rounded on its way here.
+        matrix = np.where((off < 0) & (abs(matrix - matrix.round()) < 1e-6), matrix.round(), matrix)
         n_set = np.count_nonzero(matrix, axis=1)
         levels = np.where(n_set, matrix.argmax(axis=1), len(dummies)).astype(np.float64)
         for row in np.flatnonzero((n_set > 1) | (matrix.sum(axis=1) != n_set)):

@@ -11,7 +11,8 @@ import pandas as pd
 
 from shandy.core.arrays import plain
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.table.codecs import Codec, NumberCodec, Values, as_series, as_values, distinct
+from shandy.data.table.codecs import Codec, NumberCodec, Values, as_series, as_values
+from shandy.data.table.level_codecs import distinct
 
 _MISFITS = (TypeError, ValueError, ArithmeticError, NotImplementedError)
 

@@ -2,23 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from shandy.core.arrays import Ints
 from shandy.data.labels import MISSING, feature_title
-from shandy.data.table.sources import Source
+from shandy.data.table.sources.base import WIDE, Source
 
 GLANCE_ROWS = 128
 GLANCE_CELLS = 2**18
+RARE = 0.02
 FEWEST_ROWS = 16
 """In a shorter table, unrelated flags can fill every row once by chance."""
 MANY_MEETINGS = 12
 """Independent flags that would meet in this many rows all but never meet in none."""
 SOME_MEETINGS = 4
-"""Enough where the names begin alike too."""
+"""Enough where the names begin alike too, if only with "var_" or a word and a space."""
+FEW_MEETINGS = 2
+"""Enough where they begin as an encoder's do. Rarer flags would seldom meet in any case."""
 
 _FORMULA = re.compile(r"(.*?[^_]\[(?:T\.)?)[^\[\]]*\]")  # town[T.B], from patsy or formulaic
 _SEPARATOR = re.compile(r"[_=:]+")
@@ -58,13 +61,15 @@ class _Search:
     """Reads a whole column only where a glance at some rows leaves it in question."""
 
     def __init__(self, source: Source, names: Sequence[Hashable]) -> None:
-        self._names, self._n_rows = names, source.n_rows
-        self._taken = set(names)
-        self._ones = cache(source.ones)
+        self._source, self._names, self._n_rows = source, names, source.n_rows
         size = max(1, min(GLANCE_ROWS, GLANCE_CELLS // len(names), source.n_rows))
         glance = source.numbers(np.arange(size) * (source.n_rows // size))
-        self._is_one = glance == 1
-        self._is_free = (self._is_one | (glance == 0)).all(axis=0)
+        low, high = glance.min(axis=0), glance.max(axis=0)
+        self._is_one = glance > 0
+        self._is_scaled = (low < 0) & (source.n_rows >= FEWEST_ROWS)
+        off, on = np.where(self._is_scaled, low, 0), np.where(self._is_scaled, high, 1)
+        self._is_free = (glance == np.where(self._is_one, on, off)).all(axis=0)
+        """For each column, whether it may be a flag and is in no block yet."""
 
     def blocks(self) -> Iterator[list[int]]:
         if self._is_free.sum() < 2:
@@ -86,20 +91,19 @@ class _Search:
             free = [at for at in sharing[stem] if self._is_free[at]]
             if len(free) < 2 or self._is_one[:, free].sum(axis=1).max() > 1:
                 continue
-            block = [at for at in free if self._ones(at) is not None]
-            counts = self._counts(block)
-            if np.count_nonzero(counts) < 2 or self._last_met(block).max() >= 0:
+            block, counts, is_any_on = [], [], np.zeros(self._n_rows, dtype=bool)
+            for position in free:
+                if (is_on := self._source.flag(position)) is not None:
+                    block.append(position)
+                    counts.append(np.count_nonzero(is_on))
+                    is_any_on |= is_on
+            if np.count_nonzero(counts) < 2 or np.count_nonzero(is_any_on) < sum(counts):
                 continue
             shared = _shared_stem([self._names[at] for at in block])
-            # "x_" may be a habit of naming that other columns have too, and "good " begins phrases.
-            is_telling = (
-                find_stems is _stems
-                and len(sharing.get(shared, block)) == len(block)
-                and not _SAYS_LITTLE.fullmatch(_bare(shared))
-                and _bare(shared) not in self._taken
-            )
-            is_likely = is_telling or self._meetings(counts) >= SOME_MEETINGS
-            if (shared and is_likely) or self._fills(counts):
+            is_certain = shared.endswith(("[", "[T.", "=")) or is_any_on.all()
+            is_telling = find_stems is _stems and not _SAYS_LITTLE.fullmatch(_bare(shared))
+            needed = (0 if is_certain else FEW_MEETINGS) if is_telling else SOME_MEETINGS
+            if (shared and self._meetings(counts) >= needed) or self._fills(counts):
                 yield block
 
     def _by_place(self) -> Iterator[list[int]]:
@@ -107,12 +111,12 @@ class _Search:
         is_one, is_free = self._is_one, self._is_free
         is_apart = is_free[1:] & is_free[:-1] & ~(is_one[:, 1:] & is_one[:, :-1]).any(axis=0)
         paired = np.flatnonzero(np.append(is_apart, False) | np.append(False, is_apart))
-        flags = [at for at in paired.tolist() if self._ones(at) is not None]
-        counts = self._counts(flags)
+        ones = self._ones(paired)
+        flags, counts = list(ones), np.array([len(rows) for rows in ones.values()], np.intp)
         totals = [0, *np.cumsum(counts).tolist()]
-        # A block that holds a column can start no earlier than its `firsts`.
+        # For each flag, the earliest start of a run of neighbours that never meet it.
         after_gaps = np.arange(len(flags)) * (np.diff(flags, prepend=-1) > 1)
-        firsts = np.maximum(self._last_met(flags) + 1, after_gaps).tolist()
+        firsts = np.maximum(self._last_met(ones.values()) + 1, after_gaps).tolist()
         start = 0
         for end, first in enumerate(firsts):
             start = max(start, first)
@@ -122,27 +126,43 @@ class _Search:
                     yield flags[start : end + 1]
                 start = end + 1
         # What is left may lack a level, and then only the count of missed meetings can tell.
-        start = 0
+        start, is_left = 0, is_free[flags].tolist()
         for end, first in enumerate([*firsts, len(flags)]):
-            if first > start or not is_free[flags[start:end][:1] + flags[end : end + 1]].all():
+            if end == len(flags) or first > start or not is_left[start] or not is_left[end]:
                 block = flags[start:end]
                 if len(block) > 1 and self._lacks_a_level(block, counts[start:end]):
                     yield block
                 start = end
 
-    def _counts(self, flags: list[int]) -> Ints:
-        return np.array([len(rows) for rows in map(self._ones, flags) if rows is not None], np.intp)
+    def _ones(self, positions: Ints) -> dict[int, Ints]:
+        """For those of these columns that are flags, the rows in which they are on."""
+        matrix = self._source.matrix
+        is_many = matrix is not None and len(positions) > max(WIDE, matrix.shape[1] // 4)
+        is_many = is_many and not self._is_scaled[positions].any()
+        if not is_many or self._is_one[:, positions].mean() > RARE:
+            ones = {at: self._source.ones(at) for at in positions.tolist()}
+            return {at: rows for at, rows in ones.items() if rows is not None}
+        # For many rare flags, one pass through X is quicker than one per column.
+        is_set = matrix != 0
+        is_set &= np.isin(np.arange(matrix.shape[1]), positions)
+        order: Any = "F" if np.isfortran(is_set) else "C"
+        rows, columns = np.unravel_index(np.flatnonzero(is_set.ravel(order)), matrix.shape, order)
+        flags = np.setdiff1d(positions, columns[matrix[rows, columns] != 1]).tolist()
+        rows = rows[np.argsort(columns.astype(np.min_scalar_type(positions[-1])), kind="stable")]
+        ends = [0, *np.cumsum(np.bincount(columns, minlength=matrix.shape[1])).tolist()]
+        return {at: rows[ends[at] : ends[at + 1]] for at in flags}
 
-    def _last_met(self, flags: list[int]) -> Ints:
-        """For each of ``flags``, the last one before it that is 1 in the same row, or -1."""
-        latest, met = np.full(self._n_rows, -1), np.empty(len(flags), dtype=np.intp)
-        for place, rows in enumerate(map(self._ones, flags)):
+    def _last_met(self, ones: Collection[Ints]) -> Ints:
+        """For each flag, the last one before it that is on in the same row, or -1."""
+        latest, met = np.full(self._n_rows, -1), np.empty(len(ones), dtype=np.intp)
+        for place, rows in enumerate(ones):
             met[place] = latest[rows].max(initial=-1)
             latest[rows] = place
         return met
 
-    def _fills(self, counts: Ints) -> bool:
-        return bool(counts.sum() == self._n_rows >= FEWEST_ROWS and counts.max() < self._n_rows)
+    def _fills(self, counts: Any) -> bool:
+        """Whether flags that never meet, with these counts, leave no row without a 1."""
+        return bool(sum(counts) == self._n_rows >= FEWEST_ROWS and max(counts) < self._n_rows)
 
     def _lacks_a_level(self, block: list[int], counts: Ints) -> bool:
         first, last = self._names[block[0]], self._names[block[-1]]
@@ -152,9 +172,9 @@ class _Search:
                 return False
         return self._meetings(counts) >= MANY_MEETINGS
 
-    def _meetings(self, counts: Ints) -> float:
+    def _meetings(self, counts: Any) -> float:
         """In how many rows flags with these counts would meet, were they independent."""
-        return float(counts.sum() ** 2 - counts @ counts) / (2 * self._n_rows)
+        return float(np.sum(counts) ** 2 - np.dot(counts, counts)) / (2 * self._n_rows)
 
 
 def _stems(name: Hashable) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import Cache
+from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.data.labels import MISSING, feature_title, read_value, value_text
 from shandy.data.table.codecs import Scale, Values
@@ -32,18 +32,28 @@ class Summary:
     """The coordinate of the column's own kind of gap."""
 
 
+@cached
+def _whole_column(source: Source, column: Column) -> Floats:
+    return column.read_whole(source)
+
+
+@cached
+def _distinct(source: Source, column: Column) -> tuple[Floats, Ints]:
+    coordinates = _whole_column(source, column)
+    return np.unique(coordinates[np.isfinite(coordinates)], return_counts=True)
+
+
 class Feature:
     """Coordinates are float64, ordered as the values are, with NaN for a gap.
 
     Copy a gap's NaN as it is, or use ``summary.missing``: its bits say which kind of gap it is.
     """
 
-    def __init__(self, column: Column, position: int, source: Source, cache: Cache) -> None:
+    def __init__(self, column: Column, position: int, source: Source) -> None:
         self.column = column
         self.position = position
         self.name: Hashable = column.name
         self._source = source
-        self._cache = cache
 
     @property
     def title(self) -> str:
@@ -54,17 +64,12 @@ class Feature:
         column, source = self.column, self._source
         if rows is not None and len(column.positions) == 1:
             return column.read(lambda position: source.column(position)[rows])
-        whole = self._cache.get(("column", self.position), lambda: column.read_whole(source))
+        whole = _whole_column(source, column)
         return whole if rows is None else whole[rows]
 
     def distinct(self) -> tuple[Floats, Ints]:
         """The finite coordinates of the whole column, ascending, and how often each occurs."""
-
-        def count() -> tuple[Floats, Ints]:
-            coordinates = self.coordinates()
-            return np.unique(coordinates[np.isfinite(coordinates)], return_counts=True)
-
-        return self._cache.get(("distinct", self.position), count)
+        return _distinct(self._source, self.column)
 
     @cached_property
     def summary(self) -> Summary:

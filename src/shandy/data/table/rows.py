@@ -19,7 +19,7 @@ def find_rows(index: "pd.Index[Any]", rows: Any, name: str) -> Ints:
     if is_label(index, rows):
         return _labelled(index, rows, name)
     if isinstance(rows, pd.Series) and rows.dtype.kind == "b":
-        _refuse_reordered(rows.index, index, name)
+        refuse_reordered(rows.index, index, name)
         rows = rows.to_numpy(dtype=bool, na_value=False)
     try:
         given = np.atleast_1d(np.asarray(rows))
@@ -74,9 +74,11 @@ def _labelled(index: "pd.Index[Any]", label: Hashable, name: str) -> Ints:
     return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
 
 
-def _refuse_reordered(own: "pd.Index[Any]", index: "pd.Index[Any]", name: str) -> None:
-    if own.nlevels == index.nlevels and not own.equals(index) and set(own) == set(index):
+def refuse_reordered(own: Any, index: Any, name: str, table_name: str = "X") -> None:
+    """Values pair with rows by position, which is not what their ``own`` index would suggest."""
+    is_other = own.nlevels == index.nlevels and not own.equals(index)
+    if is_other and own.isin(index).all() and index.isin(own).all():
         raise ShandyError(
-            f"{name} has the index labels of X in another order; pass {name}.loc[X.index], "
-            f"or {name}.to_numpy() to pair them by position."
+            f"{name} has the index labels of {table_name} in another order; pass "
+            f"{name}.loc[{table_name}.index], or {name}.to_numpy() to pair them by position."
         )

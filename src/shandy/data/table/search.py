@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.core.cache import Cache
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.labels import MISSING, read_value
 from shandy.data.table.codecs import as_series
@@ -25,7 +24,6 @@ COMPARISONS = {
     "<": operator.lt,
     ">": operator.gt,
 }
-_UNCACHED = Cache(0)
 _CONDITION = re.compile(rf"(.+?)\s*({'|'.join(COMPARISONS)})\s*(.*)", re.DOTALL)
 
 
@@ -33,7 +31,7 @@ def search(table: Table, query: str, more: Mapping[str, Feature]) -> Ints:
     """The rows that meet every term; a comma and a space part terms. ``more`` are searched too."""
     features = {**more, **{feature.title: feature for feature in table.features}}
     for group in table.schema.groups.values():  # a condition may name a dummy column
-        dummies = (Feature(each, 0, table.source, _UNCACHED) for each in group.members)
+        dummies = (Feature(each, 0, table.source) for each in group.members)
         features = {each.title: each for each in dummies} | features
     found = np.ones(table.n_rows, dtype=bool)
     for term in filter(None, map(str.strip, query.rstrip(",").split(", "))):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import MEGABYTE, Cache
+from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.data.labels import name_text
 from shandy.data.table.codecs import Values
@@ -27,11 +27,8 @@ class Table:
         self.source = source
         self.schema = schema
         self.n_rows = source.n_rows
-        self.cache = Cache(192 * MEGABYTE)
-        self.features = [
-            Feature(column, position, source, self.cache)
-            for position, column in enumerate(schema.columns)
-        ]
+        self.cache = source.cache
+        self.features = [Feature(column, at, source) for at, column in enumerate(schema.columns)]
         self.names = [feature.name for feature in self.features]
 
     @classmethod
@@ -94,10 +91,11 @@ class Table:
         """Ascending positions. With one seed, a smaller sample lies within a larger one."""
         if size is None or size >= self.n_rows:
             return np.arange(self.n_rows)
-        shuffled = self.cache.get(
-            ("shuffled", seed), lambda: np.random.default_rng(seed).permutation(self.n_rows)
-        )
-        return np.sort(shuffled[:size])
+        return np.sort(self._shuffled(seed)[:size])
+
+    @cached
+    def _shuffled(self, seed: int) -> Ints:
+        return np.random.default_rng(seed).permutation(self.n_rows)
 
     def positions(self, rows: Any, name: str = "row") -> Ints:
         """The rows that a user names by position, by index label or by a mask."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from shandy.data.table.codecs import Values, as_series
 from shandy.data.table.conform import objects
-from shandy.data.table.sources import Source
+from shandy.data.table.sources.base import Source
 
 
 def open_arrow(data: Any) -> Source:
@@ -36,21 +36,18 @@ class ArrowSource(Source):
             self._backend.is_polars() and kind == nw.Categorical for kind in frame.schema.values()
         ]
         self.names = list(self._table.column_names)
-        self._columns: dict[int, Values] = {}
 
-    def column(self, position: int) -> Values:
+    def _read(self, position: int) -> Values:
         import pyarrow as pa
 
-        if position not in self._columns:
-            chunks = self._table.column(position)
-            if self._holds_any_text[position]:
-                chunks = chunks.cast(chunks.type.value_type)
-            self._columns[position] = (
-                _categories(chunks)
-                if pa.types.is_dictionary(chunks.type)
-                else pd.arrays.ArrowExtensionArray(chunks)
-            )
-        return self._columns[position]
+        chunks = self._table.column(position)
+        kind = chunks.type
+        if self._holds_any_text[position]:
+            chunks = chunks.cast(kind.value_type)
+        elif pa.types.is_dictionary(kind):  # pandas cannot read unsigned codes, which polars writes
+            signed = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+            return chunks.cast(signed).to_pandas().array
+        return pd.arrays.ArrowExtensionArray(chunks)
 
     def assemble(self, columns: Sequence[Values]) -> Any:
         import narwhals as nw
@@ -77,26 +74,15 @@ class ArrowSource(Source):
         return batch
 
 
-def _categories(chunks: Any) -> Values:
-    import pyarrow as pa
-
-    kind = chunks.type  # pandas cannot read unsigned codes, which polars writes
-    signed = chunks.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
-    return signed.to_pandas().array
-
-
 class PolarsSource(Source):
     """A polars frame, read through NumPy."""
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         self.names = list(data.columns)
-        self._columns: dict[int, Values] = {}
 
-    def column(self, position: int) -> Values:
-        if position not in self._columns:
-            self._columns[position] = _from_polars(self.data.to_series(position))
-        return self._columns[position]
+    def _read(self, position: int) -> Values:
+        return _from_polars(self.data.to_series(position))
 
     def assemble(self, columns: Sequence[Values]) -> Any:
         return type(self.data)(list(map(_to_polars, columns, self.data.columns, self.data.dtypes)))

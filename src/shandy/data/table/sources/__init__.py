@@ -1,0 +1,71 @@
+"""The containers that X comes in. Each reads columns and builds batches of its own type."""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.errors import InputTypeError, ShandyError, shorten
+from shandy.data.table.sources.arrays import MaskedSource, NumpySource, RecordSource, SparseSource
+from shandy.data.table.sources.base import PandasSource
+from shandy.data.table.sources.base import Source as Source
+
+
+def is_sparse(data: object) -> bool:
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))
+
+
+def open_source(data: Any, name: str = "X") -> Source:
+    if isinstance(data, list | tuple | np.matrix):
+        data = _as_array(data, name)
+    for method in ("collect", "compute"):  # a lazy table, whose shape may be lazy too
+        if callable(getattr(type(data), method, None)):
+            raise InputTypeError(
+                f"{name} is a {type(data).__name__} that has no rows yet; pass {name}.{method}(), "
+                "or a sample of it."
+            )
+    shape = getattr(data, "shape", None)
+    if shape is not None and 0 in shape:
+        raise ShandyError(f"{name} is empty (shape {tuple(shape)}); pass a table with data in it.")
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+        return RecordSource(data)
+    if shape is not None and len(shape) != 2:
+        raise ShandyError(
+            f"{name} must have rows and columns, but its shape is {tuple(shape)}; "
+            "pass a two-dimensional table."
+        )
+    if isinstance(data, pd.DataFrame):
+        return PandasSource(data)
+    if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "fiub":
+        return MaskedSource(data)
+    if isinstance(data, np.ndarray):
+        return NumpySource(data)
+    if is_sparse(data):
+        return SparseSource(data)
+    kind = type(data).__name__
+    if shape is not None and hasattr(data, "__arrow_c_stream__"):
+        from shandy.data.table.sources.arrow import open_arrow
+
+        try:
+            return open_arrow(data)
+        except (TypeError, ValueError, ImportError) as error:
+            raise InputTypeError(
+                f"{name} is a {kind} that cannot be read as an Arrow table "
+                f"({shorten(str(error).strip(), 80)}); pass it as a pandas DataFrame."
+            ) from error
+    raise InputTypeError(
+        f"{name} is a {kind}; pass a pandas or polars DataFrame, an Arrow table, a NumPy array "
+        "or a SciPy sparse matrix."
+    )
+
+
+def _as_array(rows: Any, name: str) -> Any:
+    try:
+        array = np.asarray(rows)
+    except ValueError as error:
+        raise ShandyError(
+            f"The rows of {name} differ in length; give each every column."
+        ) from error
+    # NumPy would turn the numbers beside a string into strings.
+    return np.array(rows, dtype=object) if array.dtype.kind in "US" else array
