@@ -95,7 +95,8 @@ function remarks(chart: HTMLElement): string[] {
     card?.querySelector(".shandy-notes") ?? card?.parentNode?.querySelector(".shandy-notes");
   const others = card?.querySelectorAll(".shandy-answer:has(button) > span") ?? [];
   const hasSigns = chart.querySelector(".shandy-picture, .shandy-word");
-  const texts = [...others, notes].map((each) => each?.textContent ?? "");
+  const areOfTable = card?.querySelector("table") && !chart.querySelector("table");
+  const texts = [...others, areOfTable ? null : notes].map((each) => each?.textContent ?? "");
   return [hasSigns ? caption("signs") : "", ...texts].filter(Boolean);
 }
 
