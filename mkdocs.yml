@@ -17,7 +17,7 @@ plugins:
             docstring_options: { warnings: false }
             extensions: [scripts/live_docstrings.py]
             heading_level: 3
-            members: [pick, compare, to_frame, to_altair]
+            members: [pick, reasons, compare, to_frame, to_altair, save]
             merge_init_into_class: true
             show_bases: false
             show_root_full_path: false

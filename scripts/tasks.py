@@ -48,6 +48,7 @@ match sys.argv[1:]:
     case ["test"]:
         install("test")
         python("scripts/get_browser.py")
+        os.environ["PYTHONUTF8"] = "1"  # or Windows reads the tests' files in its own code page
         python("-m", "pytest", "-n", "2", "--dist", "loadgroup")
     case _:
         sys.exit(__doc__)

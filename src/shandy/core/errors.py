@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterable
 
 
 class ShandyError(ValueError):
-    """A request that shandy refuses."""
+    """A request that shandy refuses.
+
+    Examples
+    --------
+    >>> import shandy
+    >>> shandy.ice(lambda rows: rows[:, 0], [[1.0], [2.0]], kind="centred")
+    Traceback (most recent call last):
+    shandy.core.errors.ShandyError: kind cannot be 'centred': did you mean 'centered'?
+    """
 
 
 class InputTypeError(ShandyError, TypeError):
@@ -13,7 +21,15 @@ class InputTypeError(ShandyError, TypeError):
 
 
 class ModelError(ShandyError):
-    """The model raised, or gave an answer that cannot be explained."""
+    """The model raised, or gave an answer that cannot be explained.
+
+    Examples
+    --------
+    >>> import shandy
+    >>> shandy.ice(lambda rows: 1 / 0, [[1.0], [2.0]])
+    Traceback (most recent call last):
+    shandy.core.errors.ModelError: The model raised ZeroDivisionError: division by zero...
+    """
 
 
 def shorten(text: str, limit: int = 60) -> str:

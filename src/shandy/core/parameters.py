@@ -65,15 +65,13 @@ def takes(*kinds: type[Parameters]) -> Callable[[Documented], Documented]:
             + textwrap.indent(textwrap.fill(spec.doc, 84), "    ")
             for name, spec in specs.items()
         )
-        attributes = {
-            "keyword_fields": keywords,  # scripts/stubs.py reads their types
-            "__signature__": signature.replace(parameters=[*own, *added]),
-            "__doc__": inspect.cleandoc(target.__doc__ or "")
-            + "\n\nOther Parameters\n----------------\n"
-            + "\n".join(entries),
-        }
-        for name, value in attributes.items():
-            setattr(target, name, value)
+        text, heading, examples = inspect.cleandoc(target.__doc__ or "").partition("\n\nExamples\n")
+        others = "\n\nOther Parameters\n----------------\n" + "\n".join(entries)
+        target.__doc__ = text + others + heading + examples
+        vars(target).update(
+            __signature__=signature.replace(parameters=[*own, *added]),
+            keyword_fields=keywords,  # scripts/stubs.py reads their types
+        )
         return target
 
     return document

@@ -85,27 +85,24 @@ class Outputs:
         return 0.0 if self.response in SCORES and not is_amount else None
 
     def rivals(self, position: int, *, own: bool = False) -> tuple[Hashable, ...]:
-        """The classes of an output's target, or the model's ``own`` names for them.
-
-        An amount has none.
-        """
+        """The classes of an output's target, or the model's ``own`` names; an amount has none."""
         if self.decision.label_cut is not None:
             return (0, 1)
         labels = (self.own_labels if own else ()) or self.labels
-        rivals = labels[self._block(position)]
+        rivals = labels[self._rival_outputs(position)]
         return tuple(each.label if isinstance(each, TargetClass) else each for each in rivals)
 
     def contest(self, standings: Floats, position: int) -> Floats:
         """Inputs by the standings of an output's `rivals`."""
         if (cut := self.decision.label_cut) is not None:
             return np.column_stack([2 * cut - standings[:, position], standings[:, position]])
-        return standings[:, self._block(position)]
+        return standings[:, self._rival_outputs(position)]
 
     def wins(self, standings: Floats, position: int) -> Bools:
         """For each input, whether this output is what the model predicts."""
         return np.asarray(standings[:, position] >= self.contest(standings, position).max(axis=1))
 
-    def _block(self, position: int) -> slice:
+    def _rival_outputs(self, position: int) -> slice:
         if self.are_classes:
             return slice(None)
         ends = np.cumsum([0, *map(len, self.decision.targets)])

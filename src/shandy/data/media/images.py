@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats
-from shandy.core.cache import MEGABYTE, Cache, cached, fingerprint
+from shandy.core.cache import cached, fingerprint
 from shandy.core.errors import InputTypeError, ShandyError, shorten
-from shandy.data.media.items import by_position, item_at
+from shandy.data.media.items import Items
 
 Picture: TypeAlias = NDArray[np.uint8]
 """Height by width by red, green and blue."""
@@ -109,31 +109,25 @@ class Image:
         return np.array(whole.resize((width, height), PIL.Image.Resampling.HAMMING))
 
 
-class Images:
+class Images(Items):
     """One image or a collection. Each is opened when it is first needed."""
 
     def __init__(self, source: Any) -> None:
-        self._items = [source] if _is_one_image(source) else by_position(source, "image")
-        self.cache = Cache(1536 * MEGABYTE)
-        """The opened images, and all else that does not depend on a model, such as segments."""
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def drop_larger(self, most_bytes: int) -> None:
-        self.cache.drop_larger(most_bytes)
+        super().__init__(
+            [source] if _is_one_image(source) else source, "image", cache_megabytes=1536
+        )
 
     @cached
     def __getitem__(self, index: int) -> Image:
-        return _open(item_at(self._items, index, "image"))
+        return _open(self._item(index))
 
     def name(self, index: int) -> str:
-        item = item_at(self._items, index, "image")
+        item = self._item(index)
         return Path(item).name if isinstance(item, str | os.PathLike) else f"Image {index}"
 
     @cached
     def thumbnail(self, index: int, side: int = THUMBNAIL_SIDE) -> Picture:
-        return _open(item_at(self._items, index, "image"), side).picture(side)
+        return _open(self._item(index), side).picture(side)
 
 
 def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:

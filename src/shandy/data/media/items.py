@@ -5,10 +5,31 @@ from typing import Any
 
 import pandas as pd
 
+from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.errors import InputTypeError, ShandyError
 
 
-def by_position(collection: Any, noun: str) -> Sequence[Any]:
+class Items:
+    """The user's images or texts, by position."""
+
+    def __init__(self, collection: Any, noun: str, cache_megabytes: int) -> None:
+        self._items, self._noun = _by_position(collection, noun), noun
+        self.cache = Cache(cache_megabytes * MEGABYTE)
+        """All that does not depend on a model, such as opened images and their segments."""
+        self.drop_larger = self.cache.drop_larger
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def _item(self, index: int) -> Any:
+        if not 0 <= index < len(self):
+            raise ShandyError(
+                f"There is no {self._noun} at index {index:,}; choose from 0 to {len(self) - 1:,}."
+            )
+        return self._items[index]
+
+
+def _by_position(collection: Any, noun: str) -> Sequence[Any]:
     """Something that can be indexed by position, without reading items where that is possible."""
     if isinstance(collection, Mapping | bytes) or hasattr(collection, "columns"):
         raise InputTypeError(
@@ -30,11 +51,3 @@ def by_position(collection: Any, noun: str) -> Sequence[Any]:
     if not len(items):
         raise ShandyError(f"There are no {noun}s; pass at least one.")
     return items
-
-
-def item_at(items: Sequence[Any], index: int, noun: str) -> Any:
-    if not 0 <= index < len(items):
-        raise ShandyError(
-            f"There is no {noun} at index {index:,}; choose from 0 to {len(items) - 1:,}."
-        )
-    return items[index]

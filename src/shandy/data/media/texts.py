@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Ints
-from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.errors import InputTypeError, ShandyError, shorten
-from shandy.data.media.items import by_position, item_at
+from shandy.data.media.items import Items
 
 Span: TypeAlias = tuple[int, int]
 
@@ -34,21 +33,16 @@ WORD = rf"""
 """
 
 
-class Texts:
+class Texts(Items):
     """One text or a collection."""
 
     def __init__(self, source: Any) -> None:
-        self._items = [source] if isinstance(source, str) else by_position(source, "text")
-        self.cache = Cache(256 * MEGABYTE)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def drop_larger(self, most_bytes: int) -> None:
-        self.cache.drop_larger(most_bytes)
+        super().__init__(
+            [source] if isinstance(source, str) else source, "text", cache_megabytes=256
+        )
 
     def __getitem__(self, index: int) -> str:
-        text = item_at(self._items, index, "text")
+        text = self._item(index)
         if not isinstance(text, str):
             raise InputTypeError(
                 f"The text at index {index:,} is {shorten(repr(text))}; pass a string."
@@ -67,7 +61,7 @@ class Words:
     text: str
     spans: Ints
     names: tuple[str, ...]
-    _spelt: dict[str | None, tuple[NDArray[np.uint32], Ints]] = field(default_factory=dict)
+    _by_mask_token: dict[str | None, tuple[NDArray[np.uint32], Ints]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, text: str, spans: list[Span], *, by_position: bool) -> "Words":
@@ -86,11 +80,11 @@ class Words:
         return texts if self.text[0] == " " else [text.lstrip(" ") for text in texts]
 
     def _characters(self, mask_token: str | None) -> tuple[NDArray[np.uint32], Ints]:
-        """The text with a token after each word, and what each of its characters is there for.
+        """The text with a token after each word, as code points, and when each of them is shown.
 
-        That is a feature being kept, a feature being hidden (counted on from the last), or neither.
+        With n features, i < n means while feature i is kept, n + i while it is hidden, 2n always.
         """
-        if mask_token not in self._spelt:
+        if mask_token not in self._by_mask_token:
             text, count = self.text, len(self.names)
             pieces, switches, done = [], [], 0
             for start, end, feature in self.spans.tolist():
@@ -102,11 +96,11 @@ class Words:
                 done = end
             pieces.append(text[done:])
             codes = np.frombuffer("".join(pieces).encode(*_UTF32), dtype="<u4")
-            self._spelt[mask_token] = (
+            self._by_mask_token[mask_token] = (
                 codes,
                 np.repeat([*switches, 2 * count], list(map(len, pieces))),
             )
-        return self._spelt[mask_token]
+        return self._by_mask_token[mask_token]
 
 
 def check_text(text: str) -> str:

@@ -51,7 +51,7 @@ def adapt(model: Any, response_method: str) -> Adapter:
     if native := read_native(model):
         return _with_link(Adapter(*native, model, "predict"), response_method)
     if any(hasattr(model, method) for method in METHODS):
-        return _with_link(_estimator(model, response_method), response_method)
+        return _with_link(_adapt_estimator(model, response_method), response_method)
     if is_a(model, "torch", "Module"):
         return Adapter(partial(_call_module, model))
     if callable(model):
@@ -79,7 +79,7 @@ def _with_link(adapter: Adapter, wanted: str) -> Adapter:
     )
 
 
-def _estimator(model: Any, wanted: str) -> Adapter:
+def _adapt_estimator(model: Any, wanted: str) -> Adapter:
     last = last_step(model)
     choices = {"auto": METHODS, "decision_function": ("decision_function", "predict_proba")}
     methods = choices.get(wanted, (wanted,))
@@ -91,8 +91,8 @@ def _estimator(model: Any, wanted: str) -> Adapter:
     if is_plain_net or (is_regressor and not hasattr(model, "classes_")):
         methods = ("predict",)
     method = next((each for each in methods if hasattr(model, each)), None)
-    is_open = wanted == "decision_function" or not is_scikit(model)
-    if method is None and is_open and hasattr(model, "predict"):
+    may_use_predict = wanted == "decision_function" or not is_scikit(model)
+    if method is None and may_use_predict and hasattr(model, "predict"):
         method = "predict"  # it may have a link, or give probabilities as Keras' does
     if method is None:
         raise ShandyError(
@@ -105,7 +105,7 @@ def _estimator(model: Any, wanted: str) -> Adapter:
             "This model scores pairs of classes; set its decision_function_shape to 'ovr'."
         )
     if method == "predict" and not (classes or targets):
-        classes = _groups(last)
+        classes = _cluster_labels(last)
     gives_amounts = is_scikit(model) and (is_regressor or not is_plain_net)
     amounts: Response | None = "prediction" if gives_amounts else None
     responses: dict[str, Response | None] = {
@@ -152,7 +152,7 @@ def _classes(model: Any) -> tuple[Labels | None, tuple[Labels, ...] | None]:
     return tuple(plain(classes)), None
 
 
-def _groups(model: Any) -> Labels | None:
+def _cluster_labels(model: Any) -> Labels | None:
     """What a clusterer or an outlier detector predicts: numbers that are names, not amounts."""
     if not hasattr(model, "fit_predict"):
         return None

@@ -30,7 +30,7 @@ MAYBE_LABELS = (
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Interpretation:
     outputs: Outputs
     columns: list[int] | None
     """The model's columns that are outputs, if not all are."""
@@ -64,12 +64,12 @@ def interpret(
     wanted: str,
     output_names: Any,
     probe: Callable[[], Any],
-) -> Meaning:
+) -> Interpretation:
     """``numbers`` is ``answer`` as inputs by columns; ``probe`` builds those inputs again."""
     names = None if output_names is None else _listed(output_names)
     answer, width = unwrap(answer, len(numbers)), numbers.shape[1]
     is_named_pair = width == 1 and len(names or ()) == 2
-    given = _given(adapter, numbers, wanted, is_named_pair=is_named_pair)
+    given = _own_scale(adapter, numbers, wanted, is_named_pair=is_named_pair)
     link = adapter.link.name or ("log-odds" if given == "probability" else None)
     response = link if link and wanted == "decision_function" and given not in SCORES else given
     classes = adapter.classes or ((0, 1) if is_named_pair else ())
@@ -107,7 +107,7 @@ def interpret(
     floor = least_share(adapter.estimator) if is_logit else 0.0
     outputs = replace(outputs, decision=read_decision(adapter, outputs, floor, numbers, probe))
     adds_up = are_classes and add_up(numbers)
-    return Meaning(outputs, columns, assumes_shares, given, floor, adds_up)
+    return Interpretation(outputs, columns, assumes_shares, given, floor, adds_up)
 
 
 def _listed(output_names: Any) -> Labels:
@@ -118,7 +118,7 @@ def _listed(output_names: Any) -> Labels:
     return names
 
 
-def _given(adapter: Adapter, numbers: Floats, wanted: str, *, is_named_pair: bool) -> Response:
+def _own_scale(adapter: Adapter, numbers: Floats, wanted: str, *, is_named_pair: bool) -> Response:
     response = adapter.response
     if response is None:
         looks_like = add_up(numbers) or (is_named_pair and are_shares(numbers))
@@ -177,7 +177,8 @@ def _may_be_labels(answer: Any) -> bool:
     values = np.asarray(answer)
     if values.dtype.kind not in "iu" or values.size != len(np.atleast_1d(values)):
         return False
-    # Every input of the probe is there twice. Labels 0 and 1 are explained rightly as amounts.
+    # The probe holds each input twice, so a quarter as many labels means that inputs share them.
+    # Labels 0 and 1 need no warning: as amounts, they are explained rightly.
     labels = set(values.ravel().tolist())
     is_few = 1 < len(labels) <= values.size // 4 and max(map(abs, labels)) <= FEW_LABELS
     return is_few and labels != {0, 1}

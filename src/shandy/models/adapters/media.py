@@ -34,9 +34,7 @@ def adapt_text_model(model: Any) -> Any:
 
 def reads_whole(model: Any, text: str) -> bool:
     """False for a text with more tokens than a Hugging Face pipeline takes."""
-    if not is_pipeline(model):
-        return True
-    limit = _token_limit(model)
+    limit = _token_limit(model) if is_pipeline(model) else None
     if limit is None:
         return True
     encoded = model.tokenizer(text, truncation=True, max_length=limit + 1)
@@ -52,7 +50,7 @@ def _token_limit(pipeline: Any) -> int | None:
     positions = getattr(pipeline.model.config, "max_position_embeddings", None)
     embeddings = getattr(getattr(pipeline.model, "base_model", None), "embeddings", None)
     padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
-    if positions and padding is not None:  # RoBERTa and its kin count on from the padding's place
+    if positions and padding is not None:  # RoBERTa's positions start after the padding's
         positions -= padding + 1
     limits = (
         getattr(pipeline, "_preprocess_params", {}).get("max_length"),
@@ -98,10 +96,10 @@ class _TextCall(_PipelineCall):
 
 def _adapt_pipeline(pipeline: Any, kind: str, call: type[_ImageCall | _TextCall]) -> Adapter:
     task = f"{kind.lower()}-classification"
-    is_stock = any(
+    is_classifier = any(
         each.__name__ == f"{kind}ClassificationPipeline" for each in type(pipeline).__mro__
     )
-    if not is_stock and pipeline.task != task:
+    if not is_classifier and pipeline.task != task:
         raise InputTypeError(
             f"This pipeline does {pipeline.task}, not {task}; wrap it in a function from a batch "
             "to an array of scores."

@@ -20,7 +20,7 @@ def is_scikit(model: Any) -> bool:
 
 def layers(model: Any) -> list[Any]:
     """The model, then each one that it hands its work to: searches, Pipelines and the like."""
-    inner = _open(model)[1]
+    inner = _look_inside(model)[1]
     return [model] if inner is None else [model, *layers(inner)]
 
 
@@ -40,7 +40,7 @@ def is_unaltered(model: Any) -> bool:
 
 def ask_last_step(model: Any, question: Callable[[Any, Any], Any], batch: Any) -> Any:
     """``question`` gets the last step, and the batch as it would reach that step."""
-    transformers, inner = _open(model)
+    transformers, inner = _look_inside(model)
     if inner is None:
         return question(model, batch)
     for step in transformers:
@@ -48,7 +48,7 @@ def ask_last_step(model: Any, question: Callable[[Any, Any], Any], batch: Any) -
     return ask_last_step(inner, question, batch)
 
 
-def _open(model: Any) -> tuple[list[Any], Any]:
+def _look_inside(model: Any) -> tuple[list[Any], Any]:
     """The transformers that a wrapper applies and the model that follows them; else None."""
     if is_a(model, "sklearn", "FrozenEstimator", *THRESHOLDED):
         return [], vars(model).get("estimator_", model.estimator)
