@@ -80,7 +80,9 @@ def test_a_lazy_frame_is_refused_with_its_cure():
 def test_a_category_that_only_the_test_rows_have():
     train = X.assign(s=pd.Categorical(list("qr") * 20))
     test = X.assign(s=pd.Categorical(list("pqrr") * 10))
-    model = HistGradientBoostingRegressor(min_samples_leaf=2).fit(train, train["s"] == "q")
+    model = HistGradientBoostingRegressor(
+        categorical_features="from_dtype", min_samples_leaf=2
+    ).fit(train, train["s"] == "q")
     curves = shandy.ice(model, train, "s", X_test=test, use_test=True)
     assert list(curves.grid) == ["q", "r", "p"]
     assert curves.average == pytest.approx(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Decision:
         blocks = []
         for column, classes in zip(labels.reshape(size, -1).T, self.targets, strict=True):
             places = {label: at for at, label in enumerate(classes)}
-            found = np.array([places.get(label, -1) for label in column])
+            found = np.fromiter(map(places.get, column.tolist(), repeat(-1)), np.intp, size)
             blocks.append(found[:, None] == np.arange(len(classes)))
         return np.hstack(blocks).astype(np.float64)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ModelError, shorten
-from shandy.data.table.conform import objects
+from shandy.models.decision import Decision
 
 SINGLE_ROUNDING = 2e-5
 """float32 models round differently from one place in a batch to another."""
@@ -50,16 +50,14 @@ def as_indicators(answer: Any, targets: Sequence[Sequence[Hashable]], size: int)
     labels = labels.reshape(len(labels) if labels.ndim and size > 1 else 1, -1)
     if labels.shape[1] != len(targets):  # several labels per input, already 1 or 0
         return as_floats(labels)
-    blocks = []
-    for column, classes in zip(labels.T, targets, strict=True):
-        found = pd.Index(objects(classes), dtype=object).get_indexer(pd.Index(column, dtype=object))
-        if (found < 0).any():
-            raise ModelError(
-                f"The model predicted {shorten(repr(column[found.argmin()]))}, which is none of "
-                "its classes; pass a function that gives its probabilities or scores."
-            )
-        blocks.append(found[:, None] == np.arange(len(classes)))
-    return np.hstack(blocks).astype(np.float64)
+    indicators = Decision(targets=tuple(map(tuple, targets))).indicators(labels, len(labels))
+    for row in labels[indicators.sum(axis=1) < len(targets)]:
+        label = next(each for each, known in zip(row, targets, strict=True) if each not in known)
+        raise ModelError(
+            f"The model predicted {shorten(repr(label))}, which is none of its classes; pass a "
+            "function that gives its probabilities or scores."
+        )
+    return indicators
 
 
 def column_names(answer: Any) -> list[Hashable]:

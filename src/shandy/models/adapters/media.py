@@ -2,8 +2,8 @@
 
 import copy
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,12 @@ def is_pipeline(model: Any) -> bool:
 
 def adapt_image_model(model: Any) -> Any:
     """An `Adapter` where the model needs one; else the model."""
-    return _adapt_pipeline(model, "Image", _ImageCall) if is_pipeline(model) else model
+    return _adapt_pipeline(model, "Image", _score_images) if is_pipeline(model) else model
 
 
 def adapt_text_model(model: Any) -> Any:
     """An `Adapter` where the model needs one; else the model."""
-    return _adapt_pipeline(model, "Text", _TextCall) if is_pipeline(model) else model
+    return _adapt_pipeline(model, "Text", _score_texts) if is_pipeline(model) else model
 
 
 def reads_whole(model: Any, text: str) -> bool:
@@ -60,41 +60,32 @@ def _token_limit(pipeline: Any) -> int | None:
     return min((limit for limit in limits if limit and 0 < limit < 10**9), default=None)
 
 
-@dataclass(frozen=True)
-class _PipelineCall:
-    pipeline: Any
-    labels: tuple[str, ...]
-
-    def in_class_order(self, answers: Sequence[Sequence[dict[str, Any]]]) -> Floats:
-        scores = ({each["label"]: each["score"] for each in answer} for answer in answers)
-        return np.array([[score[label] for label in self.labels] for score in scores])
+def _score_images(pipeline: Any, labels: Sequence[str], images: list[Any]) -> Floats:
+    answers = pipeline(images, top_k=len(labels), batch_size=PIPELINE_BATCH // 4)
+    return _in_class_order(answers, labels)
 
 
-class _ImageCall(_PipelineCall):
-    def __call__(self, images: list[Any]) -> Floats:
-        answers = self.pipeline(images, top_k=len(self.labels), batch_size=PIPELINE_BATCH // 4)
-        return self.in_class_order(answers)
+def _score_texts(pipeline: Any, labels: Sequence[str], texts: list[str]) -> Floats:
+    # Neighbours of like length need little padding.
+    order = np.argsort([len(text) for text in texts], kind="stable")
+    size = np.clip(PIPELINE_BATCH_CHARACTERS // (len(texts[order[-1]]) + 1), 1, PIPELINE_BATCH)
+    pads = (pipeline.tokenizer.pad_token_id, getattr(pipeline.model.config, "pad_token_id", None))
+    limit = _token_limit(pipeline)
+    answers = pipeline(
+        [texts[at] for at in order],
+        top_k=None,
+        batch_size=1 if None in pads else int(size),
+        **({"truncation": True, "max_length": limit} if limit else {}),
+    )
+    return _in_class_order(answers, labels)[np.argsort(order)]
 
 
-class _TextCall(_PipelineCall):
-    def __call__(self, texts: list[str]) -> Floats:
-        # Neighbours of like length need little padding.
-        order = np.argsort([len(text) for text in texts], kind="stable")
-        size = np.clip(PIPELINE_BATCH_CHARACTERS // (len(texts[order[-1]]) + 1), 1, PIPELINE_BATCH)
-        can_pad = self.pipeline.tokenizer.pad_token_id is not None and (
-            getattr(self.pipeline.model.config, "pad_token_id", None) is not None
-        )
-        limit = _token_limit(self.pipeline)
-        answers = self.pipeline(
-            [texts[at] for at in order],
-            top_k=None,
-            batch_size=int(size) if can_pad else 1,
-            **({"truncation": True, "max_length": limit} if limit else {}),
-        )
-        return self.in_class_order(answers)[np.argsort(order)]
+def _in_class_order(answers: Any, labels: Sequence[str]) -> Floats:
+    scores = ({each["label"]: each["score"] for each in answer} for answer in answers)
+    return np.array([[score[label] for label in labels] for score in scores])
 
 
-def _adapt_pipeline(pipeline: Any, kind: str, call: type[_ImageCall | _TextCall]) -> Adapter:
+def _adapt_pipeline(pipeline: Any, kind: str, score: Callable[..., Floats]) -> Adapter:
     task = f"{kind.lower()}-classification"
     is_classifier = any(
         each.__name__ == f"{kind}ClassificationPipeline" for each in type(pipeline).__mro__
@@ -115,4 +106,5 @@ def _adapt_pipeline(pipeline: Any, kind: str, call: type[_ImageCall | _TextCall]
         pipeline.model.config = copy.copy(config)
         pipeline.model.config.id2label = dict(enumerate(labels))
     has_sigmoids = getattr(config, "problem_type", None) == "multi_label_classification"
-    return Adapter(call(pipeline, labels), "probability" if has_sigmoids else None, labels)
+    call = partial(score, pipeline, labels)
+    return Adapter(call, "probability" if has_sigmoids else None, labels)
