@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from shandy.models.parameters import (
 )
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath, is_compiled
+
+if TYPE_CHECKING:
+    from shandy.models.exact.leaf_sums import LeafSums
 
 P = TypeVar("P", bound=TableParameters)
 
@@ -158,6 +161,23 @@ class TableModel(Model[Dataset]):
         if output is None and self.outputs.follows_prediction:
             (answers,) = yield from part(self.decide_points(point[None], answers[None]), 0, 0)
         return self.outputs.find(output, answers)
+
+    @property
+    def has_trees(self) -> bool:
+        """Whether `leaf_sums` is worth trying. Unlike that, this does not start numba."""
+        return self._runner.ensemble is not None
+
+    def leaf_sums(self, bars: Ints) -> Steps["LeafSums"]:
+        """The model as sums over leaves, given each feature's bar in LIME; or `Unsupported`."""
+        TreePath(self._runner, self.data.train)  # the model may have lost its trees, or changed
+        return self._leaf_sums(bars)
+
+    @cached
+    def _leaf_sums(self, bars: Ints) -> Steps["LeafSums"]:
+        from shandy.models.exact.leaf_sums import open_sums  # it needs numba
+
+        table = self.data.train
+        return (yield from open_sums(TreePath(self._runner, table), table, bars))
 
     def _open(self) -> Predictor:
         table, parameters = self.data.train, self._parameters

@@ -50,6 +50,16 @@ def candidates(design: Design, width: float, outputs: Floats, count: int) -> tup
     return columns, Weighted(design, width, columns)
 
 
+def fit_notes(r2: float, *, is_flat: bool) -> list[str]:
+    notes = ["The output is the same for every sample, so all weights are 0."] * is_flat
+    if r2 < POOR_FIT:
+        notes.append(
+            f"The surrogate fits poorly: it explains {max(r2, 0):.0%} of how the output varies "
+            "nearby. Read the weights as averages, not as the model's rule."
+        )
+    return notes
+
+
 class Surrogate:
     """A simple model of the samples. ``shown`` are positions in ``samples.names``, by weight."""
 
@@ -188,14 +198,7 @@ class Surrogate:
         return np.asarray(is_constant)
 
     def _notes(self, r2: float, effective: float, n_fitted: int) -> list[str]:
-        design, notes = self._samples.design, []
-        if not self._unit:
-            notes.append("The output is the same for every sample, so all weights are 0.")
-        if r2 < POOR_FIT:
-            notes.append(
-                f"The surrogate fits poorly: it explains {max(r2, 0):.0%} of how the output varies "
-                "nearby. Read the weights as averages, not as the model's rule."
-            )
+        design, notes = self._samples.design, fit_notes(r2, is_flat=not self._unit)
         is_collapsed = effective < min(max(FEW_SAMPLES, 3 * n_fitted), len(design.matrix) / 4)
         if is_collapsed and not design.is_exhaustive:
             notes.append(

@@ -1,0 +1,140 @@
+"""Weights for any number of rows from the model's trees, wherever they can give them."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import MEGABYTE
+from shandy.core.steps import Progress, Steps, part, scheduler
+from shandy.methods.lime.exact.fits import Fits, fit_bent, fit_exactly, redraw_chance
+from shandy.methods.lime.grouping import Grouping
+from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.samplers.background import find_background
+from shandy.methods.lime.samplers.sobol import FIRST
+from shandy.models.table_model import TableModel
+from shandy.models.trees.ensemble import Unsupported
+
+if TYPE_CHECKING:
+    from shandy.models.exact.leaf_sums import LeafSums, Line
+
+MOST_SCORES = 16
+"""A regression on more scores than this would fit the samples' noise."""
+STEP_BYTES = 16 * MEGABYTE
+FIRST_PACED_ROWS = 16
+
+
+def may_use_trees(model: TableModel, parameters: NeighborhoodParameters) -> bool:
+    """Whether `fit_by_trees` is worth trying."""
+    is_plain = parameters.surrogate == "lasso" and parameters.penalty is None
+    serves = {"shapley": True, "permute": is_plain}.get(parameters.neighborhood, False)
+    return serves and parameters.n_samples is None and model.has_trees
+
+
+def fit_by_trees(
+    model: TableModel,
+    parameters: NeighborhoodParameters,
+    grouping: Grouping,
+    points: Floats,
+    outputs: Ints,
+) -> Steps[Fits | None]:
+    """Every bar's weight for rows of ``model.table``, each for its own output; or None."""
+    if may_use_trees(model, parameters):
+        with suppress(Unsupported):
+            sums = yield from part(model.leaf_sums(grouping.owners), 0, 0)
+            fitter = Fitter(model, parameters, grouping, sums)
+            return (yield from fitter.fit_rows(points, outputs))
+    return None
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Its methods raise `Unsupported` where sampling must answer instead."""
+
+    model: TableModel
+    parameters: NeighborhoodParameters
+    grouping: Grouping
+    sums: "LeafSums"
+
+    @property
+    def varies(self) -> Bools:
+        """For each bar, whether samples can differ in it."""
+        differs = np.array([not each.is_constant for each in self.model.data.train.features])
+        return self.grouping.any(differs) & ~self.grouping.is_fixed
+
+    @property
+    def default_width(self) -> float:
+        return float(0.75 * max(1, self.varies.sum()) ** 0.5)
+
+    @property
+    def width(self) -> float:
+        return self.parameters.kernel_width or self.default_width
+
+    def redraws(self, width: float) -> Floats:
+        """For each bar that the trees read."""
+        chance = redraw_chance(self.parameters.keep_probability, width)
+        return np.where(self.grouping.is_fixed[self.sums.read], 0.0, chance)
+
+    def fit(self, inputs: Floats, output: int, width: float) -> Steps[Fits]:
+        """By the bars that the trees read."""
+        sums, line = self.sums, self.sums.line(output)
+        if self.parameters.neighborhood == "shapley":
+            if line is None:
+                raise Unsupported("the output is no sum over leaves")
+            return self._share_out(line, inputs)
+        if line is not None:
+            return fit_exactly(sums, line, self.redraws(width), inputs)
+        if sums.n_scores > MOST_SCORES or not sums.has_small_trees:
+            raise Unsupported("plain sampling is as good")
+        return fit_bent(sums, output, self.redraws(width), self.parameters.random_state, inputs)
+
+    def fit_rows(self, points: Floats, outputs: Ints) -> Steps[Fits]:
+        """By all bars."""
+        sums, width, fits = self.sums, self.width, Fits.empty(len(points), len(self.grouping.names))
+
+        def fit_some(some: Ints) -> Steps[None]:
+            inputs = yield from sums.inputs(points[some], are_new=self.parameters.use_test)
+            found = yield from self.fit(inputs, int(outputs[some[0]]), width)
+            fits.weights[some[:, None], sums.read] = found.weights
+            fits.intercepts[some], fits.n_samples[some] = found.intercepts, found.n_samples
+            if found.n_samples.any():
+                fits.errors[some[:, None], sums.read] = found.errors
+
+        done = 0.0
+        for output in np.unique(outputs).tolist():
+            rows = np.flatnonzero(outputs == output)
+            cells = 2 * (sums.n_inputs + points.shape[1])
+            if sums.line(output) is None:
+                cells += 4 * FIRST * (sums.n_scores + 2)
+            steps = _in_steps(rows, max(1, STEP_BYTES // (8 * cells)), fit_some)
+            yield from part(steps, done, done := done + len(rows) / len(points))
+        return fits
+
+    def _share_out(self, line: "Line", inputs: Floats) -> Steps[Fits]:
+        sums, is_fixed = self.sums, self.grouping.is_fixed[self.sums.read]
+        background = yield from find_background(self.model)
+        lent = sums.shared_inputs(background.points)
+        fits = Fits.empty(inputs.shape[1], len(is_fixed))
+        fits.weights[:] = line.slope * sums.share_out(line.score, lent, is_fixed, inputs)
+        if is_fixed.any():  # the background then differs from row to row
+            predictions = line.offset + line.slope * sums.scores(inputs)[line.score, 0]
+            fits.intercepts[:] = predictions - fits.weights.sum(axis=1)
+        else:
+            fits.intercepts[:] = background.answers[:, line.output].mean()
+        return fits
+
+
+def _in_steps(rows: Ints, limit: int, work: Callable[[Ints], Steps[None]]) -> Steps[None]:
+    """At most ``limit`` rows at a time, and fewer if someone is waiting."""
+    done = 0
+    while done < len(rows):
+        size = min(limit, scheduler.get().step_size(work, FIRST_PACED_ROWS) or limit)
+        some, started = rows[done : done + size], time.perf_counter()
+        yield from part(work(some), done / len(rows), (done + len(some)) / len(rows))
+        scheduler.get().note(work, len(some), time.perf_counter() - started)
+        done += len(some)
+        yield Progress(done / len(rows))

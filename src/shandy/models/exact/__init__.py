@@ -1,0 +1,1 @@
+"""What is known exactly about a sum over leaves when some features are redrawn."""

@@ -1,0 +1,193 @@
+"""A tree ensemble as LIME sees it: scores that are sums over leaves, and bars that are redrawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import MEGABYTE, Cache, cached, size_of
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.table.table import Table
+from shandy.models.changes import Change
+from shandy.models.exact.pool import Pool, gather
+from shandy.models.exact.splits import Layout, Leaves, lay_out, read_leaves
+from shandy.models.exact.walks import SMALL_TREE, Score
+from shandy.models.execution.predictor import Batch
+from shandy.models.trees.ensemble import Unsupported
+from shandy.models.trees.path import TreePath
+from shandy.models.trees.walks import rows_by_grid
+
+MOST_NODES = 2**23
+"""A larger forest would not fit in the cache, and sampling it is faster."""
+CHECKED_ROWS = 256
+EVERY = slice(None)
+
+
+@dataclass(frozen=True)
+class Line:
+    """An output that is ``offset + slope * score``."""
+
+    output: int
+    score: int
+    slope: float
+    offset: float
+
+
+class LeafSums:
+    """Its methods raise `Unsupported` where sampling must answer instead.
+
+    Only the bars in ``read``, on which some tree splits, can have a weight, so arrays by bars hold
+    only those. ``inputs`` are the trees' inputs by rows. `open_sums` makes one.
+    """
+
+    def __init__(self, path: TreePath, table: Table, bars: Ints, layouts: list[Layout]) -> None:
+        self._path, self._table, self._layouts = path, table, layouts
+        self.n_scores, self.n_inputs = path.ensemble.n_scores, len(bars)
+        is_split = np.zeros(len(bars), dtype=bool)
+        for layout in layouts:
+            is_split[layout.splits.slots] = True
+        if not is_split.any():
+            raise Unsupported("no tree has a split")
+        self._bars = np.full(len(bars), -1)
+        self.read, self._bars[is_split] = np.unique(bars[is_split], return_inverse=True)
+        grown = 2 * size_of(layouts)
+        self.cache = Cache(grown + 128 * MEGABYTE)
+        self.nbytes = min(grown + 8 * MEGABYTE, 256 * MEGABYTE)
+        """About what it will hold, for the cache that holds it."""
+
+    @property
+    def has_small_trees(self) -> bool:
+        return max(layout.n_branches for layout in self._layouts) <= SMALL_TREE
+
+    def line(self, output: int) -> Line | None:
+        """None where a link bends the output, as it does a boosted classifier's probability."""
+        slopes, offsets, is_straight = self._lines()
+        (scores,) = np.nonzero(slopes[:, output])
+        if not is_straight[output] or len(scores) > 1:
+            return None
+        score = int(scores.sum())
+        return Line(output, score, float(slopes[score, output]), float(offsets[output]))
+
+    def inputs(self, points: Floats, *, are_new: bool) -> Steps[Floats]:
+        """The model confirms points that ``are_new``: typed in, edited or test rows."""
+        inputs = self._path.inputs(self._table.batch(points))
+        if are_new:
+            some = slice(None, None, -(-len(points) // CHECKED_ROWS))
+            yield from self._confirm(points[some], inputs[:, some])
+        return inputs
+
+    @cached
+    def shared_inputs(self, points: Floats) -> Floats:
+        """Those of training rows that many explanations use."""
+        return self._path.inputs(self._table.batch(points))
+
+    def answers(self, inputs: Floats) -> Floats:
+        """Rows by all outputs."""
+        return self._path.answers(self.scores(inputs), EVERY)[:, 0]
+
+    def outputs(self, scores: Floats, output: int) -> Floats:
+        """From scores by rows by samples to rows by samples."""
+        return self._path.answers(scores, slice(output, output + 1))[..., 0].T
+
+    def scores(self, inputs: Floats) -> Floats:
+        """Scores by 1 by rows."""
+        return rows_by_grid(self._path.ensemble, np.ascontiguousarray(inputs))
+
+    def pool(self) -> Steps[Pool]:
+        return (yield from self._pool())[0]
+
+    def weigh(self, score: int, redraws: Floats, inputs: Floats) -> Steps[Floats]:
+        """Rows by LIME's weights and then the mean, if each bar is redrawn with this chance."""
+        shares = (yield from self._pool())[1]
+        found = self._score(score).weigh(shares, redraws, inputs)
+        found[:, np.flatnonzero(redraws == 0)] = 0
+        return found
+
+    def sample(self, score: int, drawn: Floats, is_kept: NDArray[np.uint8], rows: Floats) -> Floats:
+        """Rows by samples, which take what they do not keep of ``rows`` from ``drawn``."""
+        if self.has_small_trees:
+            return self._score(score).sample(drawn, is_kept, rows)
+        mixed = (np.where(is_kept[self._bars], row[:, None], drawn) for row in rows.T)
+        return np.array([self.scores(each)[score, 0] for each in mixed])
+
+    def share_out(self, score: int, background: Floats, is_fixed: Bools, inputs: Floats) -> Floats:
+        """Rows by Shapley values. Fixed bars keep the row's values in all of ``background``."""
+        return self._score(score).share_out(background, is_fixed, inputs)
+
+    def _score(self, score: int) -> Score:
+        return Score(self._layouts, self._leaves(score), self._bars)
+
+    @cached
+    def _leaves(self, score: int) -> list[Leaves]:
+        groves = zip(self._path.ensemble.groves, self._layouts, strict=True)
+        return [read_leaves(grove, layout, score) for grove, layout in groves]
+
+    @cached
+    def _confirm(self, points: Floats, inputs: Floats) -> Steps[bool]:
+        yield from _confirm(self._path, self._table, points, inputs)
+        return True
+
+    @cached
+    def _pool(self) -> Steps[tuple[Pool, list[Floats]]]:
+        """Also each grove's shares."""
+        table, shares = self._table, []
+
+        def read(rows: Ints) -> Floats:
+            return self._path.inputs(table.changed_batch(rows, {}))
+
+        pool = yield from part(gather(table.n_rows, read, self._bars, self._layouts), 0, 0)
+        for layout in self._layouts:
+            shares.append(pool.shares(layout))
+            yield Progress(0)
+        return pool, shares
+
+    @cached
+    def _lines(self) -> tuple[Floats, Floats, Bools]:
+        """Slopes (scores by outputs), offsets, and whether they hold for all possible scores."""
+        ranges = [self._range(score) for score in range(self.n_scores)]
+        low, high = np.array(ranges).T[..., None]
+        corners = np.eye(self.n_scores, self.n_scores + 1, 1)
+        inside = np.random.default_rng(0).random((self.n_scores, 64))
+        scores = low + (high - low) * np.hstack([corners, inside])
+        with np.errstate(all="ignore"):
+            answers = self._path.answers(scores[:, None], EVERY)[:, 0]
+        rounding = 1e-11 * np.ptp(answers, axis=0) + 1e-14 * np.abs(answers).max(axis=0)
+        rises = answers[1 : self.n_scores + 1] - answers[0]
+        slopes = np.where(np.abs(rises) > rounding, rises, 0) / np.where(high > low, high - low, 1)
+        misses = np.abs(answers[0] + (scores - low).T @ slopes - answers).max(axis=0)
+        return slopes, answers[0] - low[:, 0] @ slopes, misses <= rounding
+
+    def _range(self, score: int) -> tuple[float, float]:
+        leaves = self._leaves(score)
+        return sum(each.low for each in leaves), sum(each.high for each in leaves)
+
+
+def open_sums(path: TreePath, table: Table, feature_bars: Ints) -> Steps[LeafSums]:
+    """Lay out the trees, once the model has confirmed them."""
+    ensemble, no_rows = path.ensemble, np.empty(0, dtype=np.intp)
+    owners = path.owners([Change(no_rows, (at,), np.empty(0)) for at in range(len(feature_bars))])
+    if (owners < 0).any() or sum(len(grove.left) for grove in ensemble.groves) > MOST_NODES:
+        raise Unsupported("an input comes from no feature, or the trees are too large")
+    path.check.splits(rows_by_grid)
+    bars = feature_bars[owners]
+    # Mixing rows by their inputs must equal mixing them by their features.
+    rng = np.random.default_rng(0)
+    points = table.points(rng.integers(table.n_rows, size=CHECKED_ROWS))
+    lenders = rng.integers(CHECKED_ROWS, size=(feature_bars.max() + 1, CHECKED_ROWS))
+    inputs = np.take_along_axis(path.inputs(table.batch(points)), lenders[bars], axis=1)
+    yield from _confirm(path, table, np.take_along_axis(points, lenders[feature_bars].T, 0), inputs)
+    layouts = []
+    for grove in ensemble.groves:
+        layouts.append(lay_out(ensemble, grove, bars))
+        yield Progress(0)
+    return LeafSums(path, table, bars, layouts)
+
+
+def _confirm(path: TreePath, table: Table, points: Floats, inputs: Floats) -> Steps[None]:
+    def build(places: Ints) -> Batch:
+        some = points[places]
+        return Batch(table.batch(some), len(some), lambda at: table.describe(some[at]))
+
+    answers = path.answers(rows_by_grid(path.ensemble, np.ascontiguousarray(inputs)), EVERY)[:, 0]
+    return part(path.check.rows(points.__getitem__, build, answers, EVERY), 0, 0)

@@ -1,0 +1,126 @@
+"""What a redrawn bar can become: the values that the table's rows give its inputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
+from shandy.core.steps import Progress, Steps
+from shandy.models.exact import layout_kernels
+from shandy.models.exact.splits import Layout
+from shandy.models.trees.ensemble import Unsupported, starts
+from shandy.models.trees.walks import require
+
+STEP_CELLS = 2**22
+MOST_CELLS = 2**26
+"""Reading a larger table whole takes longer than anyone would wait for one row."""
+MOST_VALUES = 2**23
+FEW_SPLITS = 2**17
+"""With no more splits than this, it pays to merge the values that none of them tells apart."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A *case* of a bar is one combination of its inputs' values that the table holds."""
+
+    bars: Ints
+    """The bar of each used input; -1 for one that no tree splits on, which is always 0."""
+    lines: Floats
+    """Each input's value in each case of its bar. The inputs lie end to end."""
+    counts: list[Ints]
+    """For each bar, how many rows each case stands for."""
+    is_sorted: Bools
+    """Whether a bar is one number, whose cases ascend and end with any gap."""
+
+    def inputs(self, cases: Ints) -> Floats:
+        """Used inputs by samples, from bars by samples."""
+        inputs = np.zeros((len(self.bars), cases.shape[1]))
+        is_split = self.bars >= 0
+        inputs[is_split] = self.lines[
+            self._line_starts[is_split, None] + cases[self.bars[is_split]]
+        ]
+        return inputs
+
+    def shares(self, layout: Layout) -> Floats:
+        """Splits by branches: the share of rows that meet all conditions so far on that bar."""
+        shares, stretches = np.empty(layout.leaves.shape), np.empty((layout.n_branches, 4), np.intp)
+        walk = require(layout_kernels.count_shares())
+        order = self._order.copy()
+        walk(*layout.splits, self.bars, self.lines, *self._counted, order, stretches, shares)
+        return shares
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.array([len(each) for each in self.counts])
+
+    @cached_property
+    def _line_starts(self) -> Ints:
+        return starts(self.sizes[self.bars] * (self.bars >= 0))
+
+    @cached_property
+    def _order(self) -> NDArray[np.uint32]:
+        return np.concatenate([np.arange(size, dtype=np.uint32) for size in self.sizes])
+
+    @cached_property
+    def _counted(self) -> tuple[Ints, Ints, Ints, Ints, NDArray[np.uint8]]:
+        last = self.inputs(self.sizes[:, None] - 1)[:, 0]
+        has_gap = self.is_sorted & (np.bincount(self.bars + 1, np.isnan(last))[1:] > 0)
+        gaps = has_gap * np.array([each[-1] for each in self.counts])
+        totals = np.concatenate([[0], *self.counts]).cumsum()
+        bar_starts = np.append(0, self.sizes.cumsum())
+        return self._line_starts, bar_starts, totals, gaps, self.is_sorted.view(np.uint8)
+
+
+def gather(
+    n_rows: int, read: Callable[[Ints], Floats], bars: Ints, layouts: Sequence[Layout]
+) -> Steps[Pool]:
+    """``read`` gives the used inputs by some of the table's rows."""
+    if n_rows * len(bars) > MOST_CELLS:
+        raise Unsupported("the table is too large")
+    n_inputs = np.bincount(bars + 1)
+    members = np.split(np.argsort(bars, kind="stable"), n_inputs.cumsum()[:-1])[1:]
+    is_sorted = n_inputs[1:] == 1
+    for layout in layouts:
+        is_sorted[bars[layout.splits.slots[layout.splits.sets >= 0]]] = False
+    cuts: list[Floats | None] = [None] * len(members)
+    if sum(len(layout.leaves) for layout in layouts) <= FEW_SPLITS:
+        cut_bars = bars[np.concatenate([layout.splits.slots for layout in layouts])]
+        thresholds = np.concatenate([layout.splits.thresholds for layout in layouts])
+        cuts = [thresholds[cut_bars == bar] if one else None for bar, one in enumerate(is_sorted)]
+    found: list[tuple[Floats, Ints]] = []
+    size = max(1, STEP_CELLS // len(bars))
+    for start in range(0, n_rows, size):
+        inputs = read(np.arange(start, min(start + size, n_rows)))
+        fresh = [_cases(inputs[slots], cut) for slots, cut in zip(members, cuts, strict=True)]
+        found = list(map(_merged, found, fresh)) if found else fresh
+        if sum(values.size for values, _ in found) > MOST_VALUES:
+            raise Unsupported("the table has too many distinct values")
+        yield Progress(min(1, (start + size) / n_rows))
+    by_bar = [line for values, _ in found for line in values]
+    lines = np.concatenate([by_bar[at] for at in np.concatenate(members).argsort()])
+    return Pool(bars, lines, [counts for _, counts in found], is_sorted)
+
+
+def _cases(inputs: Floats, cuts: Floats | None) -> tuple[Floats, Ints]:
+    """One bar's inputs by its cases, and their counts. Numbers between two ``cuts`` are one."""
+    if len(inputs) > 1:
+        first, which = distinct_rows(inputs.T)
+        return inputs[:, first], np.bincount(which)
+    if cuts is None:
+        values, counts = np.unique(inputs[0], return_counts=True)
+        return values[None], counts
+    values = np.sort(inputs[0])
+    bounds = np.unique([0, *values.searchsorted(np.append(cuts, [np.inf, np.nan]), "right")])
+    return values[None, bounds[:-1]], np.diff(bounds)
+
+
+def _merged(one: tuple[Floats, Ints], other: tuple[Floats, Ints]) -> tuple[Floats, Ints]:
+    inputs, counts = np.hstack([one[0], other[0]]), np.append(one[1], other[1])
+    if len(inputs) > 1:
+        first, which = distinct_rows(inputs.T)
+    else:
+        _, first, which = np.unique(inputs[0], return_index=True, return_inverse=True)
+    return inputs[:, first], np.bincount(which, counts).astype(np.intp)
