@@ -71,8 +71,8 @@ def _share_leaf(value, way, own, lent, factors, marks, kinds, known, sums):
 
 
 @compiled(
-    *TREES, view(types.int32, 2, "C"), view(types.uint8, 1, "C"), TABLE, TABLE, TABLE, types.uint8[::1],
-    *[types.uint64[:, ::1]] * 5, types.intp[:, ::1], types.float64[::1], MATRIX,
+    *TREES, view(types.int32, 2, "C"), view(types.uint8, 1, "C"), *[TABLE] * 3,
+    types.uint8[::1], *[types.uint64[:, ::1]] * 5, types.intp[:, ::1], types.float64[::1], MATRIX,
 )  # fmt: skip
 def share_out(
     firsts, above, before, depths, slots, sets, thresholds, missing_left, members,
