@@ -51,21 +51,23 @@ def compiled(*arguments):
 
 
 @register_jitable(**OPTIONS)
+def _goes_left(x, threshold, missing_left, members, level_set):
+    if level_set < 0:
+        return not x > threshold if missing_left else x <= threshold
+    if 0 <= x < members.shape[1] - 1:
+        return members[uint64(level_set), uint64(x)] != 0
+    return missing_left if x != x else members[level_set, -1] != 0
+
+
+@register_jitable(**OPTIONS)
 def partition(order, start, stop, column, threshold, missing_left, members, level_set):
     """Move the items that go left to the front of the stretch, and return where they end."""
     middle = uint64(start)
     for at in range(uint64(start), uint64(stop)):
         item = order[at]
-        x = column[item]
-        if level_set < 0:
-            goes_left = (x <= threshold) | (missing_left & (x != x))
-        elif 0 <= x < members.shape[1] - 1:
-            goes_left = members[uint64(level_set), uint64(x)] != 0
-        else:
-            goes_left = missing_left if x != x else members[level_set, -1] != 0
         order[at] = order[middle]
         order[middle] = item
-        middle += uint64(goes_left)
+        middle += uint64(_goes_left(column[item], threshold, missing_left, members, level_set))
     return types.intp(middle)
 
 
@@ -133,80 +135,64 @@ def grid_walk(
                 seen[grid[at] + 1] = 0
 
 
-@compiled(
-    *GROVE, _INTS, _INTS, _CUBE, _FLAGS, types.intp,
-    _ORDER, _ORDER, _ORDER, _ORDER, _FLAGS, _STACK, _CUBE,
-)  # fmt: skip
+@compiled(*GROVE, _INTS, _INTS, _CUBE, _FLAGS, types.intp, _ORDER, _ORDER, _FLAGS, _STACK, _CUBE)
 def layer_walk(
     roots, targets, left, right, reads, sets, thresholds, missing_left, members, values,
-    slots, changes, layers, moves, n_rows,
-    order, leaves, variants, own_leaves, has_left, stack, scores,
+    slots, changes, layers, moves, n_rows, order, own_leaves, has_forked, stack, scores,
 ):  # fmt: skip
     """The first ``n_rows`` rows in ``order``, and all their variants, in one walk.
 
     A variant of a row takes the inputs of one change from a later layer, and the rest from layer 0.
     It follows its row for free until a split sends it the other way; then it joins the end of
-    ``order`` and walks alone. ``scores`` is scores by variants by rows: variant 0 is the row,
-    and the others hold their difference from it. ``moves`` says for each input and later layer
-    whether any row's value can rise, and whether any can fall.
+    ``order``, and walks alone once the row has reached its leaf. ``scores`` is scores by variants
+    by rows: variant 0 is the row, and the others hold their difference from it. ``moves`` says for
+    each input and later layer whether any row's value can rise, and whether any can fall.
     """
     n_settings = len(layers) - 1
     zero = types.intp(0)
     for tree in range(len(roots)):
         root = roots[tree]
         end = n_rows
-        top = _push(stack, zero, root, zero, n_rows, zero, zero - 1)
+        top = _push(stack, zero, root, zero, n_rows, zero, zero)
         while top:
             top -= 1
             node, start, stop = stack[top, 0], stack[top, 1], stack[top, 2]
             layer, change = stack[top, 3], stack[top, 4]
             if left[node] <= 0:
-                for at in range(uint64(start), uint64(stop)):
-                    leaves[at] = node
+                variant = change * n_settings + layer
+                forked = has_forked[variant]
+                for score in range(uint64(values.shape[1])):
+                    value, sums = values[node, score], scores[targets[tree] + score, variant]
+                    for at in range(uint64(start), uint64(stop)):
+                        row = order[at]
+                        if layer:
+                            sums[row] += value - values[own_leaves[row], score]
+                            forked[row] = 0
+                        else:
+                            sums[row] += value
+                            own_leaves[row] = node
                 continue
             slot = slots[reads[node]]
             threshold, gaps_left, level_set = thresholds[node], missing_left[node] != 0, sets[node]
             column = layers[layer if changes[slot] == change else 0, slot]
             middle = partition(order, start, stop, column, threshold, gaps_left, members, level_set)
-            top = _push(stack, top, root + right[node], middle, stop, layer, change)
-            top = _push(stack, top, root + left[node], start, middle, layer, change)
-            change = changes[slot]
-            if layer or change < 0:
-                continue
-            for fork in range(2 * n_settings):
+            for fork in range(0 if layer or changes[slot] < 0 else 2 * n_settings):
                 if not moves[slot, fork] and level_set < 0:
                     continue
-                layer, was_right = 1 + (fork >> 1), fork & 1
+                later, was_right = 1 + (fork >> 1), fork & 1 != 0
                 first, last = (middle, stop) if was_right else (start, middle)
-                turn = partition(
-                    order,
-                    first,
-                    last,
-                    layers[layer, slot],
-                    threshold,
-                    gaps_left,
-                    members,
-                    level_set,
-                )
-                first, last = (first, turn) if was_right else (turn, last)
-                variant, begin = change * n_settings + layer, end
-                gone = has_left[variant]
+                column, turned = layers[later, slot], uint64(end)
                 for at in range(uint64(first), uint64(last)):
-                    row = order[at]
-                    order[uint64(end)] = row
-                    variants[uint64(end)] = variant
-                    end += 1 - gone[row]
-                    gone[row] = 1
+                    row = order[turned] = order[at]
+                    is_left = _goes_left(column[row], threshold, gaps_left, members, level_set)
+                    turned += uint64(is_left == was_right)
+                # Those that forked at an earlier split are not here.
+                forked, begin = has_forked[changes[slot] * n_settings + later], end
+                for at in range(uint64(begin), turned):
+                    row = order[uint64(end)] = order[at]
+                    end += 1 - forked[row]
+                    forked[row] = 1
                 child = left[node] if was_right else right[node]
-                top = _push(stack, top, root + child, begin, end, layer, change)
-        for score in range(values.shape[1]):
-            sums = scores[targets[tree] + score]
-            for at in range(uint64(n_rows)):
-                own_leaves[order[at]] = leaves[at]
-                sums[0, order[at]] += values[leaves[at], score]
-            for at in range(uint64(n_rows), uint64(end)):
-                row = order[at]
-                sums[variants[at], row] += (
-                    values[leaves[at], score] - values[own_leaves[row], score]
-                )
-                has_left[variants[at], row] = 0
+                top = _push(stack, top, root + child, begin, end, later, changes[slot])
+            top = _push(stack, top, root + right[node], middle, stop, layer, change)
+            top = _push(stack, top, root + left[node], start, middle, layer, change)

@@ -45,19 +45,19 @@ def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: in
     n_settings, n_rows = len(layers) - 1, layers.shape[2]
     n_variants = 1 + n_changes * n_settings
     sums = np.zeros((ensemble.n_scores, n_variants, n_rows))
-    has_left = np.zeros((n_variants, n_rows), dtype=np.uint8)
+    has_forked = np.zeros((n_variants, n_rows), dtype=np.uint8)
     # A gap compares false, and so counts as a move either way.
     stays = [(layers[1:] <= layers[0]).all(axis=2), (layers[1:] >= layers[0]).all(axis=2)]
     moves = np.array(~np.array(stays).T, dtype=np.uint8, order="C").reshape(len(changes), -1)
 
     def walk_tile(rows: range) -> None:
         # Only the changes that a row meets on its way down can send a variant elsewhere.
-        room = len(rows) * (1 + n_settings * min(n_changes, ensemble.depth)) + 1
-        order, leaves, variants = np.empty((3, room), dtype=np.uint32)
+        room = len(rows) * (2 + n_settings * min(n_changes, ensemble.depth)) + 1
+        order = np.empty(room, dtype=np.uint32)
         order[: len(rows)] = np.arange(rows.start, rows.stop)
         own_leaves = np.empty(n_rows, dtype=np.uint32)
         stack = np.empty(((ensemble.depth + 2) * (2 * n_settings + 2), 5), dtype=np.intp)
-        work = (len(rows), order, leaves, variants, own_leaves, has_left, stack, sums)
+        work = (len(rows), order, own_leaves, has_forked, stack, sums)
         for grove in ensemble.groves:
             walk(*grove, ensemble.slots, changes, layers, moves, *work)
         tile = sums[..., rows.start : rows.stop]
