@@ -13,6 +13,8 @@ Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
 
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
 
 def plain(items: Iterable[Any]) -> list[Any]:
     """The items, with NumPy's scalars as Python's."""
@@ -39,24 +41,24 @@ def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
 
 def first_of_each(hashes: Hashes) -> tuple[Ints, Ints]:
     """Where each distinct hash first occurs, ascending, and which of those every hash is."""
-    # With its place in its low bits, a hash needs only a plain sort: faster than a hash table.
-    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
-    keys = hashes & ~low_bits
-    keys |= np.arange(len(hashes), dtype=np.uint64)
-    keys.sort()
-    keys &= low_bits
-    order = keys.view(np.int64).astype(np.intp, copy=False)
-    ranked = hashes.take(order)
-    repeats = np.flatnonzero(ranked[1:] == ranked[:-1]) + 1
-    # In a run of repeats, all go back to the hash just before the run.
-    leaders = np.maximum.accumulate(np.where(np.diff(repeats, prepend=-1) > 1, repeats - 1, 0))
-    is_first = np.ones(len(hashes), dtype=bool)
-    is_first[order[repeats]] = False
-    first = np.flatnonzero(is_first)
-    group = np.empty(len(hashes), dtype=np.intp)
-    group[first] = np.arange(len(first))
-    group[order[repeats]] = group[order[leaders]]
-    return first, group
+    # A hash table, filled by whole arrays. Hashes that lose their slot to another try again.
+    n_bits = len(hashes).bit_length() + 1
+    table = np.empty(2**n_bits, dtype=np.int32 if n_bits < 32 else np.intp)
+    everyone = np.arange(len(hashes), dtype=table.dtype)
+
+    def leaders(some: Hashes, keys: Hashes, places: Any) -> Any:
+        slots = (keys >> np.uint64(64 - n_bits)).view(np.int64)
+        table[slots[::-1]] = places[::-1]
+        found = table.take(slots)
+        if len(lost := (hashes.take(found) != some).nonzero()[0]):
+            found[lost] = leaders(some[lost], keys[lost] * _ODD, places[lost])
+        return found
+
+    leader = leaders(hashes, hashes, everyone)
+    first = (leader == everyone).nonzero()[0]
+    rank = np.empty(len(hashes), dtype=np.intp)
+    rank[first] = everyone[: len(first)]
+    return first, rank.take(leader)
 
 
 @lru_cache(maxsize=8)

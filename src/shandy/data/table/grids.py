@@ -13,6 +13,8 @@ from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.feature import Feature
 
 FREQUENT_LEVELS = 30
+FEW_EDGES = 64
+"""Comparing with every edge is faster than a search, up to this many."""
 MAX_GRID = 10_000
 RANGE_SHARE = 0.25
 """How much of a grid follows the range, and not the rows, so that long tails get points too."""
@@ -107,7 +109,11 @@ def level_index(levels: Floats, coordinates: Floats) -> Ints:
 
 def bin_index(edges: Floats, coordinates: Floats) -> Ints:
     """Bins are closed on the right, and the first on the left too; -1 is outside them all."""
-    found = np.searchsorted(edges[1:], coordinates)
+    if len(edges) <= FEW_EDGES:
+        is_past = coordinates > edges[1:, None]
+        found = is_past.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp)
+    else:
+        found = np.searchsorted(edges[1:], coordinates)
     found[~((coordinates >= edges[0]) & (coordinates <= edges[-1]))] = -1
     return found
 

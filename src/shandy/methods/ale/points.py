@@ -47,6 +47,10 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     # The edges that ties have merged come back as points, for the rows that are not tied.
     spare = (bins - len(widths)) * inside // max(1, inside.sum())
     steps = np.minimum(steps.clip(max=MOST_STEPS) + spare, MOST_STEPS * (1 if in_pair else 2))
+    # Where rows are heaped on a few values, the model may jump at each, so none is passed over.
+    n_values = stops - starts
+    is_heaped = (steps > 1) & (n_values <= 1.5 * steps) & (inside > SPIKE * n_values)
+    steps = np.where(is_heaped & (not in_pair), n_values + 1, steps)
     common = max(COMMON_ROWS, below[-1] / bins * (1 if in_pair else COMMON_SHARE))
     found = [values[_common_values(counts, common)]]
     for at in np.flatnonzero((steps > 1) & (inside > 0)):

@@ -20,11 +20,15 @@ class Repeats:
     def __init__(self, table: Table, changes: Sequence[Change]) -> None:
         self._table = table
         rows, *others = (group[0].rows for group in by_rows(changes))
-        if others and len(more := np.setdiff1d(np.concatenate(others), rows)):
-            rows = np.append(rows, more)
-        self._rows = rows
-        self._places = np.empty(table.n_rows, dtype=np.intp)
-        self._places[rows] = np.arange(len(rows))
+        self._first_rows = rows
+        self._places = np.full(table.n_rows if others else 0, -1)
+        """Where each row of the table is among those that are hashed."""
+        if others:
+            self._places[rows] = np.arange(len(rows))
+            more = np.concatenate(others)
+            if len(more := more[self._places[more] < 0]):
+                self._places[more] = len(rows) + np.arange(len(more))
+                rows = np.append(rows, more)
         self._terms: list[Hashes] = []
         if len(table.features) > COMPARED_FEATURES:
             self._whole = _hash(rows.astype(np.float64), len(table.features))
@@ -59,7 +63,7 @@ class Repeats:
     def _rest(self, change: Change) -> Hashes:
         """The rows' hashes without the features that change."""
         rows = change.rows
-        some = slice(None) if rows is self._rows else self._places[rows]
+        some = slice(len(rows)) if rows is self._first_rows else self._places[rows]
         rest = self._whole[some]
         for at in change.features:
             own = self._table.features[at].coordinates

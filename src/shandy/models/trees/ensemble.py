@@ -175,8 +175,11 @@ def finite(matrix: Any, *, allow_nan: bool) -> Any:
 
 
 def sigmoid(scores: Floats) -> Floats:
+    answers = np.negative(scores)  # the rest is done in place, since these arrays are large
     with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-scores)))
+        np.exp(answers, out=answers)
+    answers += 1
+    return np.asarray(np.reciprocal(answers, out=answers))
 
 
 def softmax(scores: Floats) -> Floats:
