@@ -73,7 +73,7 @@ class TableModel(Model[Dataset]):
         entry: tuple[int, Floats] | None = self.cache.find(key)
         if entry is not None and entry[1].shape[1] == every.stop:
             return entry[1]
-        answers = yield from self._predict(points, every)
+        answers = yield from self.predict_uncached(points, every)
         self._remember(key, every, answers, 0)
         # LIME's first point is the explained row, which is asked for next.
         self._remember(("points", fingerprint(points[:1])), every, answers[:1].copy(), 0)
@@ -85,7 +85,7 @@ class TableModel(Model[Dataset]):
         found = self._recall(key, output)
         if found is None:
             kept = self.kept_outputs(len(points), output)
-            answers = yield from self._predict(points, kept)
+            answers = yield from self.predict_uncached(points, kept)
             found = self._remember(key, kept, answers, output)
         return found
 
@@ -118,6 +118,10 @@ class TableModel(Model[Dataset]):
             for change, answer in zip(unknown, fresh, strict=True):
                 answers[change] = self._remember(keys[change], kept, answer, output)
         return [answers[change] for change in changes]
+
+    def sweep_outputs(self, changes: Sequence[Change]) -> Steps[list[Floats]]:
+        """For each change: its rows by its settings by all outputs, not cached."""
+        return self._sweep(changes, slice(0, len(self.outputs)))
 
     def sweep_points(
         self, points: Floats, feature: int, settings: Floats, output: int
@@ -223,7 +227,8 @@ class TableModel(Model[Dataset]):
                 return (yield from self._trees(sum(sizes)).sweep(changes, kept))
         return (yield from sweep_in_batches(self._runner, self.table, changes, kept))
 
-    def _predict(self, points: Floats, kept: slice) -> Steps[Floats]:
+    def predict_uncached(self, points: Floats, kept: slice) -> Steps[Floats]:
+        """Points by kept outputs. It spares wide points the cost of a cache key."""
         first, group = distinct_rows(points)
         unique = points if len(first) == len(points) else points[first]
         table = self.table

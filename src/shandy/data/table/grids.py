@@ -56,6 +56,11 @@ def uniform_edges(feature: Feature, bins: int) -> Floats:
     return np.unique(feature.snap(np.linspace(values[0], values[-1], bins + 1)))
 
 
+def has_levels(feature: Feature) -> bool:
+    """Unlike ``is_categorical``, this leaves out columns of 0 and 1, and so reads no values."""
+    return feature.column.declared_categorical or feature.column.codec.scale == "category"
+
+
 def plotted_levels(feature: Feature, room: int = FREQUENT_LEVELS) -> Floats:
     """Every level that occurs if there is ``room``, or else the most frequent; ascending."""
     levels = feature.distinct()[0]
@@ -109,6 +114,7 @@ def level_index(levels: Floats, coordinates: Floats) -> Ints:
 
 def bin_index(edges: Floats, coordinates: Floats) -> Ints:
     """Bins are closed on the right, and the first on the left too; -1 is outside them all."""
+    found: Ints
     if len(edges) <= FEW_EDGES:
         is_past = coordinates > edges[1:, None]
         found = is_past.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp)

@@ -39,6 +39,15 @@ def ale(model: Any, X: Any, feature: Any = None, **keywords: Any) -> AleResult:
     Returns
     -------
     AleResult
+        Its ``values`` have shape (points,), or (points, points) for a pair.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> result = shandy.ale(lambda rows: 2 * rows[:, 0], X, 0)
+    >>> result.grid.tolist(), result.values.round(2).tolist()
+    ([0.0, 1.0, 2.0], [-2.0, 0.0, 2.0])
     """
     opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, AleParameters)
     return run(compute_ale(opened, parameters), "ALE")

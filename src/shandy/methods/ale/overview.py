@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from shandy.core.cache import MEGABYTE
-from shandy.core.errors import shorten
+from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
+from shandy.data.table.columns import DummyGroup
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.plan import Plan
@@ -23,6 +24,12 @@ from shandy.models.table_model import TableModel
 CHUNK_BYTES = 128 * MEGABYTE
 
 
+class UnknownFeature(ShandyError, KeyError):
+    """A `KeyError` too, as a mapping's ``in`` and ``get`` require."""
+
+    __str__ = ShandyError.__str__
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AleAllResult(Result, Mapping[Hashable, AleResult]):
     """A mapping from each feature to its `AleResult`, in the order of the columns.
@@ -31,12 +38,27 @@ class AleAllResult(Result, Mapping[Hashable, AleResult]):
     ----------
     importance, heterogeneity : Series
         Each feature's score, in the output's units, the largest first.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> effects = shandy.ale_all(lambda rows: 2 * rows[:, 0], X)
+    >>> effects[0].values.round(2).tolist()
+    [-2.0, 0.0, 2.0]
     """
 
     effects: Mapping[Hashable, AleResult]
+    groups: Mapping[Hashable, Hashable]
+    """The feature that each dummy column belongs to. A dummy's name opens that feature."""
 
     def __getitem__(self, feature: Hashable) -> AleResult:
-        return self.effects[feature]
+        name = feature if feature in self.effects else self.groups.get(feature, feature)
+        if name not in self.effects:
+            raise UnknownFeature(
+                f"There is no feature {shorten(repr(feature))}: {suggestion(feature, self)}"
+            )
+        return self.effects[name]
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self.effects)
@@ -84,6 +106,14 @@ def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAll
     Returns
     -------
     AleAllResult
+        An `AleResult` for each feature, and their scores, of shape (features,).
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> shandy.ale_all(lambda rows: rows @ [1, 3], X).importance.round(2).to_dict()
+    {1: 2.45, 0: 0.82}
     """
     opened, parameters = TableModel.open(model, X, keywords, AleAllParameters)
     return run(compute_ale_all(opened, parameters, features), "ALE")
@@ -107,6 +137,15 @@ def compute_ale_all(
         steps = first_order(model, output, rows, plans)
         results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
         effects |= {result.feature: replace(result, local=None) for result in results}
+    groups = {
+        member.name: each.name
+        for each in chosen
+        if isinstance(each.column, DummyGroup)
+        for member in each.column.members
+    }
     return AleAllResult(
-        output=outputs.labels[output], output_title=outputs.title(output), effects=effects
+        output=outputs.labels[output],
+        output_title=outputs.title(output),
+        effects=effects,
+        groups=groups,
     )

@@ -1,5 +1,7 @@
 """What the table alone says: which levels are alike, and which features go together."""
 
+from operator import attrgetter
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import cached
 from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import level_index
+from shandy.data.table.grids import has_levels, level_index
 from shandy.data.table.table import Table
 
 ORDER_ROWS = 50_000
@@ -29,13 +31,15 @@ def order_by_similarity(table: Table, feature: Feature, levels: Floats) -> Float
 def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
     level = level_index(levels, feature.coordinates()[table.sample(ORDER_ROWS, 0)]) + 1
     # By name, so that the order of the columns does not matter.
-    others = sorted((each for each in table.features if each is not feature), key=_title)
+    others = sorted(
+        (each for each in table.features if each is not feature), key=attrgetter("title")
+    )
     distances = np.zeros((len(levels), len(levels)))
     for other in others[:: 1 + len(others) // (ORDER_FEATURES + 1)]:
         classes = _classes(table, other, ORDER_ROWS, ORDER_CLASSES, 1)
         counts = _cross(level, classes, len(levels) + 1)[1:]
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        if _has_levels(other):
+        if has_levels(other):
             distances += np.abs(shares[:, None] - shares).sum(axis=2) / 2
         else:
             below = np.cumsum(shares, axis=1)
@@ -109,7 +113,7 @@ def _classes(table: Table, feature: Feature, n_rows: int, size: int, fewest: int
     coordinates = feature.coordinates(None if is_whole_table else table.sample(n_rows, 0))
     is_gap = np.isnan(coordinates)
     finite = coordinates[np.isfinite(coordinates)]
-    if _has_levels(feature):
+    if has_levels(feature):
         levels, counts = np.unique(finite, return_counts=True)
         frequent = np.argsort(-counts, kind="stable")[:size]
         marks = levels[frequent[counts[frequent] >= fewest]]
@@ -131,12 +135,3 @@ def _cross(first: Ints, second: Ints, height: int) -> Ints:
     width = int(second.max()) + 1
     pairs = first.astype(np.intp) * width + second
     return np.bincount(pairs, minlength=height * width).reshape(height, width)
-
-
-def _has_levels(feature: Feature) -> bool:
-    """Unlike ``is_categorical``, this does not read a whole numeric column."""
-    return feature.column.declared_categorical or feature.column.codec.scale == "category"
-
-
-def _title(feature: Feature) -> str:
-    return feature.title

@@ -20,22 +20,22 @@ class AleResult(EffectResult):
 
     Attributes
     ----------
-    grid : ndarray, or a tuple of two
+    grid : ndarray of shape (points,), or a tuple of two
         Where the effect is measured, in the column's own type: the levels, or the bins' edges
         and some of the column's values inside wide bins.
     edge_places : tuple of ndarray
         For each feature, the places of `edges` in its grid.
     bins : int
         The most bins that a feature was allowed. Ties may leave it fewer.
-    values : ndarray
+    values : ndarray of shape (points,), or (points, points) for a pair
         The effect at each point of the grid, with a mean of 0 over the table's rows. For a
         pair, ``values[i, j]`` belongs to ``grid[0][i]`` and ``grid[1][j]``.
-    lower, upper : ndarray or None
+    lower, upper : ndarray of shape (points,), or None
         A pointwise 95% band for the curve's sampling error; it is not the model's uncertainty.
         None for a pair.
-    counts : ndarray
+    counts : ndarray of shape (bins,) or (levels,), with two such axes for a pair
         The rows used in each bin or level; for a pair, in each cell.
-    spread : ndarray or None
+    spread : ndarray of shape (bins,) or (levels - 1,), or None
         The standard deviation of the rows' local effects, across each bin, or from each level to
         the next. None for a pair.
     missing : float or None
@@ -47,7 +47,7 @@ class AleResult(EffectResult):
     heterogeneity : float
         How far rows depart from the curve, in the same units; 0 without interactions. NaN for a
         pair.
-    pdp : ndarray or None
+    pdp : ndarray of shape (points,), or None
         The partial dependence on the grid, centred like ``values``, if asked for.
     related : Series or None
         Up to five features that are strongly related to this one, from 0.5 to 1, if asked for.
@@ -55,6 +55,14 @@ class AleResult(EffectResult):
         Whether a pair's ``values`` include each feature's own effect.
     local : LocalEffects or None
         Each row's local effect. None for a pair, for a column with no values, and in `ale_all`.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> result = shandy.ale(lambda rows: 2 * rows[:, 0], X, 0)
+    >>> result.counts.tolist(), round(result.importance, 2)
+    ([2, 1], 1.63)
     """
 
     edge_places: tuple[Ints, ...]

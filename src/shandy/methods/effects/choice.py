@@ -19,6 +19,8 @@ MAX_GROUPS = 64
 BATCH_CELLS = 2**22
 DONOR_CELLS = 2**21
 DONOR_ROWS = 2000
+NARROW_CELLS, NARROW_ROWS = 2**18, 8000
+"""A narrow table affords enough rows to meet a value that one in a thousand has."""
 RANKING_DONORS = 10
 """A ranking reads this many times more of the table than the choice that a first chart awaits."""
 
@@ -67,6 +69,7 @@ def screen(
     n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
     points = model.table.points(model.table.sample(n_rows, seed))
     read = min(max(DONOR_CELLS // width, 500), DONOR_ROWS) * (1 if keep == 1 else RANKING_DONORS)
+    read = max(read, min(NARROW_CELLS // width, NARROW_ROWS))
     donors, weights = donor_values(model.table, read, n_rows, seed)
     points = np.resize(points, donors.shape)
     donors = np.where(np.isinf(donors), points, donors)
@@ -102,7 +105,8 @@ def _swap(
         swapped = np.tile(points, (len(some), 1, 1))
         for copy, group in zip(swapped, some, strict=True):
             copy[:, group] = donors[:, group]
-        answers.append((yield from model.predict(swapped.reshape(-1, points.shape[1]), output)))
+        flat = swapped.reshape(-1, points.shape[1])
+        answers.append((yield from model.predict_uncached(flat, slice(output, output + 1))))
         yield Progress((start + len(some)) / len(groups))
     by_group = np.concatenate(answers).reshape(len(groups), -1)
     return np.asarray(by_group[1:] - by_group[0])

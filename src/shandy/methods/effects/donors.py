@@ -8,6 +8,8 @@ those ends. A place weighs as much as the stretch of the line that it stands for
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
 
 FEW_VALUES = 32
@@ -21,26 +23,34 @@ def donor_values(table: Table, n_read: int, size: int, seed: int) -> tuple[Float
     rows, rng = table.sample(n_read, seed), np.random.default_rng(seed)
     bounds = _bounds(len(rows), size)
     order = rng.permutation(size)
-    places = ((bounds[:-1] + bounds[1:]) / 2)[order] * len(rows)
+    places = (((bounds[:-1] + bounds[1:]) / 2)[order] * len(rows)).astype(np.intp)
     donors = np.empty((size, len(table.features)))
     for feature in table.features:
-        column = feature.coordinates(rows)
-        values, counts = np.unique(column, return_counts=True)
-        if np.isnan(values[-1]):  # sorting may change the bits that say which kind of gap it is
-            values[-1] = column[np.isnan(column).argmax()]
-        has_levels = feature.column.declared_categorical or feature.column.codec.scale == "category"
-        if has_levels or len(values) <= FEW_VALUES:
-            by_count = np.argsort(counts, kind="stable")
-            line = np.append(by_count[::2], by_count[1::2][::-1])
-        else:
-            line = np.arange(len(values))
-            if np.isnan(values[-1]):  # gaps go as far in as they are many, and leave the tail free
-                place = counts[:-1].cumsum().searchsorted(min(counts[-1], counts[:-1].sum() / 2))
-                line = np.insert(line[:-1], place, line[-1])
+        line = _line_up(feature, feature.coordinates(rows))
         # Each column runs either way, so that the moves of a group do not all add up or cancel.
-        line = line[::-1] if rng.random() < 0.5 else line
-        donors[:, feature.position] = values[line[counts[line].cumsum().searchsorted(places)]]
+        donors[:, feature.position] = (line[::-1] if rng.random() < 0.5 else line)[places]
     return donors, np.diff(bounds)[order]
+
+
+def _line_up(feature: Feature, column: Floats) -> Floats:
+    """The column's coordinates, with the rare ones at both ends."""
+    line = np.sort(column)
+    is_new = line[1:] != line[:-1]
+    n_gaps = int(np.isnan(column).sum()) if np.isnan(line[-1]) else 0
+    if n_gaps:  # sorting may change the bits that say which kind of gap it is
+        line[-n_gaps:] = column[np.isnan(column).argmax()]
+        is_new[len(line) - n_gaps :] = False
+    n_changes = np.count_nonzero(is_new)
+    if n_changes > 1 and (n_changes < FEW_VALUES or has_levels(feature)):
+        starts = np.append(0, is_new.nonzero()[0] + 1)
+        counts = np.diff(starts, append=len(line))
+        by_count = np.argsort(counts, kind="stable")
+        order = np.append(by_count[::2], by_count[1::2][::-1])
+        return np.repeat(line[starts[order]], counts[order])
+    if n_gaps:  # gaps go as far in as they are many, and leave the tail free
+        present = line[:-n_gaps]
+        return np.insert(present, min(n_gaps, len(present) // 2), line[-n_gaps:])
+    return line
 
 
 def _bounds(n_rows: int, size: int) -> Floats:

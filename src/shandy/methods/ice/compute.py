@@ -43,6 +43,14 @@ def ice(model: Any, X: Any, feature: Any = None, **keywords: Any) -> IceResult:
     Returns
     -------
     IceResult
+        Its ``curves`` have shape (rows, points), or (rows, points, points) for a pair.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> shandy.ice(lambda rows: rows[:, 0] * rows[:, 1], X, 0).curves.tolist()
+    [[0.0, 5.0, 10.0], [0.0, 3.0, 6.0], [0.0, 4.0, 8.0]]
     """
     opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, IceParameters)
     return run(compute_ice(opened, parameters), "ICE")

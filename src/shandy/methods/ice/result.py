@@ -31,20 +31,20 @@ class IceResult(EffectResult):
 
     Attributes
     ----------
-    grid : ndarray, or a tuple of two
+    grid : ndarray of shape (points,), or a tuple of two
         The values that were tried, in the column's own type.
-    rows : ndarray
+    rows : ndarray of shape (rows,)
         The positions of the sampled rows, ascending.
-    curves : ndarray
+    curves : ndarray of shape (rows, points)
         Rows by grid, of the chosen kind. For a pair, rows by ``grid[0]`` by ``grid[1]``, and raw.
-    average : ndarray
+    average : ndarray of shape (points,)
         The mean of the curves: the partial dependence. ``values`` is another name for it.
-    raw_curves : ndarray
+    raw_curves : ndarray of shape (rows, points)
         The curves before centring or differentiating.
-    missing, raw_missing : ndarray or None
+    missing, raw_missing : ndarray of shape (rows,), or None
         Each row's output with the feature missing, on the scale of ``curves`` and raw. None if
         the column has no gaps; ``missing`` is None for slopes too.
-    bands : ndarray or None
+    bands : ndarray of shape (5, points), or None
         The 5, 25, 50, 75 and 95% quantiles of the curves, by grid, if asked for.
     colors : Coloring or None
         The values of ``color_by``.
@@ -52,6 +52,14 @@ class IceResult(EffectResult):
         Groups of rows whose curves differ in shape, if asked for.
     shape : Shape
         Turns any raw curve on this grid into the chosen kind.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[0.0, 5], [1, 3], [2, 4]])
+    >>> result = shandy.ice(lambda rows: rows[:, 0] * rows[:, 1], X, 0)
+    >>> result.grid.tolist(), result.average.tolist()
+    ([0.0, 1.0, 2.0], [0.0, 4.0, 8.0])
     """
 
     rows: Ints

@@ -19,6 +19,7 @@ from shandy.models.trees.reading import read_ensemble
 
 BATCH_BYTES = 32 * MEGABYTE
 MAX_BATCH = 65_536
+SLOW_CALL_SECONDS = 0.05
 WORKER_START_SECONDS = 1.0
 SHIPPING_SECONDS = 0.1
 BATCHES_PER_WORKER = 4
@@ -59,14 +60,15 @@ class Runner:
         build: Callable[[slice], Batch],
         input_bytes: int,
         kept: slice = slice(None),
-        most: int = MAX_BATCH,
+        most: int | None = None,
     ) -> Steps[Floats]:
         """Inputs by kept outputs. ``build`` makes the batch for a stretch of the inputs."""
         answers = np.empty((n_inputs, self.outputs_in(kept)))
         by_bytes = max(1, BATCH_BYTES // (input_bytes + 8 * len(self.outputs)))
-        limit = min(self.batch_size, 8 * by_bytes) if self.batch_size else min(most, by_bytes)
         done = 0
         while done < n_inputs:
+            usual = most or (by_bytes if self._pays_by_the_call() else MAX_BATCH)
+            limit = min(self.batch_size, 8 * by_bytes) if self.batch_size else min(usual, by_bytes)
             for answer in self._next_answers(range(done, n_inputs), build, kept, limit):
                 answers[done : done + len(answer)] = answer
                 done += len(answer)
@@ -109,6 +111,12 @@ class Runner:
         if batch.size >= self._timed_size:
             self._timed_size, self._timed_seconds = batch.size, seconds
         return answer
+
+    def _pays_by_the_call(self) -> bool:
+        """Whether a full batch took little longer than the probe, as it may with a remote model."""
+        seconds = self.predictor.probe_seconds
+        is_timed = self._timed_size >= MAX_BATCH
+        return is_timed and seconds > SLOW_CALL_SECONDS and self._timed_seconds < 3 * seconds
 
     def _may_be_slow(self, n_inputs: int) -> bool:
         """Whether workers could repay their start, and the shipping of these inputs."""

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from shandy.core.arrays import Floats, Ints
 from shandy.models.trees.ensemble import Ensemble, Grove
 
-SPLITS = 64
-"""How many splits are aimed at. Each probe also passes through every other tree."""
+SPLITS, SPLITS_IN_LARGE = 256, 64
+"""How many splits are aimed at. Each probe also passes through every other tree, which costs more
+where each is large enough to be a grove of its own."""
 MOST_GROVES = 4
 MOST_ENTRIES = 2**21
 """Fewer probes are made for a model with very many inputs."""
@@ -30,7 +31,8 @@ def reaches_same_leaves(ensemble: Ensemble, walk: Callable[[Ensemble, Floats], F
     groves = groves[:: -(-len(groves) // MOST_GROVES) or 1]
     if not groves:
         return True
-    n_splits = max(1, min(SPLITS, MOST_ENTRIES // (3 * len(ensemble.origins))) // len(groves))
+    wanted = SPLITS if len(groves) == 1 else SPLITS_IN_LARGE
+    n_splits = max(1, min(wanted, MOST_ENTRIES // (3 * len(ensemble.origins))) // len(groves))
     probes = np.concatenate([_probes(ensemble, grove, n_splits, rng) for grove in groves])
     matrix, leaves = ensemble.route(probes)
     # A walk gives only sums. With a random whole number at each node, equal sums mean equal leaves.
