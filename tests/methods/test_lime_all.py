@@ -11,7 +11,9 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 import shandy
+from shandy.methods.lime import NeighborhoodParameters, compute_lime_all
 from shandy.methods.lime.fit.patterns import weighted_products
+from shandy.models.table_model import TableModel
 from tests.datasets import penguins
 
 
@@ -27,6 +29,8 @@ def assert_equal_to_lime(model, X, rows, **keywords):
         expected = single.weights.reindex(result.weights.columns, fill_value=0)
         np.testing.assert_allclose(result.weights.iloc[at], expected, rtol=1e-7, atol=1e-9)
         assert result.outputs.iloc[at] == single.output
+        assert result.intercepts.iloc[at] == pytest.approx(single.intercept, abs=1e-8)
+        assert result.others.iloc[at] == pytest.approx(single.others, abs=1e-8)
     return result
 
 
@@ -132,3 +136,49 @@ def test_products_from_patterns_are_the_plain_products(n_columns):
     terms = np.vstack([columns, np.ones(500), outputs])
     found = weighted_products(columns, outputs, weights)
     np.testing.assert_allclose(found, terms * weights @ terms[:-1].T, rtol=1e-12)
+
+
+def test_rows_with_rare_values_or_a_new_value_equal_lime():
+    X = np.random.default_rng(0).normal(size=(5000, 4))
+    X[:, 2], X[:, 3] = np.arange(5000) < 10, 1
+    test = np.array([[3, 0, 0, 1], [-3, 1, 0, 1], [1, 1, 0, 2], [0, 1, 1, 1]] * 10, dtype=float)
+
+    def model(X):
+        return X[:, 1] * X[:, 3] + 500 * X[:, 2] * (X[:, 0] > 2.9)
+
+    assert_equal_to_lime(model, X, range(40), X_test=test, use_test=True)
+
+
+def test_a_block_of_rows_shares_its_calls_and_comes_as_a_draft():
+    X, calls = np.random.default_rng(0).normal(size=(512, 4)), []
+    opened = TableModel.open(
+        lambda X: calls.append(1) or X.sum(axis=1), X, {}, NeighborhoodParameters
+    )
+    drafts = [each.draft() for each in compute_lime_all(*opened) if each.draft]
+    assert len(calls) < 100
+    assert [len(each.rows) for each in drafts] == list(range(32, 512, 32))
+    final = shandy.lime_all(lambda X: X.sum(axis=1), X)
+    pd.testing.assert_frame_equal(drafts[2].weights, final.weights[:96])
+
+
+def test_reasons_are_the_largest_weights_with_the_rows_values():
+    X = pd.DataFrame(
+        {"a": [0, 2, 4], "b": [9.0, 0, 0], "c": ["u", "v", None], "d": [1, 2, 3], "e": [3, 4, 5]},
+        index=["p", "q", "q"],
+    )
+    result = shandy.lime_all(
+        lambda X: X.a + X.b + 1.5 * (X.c == "v") + X.d / 10,
+        X,
+        neighborhood="shapley",
+        feature_groups={"de": ["d", "e"]},
+    )
+    pd.testing.assert_frame_equal(result.values, X)
+    reasons = result.reasons(2)
+    assert reasons.index.tolist() == ["p", "p", "q", "q", "q", "q"]
+    assert reasons["rank"].tolist() == [1, 2] * 3
+    assert reasons.feature.tolist() == ["b", "a", "b", "c", "b", "a"]
+    assert reasons.value.tolist() == [9, 0, 0, "v", 0, 4]
+    np.testing.assert_allclose(reasons.weight, [6, -2, -3, 1, -3, 2])
+    raising = result.reasons(9, "for")
+    assert raising.value.tolist() == [9, "v", 4, (3, 5)]
+    assert set(result.reasons(9, "against").direction) == {"against"}

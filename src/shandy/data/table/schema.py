@@ -1,9 +1,9 @@
 """The names of X's features, and how other tables and typed-in rows are matched to them."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from shandy.data.table.conform import objects
 from shandy.data.table.dummies import find_dummies
 from shandy.data.table.sources import Source, is_sparse, open_source
 
+Declared: TypeAlias = dict[Hashable, list[Any]]
+
 
 class Schema:
     def __init__(
@@ -22,7 +24,7 @@ class Schema:
         source: Source,
         feature_names: Iterable[Hashable] | None,
         categorical_features: Any,
-        feature_groups: Mapping[Hashable, Iterable[Hashable]] | None,
+        feature_groups: Any,
     ) -> None:
         self._source = source
         if feature_names is not None and not pd.api.types.is_list_like(feature_names):
@@ -38,7 +40,8 @@ class Schema:
         _refuse_repeats(self._column_names, "feature_names")
         self._places = {name: position for position, name in enumerate(self._column_names)}
         self._singles = [Column(source, at, name) for name, at in self._places.items()]
-        self.groups = self._groups(feature_groups)
+        declared = declared_groups(feature_groups)
+        self.groups = self._dummy_groups(declared)
         owners = {at: group for group in self.groups.values() for at in group.positions}
         every = (owners.get(at, column) for at, column in enumerate(self._singles))
         self.columns: list[Column] = list(dict.fromkeys(every))
@@ -46,6 +49,9 @@ class Schema:
         if self.groups:
             _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
         self._owners = {self._column_names[at]: group.name for at, group in owners.items()}
+        for members in (declared or {}).values():
+            for member in members:
+                self.find(member)  # refuses an unknown name
         for position in self._declared(categorical_features):
             self._singles[position].declared_categorical = True
 
@@ -152,22 +158,47 @@ class Schema:
             if not (isinstance(name, Hashable) and name in self.groups)
         }
 
-    def _groups(self, declared: Any) -> dict[Hashable, DummyGroup]:
-        blocks = find_dummies(self._source, self._column_names) if declared is None else {}
-        if not isinstance(declared, Mapping | None):
-            raise InputTypeError("feature_groups must map each new name to its dummy columns.")
-        taken = set[int]()
+    def _dummy_groups(self, declared: Declared | None) -> dict[Hashable, DummyGroup]:
+        """The declared groups that are dummies, else those recognised. Others are left to LIME."""
+        blocks, taken = {}, set[int]()
         for name, members in (declared or {}).items():
-            if not pd.api.types.is_list_like(members):
-                raise InputTypeError(f"The group {name!r} must be a list of its dummy columns.")
-            blocks[name] = [self._find_column(member, self._places) for member in members]
-            if not blocks[name] or taken & set(blocks[name]):
-                raise ShandyError(f"The group {name!r} needs columns that no other group has.")
-            taken.update(blocks[name])
+            if block := self._as_dummies(members):
+                if taken & set(block):
+                    raise ShandyError(f"The group {name!r} needs columns that no other group has.")
+                blocks[name] = block
+                taken.update(block)
+        if not blocks and declared != {}:
+            blocks = find_dummies(self._source, self._column_names)
         return {
-            name: DummyGroup(name, [self._singles[at] for at in block], is_declared=bool(declared))
+            name: DummyGroup(name, [self._singles[at] for at in block], is_declared=bool(taken))
             for name, block in blocks.items()
         }
+
+    def _as_dummies(self, members: list[Any]) -> list[int]:
+        """The positions of these columns, if they are 0 or 1 and at most one is 1 in a row."""
+        try:
+            block = [self._find_column(member, ()) for member in members]
+        except ShandyError:  # it may name the variable of some recognised dummies
+            return []
+        ones = [rows for rows in map(self._source.ones, block) if rows is not None]
+        are_apart = len(ones) == len(block) and pd.Index(np.concatenate(ones)).is_unique
+        return block if are_apart else []
+
+
+def declared_groups(feature_groups: Any) -> Declared | None:
+    """The keyword's groups, each as a list; None if it leaves them to be found."""
+    if feature_groups is None or (isinstance(feature_groups, str) and feature_groups == "auto"):
+        return None
+    if not isinstance(feature_groups, Mapping):
+        raise InputTypeError("feature_groups must be 'auto', or map each new name to its columns.")
+    groups = {}
+    for name, members in feature_groups.items():
+        if not pd.api.types.is_list_like(members):
+            raise InputTypeError(f"The group {name!r} must be a list of its columns.")
+        groups[name] = sorted(members, key=str) if isinstance(members, Set) else list(members)
+        if not groups[name]:
+            raise ShandyError(f"The group {name!r} needs columns that no other group has.")
+    return groups
 
 
 def _refuse_repeats(names: Sequence[Hashable], what: str) -> None:

@@ -1,17 +1,18 @@
 """What gets a bar: a feature, or a group of features that are kept or redrawn together."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import cached
-from shandy.core.errors import InputTypeError, ShandyError, shorten
+from shandy.core.errors import ShandyError, shorten
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part
 from shandy.data.labels import feature_title
+from shandy.data.table.schema import Declared, declared_groups
 from shandy.data.table.table import Table
 from shandy.methods.ale.relatedness import STRONG, related_features
 from shandy.methods.lime.fit.design import Label
@@ -45,6 +46,11 @@ class Grouping:
             by_bar[..., bar] = by_feature[..., members].any(axis=-1)
         return by_bar
 
+    def in_order(self, features: Ints) -> Ints:
+        """The bars, in the order of their leaders among ``features``."""
+        bars = self.owners[features]
+        return bars[self.leaders[bars] == features]
+
     def members(self, table: Table) -> dict[Hashable, tuple[Hashable, ...]]:
         """The groups, by names."""
         return {
@@ -68,11 +74,11 @@ class Grouping:
 
 def find_grouping(table: Table, parameters: NeighborhoodParameters) -> Steps[Grouping]:
     """From ``feature_groups`` and ``fixed_features``. Equal requests get the same object."""
-    declared = parameters.feature_groups
-    if isinstance(declared, str) and declared == "auto":
+    declared = declared_groups(parameters.feature_groups)
+    if isinstance(parameters.feature_groups, str):
         groups = yield from part(_related_groups(table), 0, 0)
     else:
-        groups = _declared_groups(table, {} if declared is None else declared)
+        groups = _named_groups(table, declared or {})
     by_group = {name: members[0] for name, members in groups}
     names = parameters.fixed_features
     is_one = isinstance(names, tuple) and names in table.names
@@ -103,14 +109,12 @@ def _grouping(table: Table, groups: Groups, fixed: frozenset[int]) -> Grouping:
     )
 
 
-def _declared_groups(table: Table, declared: Any) -> Groups:
-    if not isinstance(declared, Mapping):
-        raise InputTypeError("feature_groups must be 'auto', or map each new name to its columns.")
+def _named_groups(table: Table, declared: Declared) -> Groups:
     groups, taken = [], set[int]()
     for name, columns in declared.items():
         # Dummy columns all stand for their one feature.
-        members = tuple(dict.fromkeys(map(table.schema.find, one_or_many(columns))))
-        if not members or taken & set(members):
+        members = tuple(dict.fromkeys(map(table.schema.find, columns)))
+        if taken & set(members):
             raise ShandyError(f"The group {name!r} needs columns that no other group has.")
         if name in table.names and table.schema.find(name) not in members:
             raise ShandyError(f"The group {name!r} has the name of another column; rename it.")

@@ -16,6 +16,7 @@ NEIGHBORHOODS = {
     "uniform": "Uniform",
     "nearest": "Nearest rows",
     "quartile": "Quartile bins",
+    "shapley": "Shapley",
 }
 
 
@@ -72,7 +73,8 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
         Choice(NEIGHBORHOODS),
         "Neighbourhood",
         "'permute' keeps or redraws each feature; 'gaussian' and 'uniform' move numbers around "
-        "the row; 'nearest' takes real rows; 'quartile' is the lime package's default.",
+        "the row; 'nearest' takes real rows; 'quartile' is the lime package's default; "
+        "'shapley' gives weights that add up from the mean prediction to the row's.",
     )
     keep_probability: float = parameter(
         0.75,

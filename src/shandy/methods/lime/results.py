@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
@@ -129,7 +130,8 @@ class LimeResult(Result):
     local_prediction, prediction : float
         The surrogate's output at the row, and the model's.
     r2 : float
-        The share of the samples' weighted variance that the surrogate explains.
+        The share of the samples' weighted variance that the surrogate explains. It is NaN in
+        "shapley", as is ``kernel_width``.
     n_samples : int
         How many samples were used. Their kernel weights leave ``effective_samples``.
     kernel_width : float
@@ -197,7 +199,7 @@ class LimeResult(Result):
         parts = zip(self.label_prefixes, self.label_names, self.label_values, strict=True)
         labels = [prefix + shorten(name, 30) + shorten(value, 40) for prefix, name, value in parts]
         bars = [
-            (label, f"{_signed(weight)} ± {number_text(half, 2)}")
+            (label, _signed(weight) + ("" if self.is_exact else f" ± {number_text(half, 2)}"))
             for label, weight, half in zip(labels, self.weights, self.half_widths, strict=True)
         ]
         if len(bars) > REPR_LINES:
@@ -206,11 +208,15 @@ class LimeResult(Result):
             bars.append((f"{self.n_others:,} more together", _signed(self.others)))
         width = max((len(label) for label, _ in bars), default=0)
         subject = f", row {self.row_label}" if self.row_label else ""
+        basis = "exact" if self.is_exact else f"{self.n_samples:,} samples"
+        if self.background is not None:
+            basis += f", against {len(self.background):,} background rows"
+        elif not np.isnan(self.r2):
+            basis = f"R² {self.r2:.2f}, {basis}"
         lines = [
             f"{type(self).__name__}: {self.output_title}{subject}",
             f"model {number_text(self.prediction)}, surrogate {number_text(self.local_prediction)}"
-            f", intercept {number_text(self.intercept)}, R² {self.r2:.2f}, "
-            f"{self.n_samples:,} samples",
+            f", intercept {number_text(self.intercept)}, {basis}",
             *(f"  {label:<{width}}  {number}" for label, number in bars),
             *self.notes,
         ]

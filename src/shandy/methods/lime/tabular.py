@@ -8,16 +8,20 @@ from shandy.core.arrays import Floats
 from shandy.core.cache import T
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
-from shandy.core.steps import Progress, Steps, run
+from shandy.core.steps import Progress, Steps, part, run
+from shandy.data.table.donors import same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
-from shandy.methods.lime.fit.steadiness import NOT_STEADY
+from shandy.methods.lime.additive import additive_result
+from shandy.methods.lime.fit.steadiness import NOT_STEADY, are_small
 from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samplers.asking import Answers, around, ask_until_steady
+from shandy.methods.lime.samplers.background import find_background
 from shandy.methods.lime.samplers.sampler import Recipe
+from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues
 from shandy.methods.lime.view import neighborhood_view, sample_standings
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
@@ -32,7 +36,7 @@ def lime(model: Any, X: Any, row: Any = 0, **keywords: Any) -> LimeResult:
     ----------
     model : estimator or callable
         A fitted estimator or Pipeline, or a function from a batch to an array.
-    X : table
+    X : table of shape (n_rows, n_features)
         The rows that the samples take their values from.
     row : int, Series or one-row table
         A position in X, or the row itself.
@@ -40,6 +44,14 @@ def lime(model: Any, X: Any, row: Any = 0, **keywords: Any) -> LimeResult:
     Returns
     -------
     LimeResult
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"a": [0, 2, 4], "b": [9, 0, 0]})
+    >>> result = shandy.lime(lambda X: X.a + X.b, X, 0, neighborhood="shapley")
+    >>> result.intercept, result.weights.to_dict(), result.prediction
+    (5.0, {'b': 6.0, 'a': -2.0}, 9.0)
     """
     opened, parameters = TableModel.open(model, X, {"row": row, **keywords}, LimeParameters)
     return run(compute_lime(opened, parameters), "LIME")
@@ -53,9 +65,24 @@ def compute_lime(
     table = model.data.train
     pair = _pair(table, parameters.view_features)
     recipe = Recipe.of(parameters, (yield from find_grouping(table, parameters)))
-    sampler = around(table, point, recipe)
-    outputs = model.outputs
+    if recipe.neighborhood == "shapley":
+        steps = _shapley(model, parameters, point, recipe, row=position, row_label=row_label)
+    else:
+        steps = _fitted(model, parameters, point, recipe, pair, row=position, row_label=row_label)
+    return (yield from steps)
+
+
+def _fitted(
+    model: TableModel,
+    parameters: LimeParameters,
+    point: Floats,
+    recipe: Recipe,
+    pair: tuple[Feature, ...],
+    **fields: Any,
+) -> Steps[LimeResult]:
+    table, outputs = model.data.train, model.outputs
     output = None if parameters.output is None else outputs.find(parameters.output)
+    sampler = around(table, point, recipe)
     standings = (yield from sample_standings(model, sampler, output)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
@@ -75,11 +102,48 @@ def compute_lime(
             output_title=outputs.title(answers.output),
             view=view or None,
             groups=recipe.grouping.members(table),
-            row=position,
-            row_label=row_label,
+            **fields,
         )
 
     steps = ask_until_steady(model, point, recipe, output)
+    return explain((yield from _drafting(steps, explain)), is_final=True)
+
+
+def _shapley(
+    model: TableModel, parameters: LimeParameters, point: Floats, recipe: Recipe, **fields: Any
+) -> Steps[LimeResult]:
+    from scipy.special import stdtrit
+
+    table, outputs, grouping = model.data.train, model.outputs, recipe.grouping
+    outputs.find(parameters.output)
+    (own,) = yield from part(model.predict_all(point[None]), 0, 0)
+    output = yield from model.output_for(parameters.output, point, own)
+    background = yield from find_background(model)
+    varies = grouping.any(~same(background.points, point).all(axis=0)) & ~grouping.is_fixed
+
+    def explain(values: ShapleyValues, *, is_final: bool = False) -> LimeResult:
+        weights, errors = values.weights[0], values.errors[0]
+        return additive_result(
+            table,
+            point,
+            grouping,
+            parameters.n_features,
+            weights=weights,
+            varies=varies,
+            intercept=float(values.intercepts[0]),
+            errors=errors if values.n_pairs else None,
+            t_value=stdtrit(max(values.n_pairs - 1, 1), 0.975),
+            prediction=float(own[output]),
+            n_samples=values.n_samples,
+            effective_samples=float(values.n_samples),
+            notes=(NOT_STEADY,) if is_final and not are_small(errors, weights) else (),
+            background=background.rows,
+            output=outputs.labels[output],
+            output_title=outputs.title(output),
+            **fields,
+        )
+
+    steps = Shapley(model, background, recipe).values(point[None], output)
     return explain((yield from _drafting(steps, explain)), is_final=True)
 
 

@@ -86,8 +86,8 @@ class Weighted:
         return np.asarray(np.maximum(squares - self._centre.offset**2, 0))
 
     def center(self, outputs: Floats) -> Floats:
-        shifted = outputs - outputs[self._centre.heaviest]
-        return np.asarray(shifted - self.weights @ shifted)
+        shifted = outputs - outputs[..., self._centre.heaviest, None]
+        return np.asarray(shifted - (shifted @ self.weights)[..., None])
 
     def covariances(self, values: Floats) -> Floats:
         """Weighted sums of the centred columns times ``values``, whose last axis is the samples."""

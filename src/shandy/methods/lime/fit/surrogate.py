@@ -1,6 +1,7 @@
 """The one surrogate fit: ``Surrogate(samples, parameters).result(LimeResult, output=...)``."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -88,6 +89,18 @@ class Surrogate:
         """The surrogate's output for rows of a design."""
         return self.mean + self._unit * self._fit.predict(matrix[:, self._columns]) + self._gap()
 
+    def intercept_and_others(self) -> tuple[float, float]:
+        others = self._others()
+        return self._local - others - float(self.weights[~self._are_slopes].sum()), others
+
+    @cached_property
+    def _local(self) -> float:
+        return float(self.predict(self._samples.design.own[None])[0])
+
+    @cached_property
+    def _are_slopes(self) -> Bools:
+        return self._for_shown(self._weighted.own == 0) * isinstance(self._fit, LinearFit) > 0
+
     def result(self, kind: type[R], notes: Sequence[str] = (), **fields: Any) -> R:
         """``fields`` are ``output``, ``output_title``, and whatever else ``kind`` takes."""
         from scipy.special import stdtrit
@@ -110,7 +123,6 @@ class Surrogate:
         is_unclear = np.abs(self.weights) <= np.maximum(half_widths, ROUNDING * self._unit)
         is_unclear |= effective <= n_fitted and not design.is_exhaustive
         labels = [samples.label(position) for position in self.shown.tolist()]
-        is_slope = self._for_shown(self._weighted.own == 0) * isinstance(fit, LinearFit) > 0
         series = bar_series(
             [samples.names[position] for position in self.shown],
             labels,
@@ -119,20 +131,19 @@ class Surrogate:
             half_widths=half_widths,
             is_unclear=is_unclear,
             is_constant=self._are_constant(),
-            is_slope=is_slope,
-            units=np.where(is_slope, [label.unit for label in labels], np.nan),
+            is_slope=self._are_slopes,
+            units=np.where(self._are_slopes, [label.unit for label in labels], np.nan),
         )
         index = series["weights"].index
-        local = float(self.predict(design.own[None])[0])
-        miss = abs(local - samples.prediction)
+        miss = abs(self._local - samples.prediction)
         is_doubtful = not samples.redraws_values or miss > POOR_MISS * self._unit * variance**0.5
-        others = self._others()
+        intercept, others = self.intercept_and_others()
         return kind(
             **series,
             others=others,
             n_others=len(samples.names) - self._count,
-            intercept=local - others - float(self.weights[~is_slope].sum()),
-            local_prediction=local,
+            intercept=intercept,
+            local_prediction=self._local,
             prediction=samples.prediction,
             r2=r2,
             n_samples=len(samples.outputs),

@@ -5,11 +5,12 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.lime.fit.design import kernel
-from shandy.methods.lime.fit.linear import solve
 from shandy.methods.lime.fit.patterns import weighted_products
 from shandy.methods.lime.fit.regression import moments
 from shandy.methods.lime.fit.steadiness import are_steady, scramble_crossed, scramble_products
-from shandy.methods.lime.fit.surrogate import WIDE, unit_outputs
+from shandy.methods.lime.fit.surrogate import unit_outputs
+from shandy.methods.lime.many_rows.separate import OneByOne
+from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.asking import ask_first
 from shandy.methods.lime.samplers.quartile import Quartile
@@ -18,56 +19,48 @@ from shandy.models.table_model import TableModel
 
 NARROWEST = 0.5
 """Under a narrower kernel, plain sums of squares lose too many digits."""
+BLOCK_CELLS = 2**19
+"""Bounds the Gram matrices of the rows that are fitted together."""
 SPARE_BINS = 128
 CACHED_SAMPLES = 2**15
 GAP = -1.0
 
 
-class QuartileRows:
+class QuartileRows(OneByOne):
     """Rows differ only in which bins are theirs, so they share the samples and most sums."""
 
     def __init__(
         self, model: TableModel, parameters: NeighborhoodParameters, recipe: Recipe
     ) -> None:
         table = model.data.train
-        self._model, self._parameters = model, parameters
+        super().__init__(model, parameters, recipe)
         self._sampler = Quartile(table, table.points(np.arange(1))[0], recipe)
         self._drawn: dict[tuple[int, int], tuple[Floats, Floats, Floats]] = {}
         self._favoring: dict[int, Sampler] = {}
+        self.block_rows = BLOCK_CELLS // (len(table.features) + 2) ** 2
 
-    @staticmethod
-    def serves(parameters: NeighborhoodParameters, recipe: Recipe) -> bool:
-        grouping = recipe.grouping
-        return (
-            (parameters.neighborhood, parameters.surrogate) == ("quartile", "lasso")
-            and len(grouping.names) <= WIDE
-            and (parameters.kernel_width or 1) >= NARROWEST
-            and not (grouping.groups or grouping.is_fixed.any())
-        )
-
-    def weights(self, points: Floats, output: int) -> Steps[Floats]:
-        """Points by features."""
-        varied = self._sampler.varied
-        weights = np.zeros(points.shape)
-        if len(varied):
-            bins = self._bins(points)
-            first, group = distinct_rows(bins)
-            weights[:, varied] = (yield from self._weights(bins[first], output))[group]
-        return weights
+    def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
+        if not len(self._sampler.varied):
+            return (yield from super().weights(points, output))
+        bins = self._bins(points)
+        first, group = distinct_rows(bins)
+        return (yield from self._weights(bins[first], output))[group]
 
     def _bins(self, points: Floats) -> Floats:
         return np.nan_to_num(self._sampler.bins(points)[:, self._sampler.varied], nan=GAP)
 
-    def _weights(self, bins: Floats, output: int) -> Steps[Floats]:
+    def _weights(self, bins: Floats, output: int) -> Steps[RowWeights]:
+        weights = RowWeights.zeros(len(bins), len(self._sampler.bars))
         found = [np.unique(column, return_inverse=True) for column in bins.T]
         levels = [each for each, _ in found]
         starts = np.cumsum([0, *map(len, levels)])
         if starts[-1] > 5 * len(levels) + SPARE_BINS:  # names or IDs: fewer rows have fewer
             half = len(bins) // 2
-            first = yield from part(self._weights(bins[:half], output), 0, 0.5)
-            return np.vstack([first, (yield from part(self._weights(bins[half:], output), 0.5, 1))])
+            weights[:half] = yield from part(self._weights(bins[:half], output), 0, 0.5)
+            weights[half:] = yield from part(self._weights(bins[half:], output), 0.5, 1)
+            return weights
         own = np.column_stack([which for _, which in found]) + starts[:-1]
-        weights, waiting = np.zeros(bins.shape), np.arange(len(bins))
+        waiting = np.arange(len(bins))
         is_in, outputs, ratios = np.empty((starts[-1], 0), dtype=bool), np.empty(0), np.empty(0)
         sizes = self._sampler.sizes()
         for start, stop in zip([0, *sizes], sizes, strict=False):
@@ -79,13 +72,12 @@ class QuartileRows:
                     column == each[:, None] for column, each in zip(drawn.T, levels, strict=True)
                 ]
                 is_in, outputs = np.hstack([is_in, np.vstack(matches)]), np.append(outputs, answers)
-            scaled, unit = unit_outputs(outputs)
             is_ready = np.full(len(waiting), stop == sizes[-1])
             if stop < sizes[-1] and self._parameters.n_samples is None:
-                is_ready = _are_steady(is_in, scaled, ratios, own[waiting])
+                is_ready = _are_steady(is_in, unit_outputs(outputs)[0], ratios, own[waiting])
             ready, waiting = waiting[is_ready], waiting[~is_ready]
             if len(ready):
-                weights[ready] = unit * self._fit(is_in, scaled, ratios, own[ready])
+                weights[ready] = self._fit(is_in, outputs, ratios, own[ready])
             yield Progress(1 - len(waiting) / len(bins))
             if not len(waiting):
                 break
@@ -105,11 +97,12 @@ class QuartileRows:
             self._drawn[rows.start, output] = self._bins(points), answers, ratios
         return self._drawn[rows.start, output]
 
-    def _fit(self, is_in: Bools, outputs: Floats, ratios: Floats, own: Ints) -> Floats:
+    def _fit(self, is_in: Bools, outputs: Floats, ratios: Floats, own: Ints) -> RowWeights:
         """``is_in`` is bins by samples, and ``own`` says which bins are each row's."""
         n_columns, parameters = own.shape[1], self._parameters
         width = parameters.kernel_width or self._sampler.default_width
         by_matches = kernel(np.arange(n_columns, -1.0, -1), width)
+        scaled, unit = unit_outputs(outputs)
         sums = np.zeros((len(own), n_columns + 2, n_columns + 1))
         for start in range(0, len(outputs), CACHED_SAMPLES):
             some = slice(start, start + CACHED_SAMPLES)
@@ -117,11 +110,10 @@ class QuartileRows:
                 matrix = is_in[bins, some]
                 matches = matrix.view(np.uint8).sum(axis=0, dtype=np.uint8)
                 weights = by_matches.take(matches) * ratios[some]
-                total += weighted_products(matrix, outputs[some], weights)
-        gram, covariances, _ = moments(sums[:, :-1], sums[:, -1])
-        count = min(parameters.n_features or n_columns, n_columns)
-        solution = solve(gram, covariances, np.ones(n_columns), count, parameters.penalty)
-        return solution.coefficients * solution.is_shown
+                total += weighted_products(matrix, scaled[some], weights)
+        means = outputs[0] + unit * sums[:, -1, -1] / sums[:, -2, -1]
+        found = moments(sums[:, :-1], unit * sums[:, -1])
+        return RowWeights.of_moments(found, means, self._sampler, parameters)
 
 
 def _are_steady(is_in: Bools, outputs: Floats, ratios: Floats, own: Ints) -> Bools:

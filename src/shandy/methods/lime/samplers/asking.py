@@ -16,7 +16,7 @@ from shandy.methods.lime.fit.steadiness import is_steady
 from shandy.methods.lime.samplers.permute import Permute
 from shandy.methods.lime.samplers.quartile import Quartile
 from shandy.methods.lime.samplers.rare import Favored, Probes, RareValues
-from shandy.methods.lime.samplers.sampler import Recipe, Sampler
+from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe, Sampler
 from shandy.methods.lime.samplers.slopes import Gaussian, Nearest, Uniform
 from shandy.models.table_model import TableModel
 
@@ -94,7 +94,12 @@ def ask_until_steady(
     sampler = around(model.data.train, point, recipe)
     sizes = sampler.sizes()
     first = yield from part(ask_first(model, sampler, output), 0, sizes[0] / sizes[-1])
+    return (yield from ask_more(model, first))
+
+
+def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
     sampler, output = first.sampler, first.output
+    recipe, sizes = sampler.recipe, sampler.sizes()
     matrices, outputs = [first.matrix], [first.answers[:, output]]
     ratios = [sampler.ratios(first.points, first.matrix)]
     for start, stop in zip([len(first.points), *sizes], sizes, strict=False):
@@ -118,36 +123,59 @@ def ask_until_steady(
 def ask_first(model: TableModel, sampler: Sampler, output: int | None) -> Steps[FirstPiece]:
     """By default the output is the row's own. Asking again is free."""
     row, has_row = sampler.point, sampler.is_about_row
-    rows = sampler.pieces(0, sampler.sizes()[0])[0]
-    points, matrix = sampler.draw(rows)
+    points, matrix = sampler.draw(sampler.first_piece)
     asked = np.vstack([row, points]) if has_row else points  # one call for both
-    probes, answers = yield from _probe(model, sampler.rare, asked, has_row=has_row)
+    probes, answers = yield from ask_with_probes(model, sampler.rare, asked, has_row=has_row)
     own = (answers if has_row else (yield from part(model.predict_all(row[None]), 1, 1)))[0]
     if output is None:
         output = yield from part(model.output_for(None, row, own), 1, 1)
+    first = FirstPiece(sampler, output, float(own[output]), points, matrix, answers)
+    return (yield from part(favor_rare(model, first, probes), 1, 1))
+
+
+def favor_rare(model: TableModel, first: FirstPiece, probes: Probes) -> Steps[FirstPiece]:
+    """Draw again if rare values matter. The answers come from `ask_with_probes`, and are cut."""
+    sampler, output, has_row = first.sampler, first.output, first.sampler.is_about_row
     redrawn = 1 - sampler.recipe.keep_probability if has_row else 1
-    steps = probes.favored(model, sampler.table, answers[:, output], output, redrawn)
-    answers = answers[has_row : len(asked)]
-    if favored := (yield from part(steps, 1, 1)):
-        sampler = sampler.favoring(favored)
-        before, (points, matrix) = points, sampler.draw(rows)
-        is_new = (points.view(np.uint64) != before.view(np.uint64)).any(axis=1)
-        if is_new.any():
-            answers = answers.copy()
-            answers[is_new] = yield from part(model.predict_all(points[is_new]), 1, 1)
-    return FirstPiece(sampler, output, float(own[output]), points, matrix, answers)
+    favored = yield from probes.favored(
+        model, sampler.table, first.answers[:, output], output, redrawn
+    )
+    answers = first.answers[has_row : has_row + len(first.points)]
+    if not favored:
+        return replace(first, answers=answers)
+    sampler, answers = sampler.favoring(favored), answers.copy()
+    points, matrix = sampler.draw(sampler.first_piece)
+    is_new = (points.view(np.uint64) != first.points.view(np.uint64)).any(axis=1)
+    if is_new.any():
+        answers[is_new] = yield from model.predict_all(points[is_new])
+    return FirstPiece(sampler, output, first.prediction, points, matrix, answers)
 
 
-def _probe(
+def ask_with_probes(
     model: TableModel, rare: RareValues, asked: Floats, *, has_row: bool
 ) -> Steps[tuple[Probes, Floats]]:
-    """The answers for ``asked``, then for probes of the rare values, from one call."""
+    """All outputs for ``asked``, then for probes of the rare values, from one call."""
     probes = Probes(rare, asked, has_row=has_row)
+    points = np.concatenate([asked, probes.points], axis=-2)
     try:
-        return probes, (yield from model.predict_all(np.vstack([asked, probes.points])))
+        answers = yield from model.predict_all(points.reshape(-1, points.shape[-1]))
+        return probes, answers.reshape(*points.shape[:-1], -1)
     except ModelError:
-        is_finite = np.isfinite(rare.values)
-        if is_finite.all():
+        finite = np.flatnonzero(np.isfinite(rare.values))
+        if len(finite) == len(rare.values):
             raise
     # A stray gap that the model cannot take must not stop what the samples alone allow.
-    return (yield from _probe(model, rare.only(np.flatnonzero(is_finite)), asked, has_row=has_row))
+    return (yield from ask_with_probes(model, rare.only(finite), asked, has_row=has_row))
+
+
+def predict_in_pieces(
+    model: TableModel, count: int, build: Callable[[slice], Floats], output: int, step: int = 1
+) -> Steps[Floats]:
+    """One output for ``count`` points, built in bounded stretches of a multiple of ``step``."""
+    size = max(1, PIECE_CELLS // len(model.table.features) // step) * step
+    answers = np.empty(count)
+    for start in range(0, count, size):
+        some = slice(start, min(start + size, count))
+        steps = model.predict(build(some), output)
+        answers[some] = yield from part(steps, start / count, some.stop / count)
+    return answers

@@ -149,35 +149,42 @@ class Probes:
     """Each rare value, put into the row and into samples that are far from it."""
 
     def __init__(self, rare: RareValues, asked: Floats, *, has_row: bool) -> None:
-        """``asked`` holds the first samples, after the row if it ``has_row``."""
-        self._asked = asked
+        """``asked`` holds the first samples, after the row if it ``has_row``.
+
+        With a leading axis it holds those of several rows, which `impacts` alone serves.
+        """
+        self.rare, self._asked = rare, asked
         count = len(rare.values)
         n_slots = max(min(count, PROBES), int(np.bincount(rare.features).max(initial=0)))
         n_rounds = min(MOST_ROUNDS, max(PROBES // max(n_slots, 1), 1 + (n_slots <= 2 * PROBES)))
         rounds, self._which = np.divmod(np.arange(n_rounds * count), max(count, 1))
-        self._rare = rare.only(self._which)
+        self._tried = rare.only(self._which)
         self._slots = self._which % max(n_slots, 1) + rounds * n_slots
-        some = asked[: 2 * PROBES].view(np.uint64)
-        far = np.argsort((some == some[0]).sum(axis=1), kind="stable")
-        self._bases = far.take(np.arange(n_rounds * n_slots), mode="wrap")
-        self._bases[: n_slots * has_row] = 0
-        self.points = asked[self._bases]
-        self.points[self._slots, self._rare.features] = self._rare.values
+        some = asked[..., : 2 * PROBES, :].view(np.uint64)
+        far = np.argsort((some == some[..., :1, :]).sum(axis=-1), kind="stable")
+        self._bases = far.take(np.arange(n_rounds * n_slots), axis=-1, mode="wrap")
+        self._bases[..., : n_slots * has_row] = 0
+        self.points = np.take_along_axis(asked, self._bases[..., None], axis=-2)
+        self.points[..., self._slots, self._tried.features] = self._tried.values
+
+    def impacts(self, answers: Floats) -> Floats:
+        """Of each tried value, from one output for what was asked and then for `points`."""
+        usual, probed = np.split(answers, [self._asked.shape[-2]], axis=-1)
+        before = np.take_along_axis(usual, self._bases[..., self._slots], axis=-1)
+        return _impacts(usual, before, probed[..., self._slots], self._tried.shares)
 
     def favored(
         self, model: TableModel, table: Table, answers: Floats, output: int, redrawn: float
     ) -> Steps[tuple[Favored, ...]]:
-        """``answers`` are for what was asked, then for `points`.
+        """The values that have an impact when tried alone too.
 
         ``redrawn`` is the share of the samples in which a feature is redrawn.
         """
-        usual, probed = answers[: len(self._asked)], answers[len(self._asked) :]
-        bases = self._bases[self._slots]
-        impacts = _impacts(usual, usual[bases], probed[self._slots], self._rare.shares)
-        suspects = _largest(impacts, MOST_PROBES)
+        suspects = _largest(self.impacts(answers), MOST_PROBES)
         if not len(suspects):
             return ()
-        rare, bases = self._rare.only(suspects), bases[suspects]
+        usual = answers[: len(self._asked)]
+        rare, bases = self._tried.only(suspects), self._bases[self._slots[suspects]]
         alone = self._asked[bases]
         alone[np.arange(len(alone)), rare.features] = rare.values
         probed = yield from model.predict(alone, output)
@@ -202,12 +209,14 @@ def _impacts(usual: Floats, before: Floats, after: Floats, shares: Floats) -> Fl
 
     It is 0 if that is under 1.
     """
-    trimmed = len(usual) // 100
-    low, high = np.sort(usual)[[trimmed, -1 - trimmed]]
+    trimmed = usual.shape[-1] // 100
+    ends = np.sort(usual)[..., [trimmed, -1 - trimmed]]
+    low, high = ends[..., :1], ends[..., 1:]
     beyond = np.minimum(np.abs(after - before), np.maximum(after - high, low - after))
     # A float32 model rounds differently in each batch.
-    spread = max(high - low, 1e-5 * np.abs([low, high]).max(), 1e-9 * np.abs(after).max(initial=0))
-    impacts = beyond * np.minimum(shares / ONCE, 1) / (spread or 1)
+    rounding = np.concatenate([1e-5 * ends, 1e-9 * after], axis=-1)
+    spread = np.maximum(high - low, np.abs(rounding).max(axis=-1, keepdims=True))
+    impacts = beyond * np.minimum(shares / ONCE, 1) / np.where(spread > 0, spread, 1)
     return np.where(impacts > 1, impacts, 0)
 
 

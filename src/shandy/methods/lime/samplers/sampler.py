@@ -62,8 +62,7 @@ class Sampler(ABC):
         self.donors = donors = Donors.of(table, recipe.seed)
         differs = donors.differ(point if self.is_about_row else donors.values[:, 0, 0])
         differs[rare_values(table, recipe.seed).features] = True
-        bars = grouping.owners[donors.order]
-        bars = bars[grouping.leaders[bars] == donors.order]
+        bars = grouping.in_order(donors.order)
         varies = (grouping.any(differs) & ~grouping.is_fixed)[bars]
         self.bars = np.append(bars[varies], bars[~varies])
         """Those of the design's columns, then the rest."""
@@ -120,6 +119,10 @@ class Sampler(ABC):
         """One doubling in stretches of bounded size."""
         size = min(power_below(PIECE_CELLS // len(self.point)), longest_stretch(len(self.varied)))
         return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
+
+    @property
+    def first_piece(self) -> slice:
+        return self.pieces(0, self.sizes()[0])[0]
 
     @property
     def rare(self) -> RareValues:

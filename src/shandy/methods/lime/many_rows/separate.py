@@ -1,0 +1,52 @@
+"""Rows that each need samples of their own."""
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.steps import Steps, part
+from shandy.methods.lime.many_rows.weights import RowWeights
+from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.samplers.asking import around, ask_until_steady
+from shandy.methods.lime.samplers.background import Background
+from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, PIECE_CELLS, Recipe
+from shandy.methods.lime.samplers.shapley import FEWEST_PAIRS, Shapley
+from shandy.models.table_model import TableModel
+
+BLOCK_ROWS = 32
+
+
+class OneByOne:
+    """For any neighbourhood and surrogate."""
+
+    block_rows = BLOCK_ROWS
+
+    def __init__(
+        self, model: TableModel, parameters: NeighborhoodParameters, recipe: Recipe
+    ) -> None:
+        self._model, self._parameters, self._recipe = model, parameters, recipe
+
+    def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
+        found = RowWeights.zeros(len(points), len(self._recipe.grouping.names))
+        for at, point in enumerate(points):
+            steps = ask_until_steady(self._model, point, self._recipe, output)
+            answers = yield from part(steps, at / len(points), (at + 1) / len(points))
+            sampler = around(self._model.data.train, point, self._recipe)
+            found[at : at + 1] = RowWeights.of_answers(answers, sampler, self._parameters)
+        return found
+
+
+class ShapleyRows:
+    def __init__(
+        self,
+        model: TableModel,
+        parameters: NeighborhoodParameters,
+        recipe: Recipe,
+        background: Background,
+    ) -> None:
+        self._shapley, self._count = Shapley(model, background, recipe), parameters.n_features
+        cells = max(recipe.n_samples or MOST_SAMPLES, 2 * FEWEST_PAIRS * background.points.shape[1])
+        self.block_rows = int(np.clip(PIECE_CELLS // cells, 1, BLOCK_ROWS))
+
+    def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
+        values = yield from self._shapley.values(points, output)
+        return RowWeights.of_largest(values.weights, values.intercepts, self._count)

@@ -1,0 +1,161 @@
+"""Shapley values of any model, against the background.
+
+They are the limit of LIME's fit under the Shapley kernel, and also each bar's mean *gain*: how far
+the output moves when the bar takes the row's values, on a *path* that turns a background row into
+the row one bar at a time. Averaging gains has less noise than the fit, and none for unused bars.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.table.donors import Donors, same
+from shandy.methods.lime.fit.design import Matrix
+from shandy.methods.lime.fit.gains import CONTROLLED_PAIRS, mean_gains
+from shandy.methods.lime.fit.steadiness import are_small
+from shandy.methods.lime.samplers.asking import predict_in_pieces
+from shandy.methods.lime.samplers.background import Background
+from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, Recipe
+from shandy.models.table_model import TableModel
+
+MOST_ENUMERATED = 16_384
+FEWEST_PAIRS = 8
+
+
+@dataclass(frozen=True)
+class ShapleyValues:
+    """For several rows."""
+
+    weights: Floats
+    """Rows by bars, as are ``errors``."""
+    errors: Floats
+    intercepts: Floats
+    n_samples: int = 0
+    n_pairs: int = 0
+    """The most pairs of paths that a row took; 0 if every sample was enumerated."""
+
+
+def is_enumerated(recipe: Recipe, background: Background) -> bool:
+    """Whether every subset of bars with every background row is few enough samples."""
+    count = int((~recipe.grouping.is_fixed).sum())
+    is_small = len(background.rows) << count <= MOST_ENUMERATED
+    return not count or (is_small and recipe.n_samples is None)
+
+
+class Shapley:
+    """A sample takes some bars from the row, and all the others from one background row."""
+
+    def __init__(self, model: TableModel, background: Background, recipe: Recipe) -> None:
+        self._model, self._background, self._recipe = model, background, recipe
+        self._grouping = grouping = recipe.grouping
+        bars = grouping.in_order(Donors.of(model.data.train, recipe.seed).order)
+        self._free = bars[~grouping.is_fixed[bars]]
+
+    def values(self, points: Floats, output: int) -> Steps[ShapleyValues]:
+        """Each point gets paths until its weights are steady. Drafts are of the same type."""
+        count, n_lenders = len(self._free), len(self._background.rows)
+        predictions = yield from part(self._model.predict(points, output), 0, 0)
+        starts = np.tile(self._background.answers[:, output], (len(points), 1))
+        if self._grouping.is_fixed.any():
+            starts = (yield from part(self._every_lender(points, np.arange(1), output), 0, 0))[:, 0]
+        weights, errors = np.zeros((2, len(points), len(self._grouping.names)))
+        found = ShapleyValues(weights, errors, starts.mean(axis=1))
+        if is_enumerated(self._recipe, self._background):
+            weights[:, self._free] = yield from self._enumerate(points, output)
+            return replace(found, n_samples=n_lenders << count)
+        sizes, waiting = self._sizes(), np.arange(len(points))
+        lenders = np.random.default_rng(self._recipe.seed).permutation(n_lenders)
+        gains = np.empty((len(points), 0, count))
+        for start, stop in zip([0, *sizes], sizes, strict=False):
+            lent = lenders[np.arange(stop) % n_lenders]
+            steps = self._gains(points[waiting], starts[waiting], lent[start:], stop, output)
+            more = yield from part(steps, start / sizes[-1], stop / sizes[-1])
+            gains = np.concatenate([gains, more], axis=1)
+            columns = self._background.points[:, self._grouping.leaders[self._free]]
+            totals = (predictions - found.intercepts)[waiting]
+            cells = np.ix_(waiting, self._free)
+            answers = self._background.answers[:, output]
+            weights[cells], errors[cells] = mean_gains(gains, totals, lent, columns, answers)
+            found = replace(found, n_samples=2 * count * stop, n_pairs=stop)
+            is_rough = ~are_small(errors[waiting], weights[waiting])
+            waiting, gains = waiting[is_rough], gains[is_rough]
+            if not len(waiting) or stop == sizes[-1]:
+                break
+            draft = replace(found, weights=weights.copy(), errors=errors.copy())
+            yield Progress(stop / sizes[-1], draft)
+        return found
+
+    def _sizes(self) -> list[int]:
+        """The numbers of pairs to go through. Past the background's size, they use it evenly."""
+        n_lenders, wanted = len(self._background.rows), self._recipe.n_samples
+        most = max(FEWEST_PAIRS, (wanted or MOST_SAMPLES) // (2 * len(self._free)))
+        most = most // n_lenders * n_lenders or most
+        sizes = [most if wanted else CONTROLLED_PAIRS]
+        while sizes[-1] < most:
+            sizes.append(2 * sizes[-1])
+        even = (size if 2 * size <= n_lenders else size + -size % n_lenders for size in sizes)
+        return sorted({min(size, most) for size in even})
+
+    def _gains(
+        self, points: Floats, starts: Floats, lent: Ints, stage: int, output: int
+    ) -> Steps[Floats]:
+        """Points by pairs by free bars. A pair is a path from a ``lent`` row, and its reverse.
+
+        ``starts`` is points by background rows: the outputs where paths begin.
+        """
+        count, random = len(self._free), np.random.default_rng([self._recipe.seed, stage])
+        orders = random.permuted(np.tile(np.arange(count), (len(lent), 1)), axis=1)
+        orders, lent = np.vstack([orders, orders[:, ::-1]]), np.tile(lent, 2)
+        turns = self._by_feature(orders.argsort(axis=1).astype(np.int32), fixed=-1)
+        lenders = self._background.points[lent]
+        # Only a bar whose values differ needs a sample: few do in a sparse table.
+        differs = self._grouping.any(~same(points[:, None], lenders))[..., self._free]
+        row, path, turn = np.nonzero(np.take_along_axis(differs, orders[None], axis=2))
+
+        def build(some: slice) -> Floats:
+            is_kept = turns[path[some]] <= turn[some, None]
+            return np.where(is_kept, points[row[some]], lenders[path[some]])
+
+        after = yield from predict_in_pieces(self._model, len(row), build, output)
+        is_first = np.diff(row * len(lent) + path, prepend=-1) != 0
+        gains = np.zeros(differs.shape)
+        before = np.where(is_first, starts[row, lent[path]], np.roll(after, 1))
+        gains[row, path, orders[path, turn]] = after - before
+        return np.asarray(gains.reshape(len(points), 2, -1, count).mean(axis=1))
+
+    def _enumerate(self, points: Floats, output: int) -> Steps[Floats]:
+        """Points by free bars, from the mean output of every subset of them."""
+        from scipy.special import comb
+
+        count = len(self._free)
+        subsets = np.arange(2**count)
+        means = (yield from self._every_lender(points, subsets, output)).mean(axis=2)
+        sizes, weights = self._members(subsets).sum(axis=1), np.empty((len(points), count))
+        for bar in range(count):
+            without = subsets[subsets >> bar & 1 == 0]
+            gains = means[:, without | 1 << bar] - means[:, without]
+            weights[:, bar] = (gains / comb(count - 1, sizes[without])).sum(axis=1) / count
+        return weights
+
+    def _every_lender(self, points: Floats, subsets: Ints, output: int) -> Steps[Floats]:
+        """Points by subsets of kept bars by background rows."""
+        is_kept, lenders = self._by_feature(self._members(subsets), True), self._background.points
+        shape = len(points), len(subsets), len(lenders)
+
+        def build(some: slice) -> Floats:
+            row, subset, lender = np.unravel_index(np.arange(some.start, some.stop), shape)
+            return np.where(is_kept[subset], points[row], lenders[lender])
+
+        answers = yield from predict_in_pieces(self._model, int(np.prod(shape)), build, output)
+        return answers.reshape(shape)
+
+    def _members(self, subsets: Ints) -> Bools:
+        """A subset is a number with a bit for each free bar."""
+        return np.asarray(subsets[:, None] >> np.arange(len(self._free)) & 1 == 1)
+
+    def _by_feature(self, by_free_bar: Matrix, fixed: int) -> Matrix:
+        by_bar = np.full((len(by_free_bar), len(self._grouping.names)), fixed, by_free_bar.dtype)
+        by_bar[:, self._free] = by_free_bar
+        return np.ascontiguousarray(by_bar[:, self._grouping.owners])
