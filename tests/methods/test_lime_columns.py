@@ -54,6 +54,9 @@ def test_every_neighborhood_sends_what_the_column_can_hold(kind, neighborhood):
         result = shandy.lime(model, X, row, view_features=("it", "x"), **keywords)
         view = result.view
         assert np.isfinite(result.to_frame()[["weight", "error"]]).all(axis=None)
+        if neighborhood == "shapley":
+            assert view is None
+            continue
         assert view.surface.shape == (len(view.x.grid), len(view.y.grid))
         assert np.isfinite(view.surface).all()
         assert len(view.x.samples) == len(view.weights) == 64

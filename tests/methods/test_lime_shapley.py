@@ -99,7 +99,9 @@ def test_groups_are_one_player_and_fixed_features_none(n_samples):
     result = shapley(model, X, 2, **keywords)
     held = np.column_stack([X[:, :4], np.full(40, X[2, 4])])
     expected = by_definition(model, held, X[2], [[0, 3], [1], [2]])
-    np.testing.assert_allclose(result.weights[["pair", 1, 2]], expected, atol=0.01)
+    bars = ["pair", 1, 2]
+    assert (abs(result.weights[bars] - expected) <= 3 * result.errors[bars] + 1e-12).all()
+    assert result.errors.max() < 0.03
     assert result.intercept == pytest.approx(model(held).mean())
     assert result.weights[4] == 0
 

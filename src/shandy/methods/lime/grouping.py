@@ -14,7 +14,7 @@ from shandy.core.steps import Steps, part
 from shandy.data.labels import feature_title
 from shandy.data.table.schema import Declared, declared_groups
 from shandy.data.table.table import Table
-from shandy.methods.ale.relatedness import STRONG, related_features
+from shandy.methods.ale.relatedness import STRONG, relation_strengths
 from shandy.methods.lime.fit.design import Label
 from shandy.methods.lime.parameters import NeighborhoodParameters
 
@@ -49,7 +49,7 @@ class Grouping:
     def in_order(self, features: Ints) -> Ints:
         """The bars, in the order of their leaders among ``features``."""
         bars = self.owners[features]
-        return bars[self.leaders[bars] == features]
+        return np.asarray(bars[self.leaders[bars] == features])
 
     def members(self, table: Table) -> dict[Hashable, tuple[Hashable, ...]]:
         """The groups, by names."""
@@ -142,8 +142,7 @@ def _related_groups(table: Table) -> Steps[Groups]:
     order = np.array([each.position for each in features])
     strengths = np.zeros((count, count))
     for line, feature in zip(strengths, features, strict=True):
-        related = yield from related_features(table, feature)
-        line[[table.schema.find(name) for name in related.index]] = related
+        line[:] = yield from relation_strengths(table, feature)
     distances = 1 - strengths[:, order][np.triu_indices(count, 1)].clip(0, 1)
     clusters = fcluster(linkage(distances, "complete"), 1 - STRONG, "distance")
     groups = []

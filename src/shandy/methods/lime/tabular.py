@@ -9,7 +9,6 @@ from shandy.core.cache import T
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.data.table.donors import same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
@@ -21,7 +20,7 @@ from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samplers.asking import Answers, around, ask_until_steady
 from shandy.methods.lime.samplers.background import find_background
 from shandy.methods.lime.samplers.sampler import Recipe
-from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues
+from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues, varying_bars
 from shandy.methods.lime.view import neighborhood_view, sample_standings
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
@@ -119,7 +118,7 @@ def _shapley(
     (own,) = yield from part(model.predict_all(point[None]), 0, 0)
     output = yield from model.output_for(parameters.output, point, own)
     background = yield from find_background(model)
-    varies = grouping.any(~same(background.points, point).all(axis=0)) & ~grouping.is_fixed
+    varies = varying_bars(background, grouping, point)
 
     def explain(values: ShapleyValues, *, is_final: bool = False) -> LimeResult:
         weights, errors = values.weights[0], values.errors[0]
@@ -143,7 +142,7 @@ def _shapley(
             **fields,
         )
 
-    steps = Shapley(model, background, recipe).values(point[None], output)
+    steps = Shapley(model, background, recipe, varies).values(point[None], output)
     return explain((yield from _drafting(steps, explain)), is_final=True)
 
 

@@ -88,8 +88,9 @@ def pick(gram: Floats, covariances: Floats, count: int) -> Bools:
 
 def largest(values: Floats, count: int) -> Bools:
     """Marks the ``count`` largest along the last axis; of equal ones, the first."""
-    ranks = np.argsort(np.argsort(-values, axis=-1, kind="stable"), axis=-1)
-    return np.asarray(ranks < count)
+    is_marked = np.zeros(values.shape, dtype=bool)
+    np.put_along_axis(is_marked, np.argsort(-values, kind="stable")[..., :count], True, axis=-1)
+    return is_marked
 
 
 def screen(design: Design, width: float, outputs: Floats, count: int) -> Ints:

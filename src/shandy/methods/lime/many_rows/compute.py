@@ -18,11 +18,11 @@ from shandy.methods.lime.many_rows.permute import PermuteRows
 from shandy.methods.lime.many_rows.quartile import NARROWEST, QuartileRows
 from shandy.methods.lime.many_rows.result import LimeAllResult
 from shandy.methods.lime.many_rows.separate import OneByOne, ShapleyRows
-from shandy.methods.lime.many_rows.weights import RowWeights, Weigher
+from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.background import Background, find_background
 from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe
-from shandy.methods.lime.samplers.shapley import is_enumerated
+from shandy.methods.lime.samplers.shapley import is_enumerated, varying_bars
 from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -78,7 +78,9 @@ def compute_lime_all(
     background = (yield from find_background(model)) if recipe.neighborhood == "shapley" else None
     n_bars = len(grouping.names)
     found = RowWeights.zeros(len(rows), n_bars)
-    is_exact = background is not None and is_enumerated(recipe, background)
+    is_exact = background is not None and is_enumerated(
+        recipe, background, varying_bars(background, grouping, points)
+    )
 
     def first(count: int) -> LimeAllResult:
         some = slice(count)
@@ -123,7 +125,7 @@ def _weigher(
     parameters: NeighborhoodParameters,
     recipe: Recipe,
     background: Background | None,
-) -> Weigher:
+) -> OneByOne:
     if background:
         return ShapleyRows(model, parameters, recipe, background)
     grouping = recipe.grouping
@@ -140,7 +142,7 @@ def _weigher(
     return OneByOne(model, parameters, recipe)
 
 
-def _weigh(weigher: Weigher, n_bars: int, points: Floats, chosen: Ints) -> Steps[RowWeights]:
+def _weigh(weigher: OneByOne, n_bars: int, points: Floats, chosen: Ints) -> Steps[RowWeights]:
     found, done = RowWeights.zeros(len(points), n_bars), 0.0
     for output in np.unique(chosen).tolist():
         some = np.flatnonzero(chosen == output)
@@ -149,7 +151,7 @@ def _weigh(weigher: Weigher, n_bars: int, points: Floats, chosen: Ints) -> Steps
     return found
 
 
-def _finish(weigher: Weigher, n_bars: int, block: tuple[Floats, Ints]) -> RowWeights:
+def _finish(weigher: OneByOne, n_bars: int, block: tuple[Floats, Ints]) -> RowWeights:
     """In a worker, where nobody watches the progress."""
     return run(_weigh(weigher, n_bars, *block), title=None)
 

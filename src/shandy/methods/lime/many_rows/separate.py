@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, distinct_rows
 from shandy.core.steps import Steps, part
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.asking import around, ask_until_steady
 from shandy.methods.lime.samplers.background import Background
 from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, PIECE_CELLS, Recipe
-from shandy.methods.lime.samplers.shapley import FEWEST_PAIRS, Shapley
+from shandy.methods.lime.samplers.shapley import FEWEST_PAIRS, Shapley, varying_bars
 from shandy.models.table_model import TableModel
 
 BLOCK_ROWS = 32
 
 
 class OneByOne:
-    """For any neighbourhood and surrogate."""
+    """Explains a block of rows, with any surrogate. Subclasses are faster where they apply."""
 
     block_rows = BLOCK_ROWS
+    """The most points that it takes at once."""
 
     def __init__(
         self, model: TableModel, parameters: NeighborhoodParameters, recipe: Recipe
@@ -35,7 +36,7 @@ class OneByOne:
         return found
 
 
-class ShapleyRows:
+class ShapleyRows(OneByOne):
     def __init__(
         self,
         model: TableModel,
@@ -43,10 +44,18 @@ class ShapleyRows:
         recipe: Recipe,
         background: Background,
     ) -> None:
-        self._shapley, self._count = Shapley(model, background, recipe), parameters.n_features
+        super().__init__(model, parameters, recipe)
+        self._background = background
         cells = max(recipe.n_samples or MOST_SAMPLES, 2 * FEWEST_PAIRS * background.points.shape[1])
         self.block_rows = int(np.clip(PIECE_CELLS // cells, 1, BLOCK_ROWS))
 
     def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
-        values = yield from self._shapley.values(points, output)
-        return RowWeights.of_largest(values.weights, values.intercepts, self._count)
+        varies = varying_bars(self._background, self._recipe.grouping, points)
+        weights, intercepts = np.zeros(varies.shape), np.zeros(len(points))
+        firsts, kinds = distinct_rows(varies.astype(np.float64))
+        for kind, first in enumerate(firsts):
+            shapley = Shapley(self._model, self._background, self._recipe, varies[first])
+            steps = shapley.values(points[kinds == kind], output)
+            values = yield from part(steps, kind / len(firsts), (kind + 1) / len(firsts))
+            weights[kinds == kind], intercepts[kinds == kind] = values.weights, values.intercepts
+        return RowWeights.of_largest(weights, intercepts, self._parameters.n_features)

@@ -1,12 +1,10 @@
 """The weights of a block of rows, as arrays."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.steps import Steps
 from shandy.methods.lime.fit.lasso import largest
 from shandy.methods.lime.fit.linear import solve
 from shandy.methods.lime.fit.surrogate import Surrogate
@@ -70,12 +68,3 @@ class RowWeights:
     def __setitem__(self, rows: Ints | slice, some: "RowWeights") -> None:
         self.weights[rows], self.others[rows] = some.weights, some.others
         self.intercepts[rows] = some.intercepts
-
-
-class Weigher(Protocol):
-    """One way to explain many rows."""
-
-    block_rows: int
-    """The most points that it takes at once."""
-
-    def weights(self, points: Floats, output: int) -> Steps[RowWeights]: ...

@@ -15,6 +15,7 @@ from shandy.data.table.donors import Donors, same
 from shandy.methods.lime.fit.design import Matrix
 from shandy.methods.lime.fit.gains import CONTROLLED_PAIRS, mean_gains
 from shandy.methods.lime.fit.steadiness import are_small
+from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.samplers.asking import predict_in_pieces
 from shandy.methods.lime.samplers.background import Background
 from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, Recipe
@@ -37,21 +38,34 @@ class ShapleyValues:
     """The most pairs of paths that a row took; 0 if every sample was enumerated."""
 
 
-def is_enumerated(recipe: Recipe, background: Background) -> bool:
-    """Whether every subset of bars with every background row is few enough samples."""
-    count = int((~recipe.grouping.is_fixed).sum())
+def varying_bars(background: Background, grouping: Grouping, points: Floats) -> Bools:
+    """Points by bars: those that are not fixed, and differ in some background row."""
+    first = background.points[0]
+    differs = ~same(background.points, first).all(axis=0) | ~same(points, first)
+    return grouping.any(differs) & ~grouping.is_fixed
+
+
+def is_enumerated(recipe: Recipe, background: Background, varies: Bools) -> bool:
+    """Whether all subsets of the varying bars can be tried with every background row."""
+    count = int(varies.sum(axis=-1).max())
     is_small = len(background.rows) << count <= MOST_ENUMERATED
     return not count or (is_small and recipe.n_samples is None)
 
 
 class Shapley:
-    """A sample takes some bars from the row, and all the others from one background row."""
+    """A sample takes some bars from the row, and all the others from one background row.
 
-    def __init__(self, model: TableModel, background: Background, recipe: Recipe) -> None:
+    It serves the rows in which the same bars vary. Those are the *free* bars.
+    """
+
+    def __init__(
+        self, model: TableModel, background: Background, recipe: Recipe, varies: Bools
+    ) -> None:
         self._model, self._background, self._recipe = model, background, recipe
-        self._grouping = grouping = recipe.grouping
-        bars = grouping.in_order(Donors.of(model.data.train, recipe.seed).order)
-        self._free = bars[~grouping.is_fixed[bars]]
+        self._grouping = recipe.grouping
+        bars = recipe.grouping.in_order(Donors.of(model.data.train, recipe.seed).order)
+        self._free = bars[varies[bars]]
+        self._is_enumerated = is_enumerated(recipe, background, varies)
 
     def values(self, points: Floats, output: int) -> Steps[ShapleyValues]:
         """Each point gets paths until its weights are steady. Drafts are of the same type."""
@@ -62,7 +76,7 @@ class Shapley:
             starts = (yield from part(self._every_lender(points, np.arange(1), output), 0, 0))[:, 0]
         weights, errors = np.zeros((2, len(points), len(self._grouping.names)))
         found = ShapleyValues(weights, errors, starts.mean(axis=1))
-        if is_enumerated(self._recipe, self._background):
+        if self._is_enumerated:
             weights[:, self._free] = yield from self._enumerate(points, output)
             return replace(found, n_samples=n_lenders << count)
         sizes, waiting = self._sizes(), np.arange(len(points))
