@@ -63,6 +63,14 @@ class FlipResult(Result):
         The class that the model predicts before and after.
     row : int or None
         The row's position, unless it was typed in; ``row_label`` names it.
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"rooms": [1, 2, 3, 4], "floor": [0, 5, 1, 2]})
+    >>> result = shandy.flip(lambda X: 100 * X.rooms, X, 0, target=250)
+    >>> result.found, result.new_prediction
+    (True, 300.0)
     """
 
     found: bool
@@ -110,7 +118,7 @@ def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) 
     ----------
     model : estimator or callable
         A fitted estimator or Pipeline, or a function from a batch to an array.
-    X : table
+    X : table of shape (n_rows, n_features)
         New values stay among its levels and within its ranges.
     row : int, Series or one-row table
         A position in X, or the row itself.
@@ -120,6 +128,15 @@ def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) 
     Returns
     -------
     FlipResult
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"rooms": [1, 2, 3, 4], "floor": [0, 5, 1, 2]})
+    >>> result = shandy.flip(lambda X: 100 * X.rooms, X, 0, target=250)
+    >>> result.to_frame()
+      feature before after
+    0   rooms      1     3
     """
     keywords |= {"row": row, "target": target}
     opened, parameters = TableModel.open(model, X, keywords, FlipParameters)

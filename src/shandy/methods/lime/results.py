@@ -106,7 +106,7 @@ class LimeResult(Result):
 
     Attributes
     ----------
-    weights : Series
+    weights : Series of shape (n_shown,)
         By column name, word or segment, the largest by size first. A positive weight raises the
         output.
     errors, half_widths : Series
@@ -152,6 +152,14 @@ class LimeResult(Result):
         With ``view_features``, the samples and the surrogate over those two.
     row : int or None
         The position of what is explained, unless it was typed in; ``row_label`` names it.
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"a": [0, 2, 4], "b": [9, 0, 0]})
+    >>> result = shandy.lime(lambda X: X.a + X.b, X, 0)
+    >>> result.labels.tolist(), result.weights.round().tolist()
+    (['b = 9', 'a = 0'], [6.0, -2.0])
     """
 
     weights: "pd.Series[float]"

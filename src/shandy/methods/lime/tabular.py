@@ -1,6 +1,7 @@
 """LIME for one row of a table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,14 @@ from shandy.core.arrays import Floats
 from shandy.core.cache import T
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
-from shandy.core.steps import Progress, Steps, part, run
+from shandy.core.steps import Steps, part, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
+from shandy.methods.lime.exact.one_row import explain_by_trees
 from shandy.methods.lime.fit.steadiness import NOT_STEADY, are_small
 from shandy.methods.lime.fit.surrogate import Surrogate
-from shandy.methods.lime.grouping import find_grouping
+from shandy.methods.lime.grouping import Grouping, find_grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samplers.asking import Answers, around, ask_until_steady
@@ -61,27 +63,29 @@ def compute_lime(
 ) -> Steps[LimeResult]:
     """``point`` overrides the row. Each draft is a callable that builds an early result."""
     point, position, row_label = find_row(model.table, parameters.row, point)
-    table = model.data.train
-    pair = _pair(table, parameters.view_features)
-    recipe = Recipe.of(parameters, (yield from find_grouping(table, parameters)))
-    if recipe.neighborhood == "shapley":
-        steps = _shapley(model, parameters, point, recipe, row=position, row_label=row_label)
-    else:
-        steps = _fitted(model, parameters, point, recipe, pair, row=position, row_label=row_label)
-    return (yield from steps)
+    _pair(model.data.train, parameters.view_features)  # refused before any long work
+    grouping = yield from find_grouping(model.data.train, parameters)
+    fields: dict[str, Any] = {"row": position, "row_label": row_label}
+    by_sampling = _fitted
+    if parameters.neighborhood == "shapley":
+        model.outputs.find(parameters.output)
+        by_sampling, fields["background"] = _shapley, (yield from find_background(model)).rows
+    sample = partial(by_sampling, model, grouping, point, fields)
+    found = yield from explain_by_trees(model, parameters, grouping, point, sample, **fields)
+    return found or (yield from sample(parameters))
 
 
 def _fitted(
     model: TableModel,
-    parameters: LimeParameters,
+    grouping: Grouping,
     point: Floats,
-    recipe: Recipe,
-    pair: tuple[Feature, ...],
-    **fields: Any,
+    fields: dict[str, Any],
+    parameters: LimeParameters,
 ) -> Steps[LimeResult]:
-    table, outputs = model.data.train, model.outputs
+    table, recipe = model.data.train, Recipe.of(parameters, grouping)
+    sampler, pair = around(table, point, recipe), _pair(table, parameters.view_features)
+    outputs = model.outputs
     output = None if parameters.output is None else outputs.find(parameters.output)
-    sampler = around(table, point, recipe)
     standings = (yield from sample_standings(model, sampler, output)) if pair else None
 
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
@@ -100,7 +104,7 @@ def _fitted(
             output=outputs.labels[answers.output],
             output_title=outputs.title(answers.output),
             view=view or None,
-            groups=recipe.grouping.members(table),
+            groups=grouping.members(table),
             **fields,
         )
 
@@ -109,12 +113,15 @@ def _fitted(
 
 
 def _shapley(
-    model: TableModel, parameters: LimeParameters, point: Floats, recipe: Recipe, **fields: Any
+    model: TableModel,
+    grouping: Grouping,
+    point: Floats,
+    fields: dict[str, Any],
+    parameters: LimeParameters,
 ) -> Steps[LimeResult]:
     from scipy.special import stdtrit
 
-    table, outputs, grouping = model.data.train, model.outputs, recipe.grouping
-    outputs.find(parameters.output)
+    table, outputs, recipe = model.data.train, model.outputs, Recipe.of(parameters, grouping)
     (own,) = yield from part(model.predict_all(point[None]), 0, 0)
     output = yield from model.output_for(parameters.output, point, own)
     background = yield from find_background(model)
@@ -136,7 +143,6 @@ def _shapley(
             n_samples=values.n_samples,
             effective_samples=float(values.n_samples),
             notes=(NOT_STEADY,) if is_final and not are_small(errors, weights) else (),
-            background=background.rows,
             output=outputs.labels[output],
             output_title=outputs.title(output),
             **fields,
@@ -154,7 +160,7 @@ def _drafting(steps: Steps[T], explain: Callable[[T], LimeResult]) -> Steps[T]:
         except StopIteration as done:
             result: T = done.value
             return result
-        yield Progress(progress.share, progress.draft and partial(explain, progress.draft))
+        yield replace(progress, draft=progress.draft and partial(explain, progress.draft))
 
 
 def _pair(table: Table, names: Any) -> tuple[Feature, ...]:

@@ -1,6 +1,6 @@
 """LIME for many rows of a table, in blocks."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,9 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.table import Table
+from shandy.methods.lime.exact.rows import fit_by_trees
 from shandy.methods.lime.fit.surrogate import WIDE
-from shandy.methods.lime.grouping import Grouping, find_grouping
+from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.many_rows.permute import PermuteRows
 from shandy.methods.lime.many_rows.quartile import NARROWEST, QuartileRows
 from shandy.methods.lime.many_rows.result import LimeAllResult
@@ -28,6 +29,7 @@ from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
 MOST_CELLS = 2**27
+TREE_BLOCK_ROWS = 1024
 FEWEST_BLOCKS = 16
 """So that a few rows of a slow model can be shared among workers, and shown as they come."""
 
@@ -73,41 +75,108 @@ def compute_lime_all(
     if not 0 < len(rows) <= most:
         raise ShandyError(f"rows must hold from 1 to {most:,} positions, not {len(rows):,}.")
     grouping = yield from find_grouping(model.data.train, parameters)
-    recipe, points = Recipe.of(parameters, grouping), table.points(rows)
+    points = table.points(rows)
     chosen = yield from _choose_outputs(model, points, parameters.output)
-    background = (yield from find_background(model)) if recipe.neighborhood == "shapley" else None
-    n_bars = len(grouping.names)
-    found = RowWeights.zeros(len(rows), n_bars)
-    is_exact = background is not None and is_enumerated(
-        recipe, background, varying_bars(background, grouping, points)
-    )
+    background = None
+    if parameters.neighborhood == "shapley":
+        background = yield from find_background(model)
+    job = _Job(model, parameters, Recipe.of(parameters, grouping), background, rows, points, chosen)
+    return (yield from job.by_trees()) or (yield from job.by_sampling())
 
-    def first(count: int) -> LimeAllResult:
-        some = slice(count)
-        shared = {"is_exact": is_exact, "background": background and background.rows}
-        return _result(model, grouping, rows[some], points[some], chosen[some], found[some], shared)
 
-    weigher = _weigher(model, parameters, recipe, background)
-    size = weigher.block_rows
-    if not isinstance(weigher, QuartileRows):
-        size = min(size, -(-len(rows) // FEWEST_BLOCKS))
-    blocks = [slice(start, min(start + size, len(rows))) for start in range(0, len(rows), size)]
-    finished = None
-    if count_workers(parameters.n_jobs) > 1 and len(blocks) > 1:
-        alone = replace(parameters, n_jobs=1)
-        shipped = _weigher(model.variant(alone), alone, recipe, background)
-        workers = Workers(partial(_finish, shipped, n_bars))
-        finished = iter(workers.map(((points[at], chosen[at]) for at in blocks), parameters.n_jobs))
-    for block in blocks:
-        stretch = block.start / len(rows), block.stop / len(rows)
-        if finished:
-            found[block] = next(finished)
-        else:
-            steps = _weigh(weigher, n_bars, points[block], chosen[block])
-            found[block] = yield from part(steps, *stretch)
-        if block.stop < len(rows):
-            yield Progress(stretch[1], partial(first, block.stop))
-    return first(len(rows))
+@dataclass(frozen=True)
+class _Job:
+    model: TableModel
+    parameters: NeighborhoodParameters
+    recipe: Recipe
+    background: Background | None
+    rows: Ints
+    points: Floats
+    chosen: Ints
+    """For each row, the position of the output to explain."""
+
+    def by_trees(self) -> Steps[LimeAllResult | None]:
+        """None unless the model's trees can answer."""
+        parameters, grouping, count = self.parameters, self.recipe.grouping, len(self.rows)
+        found, done = RowWeights.zeros(count, len(grouping.names)), 0
+        is_exact = self.background is not None
+        while done < count:
+            some = slice(done, count if is_exact else min(count, done + TREE_BLOCK_ROWS))
+            steps = fit_by_trees(
+                self.model, parameters, grouping, self.points[some], self.chosen[some]
+            )
+            fits = yield from part(steps, done / count, some.stop / count)
+            if fits is None:
+                return None
+            found[some] = RowWeights.of_largest(
+                fits.weights, fits.intercepts, parameters.n_features
+            )
+            done, is_exact = some.stop, not fits.n_samples.any()
+            if done < count and not is_exact:
+                yield Progress(done / count, partial(self._result, found, done, is_exact=False))
+        return self._result(found, count, is_exact=is_exact)
+
+    def by_sampling(self) -> Steps[LimeAllResult]:
+        recipe, background, count = self.recipe, self.background, len(self.rows)
+        found = RowWeights.zeros(count, len(recipe.grouping.names))
+        is_exact = background is not None and is_enumerated(
+            recipe, background, varying_bars(background, recipe.grouping, self.points)
+        )
+        weigher = self._weigher(self.model)
+        size = weigher.block_rows
+        if not isinstance(weigher, QuartileRows):
+            size = min(size, -(-count // FEWEST_BLOCKS))
+        blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+        finished, n_jobs = None, self.parameters.n_jobs
+        if count_workers(n_jobs) > 1 and len(blocks) > 1:
+            shipped = self._weigher(self.model.variant(replace(self.parameters, n_jobs=1)))
+            tasks = ((self.points[block], self.chosen[block]) for block in blocks)
+            finished = iter(Workers(partial(_finish, shipped)).map(tasks, n_jobs))
+        for block in blocks:
+            stretch = block.start / count, block.stop / count
+            steps = weigher.for_outputs(self.points[block], self.chosen[block])
+            found[block] = next(finished) if finished else (yield from part(steps, *stretch))
+            if block.stop < count:
+                yield Progress(
+                    stretch[1], partial(self._result, found, block.stop, is_exact=is_exact)
+                )
+        return self._result(found, count, is_exact=is_exact)
+
+    def _weigher(self, model: TableModel) -> OneByOne:
+        parameters, recipe, grouping = self.parameters, self.recipe, self.recipe.grouping
+        if self.background:
+            return ShapleyRows(model, parameters, recipe, self.background)
+        if parameters.surrogate == "lasso" and len(grouping.names) <= WIDE:
+            if recipe.neighborhood == "permute":
+                return PermuteRows(model, parameters, recipe)
+            is_plain = not (grouping.groups or grouping.is_fixed.any())
+            is_broad = (parameters.kernel_width or 1) >= NARROWEST
+            if recipe.neighborhood == "quartile" and is_plain and is_broad:
+                return QuartileRows(model, parameters, recipe)
+        return OneByOne(model, parameters, recipe)
+
+    def _result(self, found: RowWeights, count: int, *, is_exact: bool) -> LimeAllResult:
+        """For the first ``count`` rows."""
+        table, outputs, grouping = self.model.table, self.model.outputs, self.recipe.grouping
+        rows, chosen, found = self.rows[:count], self.chosen[:count], found[:count]
+        index, names = table.source.index.take(rows), pd.Index(grouping.names, tupleize_cols=False)
+        is_one = (chosen == chosen[0]).all()
+        mixed = f"{outputs.response.capitalize()} of the predicted class"
+        importance = pd.Series(np.abs(found.weights).mean(axis=0), index=names)
+        return LimeAllResult(
+            output=outputs.labels[chosen[0]] if is_one else None,
+            output_title=outputs.title(int(chosen[0])) if is_one else mixed,
+            weights=pd.DataFrame(found.weights, index=index, columns=names, copy=False),
+            intercepts=pd.Series(found.intercepts, index=index),
+            others=pd.Series(found.others, index=index),
+            values=_values(table, self.points[:count]).set_axis(index),
+            importance=importance.sort_values(ascending=False, kind="stable"),
+            rows=rows,
+            outputs=pd.Series(pd.Index(outputs.labels, tupleize_cols=False).take(chosen), index),
+            is_exact=is_exact,
+            groups=grouping.members(table),
+            background=self.background.rows if self.background else None,
+        )
 
 
 def _choose_outputs(model: TableModel, points: Floats, wanted: Any) -> Steps[Ints]:
@@ -120,69 +189,9 @@ def _choose_outputs(model: TableModel, points: Floats, wanted: Any) -> Steps[Int
     return chosen
 
 
-def _weigher(
-    model: TableModel,
-    parameters: NeighborhoodParameters,
-    recipe: Recipe,
-    background: Background | None,
-) -> OneByOne:
-    if background:
-        return ShapleyRows(model, parameters, recipe, background)
-    grouping = recipe.grouping
-    if parameters.surrogate == "lasso" and len(grouping.names) <= WIDE:
-        if recipe.neighborhood == "permute":
-            return PermuteRows(model, parameters, recipe)
-        is_plain = not (grouping.groups or grouping.is_fixed.any())
-        if (
-            recipe.neighborhood == "quartile"
-            and is_plain
-            and (parameters.kernel_width or 1) >= NARROWEST
-        ):
-            return QuartileRows(model, parameters, recipe)
-    return OneByOne(model, parameters, recipe)
-
-
-def _weigh(weigher: OneByOne, n_bars: int, points: Floats, chosen: Ints) -> Steps[RowWeights]:
-    found, done = RowWeights.zeros(len(points), n_bars), 0.0
-    for output in np.unique(chosen).tolist():
-        some = np.flatnonzero(chosen == output)
-        start, done = done, done + len(some) / len(points)
-        found[some] = yield from part(weigher.weights(points[some], output), start, done)
-    return found
-
-
-def _finish(weigher: OneByOne, n_bars: int, block: tuple[Floats, Ints]) -> RowWeights:
+def _finish(weigher: OneByOne, block: tuple[Floats, Ints]) -> RowWeights:
     """In a worker, where nobody watches the progress."""
-    return run(_weigh(weigher, n_bars, *block), title=None)
-
-
-def _result(
-    model: TableModel,
-    grouping: Grouping,
-    rows: Ints,
-    points: Floats,
-    chosen: Ints,
-    found: RowWeights,
-    shared: dict[str, Any],
-) -> LimeAllResult:
-    table, outputs = model.table, model.outputs
-    index, names = table.source.index.take(rows), pd.Index(grouping.names, tupleize_cols=False)
-    is_one = (chosen == chosen[0]).all()
-    mixed = f"{outputs.response.capitalize()} of the predicted class"
-    importance = pd.Series(np.abs(found.weights).mean(axis=0), index=names)
-    return LimeAllResult(
-        output=outputs.labels[chosen[0]] if is_one else None,
-        output_title=outputs.title(int(chosen[0])) if is_one else mixed,
-        weights=pd.DataFrame(found.weights, index=index, columns=names, copy=False),
-        intercepts=pd.Series(found.intercepts, index=index),
-        others=pd.Series(found.others, index=index),
-        values=_values(table, points).set_axis(index),
-        importance=importance.sort_values(ascending=False, kind="stable"),
-        rows=rows,
-        outputs=pd.Series(pd.Index(outputs.labels, tupleize_cols=False).take(chosen), index=index),
-        groups=grouping.members(table),
-        **shared,
-    )
+    return run(weigher.for_outputs(*block), title=None)
 
 
 def _values(table: Table, points: Floats) -> pd.DataFrame:

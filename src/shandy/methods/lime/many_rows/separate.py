@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shandy.core.arrays import Floats, distinct_rows
+from shandy.core.arrays import Floats, Ints, distinct_rows
 from shandy.core.steps import Steps, part
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import NeighborhoodParameters
@@ -25,6 +25,15 @@ class OneByOne:
         self, model: TableModel, parameters: NeighborhoodParameters, recipe: Recipe
     ) -> None:
         self._model, self._parameters, self._recipe = model, parameters, recipe
+
+    def for_outputs(self, points: Floats, outputs: Ints) -> Steps[RowWeights]:
+        """Each point for its own output."""
+        found, done = RowWeights.zeros(len(points), len(self._recipe.grouping.names)), 0.0
+        for output in np.unique(outputs).tolist():
+            some = np.flatnonzero(outputs == output)
+            start, done = done, done + len(some) / len(points)
+            found[some] = yield from part(self.weights(points[some], output), start, done)
+        return found
 
     def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
         found = RowWeights.zeros(len(points), len(self._recipe.grouping.names))

@@ -35,8 +35,8 @@ class LimeImageResult(MediaResult):
 
     Attributes
     ----------
-    segments : ndarray
-        Each pixel's segment number, height by width.
+    segments : ndarray of shape (height, width)
+        Each pixel's segment number.
     fill : str
         What hid the segments: "mean", "grey", "blur" or "#rrggbb".
     picture, hidden_picture : ndarray
@@ -44,6 +44,16 @@ class LimeImageResult(MediaResult):
         the long side.
     picture_segments : ndarray
         For each pixel of ``picture``, its segment's position in ``all_weights``.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> image, halves = np.ones((8, 8)), np.tile(np.arange(8) // 4, (8, 1))
+    >>> def model(batch):
+    ...     return batch[:, 0, 7]
+    >>> result = shandy.lime_image(model, image, segments=halves, fill="#000000")
+    >>> result.all_weights.to_numpy()[result.segments].shape  # a heat map
+    (8, 8)
     """
 
     segments: NDArray[np.integer[Any]]
@@ -69,6 +79,16 @@ def lime_image(model: Any, image: Any, **keywords: Any) -> LimeImageResult:
     Returns
     -------
     LimeImageResult
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> image, halves = np.ones((8, 8)), np.tile(np.arange(8) // 4, (8, 1))
+    >>> def model(batch):
+    ...     return batch[:, 0, 7]
+    >>> result = shandy.lime_image(model, image, segments=halves, fill="#000000")
+    >>> result.weights.head(1).round(2).to_dict()
+    {1: 1.0}
     """
     opened, parameters = ImageModel.open(model, image, keywords, ImageParameters)
     return run(compute_lime_image(opened, parameters), "LIME")

@@ -37,9 +37,18 @@ class LimeTextResult(MediaResult):
     ----------
     text : str
         The text that is explained.
-    spans : ndarray
+    spans : ndarray of shape (n_words, 3)
         A row for each word that the model reads: its start and end in ``text``, and its position
         in ``all_weights``.
+
+    Examples
+    --------
+    >>> import shandy
+    >>> def model(texts):
+    ...     return [2.0 * ("good" in text) for text in texts]
+    >>> result = shandy.lime_text(model, "a good film")
+    >>> [result.text[start:end] for start, end, _ in result.spans]
+    ['a', 'good', 'film']
     """
 
     text: str
@@ -61,6 +70,15 @@ def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
     Returns
     -------
     LimeTextResult
+
+    Examples
+    --------
+    >>> import shandy
+    >>> def model(texts):
+    ...     return [2.0 * ("good" in text) for text in texts]
+    >>> result = shandy.lime_text(model, "a good film")
+    >>> result.weights.head(1).round(2).to_dict()
+    {'good': 2.0}
     """
     opened, parameters = TextModel.open(model, text, keywords, TextParameters)
     return run(compute_lime_text(opened, parameters), "LIME")
