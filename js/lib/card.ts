@@ -85,6 +85,7 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
 export function notes(disclosure?: Child) {
   const text = div("notes");
   return {
+    text,
     element: div("foot", text, disclosure),
     show(sentences: string[]) {
       fill(set(text, { title: sentences.join("\n") }), sentences.join(" "));

@@ -1,7 +1,7 @@
 /** Labelled native inputs, bound to settings. Labels, help and ranges come from Python. */
 import { button, type Child, div, fill, html, set, span } from "./dom";
 import { count, number } from "./format";
-import type { Store } from "./store";
+import type { KeyOf, Store } from "./store";
 
 export type Options = [value: unknown, label: string][];
 
@@ -34,7 +34,11 @@ export function select<T>(store: Store, read: () => [Options, T], choose: (value
 
 export const numbered = (labels: string[]): Options => labels.map((label, at) => [at, label]);
 
-export function choice(store: Store, key: string, options?: () => Options): HTMLElement {
+export function choice(
+  store: Store,
+  key: KeyOf<string | number | null>,
+  options?: () => Options,
+): HTMLElement {
   const { label, help, options: declared } = store.about.controls[key];
   const input = select(
     store,
@@ -49,11 +53,11 @@ export function checkbox(label: string, change: (on: boolean) => void, help?: st
   return { input, element: html("label", { class: "control", title: help }, input, label) };
 }
 
-export function flag(store: Store, key: string): HTMLElement {
+export function flag(store: Store, key: KeyOf<boolean>): HTMLElement {
   const { label, help } = store.about.controls[key];
   const { input, element } = checkbox(label, (on) => store.assign({ [key]: on }), help);
   store.watch(
-    () => [store.value<boolean>(key)],
+    () => [store.value(key)],
     (on) => {
       input.checked = on;
     },
@@ -62,7 +66,11 @@ export function flag(store: Store, key: string): HTMLElement {
 }
 
 /** `actual` gives the value in use while the setting is None. */
-export function slider(store: Store, key: string, actual?: () => number | undefined): HTMLElement {
+export function slider(
+  store: Store,
+  key: KeyOf<number | null>,
+  actual?: () => number | undefined,
+): HTMLElement {
   const { label, help, low, high, whole, none } = store.about.controls[key];
   const input = html("input", {
     type: "range",
@@ -82,7 +90,7 @@ export function slider(store: Store, key: string, actual?: () => number | undefi
     );
   let [min, max] = [low, high];
   store.watch(
-    () => [store.value<number | null>(key), actual?.()],
+    () => [store.value(key), actual?.()],
     (value, inUse) => {
       const shown = value ?? inUse;
       [min, max] = [Math.min(min, shown ?? min), Math.max(max, shown ?? max)];
@@ -97,7 +105,11 @@ export function slider(store: Store, key: string, actual?: () => number | undefi
 }
 
 /** A field for text or a number, committed on Enter or on leaving it. Empty is None. */
-export function entry(store: Store, key: string, type: "text" | "number"): HTMLElement {
+export function entry(
+  store: Store,
+  key: KeyOf<string | number | null>,
+  type: "text" | "number",
+): HTMLElement {
   const { label, help, none } = store.about.controls[key];
   const input = html("input", {
     type,
@@ -109,7 +121,7 @@ export function entry(store: Store, key: string, type: "text" | "number"): HTMLE
     },
   });
   store.watch(
-    () => [store.value<string | number | null>(key)],
+    () => [store.value(key)],
     (value) => {
       input.value = String(value ?? "");
     },
@@ -148,10 +160,10 @@ export function tabs<T>(
 }
 
 /** Steps through pages; `read` gives the size of a page and the number of items. */
-export function pager(store: Store, key: string, read: () => [number, number]) {
+export function pager(store: Store, key: KeyOf<number>, read: () => [number, number]) {
   const pages = () => Math.max(1, Math.ceil(read()[1] / read()[0]));
   // The page that was asked for, which may not have arrived yet.
-  const page = () => Math.min(store.value<number>(key), pages() - 1);
+  const page = () => Math.min(store.value(key), pages() - 1);
   const go = (to: number) => store.assign({ [key]: Math.max(0, Math.min(to, pages() - 1)) });
   const back = button("‹", () => go(page() - 1), { class: "icon", "aria-label": "Previous page" });
   const next = button("›", () => go(page() + 1), { class: "icon", "aria-label": "Next page" });

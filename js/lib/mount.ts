@@ -5,6 +5,8 @@ import { button, type Child, div, fill, html, set } from "./dom";
 import { Store } from "./store";
 import { followTheme } from "./theme";
 
+const CUT_OFF = "This widget has lost its kernel; run its cell again.";
+
 /** An anywidget module: the root, its theme and its messages, around `build`. */
 export function widget(styles: string[], build: (store: Store) => Child[]) {
   return {
@@ -20,7 +22,7 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
       const style = html("style", {}, [base, charts, ...styles].join(""));
       fill(root, style, build(store), messages(store));
       store.watch(
-        () => [store.isBusy, store.value<number | null>("height")],
+        () => [store.isBusy, store.value("height")],
         (isBusy, height) => {
           set(root, { "aria-busy": isBusy });
           root.style.setProperty("--shandy-height", height ? `${height}px` : null);
@@ -34,9 +36,13 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
 function messages(store: Store): HTMLElement {
   const box = html("div", { class: "messages", role: "status" });
   store.watch(
-    () => [store.status.error, store.status.traceback, store.status.notice],
+    () => [
+      store.isCutOff ? CUT_OFF : store.status.error,
+      store.status.traceback,
+      store.status.notice,
+    ],
     (error, traceback, notice) => {
-      const dismiss = button("Dismiss", () => store.act("do.dismiss"));
+      const dismiss = !store.isCutOff && button("Dismiss", () => store.act("do.dismiss"));
       const details =
         traceback &&
         html(

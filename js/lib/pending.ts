@@ -1,27 +1,35 @@
 /** How unfinished work shows: on each view, and once for the whole widget. */
 import { button, div, fill, set, span } from "./dom";
 import type { Store } from "./store";
+import type { Job } from "./wire";
 
 const PATIENCE_MS = 8000;
 
-/** Dim an element, and show its progress, while one of these jobs has not answered the settings. */
-export function pending<E extends Element & ElementCSSInlineStyle>(
-  store: Store,
-  element: E,
-  ...jobs: string[]
-): E {
+type Styled = Element & ElementCSSInlineStyle;
+
+/** Show progress on an element while one of these jobs is at work. */
+export function busy<E extends Styled>(store: Store, element: E, ...jobs: Job[]): E {
   store.watch(
     () => {
       const open = jobs.flatMap((job) => store.progress(job) ?? []);
-      const state = open.length ? (open[0].is_draft ? "draft" : "old") : null;
-      return [state, open.some((each) => !each.is_halted), open[0]?.share ?? 0];
+      return [open.some((each) => !each.is_halted), open[0]?.share ?? 0];
     },
-    (state, isBusy, share) => {
-      set(element, { "data-pending": state, "aria-busy": isBusy || null });
+    (isBusy, share) => {
+      set(element, { "aria-busy": isBusy || null });
       element.style.setProperty("--shandy-share", `${Math.max(0.04, share)}`);
     },
   );
   return element;
+}
+
+/** Also dim it, for as long as one of them has not answered the settings. */
+export function pending<E extends Styled>(store: Store, element: E, ...jobs: Job[]): E {
+  store.watch(
+    () => [jobs.flatMap((job) => store.progress(job) ?? [])[0]?.is_draft],
+    (isDraft) =>
+      set(element, { "data-pending": isDraft === undefined ? null : isDraft ? "draft" : "old" }),
+  );
+  return busy(store, element, ...jobs);
 }
 
 /** What the kernel is doing, with a way to stop it or to have it go on. */
@@ -32,7 +40,7 @@ export function activity(store: Store): HTMLElement {
   const element = div("activity", words, stop, resume);
   let timer = 0;
   store.watch(
-    () => [store.status, store.isWorking, store.pending("do.stop")],
+    () => [store.status, store.isWorking && !store.isCutOff, store.pending("do.stop")],
     ({ pending: jobs, exporting }, isWorking, isStopping) => {
       const open = Object.values(jobs);
       const isHalted = !isWorking && open.length > 0;
@@ -40,8 +48,8 @@ export function activity(store: Store): HTMLElement {
       const doing = `${exporting === null ? "Working" : "Exporting"}… ${done ? `${done}%` : ""}`;
       fill(words, isHalted ? "Unfinished" : isStopping ? "Stopping…" : isWorking && doing);
       set(element, { "data-state": isWorking ? "working" : isHalted ? "halted" : null });
-      set(stop, { hidden: !isWorking });
-      set(resume, { hidden: !isHalted });
+      set(stop, { hidden: !isWorking, disabled: isStopping });
+      set(resume, { hidden: !isHalted || store.isCutOff });
       clearTimeout(timer);
       if (isWorking)
         timer = window.setTimeout(() => fill(words, "Waiting for the kernel…"), PATIENCE_MS);

@@ -3,10 +3,12 @@ import type { AnyModel } from "@anywidget/types";
 import { type Packet, unpack } from "./arrays";
 import { save } from "./dom";
 import { keepListening } from "./listening";
-import type { About, Gesture, Pending, Request, State, Status } from "./wire";
+import type { About, Actions, Gesture, Job, Pending, Request, State, Status, Values } from "./wire";
 
-type Changes = Gesture["changes"];
-/** Actions that outdate nothing that is shown. Any other changes the row's edits. */
+/** The settings whose values are of a type. */
+export type KeyOf<T> = { [K in keyof Values]: Values[K] extends T ? K : never }[keyof Values];
+type Asks = Values & Actions;
+/** Actions that outdate nothing that is shown. */
 const QUIET = ["do.name", "do.code", "do.export", "do.stop", "do.resume", "do.dismiss"];
 const FIRST_REPEAT_MS = 8000;
 const UNANSWERED: Pending = { share: 0, is_draft: false, is_halted: false };
@@ -16,6 +18,8 @@ const UNANSWERED: Pending = { share: 0, is_draft: false, is_halted: false };
  * Until Python has answered, a setting reads as the value that was asked for.
  */
 export class Store {
+  /** Whether the host refuses to send, as it does after the kernel was restarted. */
+  isCutOff = false;
   private client = Math.random().toString(36).slice(2);
   private serial = 0;
   private sent: Gesture[] | null = null;
@@ -24,7 +28,7 @@ export class Store {
   private unpacked = new Map<string, [Packet, unknown]>();
   private watchers = new Set<() => void>();
   private isScheduled = false;
-  private locals: Changes = {};
+  private locals: Record<string, unknown> = {};
 
   constructor(
     private model: AnyModel,
@@ -80,30 +84,31 @@ export class Store {
   }
 
   /** How far a job is from answering the current settings, or null if its view does. */
-  progress(job: string): Pending | null {
+  progress(job: Job): Pending | null {
     const outdates = this.get("link")?.outdates ?? {};
-    const isOutdated = this.asked.some(
-      (key) => !QUIET.includes(key) && (outdates[key] ?? outdates.edits)?.includes(job),
+    const isOutdated = this.asked.some((key) =>
+      outdates[key.replace(/\.\d+$/, ".#")]?.includes(job),
     );
     return isOutdated ? UNANSWERED : (this.status.pending[job] ?? null);
   }
 
-  isPending(job: string): boolean {
+  isPending(job: Job): boolean {
     return this.progress(job) !== null;
   }
 
   /** What was asked for a setting and is not yet answered. */
-  pending<T>(key: string): T | undefined {
-    return this.unanswered.findLast(({ changes }) => key in changes)?.changes[key] as T | undefined;
+  pending<K extends keyof Asks>(key: K): Asks[K] | undefined {
+    const asked = this.unanswered.findLast(({ changes }) => key in changes);
+    return asked?.changes[key] as Asks[K] | undefined;
   }
 
-  value<T>(key: string): T {
-    const asked = this.pending<T>(key);
-    return asked === undefined ? (this.status.values[key] as T) : asked;
+  value<K extends keyof Values>(key: K): Values[K] {
+    const asked = this.pending(key);
+    return (asked === undefined ? this.status.values[key] : asked) as Values[K];
   }
 
   /** `job` names the view that was clicked, if the values mean something only there. */
-  assign(changes: Changes, job?: string): void {
+  assign(changes: Partial<Values & Pick<Actions, "do.move" | "do.name">>, job?: Job): void {
     const gesture = this.gesture(changes, job);
     const last = this.queued.at(-1);
     // Of a dragged slider's values, only the latest needs to travel.
@@ -115,7 +120,7 @@ export class Store {
   }
 
   /** Ask for something that is not a new value. */
-  act(name: string, argument: unknown = true, job?: string): void {
+  act<K extends keyof Actions>(name: K, argument: Actions[K] | true = true, job?: Job): void {
     this.queued.push(this.gesture({ [name]: argument }, job));
     this.schedule();
   }
@@ -151,7 +156,7 @@ export class Store {
     return this.unanswered.flatMap(({ changes }) => Object.keys(changes));
   }
 
-  private gesture(changes: Changes, job?: string): Gesture {
+  private gesture(changes: Gesture["changes"], job?: Job): Gesture {
     return { changes, seen: (job && this.status.answers[job]) || null };
   }
 
@@ -178,7 +183,14 @@ export class Store {
   /** A message can be lost while a connection is down. Python takes each request only once. */
   private send(request: Request, patience: number): void {
     this.repeatTimer = setTimeout(() => this.send(request, 2 * patience), patience);
-    this.model.send(request);
+    const wasCutOff = this.isCutOff;
+    try {
+      this.model.send(request);
+      this.isCutOff = false;
+    } catch {
+      this.isCutOff = true;
+    }
+    if (this.isCutOff !== wasCutOff) this.schedule();
   }
 }
 

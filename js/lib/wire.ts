@@ -1,139 +1,154 @@
-// Generated from src/shandy/widgets/wire by `make bundles`.
+// Generated from src/shandy/widgets by `make bundles`.
 
-export interface Axis {
-  title: string;
-  scale: "number" | "date" | "duration" | "category";
-  positions: Float64Array;
-  labels: string[];
+export interface State {
+  status: Status;
+  link: Link;
+  about: About;
+  fields: Field[];
+  lime: LimeView;
+  pinned: LimeView;
+  overview: Overview;
+  flip: FlipView;
+  selected: Selection;
+  ice: IceView;
+  ice_marks: Mark[];
+  ice_added: AddedLines | null;
+  partners: Partner[];
+  ale: AleView;
+  ale_marks: AleMarks;
+  table: TablePage;
+  ranking: Ranking;
+  scatter: Scatter;
+  spot: Uint16Array;
+  probe: Probe;
+  overlay: Overlay;
+  picture: Picture;
+  gallery: Gallery;
+  passage: Passage;
 }
 
-export interface Surface {
-  axes: Axis[];
-  title: string;
-  values: Float64Array;
-  empty: Uint8Array | null;
-  is_signed: boolean;
+export interface Values {
+  response_method: "auto" | "predict_proba" | "decision_function" | "predict";
+  random_state: number;
+  batch_size: number | null;
+  n_jobs: number | null;
+  height: number | null;
+  output: number | null;
+  use_test: boolean;
+  row: number | null;
+  what_if: boolean;
+  pinned: number | boolean | null;
+  pinned_edits: boolean | null;
+  "lime.n_features": number | null;
+  "lime.n_samples": number | null;
+  "lime.kernel_width": number | null;
+  "lime.surrogate": "lasso" | "tree";
+  "lime.penalty": number | null;
+  "lime.tree_depth": number;
+  "lime.width_path": boolean;
+  "lime.neighborhood": "permute" | "gaussian" | "uniform" | "nearest" | "quartile" | "shapley";
+  "lime.keep_probability": number;
+  "lime.spread": number;
+  "lime.overview": boolean;
+  "lime.view_features": number[] | null;
+  "flip.max_changes": number;
+  "flip.visible": boolean;
+  "flip.locked": number[];
+  "flip.target": number | null;
+  "brush.asked": Brush | null;
+  feature: number | number[] | null;
+  "ice.grid_size": number;
+  "ice.sample_size": number | null;
+  "ice.kind": "raw" | "centered" | "derivative";
+  "ice.bands": boolean;
+  "ice.split": boolean;
+  "ice.sliced": boolean;
+  "ice.interactions": boolean;
+  "ice.center": "mean" | [number, number] | null;
+  "ice.color_by": number | null;
+  "ale.bins": number | null;
+  "ale.binning": "quantile" | "uniform";
+  "ale.sample_size": number | null;
+  "ale.pdp": boolean;
+  "ale.main_effects": boolean;
+  "ale.related": boolean;
+  "ale.sliced": boolean;
+  "ale.spread": boolean;
+  "output.is_predicted": boolean;
+  "rows.search": string;
+  "rows.only_selected": boolean;
+  "rows.sort": number | null;
+  "rows.descending": boolean;
+  "rows.page": number;
+  "ranking.wanted": number[];
+  "rows.x": number | null;
+  "rows.y": number | null;
+  index: number;
+  "lime.segmentation": "slic" | "quickshift" | "grid";
+  "lime.n_segments": number;
+  "lime.fill": string;
+  "lime.overlay": "heat" | "outline" | "best";
+  "lime.sign": "both" | "positive" | "negative";
+  "lime.n_shown": number | null;
+  "lime.opacity": number;
+  hidden: string[];
+  "gallery.page": number;
+  text: string | null;
+  "lime.by_position": boolean;
+  "lime.mask_token": string | null;
 }
 
-export interface Curve {
-  feature: number;
-  axis: Axis;
-  edges: number[];
-  title: string;
-  values: Float64Array;
-  lower: Float64Array;
-  upper: Float64Array;
-  counts: Float64Array;
-  spread: Float64Array;
-  sparse: Uint8Array;
-  pdp: Float64Array | null;
-  missing: number | null;
-  n_missing: number;
+export interface Actions {
+  "do.name": number;
+  "do.code": boolean;
+  "do.export": string;
+  "do.stop": boolean;
+  "do.resume": boolean;
+  "do.dismiss": boolean;
+  [key: `edit.${number}`]: string;
+  "do.reset": boolean;
+  "do.flip": boolean;
+  "do.move": [number, number];
 }
 
-export interface AleView {
-  curve: Curve | null;
-  surface: Surface | null;
-  bins: number;
-  notes: string[];
-}
+export type Job =
+  | "about"
+  | "ale"
+  | "ale_marks"
+  | "brush"
+  | "default_feature"
+  | "default_output"
+  | "fields"
+  | "flip"
+  | "gallery"
+  | "ice"
+  | "ice_added"
+  | "ice_marks"
+  | "lime"
+  | "order"
+  | "overview"
+  | "partners"
+  | "pinned"
+  | "probe"
+  | "ranking"
+  | "scatter"
+  | "selected"
+  | "spot"
+  | "table"
+  | "worst";
 
-export interface LocalEffect {
-  label: string;
-  points: number[];
-  values: Float64Array;
-}
-
-export interface AleMarks {
-  feature: number;
-  own: LocalEffect | null;
-  selected: Float64Array | null;
-  rest: Float64Array | null;
-}
-
-export interface Ranked {
-  feature: number;
-  importance: number;
-  heterogeneity: number;
-  is_categorical: boolean;
-  x: Uint8Array;
-  y: Float32Array;
-}
-
-export interface Ranking {
-  items: Ranked[];
-  is_done: boolean;
-  note: string;
-}
-
-export interface Rows {
-  positions: Uint32Array;
-  numbers: Uint32Array | null;
-}
-
-export interface Histogram {
-  left: Float64Array;
-  right: Float64Array;
-  counts: Float64Array;
-}
-
-export interface Coloring {
-  title: string;
-  is_categorical: boolean;
-  labels: string[];
-  shades: Uint8Array;
-}
-
-export interface Group {
-  rule: string;
-  size: number;
-}
-
-export interface Split {
-  groups: Group[];
-  membership: Uint8Array;
-}
-
-export interface LineDensity {
-  center: number | "mean" | null;
-  low: number;
-  high: number;
-  counts: Uint8Array | Uint16Array | Uint32Array;
-  bands: Float32Array;
-}
-
-export interface LineGroup {
-  shade: number;
-  is_selected: boolean;
-  mean: Float64Array;
-}
-
-export interface LineCrowd {
-  count: number;
-  places: Float64Array;
-  groups: LineGroup[];
-  densities: LineDensity[];
-  selected_counts: Float64Array | null;
-}
-
-export interface Lines {
-  feature: number;
-  axis: Axis;
-  coordinates: Float64Array;
-  title: string;
-  rows: Rows;
-  offsets: Float64Array;
-  shapes: Int16Array;
-  step: number;
-  average: Float64Array;
-  has_missing: boolean;
-  is_derivative: boolean;
-  histogram: Histogram;
-  bars: Uint16Array;
-  limits: Float64Array;
-  coloring: Coloring | null;
-  split: Split | null;
-  crowd: LineCrowd | null;
+export interface About {
+  controls: Record<string, Control>;
+  features: string[];
+  offered: number[] | null;
+  exported: RowName[] | null;
+  outputs: string[];
+  sole_output: string;
+  responses: Record<string, string>;
+  are_classes: boolean;
+  n_rows: number;
+  has_test: boolean;
+  has_y: boolean;
 }
 
 export interface AddedLines {
@@ -143,66 +158,50 @@ export interface AddedLines {
   curves: Float64Array;
 }
 
+export interface AleMarks {
+  feature: number;
+  own: LocalEffect | null;
+  selected: Float64Array | null;
+  rest: Float64Array | null;
+}
+
+export interface AleView {
+  curve: Curve | null;
+  surface: Surface | null;
+  bins: number;
+  notes: string[];
+}
+
+export interface Brush {
+  rows?: number[];
+  among?: number[] | null;
+  bars?: BrushedBars | null;
+  box?: BrushedBox | null;
+}
+
+export interface Field {
+  value: string;
+  original: string | null;
+  pinned: string | null;
+  options: string[];
+}
+
+export interface FlipView {
+  found: boolean;
+  sentence: string;
+}
+
+export interface Gallery {
+  items: Item[];
+  page: number;
+  page_size: number;
+  total: number;
+}
+
 export interface IceView {
   lines: Lines | null;
   surface: Surface | null;
   notes: string[];
-}
-
-export interface Mark {
-  role: "row" | "pinned";
-  feature: number;
-  label: string;
-  curve: Float64Array;
-  x: number | null;
-  is_missing: boolean;
-  y: number;
-}
-
-export interface Partner {
-  feature: number;
-  strength: number;
-  h: number;
-}
-
-export interface RowName {
-  row: number;
-  label: string;
-}
-
-export interface Bar {
-  feature: number;
-  prefix: string;
-  name: string;
-  value: string;
-  weight: number;
-  margin: number;
-  is_unsure: boolean;
-  is_constant: boolean;
-}
-
-export interface Rule {
-  text: string;
-  mean: number;
-  share: number;
-}
-
-export interface WidthPath {
-  widths: Float64Array;
-  weights: Float64Array;
-  labels: string[];
-}
-
-export interface Neighborhood {
-  axes: Axis[];
-  x: Float64Array;
-  y: Float64Array;
-  weights: Float32Array;
-  predictions: Float64Array;
-  row: Float64Array;
-  surface: Float64Array;
-  threshold: number;
-  level: number;
 }
 
 export interface LimeView {
@@ -226,35 +225,42 @@ export interface LimeView {
   neighborhood: Neighborhood | null;
 }
 
+export interface Link {
+  model_id: string;
+  outdates: Record<string, string[]>;
+}
+
+export interface Mark {
+  role: "row" | "pinned";
+  feature: number;
+  label: string;
+  curve: Float64Array;
+  x: number | null;
+  is_missing: boolean;
+  y: number;
+}
+
+export interface Overlay {
+  names: string[];
+  summary: string;
+  classes: Evidence[];
+}
+
 export interface Overview {
   bars: Bar[];
   picks: RowName[];
   n_rows: number;
 }
 
-export interface Field {
-  value: string;
-  original: string | null;
-  pinned: string | null;
-  options: string[];
+export interface Partner {
+  feature: number;
+  strength: number;
+  h: number;
 }
 
-export interface FlipView {
-  found: boolean;
-  sentence: string;
-}
-
-export interface Item {
-  index: number;
-  text: string;
-  thumbnail: string | null;
-}
-
-export interface Gallery {
-  items: Item[];
-  page: number;
-  page_size: number;
-  total: number;
+export interface Passage {
+  pieces: string[];
+  features: number[];
 }
 
 export interface Picture {
@@ -266,59 +272,22 @@ export interface Picture {
   run_lengths: Uint32Array;
 }
 
-export interface Passage {
-  pieces: string[];
-  features: number[];
-}
-
-export interface Evidence {
-  output: number;
-  prediction: number;
-  weights: Float32Array;
-}
-
-export interface Overlay {
-  names: string[];
-  summary: string;
-  classes: Evidence[];
-}
-
 export interface Probe {
   n_hidden: number;
   predictions: Float64Array;
   whole: Float64Array;
 }
 
-export interface Column {
-  key: number;
-  title: string;
-  is_number: boolean;
-}
-
-export interface TableRow {
-  position: number;
-  label: string;
-  cells: string[];
-  is_wrong: boolean;
-}
-
-export interface TablePage {
-  columns: Column[];
-  rows: TableRow[];
-  page: number;
-  page_size: number;
-  total: number;
-  sort: number | null;
-  is_descending: boolean;
-  selected: number[];
+export interface Ranking {
+  items: Ranked[];
+  is_done: boolean;
   note: string;
 }
 
-export interface PointCrowd {
-  x: Uint8Array;
-  y: Uint8Array;
-  counts: Uint32Array;
-  is_selected: boolean;
+export interface Request {
+  client: string;
+  serial: number;
+  gestures: Gesture[];
 }
 
 export interface Scatter {
@@ -339,71 +308,6 @@ export interface Selection {
   plotted: Uint32Array;
 }
 
-export interface BrushedBars {
-  feature: number;
-  limits: number[][];
-}
-
-export interface BrushedBox {
-  keys: number[];
-  limits: number[][];
-  output: number;
-  response_method: string;
-}
-
-export interface Brush {
-  rows: number[];
-  among: number[] | null;
-  bars: BrushedBars | null;
-  box: BrushedBox | null;
-}
-
-export interface Gesture {
-  changes: Record<string, unknown>;
-  seen: number | null;
-}
-
-export interface Request {
-  client: string;
-  serial: number;
-  gestures: Gesture[];
-}
-
-export interface Link {
-  model_id: string;
-  outdates: Record<string, string[]>;
-}
-
-export interface Control {
-  label: string;
-  help: string;
-  low: number;
-  high: number;
-  whole: boolean;
-  none: string | null;
-  options: Record<string, string>;
-}
-
-export interface About {
-  controls: Record<string, Control>;
-  features: string[];
-  offered: number[] | null;
-  exported: RowName[] | null;
-  outputs: string[];
-  sole_output: string;
-  responses: Record<string, string>;
-  are_classes: boolean;
-  n_rows: number;
-  has_test: boolean;
-  has_y: boolean;
-}
-
-export interface Pending {
-  share: number;
-  is_draft: boolean;
-  is_halted: boolean;
-}
-
 export interface Status {
   revision: number;
   values: Record<string, unknown>;
@@ -422,29 +326,235 @@ export interface Status {
   offline: boolean;
 }
 
-export interface State {
-  status: Status;
-  link: Link;
-  about: About;
-  lime: LimeView;
-  pinned: LimeView;
-  overview: Overview;
-  fields: Field[];
-  flip: FlipView;
-  ice: IceView;
-  ice_marks: Mark[];
-  ice_added: AddedLines;
-  partners: Partner[];
-  ale: AleView;
-  ale_marks: AleMarks;
-  table: TablePage;
-  scatter: Scatter;
-  spot: Uint16Array;
-  selected: Selection;
-  ranking: Ranking;
-  gallery: Gallery;
-  picture: Picture;
-  passage: Passage;
-  overlay: Overlay;
-  probe: Probe;
+export interface TablePage {
+  columns: Column[];
+  rows: TableRow[];
+  page: number;
+  page_size: number;
+  total: number;
+  sort: number | null;
+  is_descending: boolean;
+  selected: number[];
+  note: string;
+}
+
+export interface Axis {
+  title: string;
+  scale: "number" | "date" | "duration" | "category";
+  positions: Float64Array;
+  labels: string[];
+}
+
+export interface Bar {
+  feature: number;
+  prefix: string;
+  name: string;
+  value: string;
+  weight: number;
+  margin: number;
+  is_unsure: boolean;
+  is_constant: boolean;
+}
+
+export interface BrushedBars {
+  feature: number;
+  limits: number[][];
+}
+
+export interface BrushedBox {
+  keys: number[];
+  limits: number[][];
+  output: number;
+  response_method: string;
+}
+
+export interface Column {
+  key: number;
+  title: string;
+  is_number: boolean;
+}
+
+export interface Control {
+  label: string;
+  help: string;
+  low: number;
+  high: number;
+  whole: boolean;
+  none: string | null;
+  options: Record<string, string>;
+}
+
+export interface Curve {
+  feature: number;
+  axis: Axis;
+  edges: number[];
+  title: string;
+  values: Float64Array;
+  lower: Float64Array;
+  upper: Float64Array;
+  counts: Float64Array;
+  spread: Float64Array;
+  sparse: Uint8Array;
+  pdp: Float64Array | null;
+  missing: number | null;
+  n_missing: number;
+}
+
+export interface Evidence {
+  output: number;
+  prediction: number;
+  weights: Float32Array;
+}
+
+export interface Gesture {
+  changes: Record<string, unknown>;
+  seen: number | null;
+}
+
+export interface Item {
+  index: number;
+  text: string;
+  thumbnail: string | null;
+}
+
+export interface Lines {
+  feature: number;
+  axis: Axis;
+  coordinates: Float64Array;
+  title: string;
+  rows: Rows;
+  offsets: Float64Array;
+  shapes: Int16Array;
+  step: number;
+  average: Float64Array;
+  has_missing: boolean;
+  is_derivative: boolean;
+  histogram: Histogram;
+  bars: Uint16Array;
+  limits: Float64Array;
+  coloring: Coloring | null;
+  split: Split | null;
+  crowd: LineCrowd | null;
+}
+
+export interface LocalEffect {
+  label: string;
+  points: number[];
+  values: Float64Array;
+}
+
+export interface Neighborhood {
+  axes: Axis[];
+  x: Float64Array;
+  y: Float64Array;
+  weights: Float32Array;
+  predictions: Float64Array;
+  row: Float64Array;
+  surface: Float64Array;
+  threshold: number;
+  level: number;
+}
+
+export interface Pending {
+  share: number;
+  is_draft: boolean;
+  is_halted: boolean;
+}
+
+export interface PointCrowd {
+  x: Uint8Array;
+  y: Uint8Array;
+  counts: Uint32Array;
+  is_selected: boolean;
+}
+
+export interface Ranked {
+  feature: number;
+  importance: number;
+  heterogeneity: number;
+  is_categorical: boolean;
+  x: Uint8Array;
+  y: Float32Array;
+}
+
+export interface RowName {
+  row: number;
+  label: string;
+}
+
+export interface Rows {
+  positions: Uint32Array;
+  numbers: Uint32Array | null;
+}
+
+export interface Rule {
+  text: string;
+  mean: number;
+  share: number;
+}
+
+export interface Surface {
+  axes: Axis[];
+  title: string;
+  values: Float64Array;
+  empty: Uint8Array | null;
+  is_signed: boolean;
+}
+
+export interface TableRow {
+  position: number;
+  label: string;
+  cells: string[];
+  is_wrong: boolean;
+}
+
+export interface WidthPath {
+  widths: Float64Array;
+  weights: Float64Array;
+  labels: string[];
+}
+
+export interface Coloring {
+  title: string;
+  is_categorical: boolean;
+  labels: string[];
+  shades: Uint8Array;
+}
+
+export interface Histogram {
+  left: Float64Array;
+  right: Float64Array;
+  counts: Float64Array;
+}
+
+export interface LineCrowd {
+  count: number;
+  places: Float64Array;
+  groups: LineGroup[];
+  densities: LineDensity[];
+  selected_counts: Float64Array | null;
+}
+
+export interface Split {
+  groups: Group[];
+  membership: Uint8Array;
+}
+
+export interface Group {
+  rule: string;
+  size: number;
+}
+
+export interface LineDensity {
+  center: number | "mean" | null;
+  low: number;
+  high: number;
+  counts: Uint8Array | Uint16Array | Uint32Array;
+  bands: Float32Array;
+}
+
+export interface LineGroup {
+  shade: number;
+  is_selected: boolean;
+  mean: Float64Array;
 }

@@ -44,7 +44,7 @@ export function alePanel(store: Store): HTMLElement {
     () => [
       store.get("ale"),
       store.get("ale_marks"),
-      store.value<boolean>("ale.spread"),
+      store.value("ale.spread"),
       !!store.get("selected")?.among,
     ],
     (ale, marks, hasSpread, isAmongDrawn) => {

@@ -10,7 +10,7 @@ export function effectChart(store: Store, method: "ice" | "ale", single: HTMLEle
   // An exported file has neither for a feature with too few rows.
   const hasSingle = () => !!(method === "ice" ? store.get("ice")?.lines : store.get("ale")?.curve);
   store.watch(
-    () => [pair(), store.value<boolean>(`${method}.sliced`), hasSingle()],
+    () => [pair(), store.value(`${method}.sliced`), hasSingle()],
     (surface, isSliced, isSingle) => {
       set(single, { hidden: !isSingle });
       set(heat.surface.element, { hidden: !surface });

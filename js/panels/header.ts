@@ -18,7 +18,7 @@ export function header(store: Store, ...extras: Child[]): HTMLElement {
       [false, "Train"],
       [true, "Test"],
     ],
-    () => store.value<boolean>("use_test"),
+    () => store.value("use_test"),
     (use_test) => store.assign({ use_test }),
   );
   const responses = () => Object.entries(store.about.responses);
@@ -33,8 +33,7 @@ export function header(store: Store, ...extras: Child[]): HTMLElement {
   );
 }
 
-const shownOutput = (store: Store) =>
-  store.value<number | null>("output") ?? store.get("lime")?.output ?? 0;
+const shownOutput = (store: Store) => store.value("output") ?? store.get("lime")?.output ?? 0;
 
 function outputChoice(store: Store): HTMLElement {
   const { outputs, are_classes } = store.about;

@@ -100,7 +100,7 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       lines(),
       isCentered() ? shownCenter(store) : null,
       store.get("ice_added"),
-      store.value<boolean>("ice.bands"),
+      store.value("ice.bands"),
       store.get("ice_marks"),
       selectedRows(store),
     ],
@@ -118,7 +118,7 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
 
 /** The setting is "mean", none, or a feature and one of its coordinates. */
 function shownCenter(store: Store): Center {
-  const center = store.value<"mean" | number[] | null>("ice.center");
+  const center = store.value("ice.center");
   const lines = store.get("ice")?.lines;
   if (center === "mean") return center;
   return lines && center?.[0] === lines.feature ? closest(lines.coordinates, center[1]) : 0;

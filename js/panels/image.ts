@@ -6,7 +6,7 @@ import { number, signed } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Evidence } from "../lib/wire";
-import { type Look, OverlayView, openScene, type Scene } from "../views/lime/overlay";
+import { OverlayView, openScene, type Scene } from "../views/lime/overlay";
 import { answeredProbe, hiddenParts, probeLine, toggle } from "./media";
 
 const HELP =
@@ -31,10 +31,10 @@ export function imagePanel(store: Store): HTMLElement {
       store.get("overlay"),
       store.get("lime")?.output,
       store.progress("lime")?.is_draft === false ? null : answeredProbe(store),
-      store.value<Look["style"]>("lime.overlay"),
-      store.value<Look["sign"]>("lime.sign"),
-      store.value<Look["shown"]>("lime.n_shown"),
-      store.value<number>("lime.opacity"),
+      store.value("lime.overlay"),
+      store.value("lime.sign"),
+      store.value("lime.n_shown"),
+      store.value("lime.opacity"),
       hiddenParts(store),
     ],
     (scene, overlay, output, probe, style, sign, shown, opacity, hidden) => {
@@ -161,7 +161,7 @@ function classSearch(store: Store): HTMLElement {
 }
 
 function fillControls(store: Store): HTMLElement[] {
-  const value = () => store.value<string>("lime.fill");
+  const value = () => store.value("lime.fill");
   const isColor = () => value().startsWith("#");
   const color = html("input", {
     type: "color",

@@ -85,7 +85,7 @@ function actions(store: Store): Child[] {
   });
   const whatIf = button("What if", () => store.assign({ what_if: !store.value("what_if") }));
   store.watch(
-    () => [isPinned(), store.value<boolean>("what_if"), store.value("row")],
+    () => [isPinned(), store.value("what_if"), store.value("row")],
     (pinned, isOpen, row) => {
       fill(pin, pinned ? "Unpin" : "Pin").disabled = !pinned && row === null;
       set(whatIf, { "aria-pressed": isOpen });
@@ -114,7 +114,7 @@ function controls(store: Store): HTMLElement {
 }
 
 function moreControls(store: Store): HTMLElement {
-  const pair = () => store.value<number[] | null>("lime.view_features");
+  const pair = () => store.value("lime.view_features");
   const samples = checkbox("Show the samples", (on) => {
     const leading = [...(store.get("lime")?.bars ?? []).map(({ feature }) => feature), 0, 1];
     store.assign({ "lime.view_features": on ? [...new Set(leading)].slice(0, 2) : null });

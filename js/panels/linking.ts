@@ -3,10 +3,11 @@ import { labelled, numbered, type Options, select } from "../lib/controls";
 import { button, type Child, fill, html, set, span } from "../lib/dom";
 import { count, counted } from "../lib/format";
 import type { Store } from "../lib/store";
+import type { Job } from "../lib/wire";
 import type { Picking } from "../views/rows/picking";
 
 /** `job` is that of the chart. */
-export function picking(store: Store, job: string): Picking {
+export function picking(store: Store, job: Job): Picking {
   let asked = -1;
   return {
     pick: (row) => store.assign({ row }, job),
@@ -55,8 +56,7 @@ export function selectedRows(store: Store): Uint32Array | null {
   return (isLocal ? store.local<Uint32Array>("brushed") : store.get("selected")?.plotted) ?? null;
 }
 
-export const features = (store: Store): number[] =>
-  [store.value<number | number[] | null>("feature") ?? []].flat();
+export const features = (store: Store): number[] => [store.value("feature") ?? []].flat();
 
 export function chooseFeature(store: Store, feature: number, asSecond = false): void {
   const [first] = features(store);
@@ -99,12 +99,12 @@ export function rowPicker(store: Store): Child {
   const { exported } = store.about;
   if (exported) {
     const options = exported.map(({ row, label }): Options[0] => [row, label]);
-    const choose = (row: number) => store.assign({ row });
+    const choose = (row: number | null) => store.assign({ row });
     return (
       options.length > 1 &&
       labelled(
         "Row",
-        select(store, () => [options, store.value<number>("row")], choose),
+        select(store, () => [options, store.value("row")], choose),
       )
     );
   }
@@ -114,7 +114,7 @@ export function rowPicker(store: Store): Child {
     onchange: () => input.value !== "" && store.assign({ row: input.valueAsNumber }),
   });
   store.watch(
-    () => [store.value<number | null>("row"), store.about.n_rows],
+    () => [store.value("row"), store.about.n_rows],
     (row, rows) => {
       set(input, { max: rows - 1 }).value = String(row ?? "");
     },

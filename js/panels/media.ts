@@ -12,7 +12,7 @@ const partNames = (store: Store) => store.get("overlay")?.names ?? [];
 
 /** The hidden parts, by their places in the overlay that is shown. */
 export const hiddenParts = (store: Store): number[] =>
-  store.value<string[]>("hidden").flatMap((name) => {
+  store.value("hidden").flatMap((name) => {
     const at = partNames(store).indexOf(name);
     return at < 0 ? [] : [at];
   });
@@ -31,7 +31,7 @@ export function gallery(store: Store): HTMLElement {
     "aria-label": "Choose what to explain",
   });
   store.watch(
-    () => [store.get("gallery"), store.value<number>("index")],
+    () => [store.get("gallery"), store.value("index")],
     (page, current) => {
       const items = page?.items ?? [];
       const entry = items.find(({ index }) => index === current) ?? items[0];
@@ -74,8 +74,8 @@ export function probeLine(store: Store, invitation: string, noun: string): HTMLE
   store.watch(
     () => [
       answeredProbe(store),
-      store.value<number | null>("output") ?? store.get("lime")?.output ?? 0,
-      store.value<string[]>("hidden").length,
+      store.value("output") ?? store.get("lime")?.output ?? 0,
+      store.value("hidden").length,
       store.get("overlay")?.summary,
     ],
     (probe, output, hidden, summary) => {

@@ -1,7 +1,7 @@
 import { card, notes } from "../lib/card";
 import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
 import { button, div, html } from "../lib/dom";
-import { pending } from "../lib/pending";
+import { busy, pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { ScatterView } from "../views/rows/scatter";
 import { drawTable } from "../views/rows/table";
@@ -16,7 +16,7 @@ const LIVE_HELP =
   " Search for a label or a level, for conditions such as “age > 40, sex = Female”, or for a " +
   "position such as “#120”. Click a heading to sort.";
 
-/** The columns that shandy adds; see `shandy.widgets.payloads.table`. */
+/** The columns that shandy adds; see `shandy.widgets.panels.rows.scores`. */
 const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 
 export function rowsPanel(store: Store): HTMLElement {
@@ -32,8 +32,8 @@ export function rowsPanel(store: Store): HTMLElement {
   store.watch(
     () => [
       page(),
-      store.value<number | null>("row"),
-      store.value<number | null>("pinned"),
+      store.value("row"),
+      store.value("pinned"),
       store.isLive ? null : (store.get("selected")?.plotted ?? null),
     ],
     (shown, row, pinned, selected) => {
@@ -41,7 +41,7 @@ export function rowsPanel(store: Store): HTMLElement {
       drawTable(table, {
         page: shown,
         row,
-        pinned,
+        pinned: typeof pinned === "number" ? pinned : null,
         selected,
         sort: store.isLive ? sort : undefined,
         pick: (at) => store.assign({ row: at }, "table"),
@@ -52,7 +52,7 @@ export function rowsPanel(store: Store): HTMLElement {
   store.watch(
     () => [store.get("scatter"), store.get("spot"), selectedRows(store)],
     (points, spot, selected) =>
-      points && scatter.show({ scatter: points, row: store.value("row"), spot, selected }),
+      points && scatter.show({ scatter: points, row: store.value("row") ?? -1, spot, selected }),
   );
   store.watch(
     () => [store.status.named?.row],
@@ -66,7 +66,7 @@ export function rowsPanel(store: Store): HTMLElement {
     oninput: () => store.assign({ "rows.search": search.value }),
   });
   store.watch(
-    () => [store.value<string>("rows.search")],
+    () => [store.value("rows.search")],
     (text) => {
       search.value = text;
     },
@@ -74,6 +74,7 @@ export function rowsPanel(store: Store): HTMLElement {
   const worst = worstButton(store);
   pending(store, scatter.surface.front, "spot");
   pending(store, table, "table");
+  pending(store, remarks.text, "table");
   const chart = pending(store, div("chart", scatter.surface.element), "scatter");
   const { element, setTitle } = card(
     {
@@ -90,7 +91,7 @@ export function rowsPanel(store: Store): HTMLElement {
     () => [store.about.has_y],
     (hasY) => setTitle(hasY ? "Where is the model wrong?" : "Which row to explain?"),
   );
-  return when(store, () => !store.value("what_if"), element);
+  return when(store, () => !store.value("what_if"), busy(store, element, "table", "scatter"));
 }
 
 /** Sorts by error, and opens the first row once it is known, unless another has been chosen. */
@@ -126,12 +127,12 @@ function controls(store: Store): HTMLElement {
     [POSITION, "Position"],
     ...featureOptions(store),
   ];
-  const axis = (label: string, key: string, at: number) =>
+  const axis = (label: string, key: "rows.x" | "rows.y", at: number) =>
     labelled(
       label,
       select(
         store,
-        () => [options(), store.pending<number>(key) ?? store.get("scatter")?.keys[at]],
+        () => [options(), store.pending(key) ?? store.get("scatter")?.keys[at]],
         (value) => store.assign({ [key]: value }),
       ),
     );
@@ -149,7 +150,7 @@ function controls(store: Store): HTMLElement {
 function selectionControls(store: Store): HTMLElement {
   const only = checkbox("List only these", (on) => store.assign({ "rows.only_selected": on }));
   store.watch(
-    () => [store.value<boolean>("rows.only_selected")],
+    () => [store.value("rows.only_selected")],
     (on) => {
       only.input.checked = on;
     },

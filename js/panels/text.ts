@@ -60,7 +60,7 @@ export function textPanel(store: Store): HTMLElement {
 /** Each text of the collection has its own draft, which is kept until the model has explained it. */
 function textEditor(store: Store) {
   const drafts = new Map<number, { text: string; isSent: boolean }>();
-  const index = () => store.value<number>("index");
+  const index = () => store.value("index");
   const isEditing = () => drafts.get(index())?.isSent === false;
   const keep = (text: string | null, isSent = false) => {
     if (text === null) drafts.delete(index());

@@ -26,7 +26,7 @@ export function whatIfPanel(store: Store): HTMLElement {
     () => [
       store.get("fields"),
       store.local<string>("fieldSearch") ?? "",
-      store.value<number[]>("flip.locked"),
+      store.value("flip.locked"),
       store.status.error,
     ],
     (fields, wanted, locked, _) => {
@@ -81,7 +81,7 @@ function editor(store: Store, feature: number) {
     type: "checkbox",
     "aria-label": `Lock ${name}`,
     onchange() {
-      const others = store.value<number[]>("flip.locked").filter((each) => each !== feature);
+      const others = store.value("flip.locked").filter((each) => each !== feature);
       store.assign({ "flip.locked": lock.checked ? [...others, feature] : others });
     },
   });

@@ -12,14 +12,14 @@ function kernel(context: TestContext) {
   const requests: Request[] = [];
   const listeners: (() => void)[] = [];
   let status: Partial<Status> = {
-    values: { row: 0, size: 10 },
+    values: { row: 0, height: 10 },
     applied: {},
     answers: { table: 7 },
     pending: {},
     stale: [],
     has_work: false,
   };
-  const outdates = { row: ["lime"], edits: ["lime"], size: ["ice"] };
+  const outdates = { row: ["lime"], "do.reset": ["lime"], height: ["ice"] };
   const state = { _status: packet(status), _link: packet({ model_id: "id", outdates }) };
   const model = {
     get: (name: keyof typeof state) => state[name],
@@ -65,13 +65,13 @@ test("a setting reads as asked until Python answers, and then as Python says", a
 test("one request is in flight, and of a drag only the last value waits", async (context) => {
   const { view, answer, requests } = kernel(context);
   const store = view();
-  for (const size of [11, 12, 13, 14]) {
-    store.assign({ size });
+  for (const height of [11, 12, 13, 14]) {
+    store.assign({ height });
     await tick();
   }
   assert.equal(requests.length, 1);
   await answer();
-  assert.deepEqual(requests.map(changesOf), [[{ size: 11 }], [{ size: 14 }]]);
+  assert.deepEqual(requests.map(changesOf), [[{ height: 11 }], [{ height: 14 }]]);
 });
 
 test("gestures keep their order, and actions are never merged", async (context) => {
@@ -89,7 +89,7 @@ test("gestures keep their order, and actions are never merged", async (context) 
 test("a click carries the settings that its view answered at that moment", async (context) => {
   const { view, answer, requests } = kernel(context);
   const store = view();
-  store.assign({ size: 11 });
+  store.assign({ height: 11 });
   await tick();
   store.assign({ row: 1 }, "table");
   await answer({ answers: { table: 8 } });
@@ -124,9 +124,9 @@ test("two views of one model each get their answers", async (context) => {
   const { view, answer, requests } = kernel(context);
   const [one, other] = [view(), view()];
   one.assign({ row: 1 });
-  other.assign({ size: 2 });
+  other.assign({ height: 2 });
   await tick();
-  assert.deepEqual(requests.map(changesOf), [[{ row: 1 }], [{ size: 2 }]]);
+  assert.deepEqual(requests.map(changesOf), [[{ row: 1 }], [{ height: 2 }]]);
   await answer();
   assert.deepEqual([one.isBusy, other.isBusy], [false, false]);
 });

@@ -51,7 +51,7 @@ function answer({ client, serial, gestures }: Request): void {
     key in page.absent && !page.views.some(({ when }) => isSame(when[key], settings[key]));
   const lacking = Object.keys(settings).find(lacks);
   if (brush) {
-    const plotted = Uint32Array.from((brush as Brush).rows);
+    const plotted = Uint32Array.from((brush as Brush).rows ?? []);
     const json = {
       count: plotted.length,
       plotted: { $array: "uint32", shape: [plotted.length], at: 0 },

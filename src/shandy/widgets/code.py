@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.parameters import Parameters
-from shandy.widgets.runtime.session import Session
-from shandy.widgets.runtime.settings import SHARED, key_of
+from shandy.models.table_model import TableModel
+from shandy.widgets.runtime.board import Board
 
 BY_NAME = ("X_test", "y_test", "segments", "tokenizer")
 """Arguments that the code takes from variables of the same name, like the model and the data."""
@@ -19,7 +19,7 @@ BY_NAME = ("X_test", "y_test", "segments", "tokenizer")
 
 @dataclass(frozen=True)
 class Call:
-    """How a widget was made. Controllers with a prefix in ``panels`` are attributes of it."""
+    """How a widget was made. Settings with a prefix in ``panels`` are attributes of it."""
 
     name: str
     arguments: tuple[str, ...]
@@ -39,20 +39,19 @@ class Call:
         return cls(name, arguments, keywords, panels)
 
 
-def python_code(call: Call, session: Session[Any]) -> str:
-    settings = session.settings
+def python_code(call: Call, board: Board[Any]) -> str:
+    settings = board.settings
     keywords, assignments = dict(call.keywords), {}
-    for kind in (kind for kind in session.kinds if kind.is_public):
-        for name in kind.kind.specs():
-            key = key_of(kind.prefix, name)
+    for controls in (each for each in board.controls if each.is_public):
+        for name, key in controls.keys.items():
             value = settings[key]
-            text = _argument(name, _typed_in(session, value) if key == "row" else value)
+            text = _argument(name, _typed_in(board, value) if key == "row" else value)
             default = (
                 _argument(name, settings.specs[key].default) if name not in BY_NAME else "None"
             )
             if text == default or (default in ("None", "()") and text in ("[]", "{}")):
                 continue
-            if kind.prefix in call.panels and name not in SHARED:
+            if key.rpartition(".")[0] in call.panels:
                 assignments[key] = text
             else:
                 keywords[name] = text
@@ -77,11 +76,11 @@ def python_code(call: Call, session: Session[Any]) -> str:
     return "\n".join([*imports, "import shandy", "", body])
 
 
-def _typed_in(session: Session[Any], row: Any) -> Any:
+def _typed_in(board: Board[TableModel], row: Any) -> Any:
     """A row that is not a position, as plain values: by name where X has names."""
     if row is None or isinstance(row, int):
         return row
-    table = session.model.data.train
+    table = board.model.data.train
     read = table.schema.row_reader(row)
     values = [read(position)[0] for position in range(table.source.n_columns)]
     return dict(zip(table.source.names, values, strict=True)) if table.source.names else values

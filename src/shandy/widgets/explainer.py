@@ -10,38 +10,44 @@ import anywidget
 import traitlets
 
 from shandy.core.errors import ShandyError
-from shandy.core.steps import Steps
+from shandy.core.steps import Steps, run
+from shandy.methods.result import Result
 from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.model import Model
 from shandy.models.parameters import TableParameters
 from shandy.render.packing import pack
 from shandy.render.preview import preview
-from shandy.widgets import wire
 from shandy.widgets.code import Call, python_code
-from shandy.widgets.controllers.base import Controller
 from shandy.widgets.runtime import exchange
+from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.connection import Connection
 from shandy.widgets.runtime.models import Models
 from shandy.widgets.runtime.session import Session
 from shandy.widgets.runtime.traits import Panel
-from shandy.widgets.sharing import export_steps, offline_page
+from shandy.widgets.runtime.view import Part, View, slots_of
+from shandy.widgets.runtime.wire import Link, Request, check_form
+from shandy.widgets.sharing import export_steps
 
 STATIC = Path(__file__).parent.parent / "static"
 
 
-_Slots: Any = type(
-    "Slots",
-    (traitlets.HasTraits,),
-    {f"_{slot}": traitlets.Any().tag(sync=True) for slot in wire.State.__annotations__},
-)
+class Explainer(Panel, anywidget.AnyWidget):
+    """Subclasses name their bundle and their parts, and say how to open the model."""
 
+    _parts: ClassVar[Sequence[Part]] = ()
+    _shown: ClassVar[Sequence[type[View[Any, Any]]]]
+    """The views whose results are in the static preview."""
 
-class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
-    """Subclasses name their bundle and their controllers, and say how to open the model."""
+    _status = traitlets.Any().tag(sync=True)
+    _link = traitlets.Any().tag(sync=True)
 
-    _controllers: ClassVar[Sequence[type[Controller[Any]]]]
-    _shown: ClassVar[Sequence[str]]
-    """The slots of the results in the static preview."""
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """Each slot is a synced trait, with an underscore before its name."""
+        super().__init_subclass__(**keywords)
+        for slot in slots_of(cls._parts):
+            trait = traitlets.Any().tag(sync=True)
+            trait.class_init(cls, f"_{slot}")
+            setattr(cls, f"_{slot}", trait)
 
     def _open(
         self,
@@ -50,14 +56,13 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
         call: Call,
         layout: Any,
     ) -> None:
-        session = Session(Models(read), self._controllers, values)
-        session.open()
-        session.notice = AT_RANDOM if session.models.is_random else None
+        session = Session(Board(Models(read), self._parts, values))
+        session.notice = AT_RANDOM if session.board.models.is_random else None
         self._call = call
         self._connection = Connection(session, self.to_code, self._export, self._deliver)
         self._attach(session)
         model_id = uuid.uuid4().hex
-        self._link = pack(wire.Link(model_id=model_id, outdates=exchange.outdated_by(session)))
+        self._link = pack(Link(model_id=model_id, outdates=exchange.outdated_by(session.board)))
         self._publish()
         bundle = type(self)._esm
         self._owns_layout = not hasattr(layout, "comm")
@@ -75,7 +80,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
 
     def to_code(self) -> str:
         """The Python that reproduces the current view, given the same model and data."""
-        return python_code(self._call, self._session)
+        return python_code(self._call, self._session.board)
 
     def to_html(
         self, path: str | os.PathLike[str], *, rows: Any = None, columns: Any = None
@@ -96,7 +101,9 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             The only features to show. Whatever depends on a row's other values is left out too:
             its prediction, its explanation, its line and the selection. By default all.
         """
-        page = offline_page(self._session, self._esm, self._call.name, rows, columns)
+        with self._session.lock:
+            self._session.finish()
+            page = run(self._export(rows, columns), "Export")
         Path(path).write_text(page, encoding="utf-8")
 
     def close(self) -> None:
@@ -108,7 +115,7 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             del self._connection
             self._told_results = {}
         super().close()
-        for slot in wire.State.__annotations__:
+        for slot in ("status", "link", *slots_of(self._parts)):
             self._trait_values.pop(f"_{slot}", None)
 
     def set_state(self, sync_data: Mapping[str, Any]) -> None:
@@ -122,28 +129,30 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
             return (
                 f"<closed {self._call.name}>" if hasattr(self, "_call") else object.__repr__(self)
             )
-        return "\n".join(
-            [self._call.name, *(repr(self._session.result(slot)) for slot in self._shown)]
-        )
+        return "\n".join([self._call.name, *map(repr, self._shown_results())])
 
     def _repr_mimebundle_(self, **keywords: Any) -> Any:
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
-            bundle[0].update(preview([self._session.result(slot) for slot in self._shown]))
+            bundle[0].update(preview(self._shown_results()))
         return bundle
+
+    def _shown_results(self) -> list[Result]:
+        return [self._session.result(kind, as_shown=True) for kind in self._shown]
 
     def _publish(self) -> None:
         with self.hold_sync():
             for slot, packet in self._connection.news().items():
                 setattr(self, f"_{slot}", packet)
 
-    def _answer(self, request: wire.Request, _: object) -> None:
+    def _answer(self, request: Request, _: object) -> None:
         session = self._session
-        if self._connection.is_repeat(request):
-            self.send_state([key for key in self.keys if key != "_esm"])
-            return
         try:
+            check_form("A request", request, Request)
+            if self._connection.is_repeat(request):
+                self.send_state([key for key in self.keys if key != "_esm"])
+                return
             with session.attempt(paced=True):
                 self._connection.serve(request)
         except (Exception, KeyboardInterrupt) as problem:
@@ -152,9 +161,8 @@ class Explainer(Panel, _Slots, anywidget.AnyWidget):  # type: ignore[misc]
                 session.problem = problem
                 self._publish()
 
-    def _export(self, choice: Any) -> Steps[str]:
-        rows = "all" if choice == "all" else None
-        return export_steps(self._session, self._esm, self._call.name, rows, None)
+    def _export(self, rows: Any, columns: Any = None) -> Steps[str]:
+        return export_steps(self._session, self._esm, self._call.name, rows, columns)
 
     def _deliver(self, client: str, page: str) -> None:
         name = f"shandy-{self._call.name}.html".lower()

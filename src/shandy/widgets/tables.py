@@ -2,37 +2,66 @@
 
 from typing import Any, ClassVar
 
-from shandy.core.parameters import takes
+from shandy.core.parameters import Parameters, takes
 from shandy.data.dataset import Dataset
 from shandy.models.parameters import TableOptions, TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.code import Call
-from shandy.widgets.controllers.ale import AleController
-from shandy.widgets.controllers.brush import BrushController
-from shandy.widgets.controllers.focus import FocusController, SelectionController
-from shandy.widgets.controllers.header import HeaderController
-from shandy.widgets.controllers.ice import IceController
-from shandy.widgets.controllers.lime import LimeController
-from shandy.widgets.controllers.ranking import RankingController
-from shandy.widgets.controllers.rows import RowsController
-from shandy.widgets.controllers.scatter import ScatterController
-from shandy.widgets.controllers.what_if import FlipController, WhatIfController
 from shandy.widgets.explainer import STATIC, Explainer
+from shandy.widgets.panels.ale.curve import ALE_CONTROLS, AleCurve
+from shandy.widgets.panels.ale.marks import AleMarking
+from shandy.widgets.panels.brush import BRUSH_CONTROLS, BrushedRows
+from shandy.widgets.panels.flip import FLIP_CONTROLS, FlipSearch
+from shandy.widgets.panels.focus import FEATURE_CONTROLS, FOCUS_CONTROLS, DefaultFeature
+from shandy.widgets.panels.header import HEADER_CONTROLS, Header
+from shandy.widgets.panels.ice.controls import ICE_CONTROLS
+from shandy.widgets.panels.ice.lines import IceLines
+from shandy.widgets.panels.ice.marks import IceAdded, IceMarks
+from shandy.widgets.panels.ice.partners import Partners
+from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
+from shandy.widgets.panels.lime.overview import LimeOverview
+from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
+from shandy.widgets.panels.rows.output import OUTPUT_CONTROLS, DefaultOutput
+from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, Spot
+from shandy.widgets.panels.rows.scores import WorstRows
+from shandy.widgets.panels.rows.table import TABLE_CONTROLS, RowOrder, RowTable
+from shandy.widgets.panels.selection import SELECTION_CONTROLS, SelectedRows
+from shandy.widgets.panels.what_if import WHAT_IF_CONTROLS, Editor
 from shandy.widgets.runtime.keywords import sort_keywords
 from shandy.widgets.runtime.traits import traits_of
+from shandy.widgets.runtime.view import Part, controls_of
 
 _PANELS = {
-    kind.prefix: traits_of(kind, result=kind.prefix)
-    for kind in (LimeController, IceController, AleController, FlipController)
+    view.slot: traits_of(controls, result=view)
+    for controls, view in (
+        (LIME_CONTROLS, LimeBars),
+        (ICE_CONTROLS, IceLines),
+        (ALE_CONTROLS, AleCurve),
+        (FLIP_CONTROLS, FlipSearch),
+    )
 }
-_LIME = (HeaderController, FocusController, WhatIfController, LimeController)
-_ICE = (HeaderController, FocusController, SelectionController, IceController)
-_ALE = (HeaderController, FocusController, SelectionController, AleController)
+_ROW = (HEADER_CONTROLS, FOCUS_CONTROLS, Header)
+_FEATURE = (FEATURE_CONTROLS, DefaultFeature, SELECTION_CONTROLS, SelectedRows)
+_BRUSH = (BRUSH_CONTROLS, BrushedRows)
+_WHAT_IF = (WHAT_IF_CONTROLS, Editor)
+_FLIP = (FLIP_CONTROLS, FlipSearch)
+
+# The Explorer's cards. A new view is registered by adding it to its card.
+_ROWS = (OUTPUT_CONTROLS, DefaultOutput, TABLE_CONTROLS, WorstRows, RowOrder, RowTable)
+_SCATTER = (SCATTER_CONTROLS, ScatterPoints, Spot)
+_LIME = (LIME_CONTROLS, LimeBars, PinnedBars, LimeOverview)
+_RANKING = (RANKING_CONTROLS, FeatureRanking)
+_ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, Partners)
+_ALE = (ALE_CONTROLS, AleCurve, AleMarking)
+
+
+def _keywords(*parts: Part) -> list[type[Parameters]]:
+    return [*(each.kind for each in controls_of(parts) if each.is_public), TableOptions]
 
 
 class TableExplainer(Explainer):
     _panels: ClassVar[tuple[str, ...]] = ()
-    """The controllers whose traits are on attributes of the widget."""
+    """The prefixes of the settings whose traits are on attributes of the widget."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_") and not hasattr(type(self), name):
@@ -43,7 +72,7 @@ class TableExplainer(Explainer):
         super().__setattr__(name, value)
 
     def _open_table(self, model: Any, X: Any, y: Any, keywords: dict[str, Any]) -> None:
-        options, values = sort_keywords(keywords, TableOptions, self._controllers, self._panels)
+        options, values = sort_keywords(keywords, TableOptions, self._parts, self._panels)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
 
@@ -57,13 +86,13 @@ class TableExplainer(Explainer):
             setattr(self, prefix, panel)
 
 
-class LimeExplainer(traits_of(*_LIME, result="lime"), TableExplainer):  # type: ignore[misc]
+class LimeExplainer(traits_of(*_ROW, *_WHAT_IF, *_LIME, result=LimeBars), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "lime.js"
-    _controllers = (*_LIME, FlipController)
-    _shown = ("lime",)
+    _parts = (*_ROW, *_WHAT_IF, *_LIME, *_FLIP)
+    _shown = (LimeBars,)
     _panels = ("flip",)
 
-    @takes(*(each.kind for each in _LIME), TableOptions)
+    @takes(*_keywords(*_ROW, *_WHAT_IF, *_LIME))
     def __init__(self, model: Any, X: Any, row: Any = 0, **keywords: Any) -> None:
         """Why the model gave one row its prediction, as signed bars.
 
@@ -76,16 +105,25 @@ class LimeExplainer(traits_of(*_LIME, result="lime"), TableExplainer):  # type: 
         X : table
         row : int, Series or one-row table
             A position in X, or the row itself.
+
+        Examples
+        --------
+        >>> import pandas as pd, shandy
+        >>> X = pd.DataFrame({"a": range(20), "b": [0, 1] * 10})
+        >>> widget = shandy.LimeExplainer(lambda X: 2 * X.a + X.b, X, row=3)
+        >>> widget.row = 4
+        >>> float(widget.result.prediction)
+        8.0
         """
         self._open_table(model, X, None, {**keywords, "row": row})
 
 
-class IceExplainer(traits_of(*_ICE, result="ice"), TableExplainer):  # type: ignore[misc]
+class IceExplainer(traits_of(*_ROW, *_FEATURE, *_ICE, result=IceLines), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "ice.js"
-    _controllers = (BrushController, *_ICE)
-    _shown = ("ice",)
+    _parts = (*_BRUSH, *_ROW, *_FEATURE, *_ICE)
+    _shown = (IceLines,)
 
-    @takes(*(each.kind for each in _ICE), TableOptions)
+    @takes(*_keywords(*_parts))
     def __init__(self, model: Any, X: Any, feature: Any = None, **keywords: Any) -> None:
         """How each row's output changes along a feature, as a bundle of lines.
 
@@ -97,16 +135,25 @@ class IceExplainer(traits_of(*_ICE, result="ice"), TableExplainer):  # type: ign
         X : table
         feature : name, or tuple of two names, optional
             The default is the most important feature.
+
+        Examples
+        --------
+        >>> import pandas as pd, shandy
+        >>> X = pd.DataFrame({"a": range(20), "b": [0, 1] * 10})
+        >>> widget = shandy.IceExplainer(lambda X: 2 * X.a + X.b, X, "a")
+        >>> widget.grid = [0, 5, 10]
+        >>> widget.result.curves.shape  # rows by grid points
+        (20, 3)
         """
         self._open_table(model, X, None, {**keywords, "feature": feature})
 
 
-class AleExplainer(traits_of(*_ALE, result="ale"), TableExplainer):  # type: ignore[misc]
+class AleExplainer(traits_of(*_ROW, *_FEATURE, *_ALE, result=AleCurve), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "ale.js"
-    _controllers = _ALE
-    _shown = ("ale",)
+    _parts = (*_ROW, *_FEATURE, *_ALE)
+    _shown = (AleCurve,)
 
-    @takes(*(each.kind for each in _ALE), TableOptions)
+    @takes(*_keywords(*_parts))
     def __init__(self, model: Any, X: Any, feature: Any = None, **keywords: Any) -> None:
         """A feature's accumulated local effect, as a curve with its sampling error.
 
@@ -118,35 +165,34 @@ class AleExplainer(traits_of(*_ALE, result="ale"), TableExplainer):  # type: ign
         X : table
         feature : name, or tuple of two names, optional
             The default is the most important feature.
+
+        Examples
+        --------
+        >>> import pandas as pd, shandy
+        >>> X = pd.DataFrame({"a": range(20), "b": [0, 1] * 10})
+        >>> widget = shandy.AleExplainer(lambda X: 2 * X.a + X.b, X, "a")
+        >>> widget.feature = "b"
+        >>> widget.result.values.round(2).tolist()  # one for each grid point
+        [-0.5, 0.5]
         """
         self._open_table(model, X, None, {**keywords, "feature": feature})
 
 
-_SHARED = (HeaderController, FocusController, SelectionController, WhatIfController)
-
-
-class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), TableExplainer):  # type: ignore[misc]
+class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "explorer.js"
-    _controllers = (
-        BrushController,
-        *_SHARED,
-        RowsController,
-        LimeController,
-        IceController,
-        AleController,
-        ScatterController,
-        FlipController,
-        RankingController,
+    _parts = (
+        *(*_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
+        *(*_ROWS, *_RANKING, *_LIME, *_ICE, *_ALE, *_SCATTER, *_FLIP),
     )
-    _shown = ("lime", "ice", "ale")
-    _panels = (*_shown, "flip")
+    _shown = (LimeBars, IceLines, AleCurve)
+    _panels = tuple(_PANELS)
 
     lime: Any
     ice: Any
     ale: Any
     flip: Any
 
-    @takes(*(each.kind for each in _SHARED), TableOptions)
+    @takes(*_keywords(*_ROW, *_FEATURE, *_WHAT_IF))
     def __init__(
         self,
         model: Any,
@@ -176,5 +222,14 @@ class Explorer(traits_of(*_SHARED), traits_of(IceController, only={"feature"}), 
             The row to start on.
         feature : name, or tuple of two names, optional
             The feature to start on; by default the most important.
+
+        Examples
+        --------
+        >>> import pandas as pd, shandy
+        >>> X = pd.DataFrame({"a": range(20), "b": [0, 1] * 10})
+        >>> explorer = shandy.Explorer(lambda X: 2 * X.a + X.b, X, y=2 * X.a)
+        >>> explorer.row, explorer.lime.n_features = 4, 1
+        >>> explorer.feature, list(explorer.lime.result.weights.index)
+        ('a', ['a'])
         """
         self._open_table(model, X, y, {**keywords, "row": row, "feature": feature})

@@ -1,119 +1,151 @@
 """Between a session and a browser: gestures in, views and their status out."""
 
 import traceback
+from collections import ChainMap
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from shandy.core.errors import ModelError, ShandyError, shorten
-from shandy.widgets import wire
-from shandy.widgets.controllers.base import Changes, Translation
-from shandy.widgets.runtime.job import Job, Views
+from shandy.core.rules import Rule
+from shandy.widgets.runtime.board import Board
+from shandy.widgets.runtime.controls import Translation
+from shandy.widgets.runtime.job import Job, W
+from shandy.widgets.runtime.models import M
 from shandy.widgets.runtime.session import Session
-from shandy.widgets.runtime.settings import Settings
-
-ACTED_ON = "edits"
-"""The setting that controllers' actions change."""
-
-
-def translations(session: Session[Any]) -> dict[str, Translation]:
-    return {key: each for one in session.controllers for key, each in one.translations().items()}
+from shandy.widgets.runtime.settings import Settings, as_key
+from shandy.widgets.runtime.view import V, View
+from shandy.widgets.runtime.wire import Pending, Status, check_form
 
 
-def apply(session: Session[Any], changes: Mapping[str, Any], seen: Settings | None) -> None:
+def apply(session: Session[M], changes: Mapping[str, object], seen: Settings | None) -> None:
     """Take one gesture. ``seen`` are the settings that the view under the pointer answers."""
-    values = {key: value for key, value in changes.items() if key in session.settings.specs}
-    actions = [(_action(session, name), changes[name]) for name in changes if name not in values]
+    board, known = session.board, _translations(session.board)
+    values = {key: value for key, value in changes.items() if key in board.settings.specs}
+    for key, value in values.items():
+        _check_setting(board, key, value)
+    actions = [_action(board, name, changes[name]) for name in changes if name not in values]
     if seen:
-        _return_to(session, seen, {*values, *[ACTED_ON] * bool(actions)})
-    session.seen, known = seen or session.settings, translations(session)
+        _return_to(session, seen, {*values, *(key for key, _ in actions)})
+    board.seen = seen or board.settings
     session.change(
-        {
-            key: known[key].from_browser(each) if key in known else each
-            for key, each in values.items()
-        }
+        values
+        | {key: known[key].from_browser(board, values[key]) for key in values if key in known}
     )
-    for action, argument in actions:
-        session.change(action(argument))
+    for key, new_value in actions:
+        session.change({key: new_value()})
 
 
-def _return_to(session: Session[Any], seen: Settings, keys: set[str]) -> None:
-    """A value means something only under the settings that reset it: a word in its own text."""
-    changed = session.settings.changed_since(seen)
-    causes = {cause for cause in changed & session.resets.keys() if session.resets[cause] & keys}
-    if causes := causes - keys:
-        session.change({key: seen[key] for key in _with_resets(session, causes) & changed})
+def _translations(board: Board[M]) -> dict[object, Translation]:
+    return {key: each for one in board.controls for key, each in one.translations.items()}
 
 
-def _with_resets(session: Session[Any], keys: set[str]) -> set[str]:
-    return keys.union(*(session.resets.get(key, ()) for key in keys))
+def _check_setting(board: Board[M], key: str, value: object) -> None:
+    form = ChainMap(*(each.forms for each in board.controls)).get(key)
+    if form is None:
+        raise ShandyError(f"{key} can be set only from Python.")
+    # A rule that knows its type has better words for a refusal.
+    if key in _translations(board) or type(board.settings.specs[key].rule) is Rule:
+        check_form(key, value, form)
 
 
-def _action(session: Session[Any], name: str) -> Callable[[Any], Changes]:
-    for controller in session.controllers:
-        if action := controller.actions().get(name):
-            return action
+def _action(board: Board[M], name: str, argument: object) -> tuple[str, Callable[[], object]]:
+    """The key that it changes, and what gives the new value."""
+    stem, _, number = name.rpartition(".")
+    numbers = [int(number)] if number.isdecimal() else []
+    for each in board.controls:
+        if "#" not in name and (action := each.actions.get(f"{stem}.#" if numbers else name)):
+            check_form(name, argument, action.form)
+            return as_key(action.changes), partial(action.run, board, argument, *numbers)
     raise ShandyError(f"This widget has no setting {shorten(repr(name))}.")
 
 
-def browser_values(session: Session[Any]) -> dict[str, Any]:
+def _return_to(session: Session[M], seen: Settings, keys: set[str]) -> None:
+    """A value means something only under the settings that reset it: a word in its own text."""
+    with_resets, changed = session.board.with_resets, session.settings.changed_since(seen)
+    if causes := {cause for cause in changed - keys if with_resets([cause]) & keys}:
+        session.change({key: seen[key] for key in with_resets(causes) & changed})
+
+
+def browser_values(board: Board[M]) -> dict[str, object]:
     """A value that no control shows, such as a grid or a tokenizer, stays in Python."""
-    known = translations(session)
-    values = {}
-    for key, value in session.settings.values.items():
+    known, values = _translations(board), {}
+    for key, value in board.settings.values.items():
         if key in known:
-            values[key] = known[key].to_browser(value)
-        elif isinstance(value, str | int | float | np.number | None) and key != "text":
+            values[key] = known[key].to_browser(board, value)
+        elif isinstance(value, str | int | float | np.number | None):
             values[key] = value
     return values
 
 
-def outdated_by(session: Session[Any]) -> dict[str, list[str]]:
-    """For each setting, the jobs that a change to it outdates, so that a view knows at once."""
+def outdated_by(board: Board[M]) -> dict[str, list[str]]:
+    """For each setting and action, the jobs that it outdates, so that a view knows at once."""
+    changes = {key: key for key in board.settings.specs}
+    for each in board.controls:
+        changes |= {name: as_key(action.changes) for name, action in each.actions.items()}
     return {
-        key: [
-            slot
-            for slot, job in session.jobs.items()
-            if not _with_resets(session, {key}).isdisjoint(job.keys)
-        ]
-        for key in session.settings.specs
+        name: [slot for slot, job in board.jobs.items() if board.with_resets([key]) & job.keys]
+        for name, key in changes.items()
     }
 
 
-def views(session: Session[Any]) -> dict[str, Any]:
-    slots: dict[str, Any] = {}
-    for slot, job in session.jobs.items():
-        view = job.shown(session.settings).view
-        slots |= view if isinstance(view, Views) else {slot: view}
-    return {slot: view for slot, view in slots.items() if slot in wire.State.__annotations__}
+def payloads(board: Board[M]) -> dict[str, object]:
+    """By slot; None for a view that is not wanted."""
+    found: dict[str, object] = {}
+    for job in board.jobs.values():
+        view = job.shown(board.settings).view
+        found |= in_slots(job.kind, view and view.payload)
+    return found
 
 
-def status(session: Session[Any], values: dict[str, Any]) -> wire.Status:
-    """What only a live widget knows is left blank."""
-    settings = session.settings
-    pending = [job for job in session.jobs.values() if job.is_pending(settings)]
-    error, trace = _explain(session) if session.problem else (None, None)
+def in_slots(kind: type[View[Any, V]], payload: V | None) -> dict[str, object]:
+    if kind.has_many_slots and isinstance(payload, dict):
+        return payload
+    return dict.fromkeys(kind.slots(), payload)
+
+
+def resting_status(values: dict[str, object], *, offline: bool) -> Status:
+    """With no work and no message."""
     return {
         "revision": 0,
         "values": values,
         "applied": {},
         "answers": {},
-        "pending": {job.slot: _pending(job, settings) for job in pending},
-        "stale": [job.slot for job in pending if _is_stale(job, settings)],
-        "has_work": any(job.is_due(settings) for job in pending),
+        "pending": {},
+        "stale": [],
+        "has_work": False,
         "exporting": None,
-        "error": error,
-        "traceback": trace,
-        "notice": session.notice,
+        "error": None,
+        "traceback": None,
+        "notice": None,
         "named": None,
         "code": "",
         "shared": "",
-        "offline": False,
+        "offline": offline,
     }
 
 
-def _pending(job: Job, settings: Settings) -> wire.Pending:
+def status(session: Session[M], values: dict[str, object]) -> Status:
+    settings = session.settings
+    jobs = session.board.jobs
+    pending = {
+        slot: job for slot, job in jobs.items() if job.is_pending(settings) and not job.can_wait
+    }
+    error, trace = _explain(session) if session.problem else (None, None)
+    return {
+        **resting_status(values, offline=False),
+        "pending": {slot: _pending(job, settings) for slot, job in pending.items()},
+        "stale": [slot for slot, job in pending.items() if _is_stale(job, settings)],
+        "has_work": any(job.is_due(settings) for job in jobs.values()),
+        "error": error,
+        "traceback": trace,
+        "notice": session.notice,
+    }
+
+
+def _pending(job: Job[W], settings: Settings) -> Pending:
     return {
         "share": job.progress,
         "is_draft": job.draft(settings) is not None,
@@ -121,12 +153,12 @@ def _pending(job: Job, settings: Settings) -> wire.Pending:
     }
 
 
-def _is_stale(job: Job, settings: Settings) -> bool:
+def _is_stale(job: Job[W], settings: Settings) -> bool:
     """A background job that has nothing older to replace does not make a widget out of date."""
-    return not job.is_background or (job.result is not None and job.is_due(settings))
+    return not job.kind.is_background or (job.view is not None and job.is_due(settings))
 
 
-def _explain(session: Session[Any]) -> tuple[str, str | None]:
+def _explain(session: Session[M]) -> tuple[str, str | None]:
     problem = session.problem
     if isinstance(problem, KeyboardInterrupt):
         return halted("Interrupted", session), None
@@ -137,5 +169,5 @@ def _explain(session: Session[Any]) -> tuple[str, str | None]:
     return text, "".join(traceback.format_exception(problem))
 
 
-def halted(verb: str, session: Session[Any]) -> str:
+def halted(verb: str, session: Session[M]) -> str:
     return f"{verb}, so the last change was not made." if session.has_gone_back else f"{verb}."

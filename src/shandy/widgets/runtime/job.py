@@ -1,109 +1,110 @@
 """One view's work: what it depends on, how far it has got, and what it last gave."""
 
+import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from shandy.core.steps import Steps
 from shandy.widgets.runtime.settings import Settings
+from shandy.widgets.runtime.view import View, as_steps
 
 WORK_PER_DRAFT = 8
 """Between two drafts, the work gets this many times what building the last one took."""
 
-
-class Views(dict[str, Any]):
-    """What a job presents if it fills several slots, which must change together."""
+W = TypeVar("W", bound=View[Any, Any])
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A result or a draft, its view, and the settings that they answer."""
+class Outcome(Generic[W]):
+    """A view with its result or a draft, and the settings that it answers."""
 
     settings: Settings | None = None
-    result: Any = None
-    view: Any = None
+    view: W | None = None
 
 
-@dataclass(eq=False)
-class Job:
-    """Runs ``steps`` again whenever a setting in ``keys`` changes.
+class Job(Generic[W]):
+    """Builds and computes its view again whenever a setting in ``keys`` changes.
 
-    ``present`` turns its result, or a draft, into the state in ``slot``. A job waits for the one
-    it comes ``after``, and is run again with it. ``then`` turns its result into new settings.
+    It waits for the jobs that it comes ``after``, and is run again with them.
     """
 
-    slot: str
-    keys: tuple[str, ...]
-    steps: Callable[[], Steps[Any]]
-    present: Callable[[Any], Any] = lambda result: result
-    after: "Job | None" = None
-    is_wanted: Callable[[], object] = lambda: True
-    is_background: bool = False
-    then: Callable[[Any], dict[str, Any]] | None = None
-
-    def __post_init__(self) -> None:
-        self.keys += self.after.keys if self.after else ()
+    def __init__(
+        self,
+        kind: type[W],
+        build: Callable[[], W],
+        keys: Iterable[str] = (),
+        after: Sequence["Job[Any]"] = (),
+    ) -> None:
+        self.kind, self.build, self.after = kind, build, after
+        self.own_keys = frozenset(keys)
+        self.keys: frozenset[str] = self.own_keys.union(*(job.keys for job in after))
         self.progress = 0.0
-        self._outcome = self._fallback = Outcome()
-        self._draft: Outcome | None = None
-        self._unbuilt_draft: Any = None
+        self.can_wait = False
+        """Whether its draft stands for the result, so that the rest is background work."""
+        self._outcome = self._fallback = Outcome[W]()
+        self._draft: Outcome[W] | None = None
+        self._unbuilt_draft: object = None
         self._next_draft_time = 0.0
-        self._running: tuple[Settings, Steps[Any]] | None = None
+        self._running: tuple[Settings, W, Steps[object]] | None = None
         self._halted: Settings | None = None
 
     @property
-    def result(self) -> Any:
-        return self._outcome.result
+    def view(self) -> W | None:
+        """The last that was finished."""
+        return self._outcome.view
+
+    @property
+    def is_background(self) -> bool:
+        return self.kind.is_background or self.can_wait
 
     @property
     def has_new_draft(self) -> bool:
         return self._unbuilt_draft is not None
 
-    def draft(self, settings: Settings) -> Any:
-        """The early result that is shown, if it answers these settings."""
+    def draft(self, settings: Settings) -> W | None:
+        """The view with the early result that is shown, if it answers these settings."""
         is_current = self._draft and self._agree(self._draft.settings, settings)
-        return self._draft.result if self._draft and is_current else None
+        return self._draft.view if self._draft and is_current else None
 
     def is_done(self, settings: Settings) -> bool:
         return self._agree(self._outcome.settings, settings)
 
     def is_pending(self, settings: Settings) -> bool:
-        return bool(self.is_wanted()) and not self.is_done(settings)
+        return self.kind.is_wanted(settings) and not self.is_done(settings)
 
     def is_due(self, settings: Settings) -> bool:
-        if self.after and not (self.after.is_done(settings) or self.after.is_due(settings)):
+        if not all(job.is_done(settings) or job.is_due(settings) for job in self.after):
             return False
         return self.is_pending(settings) and not self._agree(self._halted, settings)
 
-    def is_ready(self, settings: Settings) -> bool:
-        """Whether it has all that it needs from other jobs."""
-        return self.after is None or self.after.is_done(settings)
-
     def step(self, settings: Settings) -> None:
         if self._running is None or not self._agree(self._running[0], settings):
-            self._running = (settings, self.steps())
+            view = self.build()
+            self._running = (settings, view, as_steps(view.compute()))
             self._next_draft_time = 0.0
+        _, view, steps = self._running
         try:
-            progress = next(self._running[1])
+            progress = next(steps)
         except StopIteration as done:
-            self._outcome = Outcome(settings, done.value, self.present(done.value))
+            self._outcome = Outcome(settings, _presenting(view, done.value))
             self._abandon()
         else:
             self.progress = progress.share
+            self.can_wait |= progress.can_wait
             if progress.draft is not None:
                 self._unbuilt_draft = progress.draft
 
-    def shown(self, settings: Settings) -> Outcome:
+    def shown(self, settings: Settings) -> Outcome[W]:
         """The newest thing to show. A draft is built only here, if it is ever going to be seen."""
-        if not self.is_wanted():
+        if not self.kind.is_wanted(settings):
             return Outcome()
         started = time.perf_counter()
-        if self.has_new_draft and started >= self._next_draft_time:
+        if self._running and self.has_new_draft and started >= self._next_draft_time:
             draft, self._unbuilt_draft = self._unbuilt_draft, None
-            result = draft() if callable(draft) else draft
-            self._draft = Outcome(settings, result)  # `present` may ask whether this is a draft
-            self._draft = Outcome(settings, result, self.present(result))
+            view = _presenting(copy.copy(self._running[1]), draft() if callable(draft) else draft)
+            self._draft = Outcome(settings, view)
             now = time.perf_counter()
             self._next_draft_time = now + WORK_PER_DRAFT * (now - started)
         return self._draft or self._outcome
@@ -113,14 +114,14 @@ class Job:
         self._halted = None
         if self._running and not self._agree(self._running[0], settings):
             self._running = self._unbuilt_draft = None
-            self.progress = 0.0
+            self.progress, self.can_wait = 0.0, False
 
     def halt(self, settings: Settings) -> None:
         """Do not go on with these settings unasked. Only a draft that answers them stays."""
         draft = self._draft if self.draft(settings) is not None else None
         self._abandon()
         self._draft, self._halted = draft, settings
-        if self.is_background and not self.is_done(settings):
+        if self.kind.is_background and not self.is_done(settings):
             self._outcome = Outcome()
 
     def keep(self) -> None:
@@ -136,12 +137,17 @@ class Job:
     def forget(self) -> None:
         """What it shows answers no settings any more."""
         self._abandon()
-        self._outcome = self._fallback = Outcome(None, self.result, self._outcome.view)
+        self._outcome = self._fallback = Outcome(None, self.view)
         self._halted = None
 
     def _abandon(self) -> None:
         self._running = self._draft = self._unbuilt_draft = None
-        self.progress = 0.0
+        self.progress, self.can_wait = 0.0, False
 
     def _agree(self, one: Settings | None, other: Settings) -> bool:
         return one is other or (one is not None and one.stamp(self.keys) == other.stamp(self.keys))
+
+
+def _presenting(view: W, result: object) -> W:
+    view.result, view.payload = result, view.present(result)
+    return view

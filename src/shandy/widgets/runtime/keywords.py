@@ -7,8 +7,8 @@ import numpy as np
 
 from shandy.core.errors import InputTypeError, refuse_unknown
 from shandy.core.parameters import Parameters
-from shandy.widgets.controllers.base import Controller
-from shandy.widgets.runtime.settings import key_of
+from shandy.widgets.runtime.settings import prefix_of
+from shandy.widgets.runtime.view import Part, controls_of
 
 Options = TypeVar("Options", bound=Parameters)
 
@@ -16,7 +16,7 @@ Options = TypeVar("Options", bound=Parameters)
 def sort_keywords(
     keywords: Mapping[str, Any],
     fixed: type[Options],
-    controllers: Sequence[type[Controller[Any]]],
+    parts: Sequence[Part],
     panels: Sequence[str] = (),
 ) -> tuple[Options, dict[str, Any]]:
     """The options that are fixed from now on, and the first values of the settings.
@@ -24,9 +24,9 @@ def sort_keywords(
     The name of one of the ``panels`` takes a dict of keywords for that method alone.
     """
     keys: dict[str, dict[str, str]] = {}
-    for kind in (kind for kind in controllers if kind.is_public):
-        for name in kind.kind.specs():
-            keys.setdefault(name, {})[kind.prefix] = key_of(kind.prefix, name)
+    for controls in (each for each in controls_of(parts) if each.is_public):
+        for name, key in controls.keys.items():
+            keys.setdefault(name, {})[prefix_of(controls.kind)] = key
     refuse_unknown(keywords.keys() - {"layout"}, [*keys, *fixed.specs(), *panels])
     given = {
         name: rereadable(each) if name in fixed.specs() else each for name, each in keywords.items()

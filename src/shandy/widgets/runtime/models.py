@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+from shandy.core.errors import ShandyError
 from shandy.models.execution.predictor import ModelChanged, Predictor
 from shandy.models.model import Model
 from shandy.models.parameters import TableParameters
 
 M = TypeVar("M", bound=Model[Any])
-
 WORK_PER_CHECK = 20
 """Checks for a refit take at most one part in this many of a long job."""
 
@@ -18,10 +19,14 @@ class Models(Generic[M]):
     """``read`` opens the user's model on the user's data as they are at that moment."""
 
     def __init__(self, read: Callable[[TableParameters], M]) -> None:
-        self._read = read
+        self._read: Callable[[TableParameters], M] | None = read
+        self.must_check = False
+        """Whether to look for a refit even if all answers come from the cache."""
         self._known: dict[tuple[str, bool], M] = {}
 
     def get(self, parameters: TableParameters) -> M:
+        if self._read is None:
+            raise ShandyError("This widget is closed; create a new one.")
         key = (parameters.response_method, parameters.use_test)
         if key not in self._known:
             self.verify()
@@ -32,6 +37,9 @@ class Models(Generic[M]):
 
     def forget(self) -> None:
         self._known = {}
+
+    def close(self) -> None:
+        self._known, self._read = {}, None
 
     def drop_larger(self, most_bytes: int) -> None:
         """Forget what is large and can be read from the data again without the model."""
@@ -54,6 +62,12 @@ class Models(Generic[M]):
             if not only_if_cheap or waited > WORK_PER_CHECK * each.probe_seconds:
                 each.distrust()
 
+    def check(self) -> None:
+        """`verify`, if there is a reason to."""
+        if self.must_check or self.is_refitted:
+            self.verify()
+            self.must_check = False
+
     def verify(self) -> None:
         """Raises `ModelChanged`. All scales come from one model, so one of them tells."""
         if self.is_refitted:
@@ -64,3 +78,13 @@ class Models(Generic[M]):
     @property
     def _predictors(self) -> list[Predictor]:
         return [model.predictor for model in self._known.values() if model.predictor]
+
+
+class Scales(Generic[M]):
+    """Gives a view the model on the chosen rows, for any ``response_method``."""
+
+    def __init__(self, models: Models[M], parameters: TableParameters) -> None:
+        self._models, self._parameters = models, parameters
+
+    def __call__(self, response_method: str) -> M:
+        return self._models.get(replace(self._parameters, response_method=response_method))

@@ -1,9 +1,10 @@
 """The current value of every parameter in a widget. Traits and controls both read from here."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast, dataclass_transform
 
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, Spec
@@ -11,23 +12,54 @@ from shandy.models.parameters import TableParameters
 
 P = TypeVar("P", bound=Parameters)
 
-SHARED = frozenset(TableParameters.specs()) | {
-    *("feature", "row", "selection", "edits", "pinned", "pinned_edits", "what_if"),
-    *("index", "text", "hidden", "height"),
-}
-"""Parameters that have one value in a whole widget. Any other belongs to one controller."""
+SHARED = frozenset(TableParameters.specs()) | {"feature", "row", "index", "text", "hidden"}
+"""Methods' parameters that have one value in a whole widget, and so no prefix."""
 
 _stamps = itertools.count()
+_prefixes: dict[type, str] = {TableParameters: ""}
 
 
-def key_of(prefix: str, name: str) -> str:
-    return name if name in SHARED else f"{prefix}.{name}"
+class Key(str):
+    """A setting's name. Panels get it from `keys_of`, so it cannot be misspelt."""
 
 
-def keys_of(prefix: str, kind: type[Parameters]) -> tuple[str, ...]:
-    """The keys that a result with these parameters depends on."""
-    names = (name for name in kind.specs() if name not in ("batch_size", "n_jobs"))
-    return tuple(key_of(prefix, name) for name in names)
+@dataclass_transform(kw_only_default=True, frozen_default=True, eq_default=False)
+def keyed(prefix: str = "") -> Callable[[type[P]], type[P]]:
+    """Make a class of parameters into settings, with keys such as "ice.grid" for its own fields
+    and for those of its bases."""
+
+    def declare(kind: type[P]) -> type[P]:
+        for base in kind.__mro__:
+            _prefixes.setdefault(base, prefix)
+        return dataclass(frozen=True, kw_only=True, eq=False)(kind)
+
+    return declare
+
+
+def prefix_of(kind: type[Parameters]) -> str:
+    return _prefixes[kind]
+
+
+def keys_by_name(kind: type[Parameters]) -> Mapping[str, Key]:
+    prefix = prefix_of(kind)
+    return {
+        name: Key(name if name in SHARED or not prefix else f"{prefix}.{name}")
+        for name in kind.specs()
+    }
+
+
+def keys_of(kind: type[P]) -> P:
+    """Each attribute is a `Key`. To mypy it is the parameter, whose name and type it checks."""
+    return cast(P, SimpleNamespace(**keys_by_name(kind)))
+
+
+COMMON = keys_of(TableParameters)
+
+
+def as_key(key: object) -> Key:
+    if not isinstance(key, Key):
+        raise TypeError(f"Name a setting through keys_of, not as {key!r}.")
+    return key
 
 
 def is_same(one: object, other: object) -> bool:
@@ -52,7 +84,7 @@ class Settings:
     specs: Mapping[str, Spec]
     values: Mapping[str, Any]
     stamps: Mapping[str, int]
-    _built: dict[Any, Any] = field(default_factory=dict, repr=False)
+    _built: dict[type, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def defaults(cls, specs: Mapping[str, Spec]) -> "Settings":
@@ -66,9 +98,6 @@ class Settings:
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
-
-    def get(self, key: str) -> Any:
-        return self.values.get(key)
 
     def replace(self, changes: Mapping[str, Any]) -> "Settings":
         values, stamps = dict(self.values), dict(self.stamps)
@@ -86,10 +115,9 @@ class Settings:
     def changed_since(self, before: "Settings") -> set[str]:
         return {key for key, stamp in self.stamps.items() if before.stamps[key] != stamp}
 
-    def parameters(self, prefix: str, kind: type[P]) -> P:
-        if (prefix, kind) not in self._built:
-            keys = {name: key_of(prefix, name) for name in kind.specs()}
-            given = {name: self.values[key] for name, key in keys.items() if key in self.values}
-            self._built[prefix, kind] = kind(**given)
-        built: P = self._built[prefix, kind]
-        return built
+    def read(self, kind: type[P]) -> P:
+        """A parameter that this widget lacks has its default."""
+        if kind not in self._built:
+            keys = keys_by_name(kind).items()
+            self._built[kind] = kind(**{name: self[key] for name, key in keys if key in self.specs})
+        return cast(P, self._built[kind])

@@ -5,9 +5,9 @@ from typing import Any
 from traitlets import HasTraits, TraitType
 from traitlets.utils.bunch import Bunch
 
-from shandy.widgets.controllers.base import Controller
+from shandy.models.model import Model
 from shandy.widgets.runtime.session import Session
-from shandy.widgets.runtime.settings import key_of
+from shandy.widgets.runtime.view import Part, View, controls_of
 
 
 def _if_plain(value: Any, _: object) -> Any:
@@ -34,31 +34,29 @@ class SettingTrait(TraitType[Any, Any]):
 class ResultTrait(TraitType[Any, Any]):
     """The result for the current parameters. Reading it finishes any work that is left."""
 
-    def __init__(self, slot: str) -> None:
+    def __init__(self, kind: type[View[Any, Any]]) -> None:
         super().__init__(read_only=True)
-        self.slot = slot
+        self.kind = kind
 
     def get(self, obj: Any, cls: Any = None) -> Any:
-        return obj._session.result(self.slot)
+        return obj._session.result(self.kind)
 
 
 class Panel(HasTraits):
     """Tells its observers when the session's settings or result have changed."""
 
-    _session: Session[Any]
+    _session: Session[Model[Any]]
 
-    def _attach(self, session: Session[Any]) -> None:
+    def _attach(self, session: Session[Model[Any]]) -> None:
         self._session = session
         self._told = session.settings
         self._told_results = self._results()
         session.listeners.append(self._tell)
 
-    def _results(self) -> dict[str, Any]:
-        traits = self.traits().items()
-        jobs = self._session.jobs
-        return {
-            name: jobs[each.slot].result for name, each in traits if isinstance(each, ResultTrait)
-        }
+    def _results(self) -> dict[str, object]:
+        traits, find = self.traits().items(), self._session.board.view
+        views = {name: find(each.kind) for name, each in traits if isinstance(each, ResultTrait)}
+        return {name: view and view.result for name, view in views.items()}
 
     def _tell(self) -> None:
         before, now = self._told, self._session.settings
@@ -79,14 +77,14 @@ class Panel(HasTraits):
             self.notify_change(Bunch(name=name, old=old, new=new, owner=self, type="change"))
 
 
-def traits_of(*kinds: type[Controller[Any]], result: str | None = None, only: Any = None) -> Any:
-    """A base class with a trait for each of these controllers' parameters, or ``only`` some."""
-    traits: dict[str, Any] = {
-        name: SettingTrait(key_of(kind.prefix, name), spec.doc)
-        for kind in reversed(kinds)
-        for name, spec in kind.kind.specs().items()
-        if only is None or name in only
+def traits_of(*parts: Part, result: type[View[Any, Any]] | None = None) -> Any:
+    """A base class with a trait for each public setting, and one for a view's ``result``."""
+    traits: dict[str, object] = {
+        name: SettingTrait(controls.keys[name], spec.doc)
+        for controls in reversed(controls_of(parts))
+        for name, spec in controls.kind.specs().items()
+        if controls.is_public
     }
     if result:
         traits["result"] = ResultTrait(result)
-    return type(f"{(result or 'shared').capitalize()}Traits", (Panel,), traits)
+    return type(f"{(result.slot if result else 'shared').capitalize()}Traits", (Panel,), traits)

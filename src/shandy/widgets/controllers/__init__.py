@@ -1,1 +1,0 @@
-"""One controller per method or view. None opens a comm."""

@@ -1,0 +1,1 @@
+"""The views of "How does it act on average?"."""

@@ -1,0 +1,174 @@
+"""ALE's curve."""
+
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import shorten
+from shandy.core.parameters import parameter
+from shandy.core.rules import Flag
+from shandy.core.steps import Steps
+from shandy.data.labels import in_sentence
+from shandy.data.table.grids import tally
+from shandy.methods.ale import AleParameters, AleResult, compute_ale
+from shandy.methods.ale.result import SPARSE_ROWS
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_notes, axis_view
+from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
+from shandy.widgets.runtime.controls import Controls
+from shandy.widgets.runtime.settings import keyed, keys_of
+from shandy.widgets.runtime.wire import F64, U8
+from shandy.widgets.terms import Terms
+
+
+@keyed("ale")
+class AleSettings(AleParameters):
+    related: bool = parameter(
+        True, Flag(), "Related features", AleParameters.specs()["related"].doc
+    )
+    sliced: bool = sliced()
+    spread: bool = parameter(
+        False,
+        Flag(),
+        "Spread of rows",
+        "Show how much the rows' own local effects vary in each bin.",
+    )
+
+
+ALE = keys_of(AleSettings)
+ALE_CONTROLS = Controls(
+    AleSettings, resets=dict.fromkeys((ALE.feature, ALE.bins, ALE.binning), (ALE.grid,))
+)
+
+
+class Curve(TypedDict):
+    """``edges`` are places on the axis; ``counts``, ``spread`` and ``sparse`` lie between them."""
+
+    feature: int
+    axis: Axis
+    edges: list[int]
+    title: str
+    values: F64
+    lower: F64
+    upper: F64
+    counts: F64
+    spread: F64
+    sparse: U8
+    pdp: F64 | None
+    missing: float | None
+    n_missing: int
+
+
+class AleView(TypedDict):
+    curve: Curve | None
+    surface: Surface | None
+    bins: int
+    notes: list[str]
+
+
+class AleCurve(TableView[AleResult, AleView]):
+    slot = "ale"
+
+    parameters: AleParameters
+
+    def compute(self) -> Steps[AleResult]:
+        return compute_ale(self.model, self.parameters)
+
+    def present(self, result: AleResult) -> AleView:
+        notes = axis_notes(result.axes)
+        if result.is_pair:
+            what = "their whole effect" if result.has_main_effects else "their interaction alone"
+            notes.insert(0, f"Colour: {what}, on {in_sentence(result.output_title)}.")
+            if np.ptp(result.values) == 0:
+                notes[0] = "These two features do not interact: the effect is 0 everywhere."
+            notes += ["Hatched cells have no rows."] * bool(result.empty.any())
+            title = f"Effect on {in_sentence(result.output_title)}"
+            surface = surface_view(
+                result.axes, title, result.values, result.tiles()[1], is_signed=True
+            )
+            return {"curve": None, "surface": surface, "bins": result.bins, "notes": notes}
+        if result.related is not None and len(result.related):
+            leaders = result.related.head(2).items()
+            names = ", ".join(
+                f"{shorten(self.table.feature(name).title, 24)} ({size:.2f})"
+                for name, size in leaders
+            )
+            notes.append(f"Related to {names}, so ICE and PDP may mislead.")
+        (axis,) = result.axes
+        n_used = int(result.counts.sum()) + result.n_missing
+        if 0 < n_used < self.table.n_rows and not axis.is_constant:
+            notes.append(f"From {n_used:,} of the {self.table.n_rows:,} rows.")
+
+        def per_point(values: Floats | None) -> Floats:
+            return values if values is not None and len(values) else np.zeros(1)
+
+        curve: Curve = {
+            "feature": self.table.feature(axis.name).position,
+            "axis": axis_view(axis),
+            "edges": result.edge_places[0].tolist() or [0],
+            "title": f"Effect on {in_sentence(result.output_title)}",
+            "values": per_point(result.values),
+            "lower": per_point(result.lower),
+            "upper": per_point(result.upper),
+            "counts": result.counts.astype(np.float64)
+            if len(axis)
+            else np.array([float(self.table.n_rows)]),
+            "spread": np.zeros(0) if result.spread is None else result.spread,
+            "sparse": result.sparse.astype(np.uint8),
+            "pdp": result.pdp if len(axis) else None,
+            "missing": result.missing if len(axis) else None,
+            "n_missing": result.n_missing,
+        }
+        return {"curve": curve, "surface": None, "bins": result.bins, "notes": notes}
+
+    @cached_property
+    def shared_axis(self) -> SharedAxis:
+        """Before its bins are joined."""
+        live = self.payload["curve"]
+        assert live
+        feature = self.table.features[live["feature"]]
+        return SharedAxis.of(feature, self.result.axes[0], live["counts"])
+
+    def share(self, terms: Terms) -> AleView:
+        view = self.payload
+        if terms.keeps_plotted:
+            return view
+        if view["surface"]:
+            surface, notes = shared_surface(view["surface"], self.result, terms)
+            kept = [note for note in view["notes"] if not note.startswith("Hatched")]
+            return {**view, "surface": surface, "notes": kept + notes}
+        live, axis = view["curve"], self.shared_axis
+        assert live
+        notes = view["notes"] + axis.notes()
+        if not len(axis):
+            return {**view, "curve": None, "notes": notes}
+        axis, edges, cells, n_cells = axis.binned(live["edges"], live["counts"])
+        counts = tally(cells, n_cells, live["counts"])
+        is_whole = (tally(cells, n_cells) == 1) & (counts >= FEWEST)
+        # Only a step that is still the same step has a spread.
+        spread = np.full(len(edges) - 1, np.nan)
+        is_kept = is_whole[cells] & (cells >= 0)
+        if axis.owners is not None:
+            is_kept, cells = is_kept[:-1] & is_kept[1:] & (np.diff(cells) == 1), cells[:-1]
+        if len(spread):
+            spread[cells[is_kept]] = live["spread"][is_kept]
+        has_missing = live["n_missing"] >= FEWEST
+        curve: Curve = {
+            "feature": live["feature"],
+            "axis": axis.view,
+            "edges": edges.tolist(),
+            "title": live["title"],
+            "values": axis.heights(live["values"]),
+            "lower": axis.heights(live["lower"]),
+            "upper": axis.heights(live["upper"]),
+            "counts": counts * (counts >= FEWEST),
+            "spread": spread,
+            "sparse": (counts < SPARSE_ROWS).astype(np.uint8),
+            "pdp": None if live["pdp"] is None else axis.heights(live["pdp"]),
+            "missing": live["missing"] if has_missing else None,
+            "n_missing": live["n_missing"] * has_missing,
+        }
+        return {**view, "curve": curve, "notes": notes}

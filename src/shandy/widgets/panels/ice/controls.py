@@ -1,0 +1,78 @@
+"""What ICE's controls do: centring, colours, and dragging the row along its line."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from shandy.core.errors import ShandyError
+from shandy.methods.ice.shapes import find_center
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.focus import BY_POSITION, ROW, Edited, Edits, Tables
+from shandy.widgets.panels.ice.lines import ICE, IceLines, IceSettings
+from shandy.widgets.runtime.controls import Action, Changes, Controls, HasChanged, Translation, pick
+from shandy.widgets.terms import Terms
+
+GridPoint: TypeAlias = tuple[int, float]
+"""A feature's position and a coordinate."""
+
+
+class Seen(NamedTuple):
+    """A grid point that was chosen in the browser, and the feature that was on the screen."""
+
+    feature: Hashable
+    value: Any
+
+
+def _seen(board: Tables, point: GridPoint) -> Seen:
+    feature, coordinate = pick(board.model.table.features, point[0]), point[1]
+    return Seen(feature.name, feature.values(np.array([coordinate], dtype=np.float64))[0])
+
+
+def _center_point(board: Tables, center: object) -> object:
+    lines = board.view(IceLines)
+    if center is None or not lines or lines.result.is_pair or not len(lines.result.axes[0]):
+        return "mean" if isinstance(center, str) and center == "mean" else None
+    (axis,) = lines.result.axes
+    try:
+        place = find_center(lines.feature, axis, center)
+    except ShandyError:  # it is meant for curves that are still to come
+        return None
+    return "mean" if place is None else [lines.feature.position, axis.coordinates[place]]
+
+
+def _move(board: Tables, point: GridPoint) -> Edits:
+    name, value = _seen(board, point)
+    return {**(board.read(Edited).edits or {}), name: value}
+
+
+def _settle(board: Tables, has_changed: HasChanged) -> Changes:
+    now = board.read(IceSettings)
+    if has_changed(ICE.color_by) and now.color_by is not None:
+        board.model.table.feature(now.color_by)
+    if isinstance(now.center, Seen):
+        return {ICE.center: now.center.value if now.center.feature == now.feature else None}
+    return {}
+
+
+def _enough_lines(board: Tables, terms: Terms) -> Changes:
+    is_enough = terms.keeps_plotted or (board.read(IceSettings).sample_size or FEWEST) >= FEWEST
+    return {} if is_enough else {ICE.sample_size: FEWEST}
+
+
+ICE_CONTROLS = Controls(
+    IceSettings,
+    resets={ICE.feature: (ICE.grid, ICE.center), ICE.grid_size: (ICE.grid,)},
+    translations={
+        ICE.center: Translation(
+            Literal["mean"] | GridPoint | None,
+            _center_point,
+            lambda board, point: point if point in ("mean", None) else _seen(board, point),
+        ),
+        ICE.color_by: replace(BY_POSITION, form=int | None),
+    },
+    actions={"do.move": Action(ROW.edits, GridPoint, _move)},
+    settle=_settle,
+    for_file=_enough_lines,
+)

@@ -1,0 +1,102 @@
+"""The ICE lines of the rows that a shared file does not hold, as a density."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.render.summaries import CELLS, FEWEST, cell_of, in_fives
+from shandy.widgets.panels.ice.coloring import OTHER_SHADE
+from shandy.widgets.runtime.wire import F32, F64, U8, U16, U32
+from shandy.widgets.terms import Terms
+
+BAND_LEVELS = (0.05, 0.25, 0.75, 0.95)
+FEWEST_PLACES = 24
+"""Between few grid points the density is also taken on the way, where lines may cross."""
+
+Center: TypeAlias = int | Literal["mean"] | None
+"""The grid point at which the lines are centred."""
+
+
+class LineDensity(TypedDict):
+    """For one centring: ``counts`` by group, by place and by height from ``low`` to ``high``."""
+
+    center: Center
+    low: float
+    high: float
+    counts: U8 | U16 | U32
+    bands: F32
+
+
+class LineGroup(TypedDict):
+    shade: int
+    is_selected: bool
+    mean: F64
+
+
+class LineCrowd(TypedDict):
+    """Rows that a shared file does not hold. A fractional place lies between two grid points."""
+
+    count: int
+    places: F64
+    groups: list[LineGroup]
+    densities: list[LineDensity]
+    selected_counts: F64 | None
+
+
+def line_crowd(
+    terms: Terms, rows: Ints, curves: Floats, shades: U8, n_points: int, centers: Iterable[Center]
+) -> LineCrowd:
+    """Sampled rows come first and have ``shades``; any others are selected rows."""
+    sampled, is_summarised = curves[: len(shades)], ~terms.is_traced(rows)
+    is_selected = np.isin(rows, terms.selection)
+    parts = [(OTHER_SHADE, False, ~is_selected), (OTHER_SHADE, True, is_selected)]
+    if not terms.selected_among(rows[is_summarised]).any():
+        curves, is_summarised = sampled, is_summarised[: len(sampled)]
+        is_small = np.bincount(shades[is_summarised], minlength=OTHER_SHADE + 1) < FEWEST
+        shades = np.where(is_small[shades], OTHER_SHADE, shades)
+        parts = [(int(shade), False, shades == shade) for shade in np.unique(shades)]
+    parts = [part for part in parts if (part[2] & is_summarised).sum() >= FEWEST]
+    bundles = [curves[members & is_summarised] for *_, members in parts]
+    strides = -(-FEWEST_PLACES // max(1, n_points - 1))
+    at = np.arange((n_points - 1) * strides + 1) / strides
+    at = np.append(at, [n_points] * (curves.shape[1] > n_points))
+    return {
+        "count": int(is_summarised.sum()),
+        "places": at,
+        "groups": [
+            {"shade": shade, "is_selected": is_chosen, "mean": curves[members].mean(axis=0)}
+            for shade, is_chosen, members in parts
+        ],
+        "densities": [_density(bundles, sampled, at, center, n_points) for center in centers],
+        "selected_counts": None,
+    }
+
+
+def _density(
+    bundles: list[Floats], sampled: Floats, at: Floats, center: Center, n_points: int
+) -> LineDensity:
+    """Lines are sorted anew at each place, so that none can be followed through the picture."""
+
+    def centered(curves: Floats) -> Floats:
+        if center is None:
+            return curves
+        origin = curves[:, :n_points].mean(axis=1) if center == "mean" else curves[:, center]
+        return np.asarray(curves - origin[:, None])
+
+    weights = np.maximum(0, 1 - np.abs(at - np.arange(sampled.shape[1])[:, None]))
+    fives = [in_fives(centered(curves) @ weights) for curves in bundles]
+    overall = in_fives(centered(sampled)[:, :n_points])[0]
+    drawn = np.concatenate([means.ravel() for means, _ in fives] or [overall.ravel()])
+    low, high = float(drawn.min()), float(drawn.max())
+    counts: Ints = np.zeros((len(fives), len(at), CELLS), np.intp)
+    for layer, (means, sizes) in zip(counts, fives, strict=True):
+        np.add.at(layer, (np.arange(len(at)), cell_of(means, low, high)), sizes[:, None])
+    return {
+        "center": center,
+        "low": low,
+        "high": high,
+        "counts": counts.astype(np.min_scalar_type(counts.max(initial=0))),
+        "bands": np.quantile(overall, BAND_LEVELS, axis=0).astype(np.float32),
+    }

@@ -1,0 +1,115 @@
+"""The histogram under the ICE lines, and which rows are in each of its bars."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.data.table import grids
+from shandy.data.table.feature import Feature
+from shandy.data.table.grids import bin_index, histogram, level_index, tally
+from shandy.methods import effects
+from shandy.render.summaries import FEWEST, pooled_runs
+from shandy.widgets.panels.axis import SharedAxis, axis_view, places
+from shandy.widgets.runtime.wire import F64
+
+BARS = 60
+
+
+class Histogram(TypedDict):
+    """Bars by left and right edge; the last is "missing" if the chart has that mark."""
+
+    left: F64
+    right: F64
+    counts: F64
+
+
+def _histogram(feature: Feature, axis: effects.Axis) -> grids.Histogram:
+    levels = axis.coordinates if feature.is_categorical else None
+    return histogram(feature, bins=BARS, levels=levels)
+
+
+def bar_of(feature: Feature, axis: effects.Axis, coordinates: Floats) -> Ints:
+    """The bar of each value, or -1. Gaps have the bar after all the others."""
+    bars = _histogram(feature, axis)
+    find = level_index if bars.by_level else bin_index
+    return np.where(np.isnan(coordinates), len(bars.counts), find(bars.coordinates, coordinates))
+
+
+def bar_limits(feature: Feature, axis: effects.Axis) -> Floats:
+    """The lowest and the highest coordinate of each bar but that of the gaps."""
+    bars = _histogram(feature, axis)
+    ends = bars.coordinates
+    if bars.by_level:
+        return np.column_stack([ends, ends])
+    return np.column_stack([np.append(ends[0], np.nextafter(ends[1:-1], np.inf)), ends[1:]])
+
+
+def level_bars(spots: Floats, *, is_categorical: bool) -> tuple[Floats, Floats]:
+    """The left and right edges of bars that each stand for one value."""
+    gap = np.diff(spots).min() if len(spots) > 1 else 1.0
+    reach = 0.25 if is_categorical else max(0.4 * gap, np.ptp(spots) / 200)
+    return spots - reach, spots + reach
+
+
+def with_missing_bar(bars: Histogram, count: float) -> Histogram:
+    return {
+        "left": np.append(bars["left"], 0),
+        "right": np.append(bars["right"], 0),
+        "counts": np.append(bars["counts"], count),
+    }
+
+
+def histogram_view(feature: Feature, axis: effects.Axis, *, with_missing: bool) -> Histogram:
+    bars = _histogram(feature, axis)
+    if not len(axis):
+        return {
+            "left": np.array([-0.25]),
+            "right": np.array([0.25]),
+            "counts": np.array([float(bars.n_missing)]),
+        }
+    positions = axis_view(axis)["positions"]
+    spots = positions if feature.is_categorical else places(feature, axis, bars.coordinates)
+    left, right = spots[:-1], spots[1:]
+    if bars.by_level:
+        left, right = level_bars(spots, is_categorical=feature.is_categorical)
+    is_plotted = (right >= positions.min()) & (left <= positions.max())
+    counts = (bars.counts * is_plotted).astype(np.float64)
+    view: Histogram = {"left": left, "right": right, "counts": counts}
+    return with_missing_bar(view, bars.n_missing) if with_missing else view
+
+
+def shared_histogram(
+    feature: Feature, live: effects.Axis, axis: SharedAxis, selection: Ints, *, with_missing: bool
+) -> tuple[Histogram, Floats]:
+    """Also the selected rows in each bar, rounded to none or to all where a few would differ."""
+    coordinates = feature.coordinates()
+    if axis.owners is None:
+        bars, left, right = _number_bars(places(feature, live, coordinates), axis)
+    else:
+        levels = level_index(live.coordinates, coordinates)
+        bars = np.where(levels < 0, -1, axis.owners[levels]) if len(live) else levels * 0
+        left, right = level_bars(axis.points, is_categorical=True)
+    counts = tally(bars, len(left)).astype(np.float64)
+    view: Histogram = {"left": left, "right": right, "counts": counts * (counts >= FEWEST)}
+    if with_missing:
+        view = with_missing_bar(view, feature.summary.n_missing)
+        bars = np.where(np.isnan(coordinates), len(left), bars)
+    counts, selected = view["counts"], tally(bars[selection], len(view["counts"]))
+    return view, np.where(counts - selected < FEWEST, counts, selected) * (selected >= FEWEST)
+
+
+def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats]:
+    """Each row's bar, or -1 beyond the axis, and the bars' edges."""
+    low, high = axis.points[[0, -1]]
+    is_plotted = (values >= low) & (values <= high)
+    values = np.where(is_plotted, values, np.nan)
+    distinct, counts = np.unique(values[is_plotted], return_counts=True)
+    if 0 < len(distinct) <= BARS and counts.min() >= FEWEST:
+        return level_index(distinct, values), *level_bars(distinct, is_categorical=False)
+    edges = np.linspace(low, high, BARS + 1)
+    if not (distinct % 1).any():  # whole widths, or some bars would hold one value more
+        width = np.ceil((high - low + 1) / BARS)
+        edges = low - 0.5 + width * np.arange((high - low) // width + 2)
+    edges = edges[pooled_runs(tally(bin_index(edges, values), len(edges) - 1))[0]]
+    return bin_index(edges, values), edges[:-1], edges[1:]

@@ -1,0 +1,265 @@
+"""ICE's lines. A file keeps the counted rows' lines, and the others become a density."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.parameters import parameter
+from shandy.core.rules import Flag
+from shandy.core.steps import Steps
+from shandy.data.labels import in_sentence
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
+from shandy.methods.ice import IceParameters, IceResult, compute_ice, compute_own_curves
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_notes, axis_view
+from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.ice.coloring import (
+    OTHER_SHADE,
+    Coloring,
+    Split,
+    coloring_view,
+    shared_coloring,
+    shared_split,
+    split_note,
+    split_view,
+)
+from shandy.widgets.panels.ice.crowd import Center, LineCrowd, line_crowd
+from shandy.widgets.panels.ice.histogram import (
+    Histogram,
+    bar_limits,
+    bar_of,
+    histogram_view,
+    shared_histogram,
+)
+from shandy.widgets.panels.rows.names import Rows, rows_view
+from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
+from shandy.widgets.runtime.controls import Changes
+from shandy.widgets.runtime.settings import keyed, keys_of
+from shandy.widgets.runtime.wire import F64, I16, U16
+from shandy.widgets.terms import Terms
+
+ALL_CENTERS = 6
+COARSER = 32
+FEWEST_SELECTED_LINES = 30
+
+
+@keyed("ice")
+class IceSettings(IceParameters):
+    sliced: bool = sliced()
+    interactions: bool = parameter(
+        False, Flag(), "Find interactions", "Rank the features that interact with this one."
+    )
+
+
+ICE = keys_of(IceSettings)
+
+
+class Lines(TypedDict):
+    """A curve is its offset plus ``step`` times its row of ``shapes``.
+
+    The output with the feature missing, if any, is one more column. ``coordinates`` name the
+    grid points, and ``limits`` the bars, when the browser speaks of them.
+    """
+
+    feature: int
+    axis: Axis
+    coordinates: F64
+    title: str
+    rows: Rows
+    offsets: F64
+    shapes: I16
+    step: float
+    average: F64
+    has_missing: bool
+    is_derivative: bool
+    histogram: Histogram
+    bars: U16
+    limits: F64
+    coloring: Coloring | None
+    split: Split | None
+    crowd: LineCrowd | None
+
+
+class IceView(TypedDict):
+    lines: Lines | None
+    surface: Surface | None
+    notes: list[str]
+
+
+class IceLines(TableView[IceResult, IceView]):
+    slot = "ice"
+
+    parameters: IceParameters
+
+    def compute(self) -> Steps[IceResult]:
+        return compute_ice(self.model, self.parameters)
+
+    def present(self, result: IceResult) -> IceView:
+        table, notes = self.table, axis_notes(result.axes)
+        if len(result.rows) < table.n_rows:
+            notes.append(f"A sample of {len(result.rows):,} of the {table.n_rows:,} rows.")
+        if result.is_pair:
+            surface = surface_view(
+                result.axes, result.output_title, result.values, None, is_signed=False
+            )
+            return {
+                "lines": None,
+                "surface": surface,
+                "notes": [f"Colour: mean {in_sentence(result.output_title)}.", *notes],
+            }
+        if result.split:
+            notes.insert(0, split_note(result.split))
+        (axis,) = result.axes
+        feature = table.feature(axis.name)
+        curves = _plotted(result, result.raw_curves, result.raw_missing)
+        offsets, shapes, step = _packed(curves)
+        has_missing = curves.shape[1] > len(axis) > 0
+        is_derivative = result.kind == "derivative"
+        lines: Lines = {
+            "feature": feature.position,
+            "axis": axis_view(axis),
+            "coordinates": axis.coordinates,
+            "title": result.value_title if is_derivative else result.output_title,
+            "rows": rows_view(table, result.rows),
+            "offsets": offsets,
+            "shapes": shapes,
+            "step": step,
+            "average": curves.mean(axis=0),
+            "has_missing": has_missing,
+            "is_derivative": is_derivative,
+            "histogram": histogram_view(feature, axis, with_missing=has_missing),
+            "bars": bar_of(feature, axis, feature.coordinates(result.rows)).astype(np.uint16),
+            "limits": bar_limits(feature, axis),
+            "coloring": coloring_view(result.colors) if result.colors else None,
+            "split": split_view(result.split, len(result.rows)) if result.split else None,
+            "crowd": None,
+        }
+        return {"lines": lines, "surface": None, "notes": notes}
+
+    def own_curves(self, points: Floats) -> Steps[tuple[Floats, Floats]]:
+        """More rows' curves as they travel, and their predictions."""
+        own = yield from compute_own_curves(self.model, self.parameters, self.result, points)
+        return _plotted(self.result, own.raw, own.raw_missing), own.predictions
+
+    def added(self, selection: Sequence[int] | Ints) -> Ints:
+        size, seed = self.parameters.sample_size, self.parameters.random_state
+        return added_rows(self.table, selection, size, seed)
+
+    def share(self, terms: Terms) -> Steps[IceView]:
+        view, live, split = self.payload, self.payload["lines"], self.result.split
+        if view["surface"] and not terms.keeps_plotted:
+            surface, notes = shared_surface(view["surface"], self.result, terms)
+            return {"lines": None, "surface": surface, "notes": view["notes"] + notes}
+        if not live:
+            return view
+        if terms.keeps_plotted:  # with no more digits than a screen can show
+            shapes = np.rint(live["shapes"] / COARSER).astype(np.int16)
+            return {**view, "lines": {**live, "shapes": shapes, "step": live["step"] * COARSER}}
+        notes = view["notes"] + self.shared_axis.notes()
+        lines = (yield from self._shared_lines(live, terms)) if len(self.shared_axis) else None
+        if lines and split and split.groups and not lines["split"]:
+            notes[notes.index(split_note(split))] = "The split is left out of this file."
+        return {"lines": lines, "surface": None, "notes": notes}
+
+    def file_values(self, terms: Terms) -> Changes:
+        if terms.keeps_plotted:
+            return {}
+        if self.result.is_pair or not len(self.shared_axis):
+            return {ICE.center: None}
+        center = self._shared_center
+        return {ICE.center: center if center == "mean" else [self.feature.position, center]}
+
+    @property
+    def feature(self) -> Feature:
+        return self.table.feature(self.result.axes[0].name)
+
+    @cached_property
+    def shared_axis(self) -> SharedAxis:
+        return SharedAxis.of(self.feature, self.result.axes[0])
+
+    @property
+    def shares_missing(self) -> bool:
+        live = self.payload["lines"]
+        return bool(live and live["has_missing"]) and self.feature.summary.n_missing >= FEWEST
+
+    def shared_curves(self, live: Floats) -> Floats:
+        axis = self.shared_axis
+        on_grid, gap = np.split(live, [len(axis.live)], axis=-1)
+        if self.result.kind == "derivative" and axis.owners is not None:  # steps between levels
+            heights = axis.heights(on_grid.cumsum(axis=-1))
+            return np.diff(heights, prepend=heights[..., :1])
+        return np.concatenate([axis.heights(on_grid), gap[..., : self.shares_missing]], axis=-1)
+
+    @property
+    def _shared_center(self) -> Center:
+        axis, center = self.shared_axis, self.result.shape.center
+        return "mean" if center is None else max(0, int(axis.nearest(axis.live[center, None])[0]))
+
+    def _shared_lines(self, live: Lines, terms: Terms) -> Steps[Lines]:
+        result, axis, added = self.result, self.shared_axis, self.added(terms.selection)
+        curves = sampled = self.shared_curves(
+            _plotted(result, result.raw_curves, result.raw_missing)
+        )
+        if len(added):
+            more, _ = yield from self.own_curves(self.table.points(added))
+            curves = np.vstack([sampled, self.shared_curves(more)])
+        split = shared_split(live["split"], result, terms)
+        coloring = None if split else shared_coloring(live["coloring"], result, terms)
+        shades = np.full(len(sampled), OTHER_SHADE, np.uint8)
+        shades = split["membership"] if split else coloring["shades"] if coloring else shades
+        points = range(len(axis)) if len(axis) <= ALL_CENTERS else (0, len(axis) - 1)
+        usual: list[Center] = [None, "mean", *points, self._shared_center]
+        centers = [None] if live["is_derivative"] else dict.fromkeys(usual)
+        crowd = line_crowd(terms, np.append(result.rows, added), curves, shades, len(axis), centers)
+        histogram, selected_counts = shared_histogram(
+            self.feature, result.axes[0], axis, terms.selection, with_missing=self.shares_missing
+        )
+        if any(group["is_selected"] for group in crowd["groups"]):
+            crowd["selected_counts"] = selected_counts
+        is_traced = terms.is_traced(result.rows)
+        offsets, shapes, step = _packed(sampled[is_traced])
+        return {
+            "feature": live["feature"],
+            "axis": axis.view,
+            "coordinates": np.arange(float(len(axis))),
+            "title": live["title"],
+            "rows": rows_view(self.table, result.rows[is_traced]),
+            "offsets": offsets,
+            "shapes": shapes,
+            "step": step,
+            "average": sampled.mean(axis=0),
+            "has_missing": self.shares_missing,
+            "is_derivative": live["is_derivative"],
+            "histogram": histogram,
+            "bars": np.empty(0, np.uint16),
+            "limits": np.empty(0),
+            "coloring": coloring and {**coloring, "shades": shades[is_traced]},
+            "split": split and {**split, "membership": shades[is_traced]},
+            "crowd": crowd,
+        }
+
+
+def added_rows(table: Table, selection: Sequence[int] | Ints, size: int | None, seed: int) -> Ints:
+    """Selected rows that get a line of their own, since a sample of ``size`` has too few."""
+    lacking = np.setdiff1d(np.array(selection, dtype=np.intp), table.sample(size, seed))
+    room = max(0, FEWEST_SELECTED_LINES - (len(selection) - len(lacking)))
+    return np.sort(np.random.default_rng(seed).permutation(lacking)[:room])
+
+
+def _plotted(result: IceResult, raw: Floats, raw_missing: Floats | None) -> Floats:
+    """Curves as they travel: not centred, since the browser does that, and with the gap last."""
+    if result.kind == "derivative" and raw.shape[-1]:
+        return result.shape.curves(raw)
+    return raw if raw_missing is None else np.column_stack([raw, raw_missing])
+
+
+def _packed(curves: Floats) -> tuple[Floats, I16, float]:
+    """Each curve's mean, its shape in 16-bit steps around that, and the step."""
+    offsets = curves.mean(axis=1)
+    shapes = curves - offsets[:, None]
+    step = float(np.abs(shapes).max(initial=0)) / (2**15 - 1) or 1.0
+    return offsets, np.rint(shapes / step).astype(np.int16), step

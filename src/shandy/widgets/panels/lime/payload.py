@@ -1,0 +1,160 @@
+"""A LIME result as it travels, for a row, an image or a text."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypedDict
+
+import numpy as np
+
+from shandy.methods.lime.results import LimeResult, NeighborhoodView, ViewAxis
+from shandy.widgets.panels.axis import Axis
+from shandy.widgets.runtime.wire import F32, F64
+
+MOST_BARS = 200
+
+
+class Bar(TypedDict):
+    feature: int
+    prefix: str
+    name: str
+    value: str
+    weight: float
+    margin: float
+    is_unsure: bool
+    is_constant: bool
+
+
+class Rule(TypedDict):
+    text: str
+    mean: float
+    share: float
+
+
+class WidthPath(TypedDict):
+    widths: F64
+    weights: F64
+    labels: list[str]
+
+
+class Neighborhood(TypedDict):
+    axes: list[Axis]
+    x: F64
+    y: F64
+    weights: F32
+    predictions: F64
+    row: F64
+    surface: F64
+    threshold: float
+    level: float
+
+
+class LimeView(TypedDict):
+    title: str
+    output: int
+    instance: str
+    bars: list[Bar]
+    others: float
+    n_others: int
+    prediction: float
+    local_prediction: float
+    intercept: float
+    r2: float
+    n_samples: int
+    kernel_width: float
+    predicted: int | None
+    is_edited: bool
+    notes: list[str]
+    rules: list[Rule] | None
+    path: WidthPath | None
+    neighborhood: Neighborhood | None
+
+
+def lime_view(
+    result: LimeResult,
+    position: Callable[[Hashable], int],
+    *,
+    output: int,
+    instance: str,
+    is_tree: bool,
+    is_edited: bool = False,
+    predicted: int | None = None,
+) -> LimeView:
+    """``position`` gives the number by which the browser knows a feature."""
+    columns = (
+        result.weights.index,
+        result.label_prefixes,
+        result.label_names,
+        result.label_values,
+        result.weights,
+        result.half_widths,
+        result.is_unclear,
+        result.is_constant,
+    )
+    bars: list[Bar] = [
+        {
+            "feature": position(feature),
+            "prefix": prefix,
+            "name": name,
+            "value": value,
+            "weight": weight,
+            "margin": margin,
+            "is_unsure": is_unclear,
+            "is_constant": is_constant,
+        }
+        for feature, prefix, name, value, weight, margin, is_unclear, is_constant in zip(
+            *(column.to_numpy()[:MOST_BARS] for column in columns), strict=True
+        )
+    ]
+    beyond = np.where(result.is_slope, 0, result.weights)[MOST_BARS:]
+    path = result.width_path
+    rules: list[Rule] = [
+        {"text": rule.text, "mean": rule.mean, "share": rule.share} for rule in result.rules
+    ]
+    return {
+        "title": result.output_title,
+        "output": output,
+        "instance": instance,
+        "bars": bars,
+        "others": result.others + beyond.sum(),
+        "n_others": result.n_others + len(beyond),
+        "prediction": result.prediction,
+        "local_prediction": result.local_prediction,
+        "intercept": result.intercept,
+        "r2": result.r2,
+        "n_samples": result.n_samples,
+        "kernel_width": result.kernel_width,
+        "predicted": predicted,
+        "is_edited": is_edited,
+        "notes": list(result.notes),
+        "rules": rules if is_tree else None,
+        "path": None
+        if path is None
+        else {
+            "widths": path.index.to_numpy(dtype=np.float64),
+            "weights": path.to_numpy(dtype=np.float64)[:, :MOST_BARS],
+            "labels": list(result.labels)[:MOST_BARS],
+        },
+        "neighborhood": _neighborhood(result.view) if result.view else None,
+    }
+
+
+def _neighborhood(view: NeighborhoodView) -> Neighborhood:
+    def axis(each: ViewAxis) -> Axis:
+        scale: Any = each.scale
+        return {
+            "title": each.title,
+            "scale": scale,
+            "positions": each.grid,
+            "labels": list(each.levels),
+        }
+
+    return {
+        "axes": [axis(view.x), axis(view.y)],
+        "x": view.x.samples,
+        "y": view.y.samples,
+        "weights": view.weights.astype(np.float32),
+        "predictions": view.predictions,
+        "row": np.array([view.x.row, view.y.row]),
+        "surface": view.surface,
+        "threshold": view.threshold,
+        "level": view.level,
+    }

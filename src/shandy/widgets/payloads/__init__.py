@@ -1,1 +1,0 @@
-"""Results as the views that travel to the browser."""

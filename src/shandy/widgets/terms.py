@@ -1,0 +1,65 @@
+"""What a shared file may hold of single rows.
+
+The rule is the same for all views. A file holds single rows only where it counts them
+(`Terms.rows`); all else in it describes five rows or more, in no order.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shandy.core.arrays import Bools, Ints
+from shandy.data.table.table import Table
+from shandy.render.summaries import is_safe_cut
+
+if TYPE_CHECKING:
+    from shandy.widgets.panels.focus import Focus
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The file counts ``rows``, and holds their values in ``columns``.
+
+    With ``keeps_plotted`` every line and point stays as it is, and no rule applies.
+    """
+
+    table: Table
+    rows: Ints
+    columns: list[int]
+    selection: Ints
+    are_chosen: bool
+    keeps_plotted: bool
+    is_test: bool
+    traced: Sequence["Focus"] = ()
+    """The rows whose views the file holds, with the one that it opens on first."""
+    feature: int = 0
+    """The position of the feature that it opens on."""
+
+    @property
+    def hides_columns(self) -> bool:
+        return len(self.columns) < len(self.table.features)
+
+    def is_traced(self, rows: Ints) -> Bools:
+        """Whose predictions the file may hold. These depend on all of a row's columns."""
+        return np.isin(rows, self.rows) & (not self.hides_columns)
+
+    def selected_among(self, rows: Ints) -> Bools:
+        """Which of some summarised rows are shown as selected: none, if that would be telling."""
+        is_selected = np.isin(rows, self.selection)
+        return is_selected & is_safe_cut(is_selected)
+
+    def contents(self) -> str:
+        """What the file holds, for its reader."""
+        source = f"From {self.table.n_rows:,} {'test rows' if self.is_test else 'rows'}. This file"
+        count = len(self.rows)
+        rows = f"{count:,} row{'s' * (count > 1)}" if count else "no single row"
+        if self.keeps_plotted:
+            return f"{source} holds every plotted row{f', and {rows} in full' * bool(count)}."
+        held = f"holds {rows}{' in full' * bool(count)}"
+        if self.hides_columns:
+            width = f"{len(self.columns):,} of {len(self.table.features):,} columns"
+            held = f"is limited to {width} and {rows}, without predictions for single rows"
+        rest = "All else describes five rows or more, so axes leave out lone extremes."
+        return f"{source} {held}. {rest}"
