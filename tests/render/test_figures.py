@@ -99,3 +99,10 @@ def test_names_may_be_words_of_javascript(word):
     ]
     for result in results:
         assert word in texts(vl_convert.vegalite_to_svg(result.to_altair().to_dict()))
+
+
+def test_shapley_values_are_not_captioned_as_a_fit():
+    chart = shandy.lime(model, X, 0, neighborhood="shapley").to_altair()
+    figures, basis, *_ = chart.title.subtitle
+    assert figures == f"Model 3, mean prediction {model(X).mean():.4g}."
+    assert basis == "Shapley values against 60 background rows. The weights are exact."

@@ -45,7 +45,10 @@ def row_name(label: str | None) -> str:
 
 def fit_figures(result: LimeResult, digits: int = 4) -> str:
     model, local = (number_text(x, digits) for x in (result.prediction, result.local_prediction))
-    return f"Model {model}, surrogate {local}, R² {result.r2:.2f}"
+    if result.background is not None:  # Shapley values add up exactly: there is no fit to judge
+        return f"Model {model}, mean prediction {number_text(result.intercept, digits)}"
+    fit = "" if np.isnan(result.r2) else f", R² {result.r2:.2f}"
+    return f"Model {model}, surrogate {local}{fit}"
 
 
 def axis_notes(axes: Sequence[Axis]) -> list[str]:

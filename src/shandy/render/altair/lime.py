@@ -33,13 +33,16 @@ def lime_title(subject: str) -> str:
 
 
 def fit_notes(result: LimeResult) -> list[str]:
-    is_faded = result.is_unclear.head(MOST_BARS).any()
-    return [
-        f"{fit_figures(result)}, intercept {number_text(result.intercept)}.",
-        f"{result.n_samples:,} samples; lines are 95% intervals."
-        + (" Pale bars cannot be told from zero." if is_faded else ""),
-        *result.notes,
-    ]
+    figures, basis = fit_figures(result), f"{result.n_samples:,} samples; lines are 95% intervals."
+    if result.is_exact:
+        basis = "The weights are exact."
+    elif result.is_unclear.head(MOST_BARS).any():
+        basis += " Pale bars cannot be told from zero."
+    if result.background is None:
+        figures += f", intercept {number_text(result.intercept)}"
+    else:
+        basis = f"Shapley values against {len(result.background):,} background rows. {basis}"
+    return [f"{figures}.", basis, *result.notes]
 
 
 def weights(result: LimeResult, width: int = 340) -> Any:
