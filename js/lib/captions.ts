@@ -1,5 +1,5 @@
 import texts from "../../src/shandy/render/captions.json";
 
 /** Words that Python's charts and previews use too, with each `{}` filled in. */
-export const caption = (name: keyof typeof texts, ...blanks: string[]): string =>
+export const caption = (name: keyof typeof texts, ...blanks: (string | undefined)[]): string =>
   texts[name].replaceAll("{}", () => blanks.shift() ?? "");

@@ -56,17 +56,6 @@ def axis_view(axis: effects.Axis) -> Axis:
     return view
 
 
-def axis_notes(axes: tuple[effects.Axis, ...]) -> list[str]:
-    notes = []
-    for axis in axes:
-        name = shorten(axis.title, 30)
-        if axis.is_constant:
-            notes.append(f"The column {name} is constant, so its effect is exactly 0.")
-        if axis.n_hidden_levels:
-            notes.append(f"{axis.n_hidden_levels:,} more levels of {name} are left out.")
-    return notes
-
-
 @dataclass(frozen=True, eq=False)
 class SharedAxis:
     """Rare levels are pooled. Numbers run from the fifth lowest row to the fifth highest, and

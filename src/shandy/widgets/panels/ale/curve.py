@@ -6,16 +6,15 @@ from typing import TypedDict
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.core.errors import shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
-from shandy.data.labels import in_sentence
 from shandy.data.table.grids import tally
 from shandy.methods.ale import AleParameters, AleResult, compute_ale
 from shandy.methods.ale.result import SPARSE_ROWS
+from shandy.render.captions import axis_notes, effect_title, heat_notes, related_notes
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_notes, axis_view
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
 from shandy.widgets.runtime.controls import Controls
@@ -78,25 +77,14 @@ class AleCurve(TableView[AleResult, AleView]):
         return compute_ale(self.model, self.parameters)
 
     def present(self, result: AleResult) -> AleView:
-        notes = axis_notes(result.axes)
+        notes, title = axis_notes(result.axes), effect_title(result.output_title)
         if result.is_pair:
-            what = "their whole effect" if result.has_main_effects else "their interaction alone"
-            notes.insert(0, f"Colour: {what}, on {in_sentence(result.output_title)}.")
-            if np.ptp(result.values) == 0:
-                notes[0] = "These two features do not interact: the effect is 0 everywhere."
-            notes += ["Hatched cells have no rows."] * bool(result.empty.any())
-            title = f"Effect on {in_sentence(result.output_title)}"
+            notes = heat_notes(result) + notes
             surface = surface_view(
                 result.axes, title, result.values, result.tiles()[1], is_signed=True
             )
             return {"curve": None, "surface": surface, "bins": result.bins, "notes": notes}
-        if result.related is not None and len(result.related):
-            leaders = result.related.head(2).items()
-            names = ", ".join(
-                f"{shorten(self.table.feature(name).title, 24)} ({size:.2f})"
-                for name, size in leaders
-            )
-            notes.append(f"Related to {names}, so ICE and PDP may mislead.")
+        notes += related_notes(result, most=2)
         (axis,) = result.axes
         n_used = int(result.counts.sum()) + result.n_missing
         if 0 < n_used < self.table.n_rows and not axis.is_constant:
@@ -109,7 +97,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "feature": self.table.feature(axis.name).position,
             "axis": axis_view(axis),
             "edges": result.edge_places[0].tolist() or [0],
-            "title": f"Effect on {in_sentence(result.output_title)}",
+            "title": title,
             "values": per_point(result.values),
             "lower": per_point(result.lower),
             "upper": per_point(result.upper),

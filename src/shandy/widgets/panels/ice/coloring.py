@@ -13,7 +13,6 @@ from shandy.widgets.panels.axis import SharedAxis, places
 from shandy.widgets.runtime.wire import U8
 from shandy.widgets.terms import Terms
 
-N_COLORS = 6
 OTHER_SHADE = 255
 RAMP_STEP = 254 / 5
 
@@ -37,12 +36,6 @@ class Split(TypedDict):
     membership: U8
 
 
-def split_note(split: ice.Split) -> str:
-    if not split.groups:
-        return "No split: no other feature separates the lines’ shapes."
-    return f"The groups explain {split.explained:.0%} of the spread in the lines’ shapes."
-
-
 def split_view(split: ice.Split, n_lines: int) -> Split:
     membership = np.full(n_lines, OTHER_SHADE, dtype=np.uint8)
     for place, group in enumerate(split.groups):
@@ -58,8 +51,6 @@ def coloring_view(colors: ice.Coloring) -> Coloring:
     if axis.scale != "category" and len(axis):
         low, high = axis.positions[[0, -1]]
         places = 254 * (places - low) / (high - low or 1)
-    elif len(axis) > N_COLORS:
-        labels, places = labels[:N_COLORS], np.where(places < N_COLORS, places, np.nan)
     return {
         "title": axis.title,
         "is_categorical": is_categorical,

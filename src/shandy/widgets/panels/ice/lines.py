@@ -10,12 +10,12 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
-from shandy.data.labels import in_sentence
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.ice import IceParameters, IceResult, compute_ice, compute_own_curves
+from shandy.render.captions import axis_notes, heat_notes, split_note
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_notes, axis_view
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.ice.coloring import (
     OTHER_SHADE,
@@ -24,7 +24,6 @@ from shandy.widgets.panels.ice.coloring import (
     coloring_view,
     shared_coloring,
     shared_split,
-    split_note,
     split_view,
 )
 from shandy.widgets.panels.ice.crowd import Center, LineCrowd, line_crowd
@@ -106,11 +105,7 @@ class IceLines(TableView[IceResult, IceView]):
             surface = surface_view(
                 result.axes, result.output_title, result.values, None, is_signed=False
             )
-            return {
-                "lines": None,
-                "surface": surface,
-                "notes": [f"Colour: mean {in_sentence(result.output_title)}.", *notes],
-            }
+            return {"lines": None, "surface": surface, "notes": heat_notes(result) + notes}
         if result.split:
             notes.insert(0, split_note(result.split))
         (axis,) = result.axes
