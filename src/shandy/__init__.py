@@ -5,6 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
+from shandy.methods.diagnostics.actual import (
+    ActualVsPredictedResult,
+    CalibrationResult,
+    actual_vs_predicted,
+)
+from shandy.methods.diagnostics.metrics import MetricsResult, metrics
+from shandy.methods.diagnostics.permutation import PermutationResult, permutation_importance
+from shandy.methods.diagnostics.segments import SegmentsResult, weak_segments
 from shandy.methods.flip import FlipResult, flip
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
 from shandy.methods.lime import LimeAllResult, LimeResult, lime, lime_all
@@ -17,9 +25,11 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "ActualVsPredictedResult",
     "AleAllResult",
     "AleExplainer",
     "AleResult",
+    "CalibrationResult",
     "Explorer",
     "FlipResult",
     "IceExplainer",
@@ -32,8 +42,12 @@ __all__ = [
     "LimeResult",
     "LimeTextExplainer",
     "LimeTextResult",
+    "MetricsResult",
     "ModelError",
+    "PermutationResult",
+    "SegmentsResult",
     "ShandyError",
+    "actual_vs_predicted",
     "ale",
     "ale_all",
     "flip",
@@ -43,6 +57,9 @@ __all__ = [
     "lime_all",
     "lime_image",
     "lime_text",
+    "metrics",
+    "permutation_importance",
+    "weak_segments",
 ]
 
 

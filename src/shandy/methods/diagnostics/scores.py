@@ -39,11 +39,15 @@ class Scores:
 
 
 def score_rows(model: TableModel, targets: Table | None, rows: Ints, output: int) -> Steps[Scores]:
-    outputs = model.outputs
-    share = 0.5 if outputs.decision.is_opaque else 1
+    answers, standings = yield from predict_and_decide(model, rows)
+    return scores_of(answers, model.outputs, targets, rows, output, standings)
+
+
+def predict_and_decide(model: TableModel, rows: Ints) -> Steps[tuple[Floats, Floats]]:
+    """Rows by outputs, and rows by standings."""
+    share = 0.5 if model.outputs.decision.is_opaque else 1
     answers = yield from part(_answers(model, rows), 0, share)
-    standings = yield from part(model.decide_rows(rows, answers), share, 1)
-    return scores_of(answers, outputs, targets, rows, output, standings)
+    return answers, (yield from part(model.decide_rows(rows, answers), share, 1))
 
 
 @cached

@@ -1,7 +1,9 @@
-"""A feature's interaction partners, by Friedman's H."""
+"""Which pairs of features interact, by Friedman's H."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.effects import explained_features
+from shandy.methods.diagnostics.outcomes import row_weights
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
 from shandy.methods.ice.shapes import rounding
@@ -25,21 +27,29 @@ from shandy.models.table_model import TableModel
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class InteractionResult(Result):
-    """How strongly other features interact with one, the strongest first.
+    """How strongly pairs of features interact, the strongest first.
 
     Attributes
     ----------
-    feature : hashable
-    strength : Series
+    feature : hashable or None
+        The feature whose partners index the scores. With None, pairs of names index them.
+    strength : Series of shape (n_pairs,)
         The standard deviation of the part of each pair's partial dependence that is not the sum of
         the two features' own, in the output's units.
-    h : Series
+    h : Series of shape (n_pairs,)
         Friedman's H: ``strength`` over the standard deviation of the pair's partial dependence.
         It can be large for two features that hardly matter, so it does not set the order.
     n_rows : int
         The rows that were used.
     n_skipped : int
-        The features that were not measured.
+        The pairs that were not measured.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.random.default_rng(0).normal(size=(30, 3))
+    >>> shandy.interactions(lambda X: X[:, 0] * X[:, 2], X).labels[0]
+    'column 0 × column 2'
     """
 
     feature: Hashable
@@ -48,33 +58,46 @@ class InteractionResult(Result):
     n_rows: int
     n_skipped: int
 
+    @property
+    def labels(self) -> list[str]:
+        """Each partner or pair as short text."""
+        pairs = self.strength.index if self.feature is None else zip(self.strength.index)
+        return [" × ".join(shorten(feature_title(name), 30) for name in pair) for pair in pairs]
+
     def to_frame(self) -> pd.DataFrame:
-        """A row per partner."""
+        """A row per partner or pair."""
         return pd.DataFrame({"strength": self.strength, "h": self.h})
 
     def __repr__(self) -> str:
         leaders = ", ".join(
-            f"{shorten(feature_title(name), 30)} {number_text(strength, 3)} (H {h:.2f})"
-            for name, strength, h in self.to_frame().head(5).itertuples(name=None)
+            f"{label} {number_text(strength, 3)} (H {h:.2f})"
+            for label, strength, h in zip(self.labels[:5], self.strength, self.h, strict=False)
         )
-        name = shorten(feature_title(self.feature))
+        name = "all pairs" if self.feature is None else shorten(feature_title(self.feature))
         return f"<Interactions of {name} on {self.output_title}: {leaders or 'no partners'}>"
 
 
 @takes(InteractionParameters, TableOptions)
 def interactions(model: Any, X: Any, feature: Any = None, **keywords: Any) -> InteractionResult:
-    """Rank the features that change the effect of ``feature``.
+    """Rank all pairs of features by interaction, or those that change the effect of ``feature``.
 
     Parameters
     ----------
     model : estimator or callable
     X : table
     feature : name, optional
-        The default is the most important feature.
+        The default is all pairs.
 
     Returns
     -------
     InteractionResult
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, shandy
+    >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=["a", "b", "c"])
+    >>> shandy.interactions(lambda X: X["a"] * X["c"] + X["b"], X).strength.index[0]
+    ('a', 'c')
     """
     opened, parameters = TableModel.open(
         model, X, {**keywords, "feature": feature}, InteractionParameters
@@ -83,39 +106,50 @@ def interactions(model: Any, X: Any, feature: Any = None, **keywords: Any) -> In
 
 
 def compute_interactions(
-    model: TableModel, parameters: InteractionParameters
+    model: TableModel, parameters: InteractionParameters, rows: Ints | None = None
 ) -> Steps[InteractionResult]:
-    """Each partner adds to a draft."""
-    feature, *second = yield from explained_features(model, parameters, parameters.feature)
-    if second:
-        raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
+    """Among a selection of ``rows``, or among all. Drafts hold the pairs measured so far."""
     table, outputs, seed = model.table, model.outputs, parameters.random_state
+    named = () if parameters.feature is None else table.pick(parameters.feature)
+    if len(named) > 1:
+        raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
     output = outputs.find(parameters.output)
-    rows = table.sample(parameters.n_rows, seed)
-    partners = [each for each in table.features if each is not feature]
-    if len(partners) > parameters.n_partners:
-        search = screen(model, output, seed, parameters.n_partners, feature.position)
-        partners = [table.features[at] for at in (yield from part(search, 0, 0))]
+    if rows is None:
+        rows = table.sample(parameters.n_rows, seed)
+    else:
+        rows = np.sort(
+            np.random.default_rng(seed).permutation(np.unique(rows))[: parameters.n_rows]
+        )
+    others = [each for each in table.features if each not in named]
+    n_free = 2 - len(named)
+    n_pairs = comb(len(others), n_free)
+    if len(others) > parameters.n_partners:
+        search = screen(model, output, seed, parameters.n_partners, *(f.position for f in named))
+        others = [table.features[at] for at in sorted((yield from part(search, 0, 0)))]
+    choices = list(combinations(others, n_free))
     measured: list[tuple[Hashable, float, float]] = []
 
     def result() -> InteractionResult:
         ranked = sorted(measured, key=lambda each: -each[1])
-        index = pd.Index([each[0] for each in ranked], name="feature", tupleize_cols=False)
+        keys = [each[0] for each in ranked]
+        index = pd.Index(keys, name="feature" if named else "pair", tupleize_cols=False)
         return InteractionResult(
             output=outputs.labels[output],
             output_title=outputs.title(output),
-            feature=feature.name,
+            feature=named[0].name if named else None,
             strength=pd.Series([each[1] for each in ranked], index, float, "strength"),
             h=pd.Series([each[2] for each in ranked], index, float, "h"),
             n_rows=len(rows),
-            n_skipped=len(table.features) - 1 - len(ranked),
+            n_skipped=n_pairs - len(ranked),
         )
 
-    for done, partner in enumerate(partners):
-        start, end = done / len(partners), (done + 1) / len(partners)
-        strength, h = yield from part(_measure(model, output, rows, (feature, partner)), start, end)
-        measured.append((partner.name, strength, h))
-        yield Progress(end, draft=result())
+    for done, chosen in enumerate(choices):
+        start, end = done / len(choices), (done + 1) / len(choices)
+        strength, h = yield from part(_measure(model, output, rows, named + chosen), start, end)
+        names = tuple(each.name for each in chosen)
+        measured.append((names[0] if named else names, strength, h))
+        # A draft sorts all the pairs so far, so a long ranking gets fewer.
+        yield Progress(end, draft=None if done % (1 + len(choices) // 50) else result())
     return result()
 
 
@@ -124,7 +158,8 @@ def _measure(
 ) -> Steps[tuple[float, float]]:
     """Partial dependences at the rows' own values, each averaged over the same rows."""
     points = np.column_stack([feature.coordinates(rows) for feature in pair])
-    points = points[~np.isinf(points).any(axis=1)]
+    weights, is_finite = row_weights(model.table)[rows], ~np.isinf(points).any(axis=1)
+    points = points[is_finite]
     if not len(points):
         return 0.0, 0.0
     changes, groups = [], []
@@ -136,9 +171,14 @@ def _measure(
         groups.append(group)
     answers = yield from model.sweep(changes, output)
     joint, own, other = (
-        answer.mean(axis=0)[group] for answer, group in zip(answers, groups, strict=True)
+        (weights @ answer / weights.sum())[group]
+        for answer, group in zip(answers, groups, strict=True)
     )
-    strength = float((joint - own - other).std())
+    strength = _spread(joint - own - other, weights[is_finite])
     if strength <= rounding(answers[0]):
         return 0.0, 0.0
-    return strength, strength / max(float(joint.std()), strength)
+    return strength, strength / max(_spread(joint, weights[is_finite]), strength)
+
+
+def _spread(values: Floats, weights: Floats) -> float:
+    return float(np.sqrt(np.cov(values, aweights=weights, ddof=0)))

@@ -1,0 +1,98 @@
+"""Weighted means and ratios with 95% intervals. A weight counts as that many rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from shandy.core.arrays import Floats
+
+NORMAL_REACH = 1.959963984540054
+
+
+class Interval(NamedTuple):
+    value: float
+    lower: float
+    upper: float
+
+
+UNDEFINED = Interval(np.nan, np.nan, np.nan)
+
+
+class Estimate(NamedTuple):
+    """A number, with how far one more copy of each row would move it. NaN if it is undefined."""
+
+    value: float
+    pulls: Floats
+    size: float
+    """The weight of the rows that it rests on."""
+
+    def variance(self, weights: Floats) -> float:
+        return float(weights @ np.square(self.pulls))
+
+    def margin(self, weights: Floats) -> float:
+        """Half of Student's interval; NaN for a single row."""
+        if self.size <= 1:
+            return np.nan
+        error = np.sqrt(self.variance(weights) * self.size / (self.size - 1))
+        return float(stdtrit(self.size - 1, 0.975) * error)
+
+    def as_amount(self, weights: Floats) -> Interval:
+        margin = self.margin(weights)
+        return Interval(self.value, self.value - margin, self.value + margin)
+
+    def as_loss(self, weights: Floats) -> Interval:
+        """Even on a log scale, because losses are positive and have a long upper tail."""
+        factor = float(np.exp(self.margin(weights) / (self.value or 1)))
+        return Interval(self.value, self.value / factor, self.value * factor)
+
+    def as_share(self, weights: Floats) -> Interval:
+        """Wilson's interval, which stays within 0 and 1 and has a width even at those ends."""
+        if np.isnan(self.value):
+            return UNDEFINED
+        share = min(max(self.value, 0.0), 1.0)
+        spread, variance = share * (1 - share), self.variance(weights)
+        room = NORMAL_REACH**2 / (spread / variance if min(spread, variance) > 1e-15 else self.size)
+        middle, half = share + room / 2, float(np.sqrt(room * spread + room**2 / 4))
+        lower, upper = (middle - half) / (1 + room), (middle + half) / (1 + room)
+        return Interval(share, min(max(lower, 0.0), share), max(min(upper, 1.0), share))
+
+
+def ratio(above: Floats, below: Floats, weights: Floats) -> Estimate:
+    """The weighted sum of ``above`` over that of ``below``."""
+    total = float(weights @ below)
+    if not total:
+        return Estimate(np.nan, np.zeros(len(weights)), 0)
+    value = float(weights @ above) / total
+    return Estimate(value, (above - value * below) / total, float(weights @ (below != 0)))
+
+
+def mean(values: Floats, weights: Floats) -> Estimate:
+    return ratio(values, np.ones(len(values)), weights)
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    """The plain mean of several estimates from the same rows."""
+    return Estimate(
+        float(np.mean([each.value for each in estimates])),
+        np.mean([each.pulls for each in estimates], axis=0),
+        sum(each.size for each in estimates),
+    )
+
+
+def area_under_roc(is_positive: Floats, scores: Floats, weights: Floats) -> Estimate:
+    """The chance that a positive row outscores a negative one, with DeLong's variance."""
+    rank = np.unique(scores, return_inverse=True)[1]
+    positives = np.bincount(rank, weights * is_positive)
+    negatives = np.bincount(rank, weights * (1 - is_positive))
+    n_positive, n_negative = positives.sum(), negatives.sum()
+    if not n_positive or not n_negative:
+        return Estimate(np.nan, np.zeros(len(weights)), 0)
+    beats = (np.cumsum(negatives) - negatives / 2) / n_negative
+    beaten_by = 1 - (np.cumsum(positives) - positives / 2) / n_positive
+    area = float(positives @ beats / n_positive)
+    pulls = np.where(
+        is_positive, (beats[rank] - area) / n_positive, (beaten_by[rank] - area) / n_negative
+    )
+    return Estimate(area, pulls, min(n_positive, n_negative))

@@ -1,0 +1,93 @@
+"""The metrics of some rows, each with its interval."""
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.methods.diagnostics.estimates import (
+    UNDEFINED,
+    Estimate,
+    Interval,
+    area_under_roc,
+    average,
+    mean,
+    ratio,
+)
+from shandy.methods.diagnostics.outcomes import Outcomes
+
+TITLES = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "bias": "Bias",
+    "auc": "AUC",
+    "log_loss": "Log loss",
+    "brier": "Brier score",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "positive_rate": "Positive decisions",
+    "false_positive_rate": "False positive rate",
+    "false_negative_rate": "False negative rate",
+}
+
+
+def measure(outcomes: Outcomes) -> dict[str, Interval]:
+    """Every metric that suits the model. One that these rows do not define is NaN."""
+    return _of_classes(outcomes) if outcomes.target.classes else _of_amounts(outcomes)
+
+
+def decision_rates(outcomes: Outcomes) -> dict[str, Interval]:
+    """How often the output's class is predicted, wrongly predicted and missed."""
+    if not outcomes.target.classes or outcomes.target.is_overall:
+        return {}
+    weights, actual = outcomes.weights, outcomes.actual
+    chosen = (outcomes.decisions == outcomes.target.positive) * 1.0
+    rates = {
+        "positive_rate": mean(chosen, weights),
+        "false_positive_rate": ratio(chosen * (1 - actual), 1 - actual, weights),
+        "false_negative_rate": ratio((1 - chosen) * actual, actual, weights),
+    }
+    return {name: rate.as_share(weights) for name, rate in rates.items()}
+
+
+def _of_amounts(outcomes: Outcomes) -> dict[str, Interval]:
+    weights, actual, squares = outcomes.weights, outcomes.actual, outcomes.losses
+    residuals = outcomes.predicted - actual
+    r2 = UNDEFINED
+    if np.ptp(actual):
+        left = ratio(squares, np.square(actual - outcomes.mean(actual)), weights).as_loss(weights)
+        r2 = Interval(1 - left.value, 1 - left.upper, 1 - left.lower)
+    return {
+        "rmse": Interval(*np.sqrt(mean(squares, weights).as_loss(weights))),
+        "mae": mean(np.abs(residuals), weights).as_loss(weights),
+        "r2": r2,
+        "bias": mean(residuals, weights).as_amount(weights),
+    }
+
+
+def _of_classes(outcomes: Outcomes) -> dict[str, Interval]:
+    target, weights = outcomes.target, outcomes.weights
+    truth, decisions = outcomes.truth.astype(np.intp), outcomes.decisions
+    answers = target.own_answers(outcomes.answers)
+    classes = np.union1d(truth, decisions) if target.is_overall else [target.positive]
+    found = {}
+    if target.outputs.response != "label":
+        areas = [area_under_roc((truth == at) * 1.0, answers[:, at], weights) for at in classes]
+        defined = [area for area in areas if area.size]
+        found["auc"] = average(defined or areas).as_share(weights)
+    if target.has_probabilities:
+        squares = np.square(answers - (truth[:, None] == np.arange(len(target.classes)))).sum(1)
+        found["log_loss"] = mean(outcomes.losses, weights).as_loss(weights)
+        # Of two classes, only one is counted.
+        found["brier"] = mean(squares / (1 + (len(target.classes) == 2)), weights).as_loss(weights)
+    is_right = (truth == decisions) * 1.0
+    found["accuracy"] = mean(is_right, weights).as_share(weights)
+
+    def right_among(is_counted: Floats) -> Estimate:
+        share = ratio(is_right * is_counted, is_counted, weights)
+        # In scikit-learn's mean over classes, one with nothing to count gets 0.
+        return share._replace(value=0.0) if target.is_overall and not share.size else share
+
+    for name, side in (("precision", decisions), ("recall", truth)):
+        found[name] = average([right_among((side == at) * 1.0) for at in classes]).as_share(weights)
+    return found

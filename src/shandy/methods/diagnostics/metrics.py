@@ -1,0 +1,185 @@
+"""How good the model is: on all rows, on a selection, or group by group."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Ints
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, part, run
+from shandy.data.labels import feature_title, number_text
+from shandy.data.table.feature import Feature
+from shandy.data.table.targets import open_targets
+from shandy.methods.diagnostics.groups import named_groups
+from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
+from shandy.methods.diagnostics.outcomes import find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.parameters import MetricsParameters
+from shandy.methods.result import Result
+from shandy.models.parameters import TableOptions
+from shandy.models.table_model import TableModel
+
+OVERALL = "AUC, precision and recall are means over the classes; name one as output for its own."
+NO_PROBABILITIES = "The model gives no probabilities, so it has no log loss or Brier score."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class MetricsResult(Result):
+    """A model's metrics, with 95% intervals for the sampling of the rows.
+
+    Attributes
+    ----------
+    values, lower, upper : Series of shape (n_metrics,), or DataFrame of shape (n_groups, n_metrics)
+        NaN where the rows do not define a metric, such as the AUC of a group with one class.
+    counts : float, or Series of shape (n_groups,)
+        The rows that were measured.
+    by : hashable or None
+        The name of what groups the rows.
+    rows : mapping
+        The positions of each group's rows. Without ``by``, the one key is None.
+    test : MetricsResult or None
+        The same for the test rows, where they were given beside X.
+    notes : tuple of str
+        What was left out, and why.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> result = shandy.metrics(lambda X: X[:, 0], np.array([[1.0], [2.0]]), [2, 3])
+    >>> result.to_frame().columns.tolist()
+    ['value', 'lower', 'upper']
+    """
+
+    values: Any
+    lower: Any
+    upper: Any
+    counts: Any
+    by: Hashable
+    rows: Mapping[Hashable, Ints]
+    notes: tuple[str, ...]
+    test: "MetricsResult | None" = None
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per metric, or per group and metric. The test rows' columns start with test_."""
+        columns = {"value": self.values, "lower": self.lower, "upper": self.upper}
+        if self.by is not None:
+            index = pd.MultiIndex.from_product([self.values.index, self.values.columns])
+            columns = {name: pd.Series(np.ravel(each), index) for name, each in columns.items()}
+        frame = pd.DataFrame(columns)
+        if self.test is None:
+            return frame
+        return pd.concat([frame, self.test.to_frame().add_prefix("test_")], axis=1, sort=False)
+
+    def __repr__(self) -> str:
+        if self.by is None:
+            table = self.to_frame()
+            heading = f"Metrics of {self.output_title} on {number_text(self.counts)} rows"
+        else:
+            sides = {"train": self, "test": self.test}
+            tables = {k: each.values.assign(rows=each.counts) for k, each in sides.items() if each}
+            table = pd.concat(tables) if self.test else tables["train"]
+            heading = f"Metrics of {self.output_title} by {shorten(feature_title(self.by))}"
+        text = table.to_string(float_format=number_text, max_rows=40)
+        return "\n".join([heading, text, *self.notes])
+
+
+@takes(MetricsParameters, TableOptions)
+def metrics(model: Any, X: Any, y: Any, by: Any = None, **keywords: Any) -> MetricsResult:
+    """How well the model predicts y, with intervals.
+
+    A regressor gets ``rmse``, ``mae``, ``r2`` and ``bias``, the mean of predicted minus actual.
+    A classifier gets ``auc``, ``log_loss``, ``brier``, ``accuracy``, ``precision`` and ``recall``.
+
+    Parameters
+    ----------
+    model : estimator or callable
+    X : table of shape (n_rows, n_columns)
+    y : array-like of shape (n_rows,) or (n_rows, n_targets)
+        Rows where it is missing are left out.
+    by : name, or array-like of shape (n_rows,), optional
+        Measure each of its groups. A classifier's groups also get ``positive_rate``,
+        ``false_positive_rate`` and ``false_negative_rate``.
+
+    Returns
+    -------
+    MetricsResult
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"x": [1.0, 2.0, 3.0, 4.0], "shop": ["a", "a", "b", "b"]})
+    >>> shandy.metrics(lambda X: X["x"], X, [1, 2, 5, 6], by="shop").values["bias"].to_dict()
+    {'a': 0.0, 'b': -2.0}
+    """
+    opened, parameters = TableModel.open(model, X, {**keywords, "by": by}, MetricsParameters, y)
+    return run(compute_metrics(opened, parameters), "Metrics")
+
+
+def compute_metrics(
+    model: TableModel, parameters: MetricsParameters, rows: Ints | None = None
+) -> Steps[MetricsResult]:
+    """For a selection of ``rows``; or for all, with the test rows beside the training rows."""
+    data, by = model.data, parameters.by
+    has_test = data.test is not None and data.targets(data.test) is not None
+    wants_test = has_test and rows is None and not parameters.use_test
+    steps = _one_table(model, parameters, rows, use_test=parameters.use_test)
+    result = yield from part(steps, 0, 0.7 if wants_test else 1)
+    if not wants_test:
+        return result
+    if not isinstance(by, Hashable):
+        note = "The test rows are left out, as by has no values for them."
+        return replace(result, notes=(*result.notes, note))
+    test = yield from part(_one_table(model, parameters, None, use_test=True), 0.7, 1)
+    return replace(result, test=test)
+
+
+def _one_table(
+    model: TableModel, parameters: MetricsParameters, rows: Ints | None, *, use_test: bool
+) -> Steps[MetricsResult]:
+    model = on_scale_of_y(model, parameters, use_test=use_test)
+    grouping = None if parameters.by is None else _grouping(model, parameters.by)
+    outcomes = yield from find_outcomes(model, parameters.output, rows)
+    target = outcomes.target
+    if grouping is None:
+        name, groups, found = None, {None: outcomes}, [measure(outcomes)]
+    else:
+        name, feature, reference = grouping
+        places = named_groups(feature, outcomes.rows, reference)
+        groups = {key: outcomes.take(some) for key, some in places.items()}
+        found = [measure(group) | decision_rates(group) for group in groups.values()]
+    index = pd.Index(list(groups), name=name, tupleize_cols=False)
+    names = pd.Index(list(found[0]), name="metric")
+    numbers = np.array([list(each.values()) for each in found])
+    values, lower, upper = (pd.DataFrame(each, index, names) for each in np.moveaxis(numbers, 2, 0))
+    counts = pd.Series([group.weights.sum() for group in groups.values()], index, name="rows")
+    undefined = ", ".join(TITLES[each] for each in names[values.isna().any()])
+    notes = [
+        *outcomes.notes,
+        OVERALL if target.is_overall else "",
+        NO_PROBABILITIES if target.classes and not target.has_probabilities else "",
+        undefined and f"Undefined where y, or the decision, is the same in every row: {undefined}.",
+    ]
+    fields: dict[str, Any] = {"values": values, "lower": lower, "upper": upper, "counts": counts}
+    if grouping is None:
+        fields = {key: each.iloc[0] for key, each in fields.items()}
+    return MetricsResult(
+        **target.names,
+        **fields,
+        by=name,
+        rows={key: group.rows for key, group in groups.items()},
+        notes=tuple(filter(None, notes)),
+    )
+
+
+def _grouping(model: TableModel, by: Any) -> tuple[Hashable, Feature, Feature]:
+    """The name of what groups the rows, its values here, and its values in the training rows."""
+    if isinstance(by, Hashable):
+        feature = model.table.feature(by)
+        return feature.name, feature, model.data.train.feature(by)
+    feature, *others = open_targets(by, model.table, "by", "X").features
+    if others:
+        raise ShandyError("by has several columns; join them into one value for each row.")
+    return getattr(by, "name", None) or "group", feature, feature

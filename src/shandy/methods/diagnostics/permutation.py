@@ -1,0 +1,196 @@
+"""Importance by loss: how much worse the model gets when a feature is shuffled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import MEGABYTE, cached
+from shandy.core.errors import ShandyError, shorten
+from shandy.core.parameters import takes
+from shandy.core.steps import Steps, part, run
+from shandy.data.labels import feature_title, number_text
+from shandy.data.table.feature import Feature
+from shandy.methods.diagnostics.estimates import mean
+from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.parameters import PermutationParameters
+from shandy.methods.result import Result
+from shandy.models.changes import Change
+from shandy.models.parameters import TableOptions
+from shandy.models.table_model import TableModel
+
+CHUNK_BYTES = 48 * MEGABYTE
+SAME_LOSS = 1e-11
+"""Losses that differ by less than this share differ only by rounding."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PermutationResult(Result):
+    """How much the loss rises when each feature is shuffled, the largest rise first.
+
+    Attributes
+    ----------
+    importance : Series of shape (n_features,)
+    errors : Series of shape (n_features,)
+        Standard errors, for the sampling of both the rows and the shuffles.
+    loss_name : {"squared error", "log loss", "error rate"}
+        The last is for a classifier with no probabilities.
+    loss : float
+        The mean loss before any shuffle.
+    n_rows : int
+    is_test : bool
+        Whether the rows are test rows.
+    notes : tuple of str
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.arange(20.0).reshape(10, 2)
+    >>> shandy.permutation_importance(lambda X: X[:, 0], X, X[:, 0]).loss_name
+    'squared error'
+    """
+
+    importance: "pd.Series[float]"
+    errors: "pd.Series[float]"
+    loss_name: str
+    loss: float
+    n_rows: int
+    is_test: bool
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per feature."""
+        return pd.DataFrame({"importance": self.importance, "error": self.errors})
+
+    def __repr__(self) -> str:
+        leaders = ", ".join(
+            f"{shorten(feature_title(name), 30)} {number_text(rise, 3)}"
+            for name, rise in self.importance.head(5).items()
+        )
+        rows = f"{self.n_rows:,} {'test ' * self.is_test}rows"
+        more = ", …" if len(self.importance) > 5 else ""
+        return f"<Rise in {self.loss_name} when shuffled, on {rows}: {leaders}{more}>"
+
+
+@takes(PermutationParameters, TableOptions)
+def permutation_importance(model: Any, X: Any, y: Any, **keywords: Any) -> PermutationResult:
+    """Rank the features by the rise in squared error, or in log loss, when each is shuffled.
+
+    The columns of a group move together. Test rows are used if they are given.
+
+    Parameters
+    ----------
+    model : estimator or callable
+    X : table of shape (n_rows, n_columns)
+    y : array-like of shape (n_rows,) or (n_rows, n_targets)
+
+    Returns
+    -------
+    PermutationResult
+
+    Examples
+    --------
+    >>> import pandas as pd, shandy
+    >>> X = pd.DataFrame({"unused": [5.0, 1.0, 3.0], "x": [1.0, 2.0, 4.0]})
+    >>> shandy.permutation_importance(lambda X: X["x"], X, X["x"]).importance.round(2).to_dict()
+    {'x': 3.11, 'unused': 0.0}
+    """
+    opened, parameters = TableModel.open(model, X, keywords, PermutationParameters, y)
+    return run(compute_permutation_importance(opened, parameters), "Permutation importance")
+
+
+def compute_permutation_importance(
+    model: TableModel, parameters: PermutationParameters, rows: Ints | None = None
+) -> Steps[PermutationResult]:
+    """A selection of ``rows`` is of the model's own table, and is shuffled within itself."""
+    data, use_test, seed = model.data, parameters.use_test, parameters.random_state
+    if rows is not None:
+        use_test = model.table is data.test
+    elif use_test is None:
+        use_test = data.test is not None and data.targets(data.test) is not None
+    model = on_scale_of_y(model, parameters, use_test=use_test)
+    outcomes = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.05)
+    if len(outcomes.rows) < 2:
+        raise ShandyError("One row cannot be shuffled; give or select more rows with a known y.")
+    drawn = np.random.default_rng(seed).permutation(len(outcomes.rows))[: parameters.sample_size]
+    outcomes = outcomes.take(np.sort(drawn))
+    target = outcomes.target
+    steps = _all_rises(model, parameters.output, outcomes.rows, parameters.n_repeats, seed)
+    found = yield from part(steps, 0.05, 1)
+    index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
+    frame = pd.DataFrame(found, index, ["importance", "error"])
+    frame = frame.sort_values("importance", ascending=False, kind="stable")
+    return PermutationResult(
+        **target.names,
+        importance=frame["importance"],
+        errors=frame["error"],
+        loss_name=target.loss_name,
+        loss=outcomes.mean(outcomes.losses),
+        n_rows=len(outcomes.rows),
+        is_test=use_test,
+        notes=outcomes.notes,
+    )
+
+
+@cached
+def _all_rises(
+    model: TableModel, output: Any, rows: Ints, n_repeats: int, seed: int
+) -> Steps[Floats]:
+    """Features by the mean rise and its standard error."""
+    outcomes = yield from part(find_outcomes(model, output, rows), 0, 0)
+    features, weights = model.table.features, outcomes.weights
+    feature_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))
+    size = max(1, CHUNK_BYTES // feature_bytes)
+    found = []
+    for start in range(0, len(features), size):
+        some = features[start : start + size]
+        donors = [_donors(feature, rows, n_repeats, seed) for feature in some]
+        steps = _rises(model, outcomes, some, donors)
+        rises = yield from part(steps, start / len(features), (start + len(some)) / len(features))
+        for rise, donor in zip(rises, donors, strict=True):
+            taken = rise.mean(axis=1)
+            # A row sways the mean twice: it takes values, and it lends its own.
+            lent = np.bincount(donor.ravel(), rise.ravel()) / n_repeats
+            error = np.sqrt(mean(taken + lent, weights).variance(weights))
+            found.append((outcomes.mean(taken), error))
+    return np.array(found)
+
+
+def _donors(feature: Feature, rows: Ints, n_repeats: int, seed: int) -> Ints:
+    """Rows by repeats: whose value a row takes. Each repeat is a shuffle of all the rows.
+
+    A row's donors are evenly spaced in the order of their values, so most of their luck cancels.
+    """
+    first = np.random.default_rng([seed, feature.position]).permutation(len(rows))
+    ranks = first[:, None] + np.arange(n_repeats) * len(rows) // n_repeats
+    return np.argsort(feature.coordinates(rows), kind="stable").take(ranks, mode="wrap")
+
+
+def _rises(
+    model: TableModel, outcomes: Outcomes, features: Sequence[Feature], donors: Sequence[Ints]
+) -> Steps[Floats]:
+    """Features by rows by repeats: the loss with the donor's value, less the row's own."""
+    target, (n_rows, n_repeats) = outcomes.target, donors[0].shape
+    values = [feature.coordinates(outcomes.rows) for feature in features]
+    rises = np.empty((len(features), n_rows, n_repeats))
+    size = max(1, CHUNK_BYTES // (8 * len(features) * n_repeats * len(model.outputs)))
+    for start in range(0, n_rows, size):
+        stretch = slice(start, min(start + size, n_rows))
+        rows = outcomes.rows[stretch]
+        changes = [
+            Change(rows, (feature.position,), own[donor[stretch], None])
+            for feature, own, donor in zip(features, values, donors, strict=True)
+        ]
+        answers = yield from part(
+            model.sweep_outputs(changes), start / n_rows, stretch.stop / n_rows
+        )
+        truth = outcomes.truth[stretch]
+        before = target.losses(truth, outcomes.answers[stretch])
+        for rise, answer in zip(rises, answers, strict=True):
+            for repeat in range(n_repeats):
+                change = target.losses(truth, answer[:, repeat]) - before
+                rise[stretch, repeat] = change * (np.abs(change) > SAME_LOSS * before)
+    return rises
