@@ -153,7 +153,7 @@ class ActualVsPredictedResult(BinnedResult, EffectResult):
         frame = self._frame({name: getattr(self, name) for name in COLUMNS})
         if self.missing is not None:
             frame = frame.reindex(range(len(frame) + 1))
-            frame.iloc[-1, 1:] = self.missing[: len(COLUMNS)]
+            frame.iloc[-1:, 1:] = np.array([self.missing[: len(COLUMNS)]])
         return frame
 
     def __repr__(self) -> str:

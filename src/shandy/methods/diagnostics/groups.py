@@ -23,7 +23,8 @@ def weighted_quantiles(values: Floats, weights: Floats, shares: Floats) -> Float
     """The lowest values that have these shares of the weight at or below them."""
     order = np.argsort(values)
     below = np.cumsum(weights[order])
-    return values[order[np.searchsorted(below, shares * below[-1] * (1 - 1e-12))]]
+    places = np.searchsorted(below, shares * below[-1] * (1 - 1e-12))
+    return np.asarray(values[order[places]])
 
 
 def even_bins(values: Floats, weights: Floats, most: int) -> Ints:

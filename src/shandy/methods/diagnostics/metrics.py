@@ -16,7 +16,7 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.targets import open_targets
 from shandy.methods.diagnostics.groups import named_groups
 from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
-from shandy.methods.diagnostics.outcomes import find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import MetricsParameters
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
@@ -143,6 +143,7 @@ def _one_table(
     grouping = None if parameters.by is None else _grouping(model, parameters.by)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
     target = outcomes.target
+    groups: dict[Hashable, Outcomes]
     if grouping is None:
         name, groups, found = None, {None: outcomes}, [measure(outcomes)]
     else:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
 from shandy.data.table.table import Table
@@ -84,13 +84,17 @@ class Target:
         if not self.classes:
             return np.square(answers[:, self.output] - truth)
         if not self.has_probabilities:
-            return (self.decisions(self.outputs.decision.standings(answers)) != truth) * 1.0
-        return log_losses(truth, self.own_answers(answers))
+            return _ones_where(self.decisions(self.outputs.decision.standings(answers)) != truth)
+        return _log_losses(truth, self.own_answers(answers))
 
 
-def log_losses(truth: Floats, probabilities: Floats) -> Floats:
+def _log_losses(truth: Floats, probabilities: Floats) -> Floats:
     given = probabilities[np.arange(len(truth)), truth.astype(np.intp)]
-    return -np.log(given.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    return np.asarray(-np.log(given.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
+
+
+def _ones_where(flags: Bools) -> Floats:
+    return flags.astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -116,20 +120,22 @@ class Outcomes:
     @property
     def actual(self) -> Floats:
         """The amount, or 1 where the row is of the output's class."""
-        return (self.truth == self.target.positive) * 1.0 if self.target.classes else self.truth
+        return (
+            _ones_where(self.truth == self.target.positive) if self.target.classes else self.truth
+        )
 
     @property
     def predicted(self) -> Floats:
         """On the scale of `actual`: a classifier with no probabilities gives its decisions."""
         target = self.target
         if target.classes and not target.has_probabilities:
-            return (self.decisions == target.positive) * 1.0
+            return _ones_where(self.decisions == target.positive)
         return self.answers[:, target.output]
 
     @property
     def losses(self) -> Floats:
         if self.target.classes and not self.target.has_probabilities:
-            return (self.decisions != self.truth) * 1.0
+            return _ones_where(self.decisions != self.truth)
         return self.target.losses(self.truth, self.answers)
 
     def mean(self, values: Floats) -> float:

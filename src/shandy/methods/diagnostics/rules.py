@@ -10,6 +10,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from shandy.core.arrays import Bools, Floats, Ints
@@ -33,7 +34,7 @@ class Binned:
     """A feature with a bin for each judged row. Gaps have the last bin, alone."""
 
     feature: Feature
-    codes: Ints
+    codes: NDArray[np.int16]
     size: int
 
     @classmethod
@@ -41,7 +42,8 @@ class Binned:
         coordinates = feature.coordinates(rows)
         is_present = ~np.isnan(coordinates)
         values, inverse = np.unique(coordinates[is_present], return_inverse=True)
-        counts, bins = np.bincount(inverse, weights[is_present]), np.arange(len(values))
+        counts = np.asarray(np.bincount(inverse, weights[is_present]), np.float64)
+        bins = np.arange(len(values))
         if not feature.is_ordered:  # rare levels share a bin, or names would explain everything
             rank = np.argsort(np.argsort(-counts, kind="stable"))
             bins = np.minimum(rank, min(MOST_LEVELS, (counts >= 10).sum()))
@@ -153,7 +155,8 @@ class Search:
         choice_cost, terms = 2 * log(max(1, len(self.features))), []
         for binned in features:
             codes = binned.codes.take(rows).astype(np.intp)
-            sizes, sums = (np.bincount(codes, each, binned.size) for each in (weights, weighted))
+            tallies = [np.bincount(codes, each, binned.size) for each in (weights, weighted)]
+            sizes, sums = np.array(tallies, dtype=np.float64)
             if binned.feature.is_ordered:
                 order, starts, stops, costs = _ranges(binned.size, has_gaps=bool(sizes[-1]))
             else:

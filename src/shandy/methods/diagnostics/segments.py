@@ -2,39 +2,30 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Ints
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import MISSING, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.diagnostics.estimates import mean
-from shandy.methods.diagnostics.groups import weighted_quantiles
 from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.rules import Binned, Search
+from shandy.methods.diagnostics.trials import FEWEST_ROWS, Kind, Trial, row_errors, standardise
 from shandy.methods.ice.cuts import rule_text
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-Kind = Literal["loss", "bias"]
-
-FEWEST_ROWS = 10
 MOST_SEARCHED = 50_000
-MOST_CHANCE = 0.01
-"""How likely random rows may be to look as weak as a segment's held-out rows do."""
 LEAST_EXCESS = 0.2
 """A segment's extra error, or its bias, is at least this share of the usual error."""
 MOST_OVERLAP = 0.5
 """The share of the smaller of two segments that may also lie in the other."""
-TAIL = 0.002
-"""Scores are clipped at this share from each end, so that no few rows make a segment."""
 TOO_FEW = "There are too few rows to find a segment in one half and confirm it in the other."
 
 
@@ -49,7 +40,7 @@ class Segment:
     features : tuple
         The feature of each condition.
     kind : {"loss", "bias"}
-        What was confirmed: large errors, or errors of one sign.
+        "bias" if the errors were confirmed to lean one way; else they are only large.
     rows : ndarray of shape (size,)
         The positions of the rows, ascending.
     worst_row : int
@@ -176,88 +167,45 @@ def _find(
     features: Sequence[Feature], outcomes: Outcomes, parameters: SegmentParameters
 ) -> Steps[list[Segment]]:
     """Each half is searched for each kind until a rule fails, so noise gets four tries at most."""
-    weights, judged, most = outcomes.weights, outcomes.rows, parameters.n_segments
+    weights, judged = outcomes.weights, outcomes.rows
     order = np.random.default_rng(parameters.random_state).permutation(len(judged))
     halves = np.array_split(order, 2)
     binned = []
     for feature in features:
         binned.append(Binned.of(feature, judged, weights))
         yield Progress(0.1 * len(binned) / len(features))
-    errors = _errors(outcomes)
-    usual = outcomes.mean(np.abs(errors.get("bias", errors["loss"])))
-    least = {"loss": LEAST_EXCESS * outcomes.mean(errors["loss"]), "bias": LEAST_EXCESS * usual}
-    is_left = np.ones(len(judged), dtype=bool)
-    turns = [(kind, 0) for kind in errors]
-    found, kept, to_do = list[Segment](), list[Segment](), 0.9
-    while turns and len(kept) < most and len(found) < 2 * most:
+    errors = unexplained = row_errors(outcomes)
+    least = {kind: LEAST_EXCESS * outcomes.mean(np.abs(each)) for kind, each in errors.items()}
+    turns, found = [(kind, 0) for kind in errors], list[Segment]()
+    n_searches = 4 + 2 * max(5, parameters.n_segments)
+    for done in range(n_searches):
+        if not turns:
+            break
         kind, half = turns.pop(0)
-        searched, held_out = np.sort(halves[half][:MOST_SEARCHED]), halves[1 - half]
-        smallest = max(FEWEST_ROWS, parameters.min_share * weights[searched].sum())
-        seen, unseen = searched[is_left[searched]], held_out[is_left[held_out]]
-        if not len(seen):
-            continue
-        scores, ideal = _standardise(errors[kind], weights, seen)
+        seen, unseen = np.sort(halves[half][:MOST_SEARCHED]), halves[1 - half]
+        smallest = max(FEWEST_ROWS, parameters.min_share * weights[seen].sum())
+        scores, ideal = standardise(unexplained[kind], weights, seen)
         search = Search(binned, judged, seen, weights, scores, ideal, smallest)
-        rule = yield from part(search.best_rule(), 1 - to_do, 1 - 0.75 * to_do)
-        to_do *= 0.75
-        is_inside = np.logical_and.reduce([np.ones_like(is_left), *rule.values()])
-        signed = errors[kind] * np.sign((weights * scores * is_inside)[seen].sum())
-        if _is_confirmed(signed[unseen], weights[unseen], is_inside[unseen], least[kind]):
-            found.append(_describe(outcomes, rule, is_inside, kind, held_out))
-            kept = _apart(found)
-            is_left &= ~is_inside
+        shares = 0.1 + 0.9 * np.array([done, done + 1]) / n_searches
+        rule = yield from part(search.best_rule(), *shares)
+        is_inside = np.logical_and.reduce([np.ones(len(judged), dtype=bool), *rule.values()])
+        trial = Trial(weights, is_inside, seen[is_inside[seen]], unseen)
+        if trial.confirms(unexplained[kind], least[kind]):
+            # It may stand out only once other segments are explained, which is not weak.
+            if kinds := [each for each in errors if trial.confirms(errors[each], least[each])]:
+                found.append(_describe(outcomes, rule, trial, kinds[-1]))
+            unexplained = {each: trial.explain(unexplained[each], each) for each in errors}
             turns.append((kind, half))
         elif not half:
             turns.append((kind, 1))
-    return kept[:most]
-
-
-def _errors(outcomes: Outcomes) -> dict[Kind, Floats]:
-    """What each kind of search scores a row by. Squares would let a few rows decide."""
-    target, actual = outcomes.target, outcomes.actual
-    residuals = outcomes.predicted - actual
-    if target.is_overall:
-        return {"loss": outcomes.losses}
-    if target.classes:
-        return {"loss": outcomes.losses, "bias": residuals}
-    rounding = 1e-6 * actual.std() + 1e-13 * np.abs(actual).max()
-    residuals = residuals * (np.abs(residuals) > rounding)
-    return {"loss": np.abs(residuals), "bias": residuals}
-
-
-def _standardise(errors: Floats, weights: Floats, rows: Ints) -> tuple[Floats, float]:
-    """Scores with mean 0 and variance 1 on ``rows``, and the score of no error at all."""
-    own, weights = errors[rows], weights[rows]
-    low, high = weighted_quantiles(own, weights, np.array([TAIL, 1 - TAIL]))
-    if low == high:
-        return np.zeros(len(errors)), 0.0
-    clipped = errors.clip(low, high)
-    centre = np.average(clipped[rows], weights=weights)
-    spread = np.sqrt(np.average(np.square(clipped[rows] - centre), weights=weights))
-    return (clipped - centre) / spread, float(-centre / spread)
-
-
-def _is_confirmed(errors: Floats, weights: Floats, is_inside: Bools, least: float) -> bool:
-    """Whether the errors inside are above 0, and above the others, by much and beyond doubt."""
-    if is_inside.all() or weights[is_inside].sum() < FEWEST_ROWS / 2:
-        return False
-    inside, outside = (mean(errors[side], weights[side]) for side in (is_inside, ~is_inside))
-    if inside.value - max(outside.value, 0) < least:
-        return False
-    if inside.value < 1.5 * inside.margin(weights[is_inside]):
-        return False
-    # Chernoff's bound holds for errors of any shape, where a normal test fails on rare ones.
-    scores = _standardise(errors, weights, np.arange(len(errors)))[0]
-    tilts = np.geomspace(0.005, 5, 20)
-    growths = np.array([logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts])
-    log_chances = inside.size * growths - tilts * (weights[is_inside] @ scores[is_inside])
-    return bool(log_chances.min() < np.log(MOST_CHANCE))
+    return _apart(found)[: parameters.n_segments]
 
 
 def _describe(
-    outcomes: Outcomes, rule: Mapping[Feature, Bools], is_inside: Bools, kind: Kind, held_out: Ints
+    outcomes: Outcomes, rule: Mapping[Feature, Bools], trial: Trial, kind: Kind
 ) -> Segment:
-    inside, unseen = outcomes.take(is_inside), outcomes.take(held_out[is_inside[held_out]])
+    inside = outcomes.take(trial.is_inside)
+    unseen = outcomes.take(trial.unseen[trial.is_inside[trial.unseen]])
     features = sorted(rule, key=lambda feature: feature.position)
     texts = [rule_text(each, each.coordinates(outcomes.rows), rule[each]) for each in features]
     if len(texts) > 1:

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import shorten
@@ -72,7 +74,7 @@ class Cut:
         else:
             is_low = np.full(len(coordinates), bool(len(left)))
         has_gaps = (is_gap & (self.is_left == is_left)).any()
-        return np.where(np.isnan(coordinates), has_gaps, is_low == is_left)
+        return np.asarray(np.where(np.isnan(coordinates), has_gaps, is_low == is_left))
 
 
 def _threshold(feature: Feature, below: float, above: float) -> str:
@@ -120,7 +122,7 @@ def _level_words(own: list[str], other: list[str]) -> tuple[str, str]:
     return "not in" if is_negated else "in", f"{{{', '.join(listed)}}}"
 
 
-def between_sides(sums: Floats, sizes: Floats, total: float) -> Floats:
+def between_sides(sums: ArrayLike, sizes: Any, total: float) -> Floats:
     """The sum of squares between some rows and the rest, from their sum of centred scores."""
     return np.asarray(np.square(sums) * total / sizes / (total - sizes))
 

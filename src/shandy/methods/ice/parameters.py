@@ -67,17 +67,18 @@ class IceParameters(TableParameters):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class InteractionParameters(TableParameters):
     feature: Any = parameter(
-        None, FeatureName(none="most important"), "Feature", "The feature whose partners to rank."
+        None, FeatureName(none="all pairs"), "Feature", "The feature whose partners to rank."
     )
     n_rows: int = parameter(
         80,
         Whole(2, 2000, slider=(20, 300)),
         "Rows",
-        "The most rows to use. A partner costs up to twice the square of this in predictions.",
+        "The most rows to use. A pair costs up to twice the square of this in predictions.",
     )
     n_partners: int = parameter(
         20,
         Whole(1, 10_000, slider=(5, 50)),
         "Partners",
-        "The most partners to measure. Where there are more, a quick screen picks them.",
+        "The most partners to measure, or the most features to pair with each other. Where there "
+        "are more, a quick screen picks them.",
     )

@@ -37,7 +37,7 @@ def actual_chart(result: ActualVsPredictedResult, distribution: bool) -> Figure:
     layers = _marks(x, y, *(each[is_held] for each in columns), is_line=not ruler.has_slots)
     notes = ["Whiskers: 95% interval of the actual mean."]
     if result.missing is not None:
-        beside = alt.XValue(ruler.length + GAP_OFFSET)
+        beside = alt.value(ruler.length + GAP_OFFSET)
         layers += _marks(beside, y, [0], *([each] for each in result.missing[:4]), is_line=False)
         layers.append(gap_label(ruler.length, HEIGHT))
     if hidden := result.axes[0].n_hidden_levels:
@@ -69,9 +69,9 @@ def _marks(
     )
     dots = data(x=at, y=actual, group=[0] * len(at)).mark_circle(size=28, opacity=1)
     return [
-        data(x=at, y=lower, y2=upper).mark_rule(color=LINE).encode(x, y, y2="y2:Q"),
-        mark.encode(x, y, color),
-        dots.encode(x, y, color),
+        data(x=at, y=lower, y2=upper).mark_rule(color=LINE).encode(y, x=x, y2="y2:Q"),
+        mark.encode(y, color, x=x),
+        dots.encode(y, color, x=x),
     ]
 
 

@@ -14,10 +14,9 @@ from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.diagnostics.segments import SegmentsResult
 from shandy.render.altair.bars import MOST_BARS, STEP, bars
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.style import brief, data, lookup, number_axis, panel
-from shandy.render.theme import EDGE, GROUPS, INK, LINE, RAISES, RULE
+from shandy.render.altair.style import WIDTH, brief, data, lookup, number_axis, panel
+from shandy.render.theme import EDGE, GROUPS, INK, LINE, MUTED, RAISES, RULE
 
-COLUMNS = 3
 SMALL_WIDTH = 150
 
 
@@ -38,16 +37,18 @@ def metrics_chart(result: MetricsResult) -> Figure:
             for at, place in enumerate(each.values.index.get_indexer(shown))
             if place >= 0
         ]
-        notes[0] += " Grey: train. Blue: test." if result.test else ""
+        notes[0] += " In each pair, train is above test." if result.test else ""
         if len(shown) < len(sizes):
             notes.append(f"The {len(shown)} largest of {len(sizes):,} groups.")
     is_paired = result.by is not None and result.test is not None
+    names = marks[0][2].index
+    columns = 2 if len(names) == 4 else 3
     panels = [
-        _metric_panel(name, marks, labels, is_paired=is_paired, is_labelled=not at % COLUMNS)
-        for at, name in enumerate(marks[0][2].index)
+        _metric_panel(name, marks, labels, is_paired=is_paired, is_labelled=not at % columns)
+        for at, name in enumerate(names)
     ]
     by = "" if result.by is None else f", by {brief(feature_title(result.by), 40)}"
-    grid = alt.ConcatChart(concat=panels, columns=COLUMNS, spacing=20)
+    grid = alt.ConcatChart(concat=panels, columns=columns, spacing=20)
     return figure(f"How good is the model{by}?", [*notes, *result.notes], [grid])
 
 
@@ -105,19 +106,29 @@ def _metric_panel(
 @draws
 def segments_chart(result: SegmentsResult) -> Figure:
     segments = result.segments
-    texts = [
-        f"{number_text(each.loss, 3)} in {each.size:,} rows"
-        + f", bias {number_text(each.bias, 3)}" * (each.kind == "bias")
+    losses = np.array([*(each.loss for each in segments), result.loss])
+    details = [
+        f"{each.size:,} rows" + f", bias {number_text(each.bias, 3)}" * (each.kind == "bias")
         for each in segments
     ]
-    ranking = bars(
-        [*(brief(each.rule, 90) for each in segments), "All rows"],
-        np.array([*(each.loss for each in segments), result.loss]),
-        [RAISES] * len(segments) + [EDGE],
-        f"Mean {result.loss_name}",
-        240,
-        texts=[*texts, f"{number_text(result.loss, 3)} in {result.n_rows:,} rows"],
+    details.append(f"{result.n_rows:,} rows")
+    rows = data(
+        at=range(len(losses)),
+        rule=[*(brief(each.rule, 120) for each in segments), "All rows"],
+        loss=losses,
+        color=[RAISES] * len(segments) + [EDGE],
+        text=[f"{number_text(x, 3)} in {text}" for x, text in zip(losses, details, strict=True)],
     )
+    # A rule is too long for an axis, so it stands above its bar.
+    y = alt.Y("at:O", axis=None)
+    axis = number_axis(f"Mean {result.loss_name}", losses, tickCount=4, grid=False, domain=True)
+    x = alt.X("loss:Q", axis=axis)
+    layers = [
+        rows.mark_bar(size=11, yOffset=6).encode(x, y, alt.Color("color:N", scale=None)),
+        rows.mark_text(align="left", dy=-8, color=INK).encode(y, x=alt.value(0), text="rule:N"),
+        rows.mark_text(align="left", dx=6, dy=7, color=MUTED).encode(x, y, text="text:N"),
+    ]
+    ranking = panel(layers, WIDTH, 2 * STEP * len(losses))
     note = "Each rule was found on half of the rows and confirmed on the others."
     if not segments:
         note = "No group of rows was confirmed to be weaker than the rest."

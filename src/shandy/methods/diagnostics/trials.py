@@ -1,0 +1,84 @@
+"""What makes a group of rows weak, and the test of that on rows that no search has seen."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import logsumexp
+
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.methods.diagnostics.estimates import mean
+from shandy.methods.diagnostics.groups import weighted_quantiles
+from shandy.methods.diagnostics.outcomes import Outcomes
+
+Kind = Literal["loss", "bias"]
+
+FEWEST_ROWS = 10
+MOST_CHANCE = 0.01
+"""How likely random rows may be to look as weak as a segment's held-out rows do."""
+TAIL = 0.002
+"""Scores are clipped at this share from each end, so that no few rows make a segment."""
+
+
+def row_errors(outcomes: Outcomes) -> dict[Kind, Floats]:
+    """What each kind of search scores a row by. Squares would let a few rows decide."""
+    target, actual = outcomes.target, outcomes.actual
+    residuals = outcomes.predicted - actual
+    if target.is_overall:
+        return {"loss": outcomes.losses}
+    if target.classes:
+        return {"loss": outcomes.losses, "bias": residuals}
+    rounding = 1e-6 * actual.std() + 1e-13 * np.abs(actual).max()
+    residuals = residuals * (np.abs(residuals) > rounding)
+    return {"loss": np.abs(residuals), "bias": residuals}
+
+
+def standardise(errors: Floats, weights: Floats, rows: Ints) -> tuple[Floats, float]:
+    """Scores with mean 0 and variance 1 on ``rows``, and the score of no error at all."""
+    own, weights = errors[rows], weights[rows]
+    low, high = weighted_quantiles(own, weights, np.array([TAIL, 1 - TAIL]))
+    if low == high:
+        return np.zeros(len(errors)), 0.0
+    clipped = errors.clip(low, high)
+    centre = np.average(clipped[rows], weights=weights)
+    spread = np.sqrt(np.average(np.square(clipped[rows] - centre), weights=weights))
+    return (clipped - centre) / spread, float(-centre / spread)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A rule's rows. ``seen`` are those of them that found it, and ``unseen`` all that did not."""
+
+    weights: Floats
+    is_inside: Bools
+    seen: Ints
+    unseen: Ints
+
+    def confirms(self, errors: Floats, least: float) -> bool:
+        """Whether unseen errors lean the way of the seen ones, by ``least`` and beyond doubt."""
+        weights, is_inside = self.weights[self.unseen], self.is_inside[self.unseen]
+        if is_inside.all() or weights[is_inside].sum() < FEWEST_ROWS / 2:
+            return False
+        errors = errors[self.unseen] * np.sign(self._seen_mean(errors))
+        inside, outside = (mean(errors[side], weights[side]) for side in (is_inside, ~is_inside))
+        # The rows' own spread decides here, or large errors of both signs would pass for a bias.
+        is_steady = inside.value >= 1.5 * inside.margin(weights[is_inside])
+        if not is_steady or inside.value - max(outside.value, 0) < least:
+            return False
+        # Chernoff's bound holds for errors of any shape, where a normal test fails on rare ones.
+        scores = standardise(errors, weights, np.arange(len(errors)))[0]
+        tilts = np.geomspace(0.005, 5, 20)
+        growths = np.array([logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts])
+        log_chances = inside.size * growths - tilts * (weights[is_inside] @ scores[is_inside])
+        return bool(log_chances.min() < np.log(MOST_CHANCE))
+
+    def explain(self, errors: Floats, kind: Kind) -> Floats:
+        """The errors with these rows' made like the others', so that the next search moves on."""
+        own = self._seen_mean(errors)
+        if kind == "bias":
+            return errors - own * self.is_inside
+        usual = np.average(errors[~self.is_inside], weights=self.weights[~self.is_inside])
+        return np.where(self.is_inside & (own > usual), errors * usual / (own or 1), errors)
+
+    def _seen_mean(self, errors: Floats) -> float:
+        return mean(errors[self.seen], self.weights[self.seen]).value
