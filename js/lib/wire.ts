@@ -216,6 +216,7 @@ export interface LimeView {
   intercept: number;
   r2: number;
   n_samples: number;
+  is_exact: boolean;
   kernel_width: number;
   predicted: number | null;
   is_edited: boolean;

@@ -3,7 +3,7 @@ import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { AleChart } from "../views/effects/ale";
-import { effectChart } from "./effects";
+import { effectChart } from "./surface";
 
 const HELP =
   "The mean change in the output as the feature rises, measured only among rows that really have " +

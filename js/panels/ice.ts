@@ -20,8 +20,8 @@ import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
 import type { Center } from "../views/ice/arithmetic";
 import { IceChart } from "../views/ice/chart";
-import { effectChart } from "./effects";
 import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } from "./linking";
+import { effectChart } from "./surface";
 
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +

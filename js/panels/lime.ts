@@ -137,7 +137,11 @@ function moreControls(store: Store): HTMLElement {
   return more(
     choice(store, "lime.neighborhood"),
     surrogateControls(store),
-    store.about.features.length > 1 && samples.element,
+    when(
+      store,
+      () => store.about.features.length > 1 && store.value("lime.neighborhood") !== "shapley",
+      samples.element,
+    ),
     axis("Across", 0),
     axis("Up", 1),
     flag(store, "lime.overview"),

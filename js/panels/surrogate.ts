@@ -41,16 +41,17 @@ export function figures(store: Store): HTMLElement {
     () => [store.get("lime"), store.get("pinned")],
     (lime, pinned) => {
       if (!lime) return;
-      const scale = digitsFor(lime);
+      // Shapley values add up to the prediction, so there is no fit to judge.
+      const [scale, isFitted] = [digitsFor(lime), Number.isFinite(lime.r2)];
       fill(
         element,
         figure("Model", number(lime.prediction, scale), "main"),
-        figure("Surrogate", number(lime.local_prediction, scale)),
-        figure("Intercept", number(lime.intercept, scale)),
-        figure("R²", lime.r2.toFixed(2)),
+        isFitted && figure("Surrogate", number(lime.local_prediction, scale)),
+        figure(isFitted ? "Intercept" : "Mean", number(lime.intercept, scale)),
+        isFitted && figure("R²", lime.r2.toFixed(2)),
         pinned
           ? figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned")
-          : figure("Samples", count(lime.n_samples)),
+          : figure("Samples", lime.is_exact ? "exact" : count(lime.n_samples)),
       );
     },
   );
@@ -59,14 +60,18 @@ export function figures(store: Store): HTMLElement {
 
 export function surrogateControls(store: Store): HTMLElement[] {
   const isTree = () => store.value("lime.surrogate") === "tree";
+  const isFitted = () => store.value("lime.neighborhood") !== "shapley";
+  const ifFitted = (control: HTMLElement) => when(store, isFitted, control);
   return [
-    slider(store, "lime.kernel_width", () => store.get("lime")?.kernel_width),
-    slider(store, "lime.n_samples", () => store.get("lime")?.n_samples),
-    choice(store, "lime.surrogate"),
-    when(store, () => !isTree(), slider(store, "lime.penalty")),
-    when(store, isTree, slider(store, "lime.tree_depth")),
+    ifFitted(
+      slider(store, "lime.kernel_width", () => store.get("lime")?.kernel_width || undefined),
+    ),
+    slider(store, "lime.n_samples", () => store.get("lime")?.n_samples || undefined),
+    ifFitted(choice(store, "lime.surrogate")),
+    when(store, () => isFitted() && !isTree(), slider(store, "lime.penalty")),
+    when(store, () => isFitted() && isTree(), slider(store, "lime.tree_depth")),
     entry(store, "random_state", "number"),
-    flag(store, "lime.width_path"),
+    ifFitted(flag(store, "lime.width_path")),
   ];
 }
 

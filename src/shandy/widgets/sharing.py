@@ -93,7 +93,11 @@ def _wants_all(rows: object) -> bool:
 def _default_rows(board: Board[M]) -> list[int]:
     marked, worst = (board.read(Edited).row, board.read(Pinned).pinned), board.view(WorstRows)
     rows = [each for each in marked if isinstance(each, int)]
-    return list(dict.fromkeys(rows + (worst.result.tolist() if worst else [])))
+    if not worst:
+        return list(dict.fromkeys(rows))
+    # A mean over fewer than five other rows would give those away.
+    counted, n_rows = list(dict.fromkeys(rows + worst.result.tolist())), worst.table.n_rows
+    return counted if len(counted) == n_rows else counted[: max(len(set(rows)), n_rows - FEWEST)]
 
 
 def _terms(board: Board[TableModel], rows: Any, columns: Any) -> Terms:
@@ -113,9 +117,10 @@ def _terms(board: Board[TableModel], rows: Any, columns: Any) -> Terms:
     else:  # which rows are the worst depends on all their columns
         counted = _default_rows(board) if is_whole else [row] * isinstance(row, int)
     keeps_plotted = is_whole and (_wants_all(rows) or len(counted) == table.n_rows)
-    if table.n_rows < FEWEST and not keeps_plotted and board.has(FeatureSettings):
+    n_others = table.n_rows - len(counted) * is_whole
+    if n_others < FEWEST and not keeps_plotted and board.has(FeatureSettings):
         raise ShandyError(
-            f"A chart of {table.n_rows} rows would show each of them; to share it anyway, "
+            f"A chart of {n_others} rows would show each of them; to share it anyway, "
             "export with rows='all' and all columns."
         )
     selection = np.array(board.read(SelectionSettings).selection, dtype=np.intp)
@@ -162,7 +167,7 @@ class _TableExport:
         if header := board.view(Header):
             exported = [{"row": focus.position, "label": focus.name} for focus in foci]
             choices = {"offered": list(dict.fromkeys(offered)), "exported": exported}
-            page.add({}, {Header.slot: {**header.payload, **choices}})
+            self._put({}, Header, {**header.payload, **choices})
         return page.html(exchange.resting_status(values, offline=True), ABSENT)
 
     def _foci(self) -> list[Focus]:
@@ -194,11 +199,14 @@ class _TableExport:
     def _add(self, job: Job[Any], when: Mapping[str, object]) -> Steps[None]:
         is_by_row = ROW.row in job.own_keys and job.kind.is_wanted(self._board.settings)
         payload = None if is_by_row else (yield from self._shared(job))
-        self._page.add(when, exchange.in_slots(job.kind, payload))
+        self._put(when, job.kind, payload)
         if is_by_row and self._terms.traced:
             payloads = yield from self._shared_by_row(job)
             for focus, each in zip(self._terms.traced, payloads, strict=False):
-                self._page.add({**when, "row": focus.position}, exchange.in_slots(job.kind, each))
+                self._put({**when, "row": focus.position}, job.kind, each)
+
+    def _put(self, when: Mapping[str, object], kind: type[View[Any, Any]], payload: object) -> None:
+        self._page.add(when, exchange.in_slots(kind, self._terms.without_rare_names(payload)))
 
     def _shared(self, job: Job[Any]) -> Steps[object]:
         yield from self._board.finishing(job)

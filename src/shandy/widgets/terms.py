@@ -4,18 +4,26 @@ The rule is the same for all views. A file holds single rows only where it count
 (`Terms.rows`); all else in it describes five rows or more, in no order.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from shandy.core.arrays import Bools, Ints
+from shandy.core.errors import shorten
 from shandy.data.table.table import Table
-from shandy.render.summaries import is_safe_cut
+from shandy.render.summaries import FEWEST, is_safe_cut
 
 if TYPE_CHECKING:
     from shandy.widgets.panels.focus import Focus
+
+FLAGS = {("0",), ("0", "1"), ("False",), ("False", "True")}
+"""The levels that a dummy column can have."""
+NAMES, SENTENCES = {"features", "title", "name"}, {"notes", "note", "rule", "text", "labels"}
+"""The keys under which payloads hold a feature's name: on its own, and among other words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +57,34 @@ class Terms:
         """Which of some summarised rows are shown as selected: none, if that would be telling."""
         is_selected = np.isin(rows, self.selection)
         return is_selected & is_safe_cut(is_selected)
+
+    def without_rare_names(self, payload: object, key: str = "") -> object:
+        """The name of a dummy column is a level, and may be a rare one."""
+        if isinstance(payload, dict):
+            return {key: self.without_rare_names(each, key) for key, each in payload.items()}
+        if isinstance(payload, list):
+            return [self.without_rare_names(each, key) for each in payload]
+        if not isinstance(payload, str) or not self._rare_names:
+            return payload
+        if key in SENTENCES:
+            for name in filter(payload.__contains__, self._rare_names):
+                payload = re.sub(
+                    rf"(?<!\w){re.escape(name)}(?!\w)", self._rare_names[name], payload
+                )
+        return self._rare_names.get(payload, payload) if key in NAMES else payload
+
+    @cached_property
+    def _rare_names(self) -> dict[str, str]:
+        """What stands in for each, and for its shortened forms. A held record keeps its own."""
+        names, held = dict[str, str](), self.rows[self.is_traced(self.rows)]
+        for feature in () if self.keeps_plotted else self.table.features:
+            values, counts = feature.distinct()
+            if tuple(feature.labels(values[:3])) not in FLAGS or counts[1:].sum() >= FEWEST:
+                continue
+            if not np.isin(feature.coordinates(held), values[1:]).any():
+                forms = (feature.title, shorten(feature.title, 30), shorten(feature.title, 24))
+                names |= dict.fromkeys(forms, f"(rare level {feature.position + 1})")
+        return names
 
     def contents(self) -> str:
         """What the file holds, for its reader."""

@@ -27,6 +27,12 @@ class Seen(NamedTuple):
 
 def _seen(board: Tables, point: GridPoint) -> Seen:
     feature, coordinate = pick(board.model.table.features, point[0]), point[1]
+    known, lines = feature.distinct()[0], board.view(IceLines)
+    if lines and lines.feature.position == feature.position:
+        known = np.union1d(known, lines.result.axes[0].coordinates)
+    is_between = not feature.is_categorical and len(known) and known[0] <= coordinate <= known[-1]
+    if not (is_between or coordinate in known):
+        raise ShandyError(f"{coordinate} is not a point of {feature.title}'s axis; choose again.")
     return Seen(feature.name, feature.values(np.array([coordinate], dtype=np.float64))[0])
 
 
@@ -57,8 +63,11 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
 
 
 def _enough_lines(board: Tables, terms: Terms) -> Changes:
-    is_enough = terms.keeps_plotted or (board.read(IceSettings).sample_size or FEWEST) >= FEWEST
-    return {} if is_enough else {ICE.sample_size: FEWEST}
+    """The mean line must hide among five lines that the file does not hold."""
+    now = board.read(IceSettings)
+    is_traced = terms.is_traced(terms.table.sample(now.sample_size, now.random_state))
+    is_enough = terms.keeps_plotted or (~is_traced).sum() >= FEWEST
+    return {} if is_enough else {ICE.sample_size: FEWEST + len(terms.rows)}
 
 
 ICE_CONTROLS = Controls(

@@ -55,6 +55,10 @@ def line_crowd(
     if not terms.selected_among(rows[is_summarised]).any():
         curves, is_summarised = sampled, is_summarised[: len(sampled)]
         is_small = np.bincount(shades[is_summarised], minlength=OTHER_SHADE + 1) < FEWEST
+        is_small[OTHER_SHADE] = True
+        # A few lines that no group holds would show in the difference from the mean of all.
+        if 0 < is_small[shades[is_summarised]].sum() < FEWEST:
+            is_small[np.flatnonzero(~is_small)[-1:]] = True
         shades = np.where(is_small[shades], OTHER_SHADE, shades)
         parts = [(int(shade), False, shades == shade) for shade in np.unique(shades)]
     parts = [part for part in parts if (part[2] & is_summarised).sum() >= FEWEST]

@@ -1,11 +1,14 @@
 """LIME's bars for the current row, and for the pinned row beside them."""
 
+import copy
+import re
 from dataclasses import replace
 from typing import cast
 
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
+from shandy.data.table.table import Table
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.results import LimeResult
 from shandy.widgets.panels.focus import BY_POSITION, PINNED, Edited, Focus, Pinned, TableView
@@ -61,12 +64,21 @@ class LimeBars(TableView[LimeResult, LimeView]):
         return view
 
     def share(self, terms: Terms) -> LimeView:
-        return self.payload if terms.keeps_plotted else _shared(self.payload)
+        return self.shared(self.payload, self.row.focus(self.table), terms)
+
+    def shared(self, view: LimeView, focus: Focus, terms: Terms) -> LimeView:
+        if terms.keeps_plotted:
+            return view
+        if view["neighborhood"]:
+            note = "The samples are left out of this file: they hold other rows’ values."
+            view = {**view, "neighborhood": None, "notes": [*view["notes"], note]}
+        is_binned = self.parameters.neighborhood == "quartile"
+        return _without_edges(view, self.table, focus) if is_binned else view
 
     def bars(self, result: LimeResult, focus: Focus) -> LimeView:
         return lime_view(
             result,
-            self.position,
+            lambda name: self.position(result.groups.get(name, (name,))[0]),
             output=self.model.outputs.labels.index(result.output),
             instance=focus.name,
             is_tree=self.parameters.surrogate == "tree",
@@ -98,11 +110,28 @@ class PinnedBars(TableView[LimeResult, LimeView]):
         return self.own.bars(result, self._focus)
 
     def share(self, terms: Terms) -> LimeView:
-        return self.payload if terms.keeps_plotted else _shared(self.payload)
+        return self.own.shared(self.payload, self._focus, terms)
 
 
-def _shared(live: LimeView) -> LimeView:
-    if not live["neighborhood"]:
-        return live
-    note = "The samples are left out of this file: they hold other rows’ values."
-    return {**live, "neighborhood": None, "notes": [*live["notes"], note]}
+def _without_edges(view: LimeView, table: Table, focus: Focus) -> LimeView:
+    """A quartile's edge is some row's value, so the file names a bin by this row's own value."""
+    features = {each.title: each for each in table.features}
+
+    def own_bin(title: str) -> str:
+        if not (feature := features.get(title)):
+            return " in its quartile"
+        return f" in the quartile of {feature.label(focus.point[feature.position])}"
+
+    def plain(text: str) -> str:
+        found = re.fullmatch(r"(?:.+ < )?(.+?) [≤>] .+", text)
+        return found[1] + own_bin(found[1]) if found else text
+
+    view = copy.deepcopy(view)
+    for bar in view["bars"]:
+        if bar["value"].startswith((" ≤ ", " > ")):
+            bar["prefix"], bar["value"] = "", own_bin(bar["name"])
+    for rule in view["rules"] or ():
+        rule["text"] = plain(rule["text"])
+    if view["path"]:
+        view["path"]["labels"] = list(map(plain, view["path"]["labels"]))
+    return {**view, "notes": [note for note in view["notes"] if not re.search(" [<≤>] ", note)]}

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from shandy.core.steps import Steps
+from shandy.data.labels import feature_title
 from shandy.methods.lime import LimeAllResult, NeighborhoodParameters, compute_lime_all
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.lime.bars import LIME, OVERVIEW_ROWS
@@ -32,9 +33,9 @@ class LimeOverview(TableView[LimeAllResult, Overview]):
     def present(self, result: LimeAllResult) -> Overview:
         bars: list[Bar] = [
             {
-                "feature": self.position(name),
+                "feature": self.position(result.groups.get(name, (name,))[0]),
                 "prefix": "",
-                "name": self.table.feature(name).title,
+                "name": feature_title(name),
                 "value": "",
                 "weight": size,
                 "margin": 0.0,

@@ -59,6 +59,7 @@ class LimeView(TypedDict):
     intercept: float
     r2: float
     n_samples: int
+    is_exact: bool
     kernel_width: float
     predicted: int | None
     is_edited: bool
@@ -121,6 +122,7 @@ def lime_view(
         "intercept": result.intercept,
         "r2": result.r2,
         "n_samples": result.n_samples,
+        "is_exact": result.is_exact,
         "kernel_width": result.kernel_width,
         "predicted": predicted,
         "is_edited": is_edited,
