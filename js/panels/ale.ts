@@ -1,3 +1,4 @@
+import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
 import { pending } from "../lib/pending";
@@ -49,12 +50,8 @@ export function alePanel(store: Store): HTMLElement {
     ],
     (ale, marks, hasSpread, isAmongDrawn) => {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
-      setTitle(
-        second
-          ? `How do ${first?.title} and ${second.title} interact?`
-          : `How does ${first?.title ?? "this feature"} act on average?`,
-        "ALE",
-      );
+      const name = first?.title ?? "this feature";
+      setTitle(caption(second ? "ALE pair" : "ALE", name, second?.title), "ALE");
       remarks.show(ale?.notes ?? []);
       const restName = isAmongDrawn ? "other drawn rows" : "rest";
       if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName });

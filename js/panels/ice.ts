@@ -1,4 +1,5 @@
 import { closest } from "../lib/arrays";
+import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import {
   choice,
@@ -86,12 +87,8 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     (ice) => {
       const [first, second] = ice?.surface?.axes ?? [ice?.lines?.axis];
       const name = first?.title ?? "this feature";
-      setTitle(
-        second
-          ? `How do ${name} and ${second.title} act together?`
-          : `How does ${name} act on each row?`,
-        second ? "PDP" : "ICE",
-      );
+      const method = second ? "PDP" : "ICE";
+      setTitle(caption(method, name, second?.title), method);
       remarks.show(ice?.notes ?? []);
     },
   );

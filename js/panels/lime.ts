@@ -1,3 +1,4 @@
+import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import {
   checkbox,
@@ -52,11 +53,11 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     () => [store.get("lime"), store.get("pinned"), features(store)],
     (lime, pinned, current) => {
       if (!lime) return;
-      setTitle(`Why ${lime.instance}?`, "LIME");
+      setTitle(caption("LIME", lime.instance), "LIME");
       remarks.show(lime.notes);
       bars.show({
         bars: withOthers(lime),
-        title: `Weight on: ${lime.title}`,
+        title: caption("weight", lime.title),
         current,
         pinned: pinned?.bars,
       });
@@ -69,7 +70,7 @@ function absentPanel(): HTMLElement {
   const reason =
     "A row’s prediction and its explanation would give away the columns that this file leaves out.";
   const { element, setTitle } = card({ name: "lime", help: HELP }, div("muted", reason));
-  setTitle("Why this row?", "LIME");
+  setTitle(caption("LIME", "this row"), "LIME");
   return element;
 }
 
@@ -166,7 +167,7 @@ function overviewPane(store: Store, bars: BarsView): HTMLElement {
       bars.show({
         bars: overview?.bars ?? [],
         title: overview
-          ? `Mean size of the weights in ${count(overview.n_rows)} rows`
+          ? `${caption("mean weight")} in ${count(overview.n_rows)} rows`
           : isHalted
             ? "Many rows: not finished"
             : "Explaining many rows…",

@@ -1,4 +1,5 @@
 /** What the image and text widgets share. */
+import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import { more, pager, slider, toolbar, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, listItem, span } from "../lib/dom";
@@ -115,7 +116,7 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
   store.watch(
     () => [store.get("lime"), hiddenParts(store)],
     (lime, struck) => {
-      if (lime) bars.show({ bars: withOthers(lime), title: `Weight on: ${lime.title}`, struck });
+      if (lime) bars.show({ bars: withOthers(lime), title: caption("weight", lime.title), struck });
       remarks.show(lime?.notes ?? []);
     },
   );

@@ -1,4 +1,5 @@
 import { upTo } from "../lib/arrays";
+import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import { checkbox, select, toolbar } from "../lib/controls";
 import { button, div, fill, html, set } from "../lib/dom";
@@ -112,6 +113,6 @@ export function featuresPanel(store: Store): HTMLElement {
     toolbar(set(order, { "aria-label": "Rank by" }), grid.element),
     remarks.element,
   );
-  setTitle("What matters?");
+  setTitle(caption("ranking"));
   return pending(store, element, "ranking");
 }

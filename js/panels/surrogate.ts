@@ -1,5 +1,7 @@
 /** What LIME shows and offers for tables, images and texts alike. */
+
 import { extent } from "../lib/arrays";
+import { caption } from "../lib/captions";
 import { choice, entry, flag, slider, when } from "../lib/controls";
 import { clipped, div, fill, html, set, span } from "../lib/dom";
 import { count, number, percent } from "../lib/format";
@@ -8,7 +10,7 @@ import type { Bar, LimeView } from "../lib/wire";
 import { WidthsView } from "../views/lime/widths";
 
 export const BARS_HELP =
-  "Orange raises the output and blue lowers it. The intercept and the bars add up to the " +
+  `${caption("signs")} The intercept and the bars add up to the ` +
   "surrogate’s prediction, which should be near the model’s; R² says how well it fits the " +
   "samples. Whiskers are 95% intervals from sampling, and a pale bar cannot be told from zero.";
 

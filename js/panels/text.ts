@@ -23,6 +23,7 @@ export function textPanel(store: Store): HTMLElement {
     {
       name: "text",
       help: HELP,
+      chart: view.element,
       actions: store.isLive
         ? [
             when(store, () => store.get("lime")?.is_edited, original),

@@ -1,11 +1,12 @@
 import { upTo } from "../lib/arrays";
 import { card } from "../lib/card";
-import { choice, entry, numbered, slider, toolbar, when } from "../lib/controls";
+import { when } from "../lib/controls";
 import { button, clipped, div, fill, html, set, span } from "../lib/dom";
 import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Field } from "../lib/wire";
+import { flipSearch } from "./flip";
 
 const HELP =
   "Change the row’s values, and the prediction and its explanations follow; your table stays as " +
@@ -111,39 +112,4 @@ function editor(store: Store, feature: number) {
       return row;
     },
   };
-}
-
-function flipSearch(store: Store): HTMLElement {
-  const { are_classes, outputs } = store.about;
-  const target = are_classes
-    ? outputs.length > 2 &&
-      choice(store, "flip.target", () => [[null, "any other class"], ...numbered(outputs)])
-    : entry(store, "flip.target", "number");
-  const answer = html("div", { class: "answer", "aria-live": "polite" });
-  store.watch(
-    () => [
-      store.isPending("flip") ? null : store.get("flip"),
-      store.pending("flip.visible") || !!store.status.pending.flip,
-    ],
-    (flip, isSearching) => {
-      const apply = button("Apply", () => store.act("do.flip", true, "flip"), {
-        class: "button primary",
-      });
-      fill(
-        answer,
-        isSearching
-          ? span("muted", "Searching…")
-          : flip && [span("grow", flip.sentence), flip.found && apply],
-      );
-    },
-  );
-  const find = button(are_classes ? "Find the smallest flip" : "Find the smallest change", () =>
-    store.assign({ "flip.visible": true }),
-  );
-  store.watch(
-    () => [!are_classes && store.value("flip.target") === null],
-    (lacksTarget) =>
-      set(find, { disabled: lacksTarget, title: lacksTarget && "Type the target first" }),
-  );
-  return div("flip", toolbar(target, find, slider(store, "flip.max_changes")), answer);
 }

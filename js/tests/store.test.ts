@@ -32,6 +32,7 @@ function kernel(context: TestContext) {
   context.after(() => life.abort());
   return {
     requests,
+    model,
     view() {
       const store = new Store(model as unknown as AnyModel, life.signal);
       store.watch(
@@ -141,4 +142,25 @@ test("a request with no answer is sent again, ever more rarely", async (context)
   await answer();
   context.mock.timers.tick(100_000);
   assert.equal(requests.length, 2);
+});
+
+test("a host that cannot send leaves the views pending, and says so", async (context) => {
+  const { view, model } = kernel(context);
+  model.send = () => {
+    throw new Error("Cannot send");
+  };
+  const store = view();
+  store.assign({ row: 1 });
+  await tick();
+  assert.deepEqual([store.isCutOff, store.isPending("lime")], [true, true]);
+});
+
+test("a key, a value or a job that Python does not know does not compile", (context) => {
+  const store = kernel(context).view();
+  // @ts-expect-error
+  assert.equal(store.value("ice.gird_size"), undefined);
+  // @ts-expect-error
+  assert.equal(store.isPending("limes"), false);
+  // @ts-expect-error
+  store.assign({ "ice.kind": "centred" });
 });

@@ -18,6 +18,7 @@ CASES = {
         "surrogate='tree')",
         ".shandy-rules li > *, .shandy-notes",
     ),
+    "text": ("shandy.LimeTextExplainer(mood, TEXTS)", ".shandy-word"),
     "ale": ("shandy.AleExplainer(truth, X, ('a', 'b'))", ".shandy-notes"),
 }
 
