@@ -39,10 +39,10 @@ def decide(column, start, count, threshold, missing_left, members, level_set, go
 def _weigh(lanes):
     """The closed form for this many rows at a time. A constant count makes the loops fast."""
 
-    @compiled(*TREES, TABLE, FLOATS, TABLE, _BYTES, *[MATRIX] * 3)
+    @compiled(*TREES, TABLE, FLOATS, TABLE, types.uint64[::1], _BYTES, *[MATRIX] * 3)
     def weigh(
         firsts, above, before, depths, slots, sets, thresholds, missing_left, members,
-        trees, values, bars, shares, redraws, inputs, meets, reach, notes, sums,
+        trees, values, bars, shares, redraws, inputs, lefts, meets, reach, notes, sums,
     ):  # fmt: skip
         """Add to ``sums`` each bar's weight for each row, and in its last line the mean score.
 
@@ -52,6 +52,9 @@ def _weigh(lanes):
         to ``reach`` each branch. A leaf adds value·reach·(s - q)/m to the weight of each bar on
         its way. So the way up sums value·reach, and each branch adds that sum times the change
         in (s - q)/m since the last branch on the same bar.
+
+        ``lefts`` holds 2·i + 2 at i. Were that computed here, the compiler would suspect the
+        lines of ``reach`` of overlapping, and take the lanes one by one.
         """
         met_shares, rates = notes[0], notes[1]
         met_shares[0], rates[0] = 1.0, 0.0
@@ -68,7 +71,7 @@ def _weigh(lanes):
                         uint64(above[split]),
                         uint64(before[split]),
                     )
-                    left = uint64(2) * (split - first + uint64(1))
+                    left = lefts[split - first]
                     right = left + uint64(1)
                     decide(
                         inputs[slot], row, lanes, thresholds[split], missing_left[split], members,
@@ -93,7 +96,7 @@ def _weigh(lanes):
                     split = end - done - uint64(1)
                     bar = uint64(bars[uint64(slots[split])])
                     up, last = uint64(above[split]), uint64(before[split])
-                    left = uint64(2) * (split - first + uint64(1))
+                    left = lefts[split - first]
                     right = left + uint64(1)
                     unmet = -1 / max(redraws[bar], 1e-300)
                     rate, rate_left, rate_right = rates[last], rates[left], rates[right]

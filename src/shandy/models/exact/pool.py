@@ -57,6 +57,10 @@ class Pool:
         return np.array([len(each) for each in self.counts])
 
     @cached_property
+    def case_shares(self) -> list[Floats]:
+        return [each / each.sum() for each in self.counts]
+
+    @cached_property
     def _line_starts(self) -> Ints:
         return starts(self.sizes[self.bars] * (self.bars >= 0))
 

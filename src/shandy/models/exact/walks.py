@@ -54,9 +54,10 @@ class Score:
             sums = np.zeros((len(redraws) + 1, padded.shape[1]))
             sums[-1] = self.constant
             shape = (self.n_branches, lanes)
+            lefts = np.arange(2, shape[0], 2, dtype=np.uint64)
             scratch = np.empty(shape, np.uint8), np.empty(shape), np.empty((2, shape[0]))
             for trees, met in zip(self._trees(), shares, strict=True):
-                walk(*trees, met, redraws, padded, *scratch, sums)
+                walk(*trees, met, redraws, padded, lefts, *scratch, sums)
             return sums[:, :n_rows].T
 
         return self._shared(weigh_rows, inputs, 1)

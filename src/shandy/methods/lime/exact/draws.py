@@ -1,7 +1,11 @@
-"""Samples that serve every row: which bars each keeps, and the trees' inputs for the others."""
+"""Samples that serve many rows: which bars each keeps, and the trees' inputs for the others.
+
+A probability near 0 or 1 is decided by a few unusual samples. Each value's mean effect on the
+scores is known exactly, so such samples are drawn more often, and count for less.
+"""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +23,15 @@ FAR = 6
 MOST_FAVOR = 0.25
 """The share of a bar's draws that its far values get."""
 MOST_CASES = 4096
+import os
+KAPPA=float(os.environ.get("KAPPA",1)); LO=float(os.environ.get("LO",1)); HI=float(os.environ.get("HI",3))
+
+
+class Tilt(NamedTuple):
+    """Draw a sample about exp(strength · score) times as often."""
+
+    score: int
+    strength: float
 
 
 @dataclass(frozen=True)
@@ -31,54 +44,65 @@ class Draws:
     """What each sample counts for: its chance in the neighbourhood over its chance to be drawn."""
 
 
+@dataclass(frozen=True)
+class Effects:
+    by_bar: list[Floats]
+    """Scores by the bar's cases: how far each lifts the mean score."""
+    spreads: Floats
+    """Scores by bars: the standard deviations of those."""
+
+
 @cached
-def draw(
-    sums: "LeafSums", redraws: Floats, seed: int, number: int, is_favoring: bool
-) -> Steps[Draws]:
-    """One piece of the sequence. ``redraws`` is the chance of each bar, and 0 if it is fixed."""
+def find_effects(sums: "LeafSums") -> Steps[Effects]:
+    """They are LIME's weights when every bar is redrawn. A bar with too many cases gets zeros."""
+    pool = yield from sums.pool()
+    sizes = np.where(pool.sizes <= MOST_CASES, pool.sizes, 1)
+    inputs = pool.inputs(np.minimum(np.arange(sizes.max()), sizes[:, None] - 1))
+    by_bar = [np.zeros((sums.n_scores, size)) for size in pool.sizes]
+    for score in range(sums.n_scores):
+        found = yield from sums.weigh(score, np.ones(len(sizes)), inputs)
+        for bar in np.flatnonzero(sizes > 1):
+            by_bar[bar][score] = found[: sizes[bar], bar]
+    variances = [each**2 @ shares for each, shares in zip(by_bar, pool.case_shares, strict=True)]
+    return Effects(by_bar, np.sqrt(variances).T)
+
+
+@cached
+def draw(sums: "LeafSums", redraws: Floats, seed: int, piece: int, tilt: Tilt | None) -> Steps[Draws]:
+    """``redraws`` is the chance of each bar in the neighbourhood, and 0 if it is fixed."""
     pool, is_free = (yield from sums.pool()), redraws > 0
-    shares = [counts / counts.sum() for counts in pool.counts]
-    chances = (yield from _favor(sums)) if is_favoring else shares
+    shares = pool.case_shares
+    asked, chances = (yield from _tilted(sums, redraws, tilt)) if tilt else (redraws, shares)
     # Under a narrow kernel hardly any sample would redraw a bar, and so tell its weight.
     least = min(0.1, 1 / max(1, is_free.sum()))
-    asked = redraws.clip(least, 1 - least) * is_free
-    numbers = uniforms(seed, len(redraws), slice(number * FIRST, (number + 1) * FIRST)).T
+    asked = asked.clip(least, 1 - least) * is_free
+    numbers = uniforms(seed, len(redraws), slice(piece * FIRST, (piece + 1) * FIRST)).T
     is_kept, cases = numbers >= asked[:, None], np.zeros(numbers.shape, dtype=np.intp)
-    ratios = np.ones(FIRST)
+    ratios = np.where(is_kept, ((1 - redraws) / (1 - asked))[:, None], 1).prod(axis=0)
     for bar in np.flatnonzero(is_free):
-        found = chances[bar].cumsum()[:-1].searchsorted(numbers[bar] / asked[bar], "right")
-        of_drawn = redraws[bar] / asked[bar] * shares[bar][found] / chances[bar][found]
-        ratios *= np.where(is_kept[bar], (1 - redraws[bar]) / (1 - asked[bar]), of_drawn)
-        cases[bar] = found
+        (drawn,) = np.nonzero(~is_kept[bar])
+        found = chances[bar][:-1].cumsum().searchsorted(numbers[bar, drawn] / asked[bar], "right")
+        ratios[drawn] *= redraws[bar] / asked[bar] * shares[bar][found] / chances[bar][found]
+        cases[bar, drawn] = found
     return Draws(np.array(is_kept, dtype=np.uint8, order="C"), pool.inputs(cases), ratios)
 
 
 @cached
-def _favor(sums: "LeafSums") -> Steps[list[Floats]]:
-    """For each bar, the chances to draw its cases with.
-
-    A value that is too rare for the samples to meet may still decide a probability. Its mean
-    effect on the scores, which is known exactly, gives it away.
-    """
-    pool = yield from sums.pool()
-    shares = [counts / counts.sum() for counts in pool.counts]
-    places = np.arange(min(MOST_CASES, pool.sizes.max()))
-    inputs = pool.inputs(np.minimum(places, pool.sizes[:, None] - 1))
-    sizes = np.zeros((len(places), len(shares) + 1))
-    for score in range(sums.n_scores):
-        sizes = np.hypot(sizes, (yield from sums.weigh(score, np.ones(len(shares)), inputs)))
-    effects = {
-        bar: sizes[: len(own), bar] for bar, own in enumerate(shares) if len(own) <= MOST_CASES
-    }
-    variances = {bar: shares[bar] @ each**2 for bar, each in effects.items()}
-    notable = sum(variances.values()) ** 0.5 / 2
-    far = {
-        bar: np.sqrt(shares[bar]) * each * (each > max(notable, FAR * variances[bar] ** 0.5))
-        for bar, each in effects.items()
-    }
-    far = {bar: each / each.sum() for bar, each in far.items() if each.any()}
-    favor = min(MOST_FAVOR, 1 / max(1, len(far)))
-    return [
-        (1 - favor) * own + favor * far[bar] if bar in far else own
-        for bar, own in enumerate(shares)
-    ]
+def _tilted(sums: "LeafSums", redraws: Floats, tilt: Tilt) -> Steps[tuple[Floats, list[Floats]]]:
+    """For each bar, the chance to redraw it, and those of its cases."""
+    effects, shares = (yield from find_effects(sums)), (yield from sums.pool()).case_shares
+    lifts = [np.exp((tilt.strength * each[tilt.score]).clip(-LO, HI)) for each in effects.by_bar]
+    tilted = [own * lift for own, lift in zip(shares, lifts, strict=True)]
+    redrawn = redraws * [each.sum() for each in tilted]
+    # A row that needs the tilt tends to have values that push the other way.
+    kept = (1 - redraws) * np.exp(-np.minimum(1, KAPPA*abs(tilt.strength) * effects.spreads[tilt.score]))
+    chances = [each / each.sum() for each in tilted]
+    # A value that is too rare for the samples to meet may still outweigh all the common ones.
+    spreads = np.linalg.norm(effects.spreads, axis=0)
+    bounds = np.maximum(FAR * spreads, np.linalg.norm(spreads) / 2)
+    sizes = [np.linalg.norm(each, axis=0) for each in effects.by_bar]
+    rare = [bar for bar, each in enumerate(sizes) if each.max() > bounds[bar]]
+    for bar in rare:
+        far = np.sqrt(shares[bar]) * sizes[bar] * (sizes[bar] > bounds[bar])
+        chances[bar] += min(MOST_FAVOR, 1 / len(rare)) * (far / far.sum() - chances[bar])
+    return redrawn / (redrawn + kept), chances

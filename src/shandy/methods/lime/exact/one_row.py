@@ -123,7 +123,7 @@ def _unexplained(fitter: Fitter, inputs: Floats, output: int, fits: Fits) -> Ste
     """The variance that exact weights leave. It has no closed form, so fixed samples measure it."""
     sums, line = fitter.sums, fitter.sums.line(output)
     assert line is not None
-    draws = yield from draw(sums, fitter.redraws(fitter.width), 0, 0, False)
+    draws = yield from draw(sums, fitter.redraws(fitter.width), 0, 0, None)
     some = slice(R2_SAMPLES if sums.has_small_trees else R2_SAMPLES_OF_FOREST)
     is_kept = draws.is_kept[:, some]
     scores = sums.sample(line.score, draws.inputs[:, some], is_kept, inputs)[0]

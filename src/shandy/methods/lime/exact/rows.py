@@ -11,7 +11,8 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import MEGABYTE
 from shandy.core.steps import Progress, Steps, part, scheduler
-from shandy.methods.lime.exact.fits import Fits, fit_bent, fit_exactly, redraw_chance
+from shandy.methods.lime.exact.bent import fit_bent
+from shandy.methods.lime.exact.fits import Fits, fit_exactly, redraw_chance
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.background import find_background
