@@ -13,7 +13,10 @@ PARTS = {
     "ice": effects.ice,
     "ale": effects.ale,
     "lime": local.next_row,
-    "lime_all": local.many_rows,
+    "lime_all": local.all_rows,
+    "shapley": local.shapley,
+    "probability": local.probability,
+    "quartile": local.quartile_rows,
     "features": features.features,
     "workers": features.workers,
     "large": scale.large,
@@ -21,7 +24,7 @@ PARTS = {
     "start": scale.start,
     "browser": browser.browser,
 }
-PACKAGES = "numpy pandas numba scikit-learn lightgbm PyALE effector lime"
+PACKAGES = "numpy pandas numba scikit-learn lightgbm PyALE effector lime shap woodelf-explainer"
 
 
 def main():

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import duration
 from tests.browser import hosts
@@ -24,6 +24,8 @@ data = pdpilot.partial_dependence(
 )
 pdpilot.PDPilotWidget(predict=model.predict, df=some, labels=y[some.index], pd_data=data)
 """
+RUNS = ("imports included", "run again")
+FINISHED = "document.querySelectorAll('.shandy .shandy-spark-line').length == 12"
 SMOOTH = """
 import numpy as np, shandy
 wide = X.assign(hum=X.hum + np.linspace(0, 0.01, len(X))).sample({lines}, replace=True)
@@ -97,20 +99,19 @@ def browser(_):
     ):
         chromium = hosts.launch_chromium(playwright)
         with fresh_kernel(chromium, server) as notebook:
-            peer = time_to_paint(
-                notebook, PDPILOT, "document.querySelector('.jp-OutputArea canvas')"
-            )
+            painted = "document.querySelector('.jp-OutputArea canvas')"
+            peers = {what: time_to_paint(notebook, PDPILOT, painted) for what in RUNS}
         with fresh_kernel(chromium, server) as notebook:
             painted = "document.querySelector('.shandy[aria-busy=false] .shandy-bar')"
-            for what in ("imports included", "run again"):
-                ours = time_to_paint(notebook, EXPLORER, painted)
-                yield line(
-                    f"From the cell to a usable Explorer, {what}",
-                    ours,
-                    f"PDPilot {duration(peer)}: {peer / ours:.1f}x",
-                )
+            for what, peer in peers.items():
+                started = time.perf_counter()
+                usable = time_to_paint(notebook, EXPLORER, painted)
                 root = notebook.page.locator(".shandy")
-                expect(root.locator(".shandy-spark-line")).to_have_count(12)
+                notebook.page.wait_for_function(FINISHED)
+                finished = time.perf_counter() - started
+                yield line(f"From the cell to a usable Explorer, {what}", usable)
+                beside = f"PDPilot {duration(peer)}: {peer / finished:.1f}x"
+                yield line(f"To the finished overview of all features, {what}", finished, beside)
             clicks = []
             for at in range(10):
                 clicks.append(root.evaluate(CLICK, at))

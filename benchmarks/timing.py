@@ -44,6 +44,8 @@ def model_share(job, predict):
 def duration(seconds):
     if seconds >= 1:
         return f"{seconds:.1f} s"
+    if seconds < 1e-4:
+        return f"{seconds * 1e6:.1f} µs"
     return f"{seconds * 1000:.{0 if seconds >= 0.01 else 2}f} ms"
 
 

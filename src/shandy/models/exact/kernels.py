@@ -1,7 +1,7 @@
 """The compiled walks that explain rows. See `Splits` for the trees' arrays.
 
-All take ``trees``, the positions of those that add to one score, and ``values``: splits by the
-two branches, with the leaf's value, or 1 where another split follows.
+All take ``trees``, the positions of those that add to one score, and ``values``: for each
+split's two branches in turn, the leaf's value, or 1 where another split follows.
 """
 
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
@@ -16,7 +16,7 @@ LANES = 64
 """How many rows go through a tree side by side."""
 TABLE, _BYTES = view(types.float64, 2, "C"), types.uint8[:, ::1]
 MATRIX = types.float64[:, ::1]
-TREES = (*SPLITS, INTS, TABLE, INTS)  # and trees, values, bars
+TREES = (*SPLITS, INTS, FLOATS, INTS)  # and trees, values, bars
 
 
 @register_jitable(**OPTIONS, inline="always")
@@ -100,7 +100,10 @@ def _weigh(lanes):
                     right = left + uint64(1)
                     unmet = -1 / max(redraws[bar], 1e-300)
                     rate, rate_left, rate_right = rates[last], rates[left], rates[right]
-                    value_left, value_right = values[split, 0], values[split, 1]
+                    value_left, value_right = (
+                        values[split + split],
+                        values[split + split + uint64(1)],
+                    )
                     for lane in range(lanes):
                         so_far = rate if meets[last, lane] else unmet
                         change_left = (rate_left if meets[left, lane] else unmet) - so_far
@@ -120,9 +123,7 @@ def _weigh(lanes):
 weigh_one, weigh_many = _weigh(1), _weigh(LANES)
 
 
-@compiled(
-    *TREES, TABLE, view(types.uint8, 2, "C"), TABLE, _BYTES, types.uint16[::1], MATRIX
-)  # fmt: skip
+@compiled(*TREES, TABLE, view(types.uint8, 2, "C"), TABLE, _BYTES, types.uint16[::1], MATRIX)
 def walk_samples(
     firsts, above, before, depths, slots, sets, thresholds, missing_left, members,
     trees, values, bars, drawn, is_kept, inputs, lent_left, places, sums,
@@ -149,11 +150,10 @@ def walk_samples(
                     sets[split], own_left,
                 )  # fmt: skip
                 kept, lent, own = is_kept[bars[slots[split]]], lent_left[split - first], own_left[0]
-                up, right = uint16(above[split]), uint16(2 * (split - first + 1) + 1)
+                up, right = uint16(above[split]), uint16(2 * (split - first) + 3)
                 for at in range(n_samples):
                     goes_left = uint8(lent[at] ^ (kept[at] & (lent[at] ^ own)))
                     places[at] = uint16(right - goes_left) if places[at] == up else places[at]
-            line, leaves = sums[row], values[first:]
+            line, leaves = sums[row], values[2 * first :]
             for at in range(n_samples):
-                place = uint64(places[at])
-                line[at] += leaves[(place >> uint64(1)) - uint64(1), place & uint64(1)]
+                line[at] += leaves[uint64(places[at]) - uint64(2)]

@@ -124,9 +124,10 @@ def share_out(
                 n_right += uint64(not on_right & shared_right)
             n_lenders[left], n_lenders[left + 1] = n_left, n_right
             for side in range(2):
-                if leaves[split, side] >= 0 and values[split, side] and n_lenders[left + side]:
+                value = values[2 * split + side]
+                if leaves[split, side] >= 0 and value and n_lenders[left + side]:
                     _share_leaf(
-                        values[split, side], way[: n_bars[depth + 1]], own[left + side, :n_rows],
+                        value, way[: n_bars[depth + 1]], own[left + side, :n_rows],
                         lent[left + side, : n_lenders[left + side]], factors, marks, kinds, known,
                         sums,
                     )  # fmt: skip

@@ -46,7 +46,7 @@ class Leaves(NamedTuple):
 
     trees: Ints
     values: Floats
-    """Splits by branches: the leaf's value, or 1 where another split follows."""
+    """For each split's two branches in turn: the leaf's value, or 1 where another split follows."""
     constant: float
     """From the trees that are a single leaf."""
     low: float
@@ -81,4 +81,4 @@ def read_leaves(grove: Grove, layout: Layout, score: int) -> Leaves:
         for extreme in (np.fmin, np.fmax)
     )
     values[~is_leaf] = 1
-    return Leaves(np.flatnonzero(adds & has_splits), values, constant, low, high)
+    return Leaves(np.flatnonzero(adds & has_splits), values.ravel(), constant, low, high)

@@ -55,7 +55,7 @@ class Score:
             sums[-1] = self.constant
             shape = (self.n_branches, lanes)
             lefts = np.arange(2, shape[0], 2, dtype=np.uint64)
-            scratch = np.empty(shape, np.uint8), np.empty(shape), np.empty((2, shape[0]))
+            scratch = _aligned(shape, np.uint8), _aligned(shape, np.float64), np.empty((2, shape[0]))
             for trees, met in zip(self._trees(), shares, strict=True):
                 walk(*trees, met, redraws, padded, lefts, *scratch, sums)
             return sums[:, :n_rows].T
@@ -69,8 +69,8 @@ class Score:
 
         def sample_rows(some: Floats) -> Floats:
             sums = np.full((some.shape[1], n_samples), self.constant)
-            lent_left = np.empty((self.n_branches // 2, n_samples), dtype=np.uint8)
-            places = np.empty(n_samples, dtype=np.uint16)
+            lent_left = _aligned((self.n_branches // 2, n_samples), np.uint8)
+            places = _aligned((1, n_samples), np.uint16)[0]
             for trees in self._trees():
                 walk(*trees, drawn, is_kept, some, lent_left, places, sums)
             return sums
@@ -121,6 +121,13 @@ class Score:
         parts = map(np.ascontiguousarray, np.array_split(inputs, n_threads, axis=1))
         with ThreadPoolExecutor(n_threads) as pool:
             return np.concatenate(list(pool.map(walk, parts)))
+
+
+def _aligned(shape: tuple[int, int], dtype: type[np.generic]) -> NDArray[Any]:
+    """Scratch space that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(shape[0] * shape[1] + 64, dtype)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + shape[0] * shape[1]].reshape(shape)
 
 
 @cache

@@ -13,20 +13,25 @@ from shandy.core.steps import Progress, Steps
 from shandy.data.table.donors import SCRAMBLES
 from shandy.methods.lime.exact.draws import Draws, Tilt, draw, find_effects
 from shandy.methods.lime.exact.fits import Fits
-from shandy.methods.lime.samplers.sampler import MOST_SAMPLES
 from shandy.methods.lime.samplers.sobol import FIRST
 
 if TYPE_CHECKING:
     from shandy.models.exact.leaf_sums import LeafSums
 
-import os
-REACH=float(os.environ.get("REACH",2)); GAIN=float(os.environ.get("GAIN",1)); STEP=float(os.environ.get("STEP",.5)); MOST=float(os.environ.get("MOST",4))
+REACH = 3
+"""The link's bend is measured over this many standard deviations of the score."""
+CAUTION = 0.6
+"""A tilt that goes too far does more harm than one that falls short."""
+TILTS_PER_DEVIATION = 2
+MOST_TILTS = 4
+JUDGED_AT = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+"""The counts of pieces after which a row may be found steady."""
 
 
 def fit_bent(
     sums: "LeafSums", output: int, redraws: Floats, seed: int, inputs: Floats
 ) -> Steps[Fits]:
-    """Double each row's samples until its weights are steady."""
+    """Add to each row's samples until its weights are steady."""
     exact = np.empty((inputs.shape[1], sums.n_scores, len(redraws) + 1))
     for score in range(sums.n_scores):
         exact[:, score] = yield from sums.weigh(score, redraws, inputs)
@@ -34,16 +39,16 @@ def fit_bent(
     score = output % sums.n_scores
     strengths = yield from _strengths(sums, output, score, redraws, exact)
     for strength in np.unique(strengths).tolist():
-        todo = np.flatnonzero(strengths == strength)
-        for piece in range(MOST_SAMPLES // FIRST):
-            totals.add(todo, inputs, (yield from draw(sums, redraws, seed, piece, Tilt(score, strength))))
-            if not piece & (piece + 1) or (piece > 2 and not (piece+1) % 2):  # the samples have doubled
-                totals.solve(todo, fits)
+        todo, tilt = np.flatnonzero(strengths == strength), Tilt(score, strength)
+        for piece in range(JUDGED_AT[-1]):
+            totals.add(todo, inputs, (yield from draw(sums, redraws, seed, piece, tilt)))
+            if piece + 1 in JUDGED_AT:
                 fits.n_samples[todo] = FIRST * (piece + 1)
+                totals.solve(todo, fits)
                 todo = todo[~fits.is_steady[todo]]
             if not len(todo):
                 break
-            yield Progress(float((fits.is_steady & (fits.n_samples > 0)).mean()))
+            yield Progress((np.count_nonzero(fits.n_samples) - len(todo)) / len(exact))
     return fits
 
 
@@ -60,12 +65,10 @@ def _strengths(
     scores = np.repeat(exact[..., -1].T[..., None], 3, axis=2)
     scores[score] += reach[:, None] * [-1, 0, 1]
     below, above = np.abs(np.diff(sums.outputs(scores, output))).T
-    unit = np.sqrt(redraws @ spreads**2)
-    if not unit:
-        return np.zeros(len(exact))
+    step = 1 / (TILTS_PER_DEVIATION * np.sqrt(redraws @ spreads**2) or 1)
     with np.errstate(all="ignore"):
-        steps = np.nan_to_num(GAIN * np.log(above / below) / reach * unit / STEP)
-    return np.asarray(steps.round().clip(-MOST, MOST) * STEP / unit)
+        steps = np.nan_to_num(CAUTION * np.log(above / below) / reach / step)
+    return np.asarray(steps.round().clip(-MOST_TILTS, MOST_TILTS) * step)
 
 
 class _Totals:
@@ -102,11 +105,11 @@ class _Totals:
         for scramble in range(SCRAMBLES):
             own = np.ascontiguousarray(terms[..., scramble::SCRAMBLES])
             self._crossed[scramble, rows] += own @ contrasts[scramble::SCRAMBLES]
-        self._n = getattr(self,"_n",np.zeros(len(self._plain))); self._n[rows]+=FIRST
 
     def solve(self, rows: Ints, fits: Fits) -> None:
         products, crossed, plain = self._products[rows], self._crossed[:, rows], self._plain[rows]
-        n = self._n[rows][:,None]
+        n = fits.n_samples[rows, None]
+        # Least squares on the weighted terms leaves the least noise. Any slopes are unbiased.
         inverse = np.linalg.pinv(products[:, :-1, :-1], 1e-12, hermitian=True)
         slopes = products[:, -1:, :-1] @ inverse
         left = (crossed[:, :, -1:] - slopes @ crossed[:, :, :-1])[:, :, 0] * SCRAMBLES / n

@@ -23,8 +23,8 @@ FAR = 6
 MOST_FAVOR = 0.25
 """The share of a bar's draws that its far values get."""
 MOST_CASES = 4096
-import os
-KAPPA=float(os.environ.get("KAPPA",1)); LO=float(os.environ.get("LO",1)); HI=float(os.environ.get("HI",3))
+LIFTS = (-0.3, 4)
+"""The range of the log of how much more often a tilt draws a value."""
 
 
 class Tilt(NamedTuple):
@@ -68,7 +68,9 @@ def find_effects(sums: "LeafSums") -> Steps[Effects]:
 
 
 @cached
-def draw(sums: "LeafSums", redraws: Floats, seed: int, piece: int, tilt: Tilt | None) -> Steps[Draws]:
+def draw(
+    sums: "LeafSums", redraws: Floats, seed: int, piece: int, tilt: Tilt | None
+) -> Steps[Draws]:
     """``redraws`` is the chance of each bar in the neighbourhood, and 0 if it is fixed."""
     pool, is_free = (yield from sums.pool()), redraws > 0
     shares = pool.case_shares
@@ -91,11 +93,12 @@ def draw(sums: "LeafSums", redraws: Floats, seed: int, piece: int, tilt: Tilt | 
 def _tilted(sums: "LeafSums", redraws: Floats, tilt: Tilt) -> Steps[tuple[Floats, list[Floats]]]:
     """For each bar, the chance to redraw it, and those of its cases."""
     effects, shares = (yield from find_effects(sums)), (yield from sums.pool()).case_shares
-    lifts = [np.exp((tilt.strength * each[tilt.score]).clip(-LO, HI)) for each in effects.by_bar]
+    lifts = [np.exp((tilt.strength * each[tilt.score]).clip(*LIFTS)) for each in effects.by_bar]
     tilted = [own * lift for own, lift in zip(shares, lifts, strict=True)]
     redrawn = redraws * [each.sum() for each in tilted]
     # A row that needs the tilt tends to have values that push the other way.
-    kept = (1 - redraws) * np.exp(-np.minimum(1, KAPPA*abs(tilt.strength) * effects.spreads[tilt.score]))
+    against = np.minimum(1, abs(tilt.strength) * effects.spreads[tilt.score] / 2)
+    kept = (1 - redraws) * np.exp(-against)
     chances = [each / each.sum() for each in tilted]
     # A value that is too rare for the samples to meet may still outweigh all the common ones.
     spreads = np.linalg.norm(effects.spreads, axis=0)

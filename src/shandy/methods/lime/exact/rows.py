@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -61,7 +62,7 @@ class Fitter:
     grouping: Grouping
     sums: "LeafSums"
 
-    @property
+    @cached_property
     def varies(self) -> Bools:
         """For each bar, whether samples can differ in it."""
         differs = np.array([not each.is_constant for each in self.model.data.train.features])
@@ -71,7 +72,7 @@ class Fitter:
     def default_width(self) -> float:
         return float(0.75 * max(1, self.varies.sum()) ** 0.5)
 
-    @property
+    @cached_property
     def width(self) -> float:
         return self.parameters.kernel_width or self.default_width
 
