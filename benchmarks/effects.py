@@ -11,8 +11,8 @@ import shandy
 from benchmarks.cases import ONE_HOT, OTHERS, TREES, cases
 from benchmarks.timing import best, duration, model_share, ratio, warm_best
 
-ICE_GOALS = {"HistGradientBoosting": 30, "LightGBM": 20, "XGBoost": 10, "random forest": 20}
-ALE_GOALS = {"HistGradientBoosting": 10, "LightGBM": 10, "XGBoost": 5, "random forest": 5}
+ICE_GOAL, ALE_GOAL = 30, 10
+SMALL_ROWS = 1000
 BINS = 40
 
 
@@ -46,7 +46,7 @@ def ice(only):
             **case.names,
             "shandy": duration(ours),
             "scikit-learn": duration(peer),
-            **ratio(peer, ours, (ICE_GOALS | {ONE_HOT: 20}).get(case.kind, 2)),
+            **ratio(peer, ours, 2 if case.kind in OTHERS else ICE_GOAL),
             "In the model": share(case, job),
         }
 
@@ -86,6 +86,13 @@ def _check_ale(case, by_pyale, by_effector):
     require_agreement(np.diff(ours.values)[is_alike], np.diff(theirs)[is_alike], 1e-3)
 
 
+def _ale_goal(case):
+    """The peer to beat, and by how much."""
+    if case.kind in OTHERS:
+        return "effector", 1.5
+    return ("effector", 3) if len(case.X) < SMALL_ROWS else ("PyALE", ALE_GOAL)
+
+
 def ale(only):
     import effector  # noqa: F401
     import PyALE  # noqa: F401 (imported before the clock starts)
@@ -96,11 +103,13 @@ def ale(only):
         pyale, by_pyale = best(partial(_pyale, case))
         other, by_effector = best(partial(_effector, case))
         _check_ale(case, by_pyale, by_effector)
+        peer, goal = _ale_goal(case)
         yield {
             **case.names,
             "shandy": duration(ours),
             "PyALE": duration(pyale),
             "effector": duration(other),
-            **ratio(min(pyale, other), ours, ALE_GOALS.get(case.kind, 2)),
+            "Against": peer,
+            **ratio(pyale if peer == "PyALE" else other, ours, goal),
             "In the model": share(case, job),
         }

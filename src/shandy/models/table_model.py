@@ -44,6 +44,8 @@ class TableModel(Model[Dataset]):
     They are read-only. Rows are positions in ``table``: the training or the test rows.
     """
 
+    _keeps_sweeps = True
+
     def __init__(
         self, estimator: Any, data: Dataset, options: OutputOptions, parameters: TableParameters
     ) -> None:
@@ -56,7 +58,9 @@ class TableModel(Model[Dataset]):
     ) -> tuple[Self, P]:
         """The model and the checked parameters of a call to a public function."""
         options, parameters = split_keywords(keywords, TableOptions, kind)
-        return cls(estimator, Dataset(X, y, options), options, parameters), parameters
+        model = cls(estimator, Dataset(X, y, options), options, parameters)
+        model._keeps_sweeps = False  # one call repeats no sweep, and their keys are slow to make
+        return model, parameters
 
     def variant(self, parameters: ModelParameters) -> Self:
         other = super().variant(parameters)
@@ -109,6 +113,9 @@ class TableModel(Model[Dataset]):
 
         Ask for many at once: they share the calls to the model.
         """
+        if changes and not self._keeps_sweeps:
+            fresh = yield from self._sweep(changes, slice(output, output + 1))
+            return [answer[..., 0] for answer in fresh]
         keys = {each: (each.features, fingerprint(each.rows, each.settings)) for each in changes}
         found = {change: self._recall(key, output) for change, key in keys.items()}
         answers = {change: answer for change, answer in found.items() if answer is not None}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
 from shandy.data.table.table import Table
 from shandy.models.changes import Cells, Change, in_runs
@@ -63,8 +63,7 @@ def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batc
         for feature, at, values in edits:
             if feature not in changed:
                 is_all = len(values) == len(some)
-                own = table.features[feature].coordinates
-                changed[feature] = values if is_all else np.require(own(some), requirements="W")
+                changed[feature] = values if is_all else _own_values(table, feature, some)
             changed[feature][at : at + len(values)] = values
 
         def describe(at: int) -> str:
@@ -75,3 +74,9 @@ def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batc
         return Batch(table.changed_batch(some, changed), len(some), describe)
 
     return build
+
+
+def _own_values(table: Table, feature: int, rows: Ints) -> Floats:
+    """A copy, read from the whole column where the rows repeat."""
+    read = table.features[feature].coordinates
+    return read().take(rows) if len(rows) > table.n_rows else np.require(read(rows), None, "W")

@@ -73,6 +73,14 @@ class Ensemble:
     """The model's own rounding error, relative to its largest answer."""
 
     @cached_property
+    def n_trees(self) -> int:
+        return sum(len(grove.roots) for grove in self.groves)
+
+    @cached_property
+    def n_nodes(self) -> int:
+        return sum(len(grove.left) for grove in self.groves)
+
+    @cached_property
     def used(self) -> Ints:
         """The inputs worth holding: of many, only those that some tree reads."""
         is_used = np.full(len(self.origins), len(self.origins) <= FEW_INPUTS)

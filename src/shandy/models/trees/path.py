@@ -139,13 +139,14 @@ class TreePath:
     def _sweep_small_grids(self, changes: Sequence[Change], kept: slice) -> Steps[list[Floats]]:
         rows = np.concatenate([change.rows for change in changes])
         inputs = self.inputs(self._table.changed_batch(rows, {}))
-        sums = []
         places = stretches(len(change.rows) for change in changes)
-        for change, own, settings in zip(changes, places, self._settings(changes), strict=True):
-            is_swept = self.owners([change]) + 1
-            found = load_walks().walk_grid(self.ensemble, inputs[:, own].copy(), settings, is_swept)
-            sums.append(found.reshape(len(found), 1, -1))
-            yield Progress(len(sums) / len(changes))
+        grids = [
+            (inputs[:, own].copy(), settings, self.owners([change]) + 1)
+            for change, own, settings in zip(changes, places, self._settings(changes), strict=True)
+        ]
+        walked = load_walks().walk_grids(self.ensemble, grids)
+        sums = [each.reshape(len(each), 1, -1) for each in walked]
+        yield Progress(1)
         flat = self.answers(np.concatenate(sums, axis=2), kept)[:, 0]
         places = stretches(change.n_cells for change in changes)
         return [

@@ -1,7 +1,8 @@
 """The sums of leaves for a matrix of inputs, with the rows shared among threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 from sklearn.utils._openmp_helpers import _openmp_effective_n_threads as count_threads
@@ -9,6 +10,8 @@ from sklearn.utils._openmp_helpers import _openmp_effective_n_threads as count_t
 from shandy.core.arrays import Floats, Ints
 from shandy.models.trees import kernels
 from shandy.models.trees.ensemble import Ensemble, Unsupported
+
+T = TypeVar("T")
 
 TILE_ROWS = 2048
 """The inputs and sums of this many rows stay in the processor's cache."""
@@ -34,6 +37,18 @@ def walk_grid(ensemble: Ensemble, inputs: Floats, settings: Floats, is_swept: In
 
     share_rows(ensemble, inputs.shape[1], walk_tile)
     return sums
+
+
+def walk_grids(ensemble: Ensemble, grids: Sequence[tuple[Floats, Floats, Ints]]) -> list[Floats]:
+    """`walk_grid` for each of many small grids, which are shared among threads whole."""
+    sums = {}
+
+    def walk(at: int) -> None:
+        sums[at] = walk_grid(ensemble, *grids[at])
+
+    n_rows = sum(inputs.shape[1] for inputs, _, _ in grids)
+    _in_threads(walk, range(len(grids)), min(len(grids), _threads_for(ensemble, n_rows // 4)))
+    return [sums[at] for at in range(len(grids))]
 
 
 def walk_layers(ensemble: Ensemble, layers: Floats, changes: Ints, n_changes: int) -> Floats:
@@ -83,21 +98,29 @@ def require(walk: Callable[..., None] | None) -> Callable[..., None]:
 
 
 def share_rows(ensemble: Ensemble, n_rows: int, walk_tile: Callable[[range], None]) -> None:
-    n_trees = sum(len(grove.roots) for grove in ensemble.groves)
-    n_threads = max(1, min(count_threads(), n_rows, n_rows * n_trees // THREAD_WORK))
+    n_threads = _threads_for(ensemble, n_rows)
     # In a large tree the nodes cost more than the rows, so more rows should go down it at once.
-    tile_rows = max(TILE_ROWS, sum(len(grove.left) for grove in ensemble.groves) // n_trees)
+    tile_rows = max(TILE_ROWS, ensemble.n_nodes // ensemble.n_trees)
     n_tiles = n_threads * -(-n_rows // (n_threads * tile_rows))
     tiles = [range(n_rows * at // n_tiles, n_rows * (at + 1) // n_tiles) for at in range(n_tiles)]
 
-    def walk_share(thread: int) -> None:
-        for tile in tiles[thread::n_threads]:
-            walk_tile(tile)
+    _in_threads(walk_tile, tiles, n_threads)
+
+
+def _threads_for(ensemble: Ensemble, n_rows: int) -> int:
+    repaid = min(n_rows, n_rows * ensemble.n_trees // THREAD_WORK)
+    return min(int(count_threads()), repaid) if repaid > 1 else 1
+
+
+def _in_threads(work: Callable[[T], None], tasks: Sequence[T], n_threads: int) -> None:
+    def do_share(thread: int) -> None:
+        for task in tasks[thread::n_threads]:
+            work(task)
 
     if n_threads == 1:  # a pool would cost more than a small walk
-        walk_share(0)
+        do_share(0)
         return
     with ThreadPoolExecutor(n_threads) as pool:
-        others = pool.map(walk_share, range(1, n_threads))
-        walk_share(0)
+        others = pool.map(do_share, range(1, n_threads))
+        do_share(0)
         list(others)
