@@ -13,8 +13,8 @@ from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.feature import Feature
 
 FREQUENT_LEVELS = 30
-FEW_EDGES = 64
-"""Comparing with every edge is faster than a search, up to this many."""
+FEW_EDGES, FEW_ROWS = 64, 2**16
+"""Comparing with every edge is faster than a search, while the comparisons are this few."""
 MAX_GRID = 10_000
 RANGE_SHARE = 0.25
 """How much of a grid follows the range, and not the rows, so that long tails get points too."""
@@ -115,7 +115,7 @@ def level_index(levels: Floats, coordinates: Floats) -> Ints:
 def bin_index(edges: Floats, coordinates: Floats) -> Ints:
     """Bins are closed on the right, and the first on the left too; -1 is outside them all."""
     found: Ints
-    if len(edges) <= FEW_EDGES:
+    if len(edges) <= FEW_EDGES and len(coordinates) <= FEW_ROWS:
         is_past = coordinates > edges[1:, None]
         found = is_past.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp)
     else:

@@ -37,8 +37,8 @@ class Inside:
 class BinEffects(LocalEffects):
     coordinates: Floats
     """Each row's own value."""
-    mass: Floats
-    """The rows of the whole table at each point."""
+    shares: Floats
+    """The share of the whole table's rows at each point."""
     inside: Inside | None
 
     @cached_property
@@ -61,7 +61,7 @@ class BinEffects(LocalEffects):
         return np.asarray(curve)
 
     def centre(self, values: Floats) -> Floats:
-        return np.asarray(values - self._shares @ values)
+        return np.asarray(values - self.shares @ values)
 
     def margin(self) -> Floats:
         # Borrowed rows show how much the effects in a thin bin vary, but add no precision.
@@ -71,7 +71,7 @@ class BinEffects(LocalEffects):
         if inside := self.inside:
             inner, bins = self.cells.inner, self.cells.inner_bins
             # A row's residuals also move the curve's mean, and with it every other point.
-            pulls = inside.residuals * self._shares[inner].repeat(inside.sizes)
+            pulls = inside.residuals * self.shares[inner].repeat(inside.sizes)
             shifts = np.bincount(inside.members, pulls)[inside.members]
             freedom = np.maximum(inside.sizes - 1, 1)
             own = parts[inner, bins] + inside.means((inside.residuals - shifts) ** 2) / freedom
@@ -93,7 +93,7 @@ class BinEffects(LocalEffects):
         )
         # The table's rows near a point that the sample misses are chosen as their bin's are.
         bins = self.cells.edges[1:].searchsorted(np.arange(len(heights)))
-        mass = self.mass * np.where(everyone > 0, ratio(some, everyone), shares[bins])
+        mass = self.shares * np.where(everyone > 0, ratio(some, everyone), shares[bins])
         return np.asarray(heights - mass @ heights / mass.sum())
 
     def _heights(self, means: Floats) -> Floats:
@@ -122,10 +122,6 @@ class BinEffects(LocalEffects):
             return self._with_borrowed
         own = self._moments(self.cell[self.is_own], self.effects[self.is_own, 0])
         return np.where(own[0] > 0, own, self._with_borrowed)
-
-    @cached_property
-    def _shares(self) -> Floats:
-        return np.asarray(self.mass / self.mass.sum())
 
     @cached_property
     def _ramps(self) -> Floats:

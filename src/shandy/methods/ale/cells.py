@@ -10,21 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.errors import ShandyError
-from shandy.data.table.feature import Feature
-from shandy.data.table.grids import (
-    bin_index,
-    level_index,
-    plotted_levels,
-    quantile_edges,
-    uniform_edges,
-)
-from shandy.data.table.table import Table
-from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
-from shandy.methods.ale.points import inner_points
-from shandy.methods.ale.relatedness import order_by_similarity
-
-ROOM_FOR_LEVELS = 100
+from shandy.data.table.grids import bin_index, level_index
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,39 +19,6 @@ class Cells:
     edges: Ints
     """The places among the points of the bins' edges, or of all the levels."""
     by_level: bool
-
-    @classmethod
-    def choose(
-        cls,
-        table: Table,
-        feature: Feature,
-        parameters: AleAllParameters,
-        given: Floats | None,
-        bins: int,
-        *,
-        in_pair: bool,
-    ) -> "Cells":
-        if given is not None:
-            if not 2 <= len(given) <= MAX_BINS + 1:
-                raise ShandyError(
-                    f"grid has {len(given):,} different values of {feature.title}; "
-                    f"give from 2 to {MAX_BINS + 1:,}."
-                )
-            return cls(given, np.arange(len(given)), feature.is_categorical)
-        if feature.is_categorical:
-            levels = plotted_levels(feature, max(ROOM_FOR_LEVELS, parameters.bins or 0))
-            if not feature.is_ordered:
-                levels = order_by_similarity(table, feature, levels)
-            return cls(levels, np.arange(len(levels)), True)
-        cut = quantile_edges if parameters.binning == "quantile" else uniform_edges
-        edges = cut(feature, bins)
-        if len(edges) < 2:
-            return cls(edges, np.arange(len(edges)), True)
-        inner = feature.distinct()[0]
-        if len(inner) > 1 + (bins if in_pair else parameters.bins or USUAL_BINS):
-            inner = inner_points(feature, edges, bins, in_pair=in_pair)
-        points = np.union1d(edges, inner)
-        return cls(points, points.searchsorted(edges), False)
 
     def __len__(self) -> int:
         return len(self.edges) - (not self.by_level)
@@ -80,17 +33,17 @@ class Cells:
 
     @cached_property
     def ends(self) -> Ints:
-        """Cells by the edges that their rows move between: a bin's, or a level's neighbours."""
+        """Cells by the points that their rows move between: edges, or a level's neighbours."""
         own = np.arange(len(self))[:, None]
         if not self.by_level:
-            return own + np.arange(2)
+            return self.edges[own + np.arange(2)]
         if len(self) == 2:
             return np.array([[0, 1], [0, 1]])
         return (own + np.arange(-1, 2)).clip(0, self.n_steps)
 
     def span(self, cell: int) -> Ints:
         """Every point from one end of a cell to the other."""
-        return np.arange(self.edges[self.ends[cell, 0]], self.edges[self.ends[cell, -1]] + 1)
+        return np.arange(self.ends[cell, 0], self.ends[cell, -1] + 1)
 
     @cached_property
     def inner_bins(self) -> Ints:
@@ -107,21 +60,20 @@ class Cells:
         """Points by the stretches between edges: the share of each stretch that a point is past."""
         places = np.arange(len(self.points)) * 1.0 if self.by_level else self.points / 2
         starts = places[self.edges]
-        return np.asarray(((places[:, None] - starts[:-1]) / np.diff(starts)).clip(0, 1))
+        return np.asarray(((places[:, None] - starts[:-1]) / (starts[1:] - starts[:-1])).clip(0, 1))
+
+    def around(self, coordinates: Floats) -> list[tuple[Ints, Floats]]:
+        """The point below each coordinate and the one above, each with its share in the curve."""
+        along = self.points, np.arange(len(self.points))
+        places = self.locate(coordinates) if self.by_level else np.interp(coordinates, *along)
+        below = places.astype(np.intp)
+        past = np.subtract(places, below, dtype=np.float64)
+        return [(below, 1 - past), (np.minimum(below + 1, self.n_steps), past)]
 
     def mass(self, coordinates: Floats, weights: Floats | Ints) -> Floats:
-        """The weight of some rows of the bins, each shared between the two points around it.
-
-        A curve's sum over those rows, each at its own value, is ``mass @ curve``.
-        """
-        size = len(self.points)
-        places = np.interp(coordinates, self.points, np.arange(size))
-        below = places.astype(np.intp)
-        above = weights * (places - below)
-        return np.asarray(
-            np.bincount(below, weights - above, size) + np.bincount(below + 1, above, size)[:size],
-            np.float64,
-        )
+        """Some rows' weights by points, so that a curve's sum over the rows is ``mass @ curve``."""
+        size, sides = len(self.points), self.around(coordinates)
+        return np.asarray(sum(np.bincount(at, weights * share, size) for at, share in sides), float)
 
 
 def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:

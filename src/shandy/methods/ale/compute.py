@@ -110,13 +110,14 @@ def compute_own_effects(
     position = model.table.feature(result.feature).position
     cell = cells.locate(points[:, position])
     located = np.flatnonzero(cell >= 0)
-    spans = [cells.span(each) for each in cell[located]]
-    longest = max(map(len, spans), default=1)
-    visits = np.array([span.take(range(longest), mode="clip") for span in spans], dtype=np.intp)
-    visits = visits.reshape(-1, longest)
+    ends = cells.ends[cell[located]]
+    # All rows make as many visits, so one with a shorter span stays at its end.
+    longest = np.ptp(ends, axis=1).max(initial=0) + 1
+    visits = np.minimum(ends[:, :1] + np.arange(longest), ends[:, -1:])
     output = model.outputs.find(parameters.output)
     answers = yield from model.sweep_points(points[located], position, cells.points[visits], output)
-    for at, span, padded in zip(located, spans, answers, strict=True):
+    for at, padded in zip(located, answers, strict=True):
+        span = cells.span(cell[at])
         heights = padded[: len(span)]
         along, own = (
             (span, cell[at]) if cells.by_level else (cells.points[span], points[at, position])

@@ -47,8 +47,7 @@ class LocalEffects:
 
     @cached_property
     def counts(self) -> Ints:
-        own = self.cell if self.is_own.all() else self.cell[self.is_own]
-        return np.bincount(own, minlength=len(self.cells))
+        return np.bincount(self.cell[self.is_own], minlength=len(self.cells))
 
     @property
     def values(self) -> Floats:

@@ -28,7 +28,8 @@ def first_order(
     changes = [change for question in questions.values() for change in question.changes]
     found = yield from part(model.sweep(changes, output), 0, 0.9)
     answers = dict(zip(changes, found, strict=True))
-    label, title, results = model.outputs.labels[output], model.outputs.title(output), []
+    label, title = model.outputs.labels[output], model.outputs.title(output)
+    results = []
     for plan in plans:
         result = partial(
             AleResult,
@@ -48,12 +49,11 @@ def first_order(
 
 def _no_values(result: partial[AleResult], plan: Plan, rows: Ints) -> AleResult:
     """For a column that holds nothing but gaps and infinities."""
-    none, n_missing = np.zeros(0), int(np.isnan(plan.feature.coordinates(rows)).sum())
     return result(
-        **dict.fromkeys(["values", "lower", "upper", "spread"], none),
+        **dict.fromkeys(["values", "lower", "upper", "spread"], np.zeros(0)),
         counts=rows[:0],
         missing=0.0 if plan.feature.summary.n_missing else None,
-        n_missing=n_missing,
+        n_missing=int(np.isnan(plan.feature.coordinates(rows)).sum()),
         importance=0.0,
         heterogeneity=0.0,
     )
@@ -112,8 +112,8 @@ def _local_effects(
         return LevelEffects(
             **vars(shared), partners=partners, is_chain=plan.is_chain, unplotted=unplotted
         )
-    mass, coordinates = plan.cells.mass(*plan.binned), question.coordinates[kept]
-    return BinEffects(**vars(shared), coordinates=coordinates, mass=mass, inside=inside)
+    own, shares = question.coordinates[kept], plan.cells.mass(*plan.binned) / plan.weights.sum()
+    return BinEffects(**vars(shared), coordinates=own, shares=shares, inside=inside)
 
 
 def _unplotted(question: Question, effects: Floats) -> tuple[Floats, Floats, Unplotted]:

@@ -6,13 +6,23 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.errors import ShandyError
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import level_index, plotted_levels, tally
+from shandy.data.table.grids import (
+    level_index,
+    plotted_levels,
+    quantile_edges,
+    tally,
+    uniform_edges,
+)
 from shandy.data.table.table import Table
-from shandy.methods.ale.cells import ROOM_FOR_LEVELS, Cells, accumulate
-from shandy.methods.ale.parameters import AleAllParameters
+from shandy.methods.ale.cells import Cells, accumulate
+from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
+from shandy.methods.ale.points import inner_points
+from shandy.methods.ale.relatedness import order_by_similarity
 from shandy.methods.ale.result import SPARSE_ROWS
 
+ROOM_FOR_LEVELS = 100
 THIN_ROWS = 3
 """Fewer rows cannot show how much a cell's local effects vary."""
 SWAPS_PER_LEVEL = 200
@@ -40,8 +50,28 @@ class Plan:
         *,
         in_pair: bool = False,
     ) -> "Plan":
-        bins = parameters.bins_for(int(feature.distinct()[1].sum()), in_pair=in_pair)
-        cells = Cells.choose(table, feature, parameters, given, bins, in_pair=in_pair)
+        values, counts = feature.distinct()
+        bins = parameters.bins_for(int(counts.sum()), in_pair=in_pair)
+        if given is not None:
+            if not 2 <= len(given) <= MAX_BINS + 1:
+                raise ShandyError(
+                    f"grid has {len(given):,} different values of {feature.title}; "
+                    f"give from 2 to {MAX_BINS + 1:,}."
+                )
+            edges = given
+        elif feature.is_categorical:
+            edges = plotted_levels(feature, max(ROOM_FOR_LEVELS, parameters.bins or 0))
+            edges = edges if feature.is_ordered else order_by_similarity(table, feature, edges)
+        else:
+            cut = quantile_edges if parameters.binning == "quantile" else uniform_edges
+            edges = cut(feature, bins)
+        cells = Cells(edges, np.arange(len(edges)), feature.is_categorical or len(edges) < 2)
+        if given is None and not cells.by_level:
+            is_few = len(values) <= 1 + (bins if in_pair else parameters.bins or USUAL_BINS)
+            inner = values if is_few else inner_points(feature, edges, bins, in_pair=in_pair)
+            if len(inner):
+                points = np.union1d(edges, inner)
+                cells = Cells(points, points.searchsorted(edges), False)
         return cls(feature, cells, bins, given is not None, parameters.random_state)
 
     @property
@@ -109,7 +139,7 @@ class Plan:
         """Rows by the points that they are moved to. The first is where a row starts."""
         cells = self.cells
         if not cells.by_level:
-            by_cell = cells.edges[cells.ends]
+            by_cell = cells.ends
         elif self.is_chain:
             own = np.arange(len(cells))[:, None]
             by_cell = np.hstack([own, 1 - own if len(cells) == 2 else cells.ends[:, ::2]])

@@ -119,16 +119,10 @@ def _classes(table: Table, feature: Feature, n_rows: int, size: int, fewest: int
         marks = levels[frequent[counts[frequent] >= fewest]]
         classes = level_index(marks, coordinates) + 1
     else:
-        marks = np.unique(_quantiles(np.sort(finite), size))
+        ranks = np.arange(size if len(finite) else 0) * (len(finite) - 1) // (size - 1)
+        marks = np.unique(np.sort(finite)[ranks])
         classes = np.searchsorted(marks, coordinates)
     return np.where(is_gap, len(marks) + 1, classes).astype(np.uint8)
-
-
-def _quantiles(ascending: Floats, size: int) -> Floats:
-    """The observed value at or below each linear quantile, which parts the rows as that does."""
-    if not len(ascending):
-        return ascending
-    return ascending[np.arange(size) * (len(ascending) - 1) // (size - 1)]
 
 
 def _cross(first: Ints, second: Ints, height: int) -> Ints:

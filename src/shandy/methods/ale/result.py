@@ -97,18 +97,14 @@ class AleResult(EffectResult):
         """Which of ``counts`` are 0. The effect there is borrowed from neighbours."""
         return self.counts < 1
 
-    @property
-    def cell_values(self) -> Floats:
-        """The mean of the effect at the corners of each bin or cell: one for each of ``counts``."""
-        return self._between(self.values[np.ix_(*self.edge_places)])
-
     def tiles(self) -> tuple[Floats, Bools]:
         """The effect between neighbouring points of the grid, and whether its cell has no rows."""
-        empty = self.empty
+        values, empty = self.values, self.empty
         for along, places in enumerate(self.edge_places):
-            if len(places) > empty.shape[along]:
+            if len(places) > self.counts.shape[along]:  # bins, and not levels
+                values = (np.delete(values, 0, along) + np.delete(values, -1, along)) / 2
                 empty = empty.repeat(np.diff(places), along)
-        return self._between(self.values), empty
+        return values, empty
 
     def compare(self, rows: Any, among: Any = None) -> tuple[Curve, Curve]:
         """The curves of the rows at these positions and of the rest, with no call to the model.
@@ -145,13 +141,6 @@ class AleResult(EffectResult):
             "pdp": self.pdp,
         }
         return self._frame({name: each for name, each in columns.items() if each is not None})
-
-    def _between(self, values: Floats) -> Floats:
-        """The means of neighbours along each feature that has bins."""
-        for along, places in enumerate(self.edge_places):
-            if len(places) > self.counts.shape[along]:
-                values = (np.delete(values, 0, along) + np.delete(values, -1, along)) / 2
-        return values
 
     def __repr__(self) -> str:
         return self._describe("ALE", self.values, [f"{self.counts.sum():,} rows"])

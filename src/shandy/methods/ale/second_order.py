@@ -34,10 +34,7 @@ def second_order(
     counts = counts.reshape(len(first), len(second))
     values = np.zeros((len(first.points), len(second.points)))
     if first.n_steps and second.n_steps:
-        settings = _crossed(
-            first.points[first.edges[first.ends]][down],
-            second.points[second.edges[second.ends]][across],
-        )
+        settings = _crossed(first.points[first.ends[down]], second.points[second.ends[across]])
         positions = tuple(plan.feature.position for plan in plans)
         insides = _inside_changes(plans, rows, down * len(second) + across, counts)
         end = 0.6 if parameters.main_effects else 1
@@ -93,13 +90,8 @@ def _second_differences(answers: Floats, height: int) -> Floats:
 
 def _stretches(cells: Cells) -> Ints:
     """Cells by the stretches that their rows cross; -1 beyond the first and the last level."""
-    starts = cells.ends[:, :-1]
-    return np.where(cells.ends[:, 1:] > starts, starts, -1)
-
-
-def _behind(cells: Cells, counts: Ints) -> Ints:
-    """From rows per cell to rows per stretch, along the first axis."""
-    return counts[:-1] + counts[1:] if cells.by_level else counts
+    ends = cells.edges.searchsorted(cells.ends)
+    return np.where(ends[:, 1:] > ends[:, :-1], ends[:, :-1], -1)
 
 
 def _mean_steps(first: Cells, second: Cells, down: Ints, across: Ints, effects: Floats) -> Floats:
@@ -176,7 +168,7 @@ def _stand_ins(plan: Plan) -> Floats:
     if cells.by_level:
         return np.eye(len(cells))
     shares = np.zeros((len(cells), len(cells.points)))
-    np.put_along_axis(shares, cells.edges[cells.ends], 0.5, axis=1)
+    np.put_along_axis(shares, cells.ends, 0.5, axis=1)
     values, weights = plan.binned
     if weights.max() > TIED_SHARE * weights.sum():
         cell = cells.locate(values)
@@ -187,7 +179,8 @@ def _stand_ins(plan: Plan) -> Floats:
 
 def _main_effect(own: Cells, heights: Floats, counts: Ints) -> Floats:
     """The ALE of a surface along its first axis, from its points by the other feature's cells."""
-    weights = _behind(own, counts).repeat(np.diff(own.edges), axis=0)
+    by_stretch = counts[:-1] + counts[1:] if own.by_level else counts
+    weights = by_stretch.repeat(np.diff(own.edges), axis=0)
     # A step with no rows at all takes the other feature's overall distribution.
     weights = np.where(weights.any(axis=1, keepdims=True), weights, counts.sum(axis=0))
     return accumulate(np.average(np.diff(heights, axis=0), axis=1, weights=weights))
@@ -195,12 +188,5 @@ def _main_effect(own: Cells, heights: Floats, counts: Ints) -> Floats:
 
 def _at_rows(plans: Sequence[Plan], surface: Floats, rows: Ints) -> Floats:
     """The surface at the rows' own values."""
-    corners = []
-    for plan in plans:
-        cells, own = plan.cells, plan.feature.coordinates()[rows]
-        steps = np.arange(len(cells.points))
-        places = cells.locate(own) if cells.by_level else np.interp(own, cells.points, steps)
-        below = places.astype(np.intp)
-        above = np.minimum(below + 1, cells.n_steps)
-        corners.append([(below, 1 - (places - below)), (above, places - below)])
-    return np.asarray(sum(surface[i, j] * u * v for i, u in corners[0] for j, v in corners[1]))
+    first, second = (plan.cells.around(plan.feature.coordinates()[rows]) for plan in plans)
+    return np.asarray(sum(surface[i, j] * u * v for i, u in first for j, v in second))
