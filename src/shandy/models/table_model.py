@@ -44,7 +44,8 @@ class TableModel(Model[Dataset]):
     They are read-only. Rows are positions in ``table``: the training or the test rows.
     """
 
-    _keeps_sweeps = True
+    keeps_sweeps = True
+    """A caller that will repeat no sweep turns this off, since large ones are slow to key."""
 
     def __init__(
         self, estimator: Any, data: Dataset, options: OutputOptions, parameters: TableParameters
@@ -58,9 +59,7 @@ class TableModel(Model[Dataset]):
     ) -> tuple[Self, P]:
         """The model and the checked parameters of a call to a public function."""
         options, parameters = split_keywords(keywords, TableOptions, kind)
-        model = cls(estimator, Dataset(X, y, options), options, parameters)
-        model._keeps_sweeps = False  # one call repeats no sweep, and their keys are slow to make
-        return model, parameters
+        return cls(estimator, Dataset(X, y, options), options, parameters), parameters
 
     def variant(self, parameters: ModelParameters) -> Self:
         other = super().variant(parameters)
@@ -113,7 +112,7 @@ class TableModel(Model[Dataset]):
 
         Ask for many at once: they share the calls to the model.
         """
-        if changes and not self._keeps_sweeps:
+        if changes and not self.keeps_sweeps:
             fresh = yield from self._sweep(changes, slice(output, output + 1))
             return [answer[..., 0] for answer in fresh]
         keys = {each: (each.features, fingerprint(each.rows, each.settings)) for each in changes}

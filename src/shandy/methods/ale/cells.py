@@ -36,7 +36,7 @@ class Cells:
         """Cells by the points that their rows move between: edges, or a level's neighbours."""
         own = np.arange(len(self))[:, None]
         if not self.by_level:
-            return self.edges[own + np.arange(2)]
+            return np.take(self.edges, own + np.arange(2))
         if len(self) == 2:
             return np.array([[0, 1], [0, 1]])
         return (own + np.arange(-1, 2)).clip(0, self.n_steps)

@@ -116,6 +116,7 @@ def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAll
     {1: 2.45, 0: 0.82}
     """
     opened, parameters = TableModel.open(model, X, keywords, AleAllParameters)
+    opened.keeps_sweeps = False
     return run(compute_ale_all(opened, parameters, features), "ALE")
 
 
