@@ -7,11 +7,11 @@ import pandas as pd
 from sklearn.inspection import permutation_importance
 
 import shandy
-from benchmarks.cases import TREES, cases, tables
+from benchmarks.cases import OTHERS, TREES, cases, tables
 from benchmarks.timing import best, duration, ratio, warm_best
 
 N_ROWS, N_COLUMNS = 20_000, 20
-KINDS = ["HistGradientBoosting", "LightGBM", "XGBoost", "random forest", "neural net", "linear"]
+KINDS = [*TREES, *OTHERS]
 SHUFFLED_ROWS = 5000
 
 
@@ -60,7 +60,7 @@ def permutation(only):
         ours = partial(shandy.permutation_importance, case.model, X, y)
         theirs = partial(permutation_importance, case.model, X, y, scoring=scoring, random_state=0)
         (peer, found), seconds = best(theirs), warm_best(ours)[0]
-        scatter = pd.DataFrame([ours(random_state=seed).importance for seed in range(8)]).var()
+        scatter = pd.DataFrame([ours(random_state=seed).importance for seed in range(5)]).var()
         peer_scatter = found.importances.var(axis=1, ddof=1) / found.importances.shape[1]
         yield {
             **case.names,

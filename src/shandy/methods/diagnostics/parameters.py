@@ -52,12 +52,12 @@ class PermutationParameters(TableParameters):
         "Test rows",
         "Shuffle the rows of X_test, not of X. The default is to do so if there is a y_test.",
     )
-    n_repeats: int = parameter(
-        3,
-        Whole(1, 1000, slider=(1, 20)),
+    n_repeats: int | None = parameter(
+        None,
+        Whole(1, 1000, slider=(1, 20), none="auto"),
         "Shuffles",
-        "How often each feature is shuffled. A row's new values are spread evenly over the "
-        "feature's distribution, so few are needed.",
+        "How often each feature is shuffled; None for 3, or 2 from 2,000 rows. A row's new values "
+        "are spread evenly over the feature's distribution, so few are needed.",
     )
     sample_size: int | None = parameter(
         20_000,

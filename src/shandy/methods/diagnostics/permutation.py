@@ -23,6 +23,7 @@ from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
 CHUNK_BYTES = 48 * MEGABYTE
+MANY_ROWS = 2000
 SAME_LOSS = 1e-11
 """Losses that differ by less than this share differ only by rounding."""
 
@@ -118,7 +119,8 @@ def compute_permutation_importance(
     drawn = np.random.default_rng(seed).permutation(len(outcomes.rows))[: parameters.sample_size]
     outcomes = outcomes.take(np.sort(drawn))
     target = outcomes.target
-    steps = _all_rises(model, parameters.output, outcomes.rows, parameters.n_repeats, seed)
+    n_repeats = parameters.n_repeats or (2 if len(outcomes.rows) >= MANY_ROWS else 3)
+    steps = _all_rises(model, parameters.output, outcomes.rows, n_repeats, seed)
     found = yield from part(steps, 0.05, 1)
     index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
     frame = pd.DataFrame(found, index, ["importance", "error"])

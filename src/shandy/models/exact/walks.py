@@ -55,7 +55,11 @@ class Score:
             sums[-1] = self.constant
             shape = (self.n_branches, lanes)
             lefts = np.arange(2, shape[0], 2, dtype=np.uint64)
-            scratch = _aligned(shape, np.uint8), _aligned(shape, np.float64), np.empty((2, shape[0]))
+            scratch = (
+                _aligned(shape, np.uint8),
+                _aligned(shape, np.float64),
+                np.empty((2, shape[0])),
+            )
             for trees, met in zip(self._trees(), shares, strict=True):
                 walk(*trees, met, redraws, padded, lefts, *scratch, sums)
             return sums[:, :n_rows].T
