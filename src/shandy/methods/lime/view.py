@@ -60,7 +60,9 @@ def neighborhood_view(
     weights, predictions = surrogate.sample_weights[:count], samples.outputs[:count]
     level = threshold = surrogate.mean
     if outputs.middle is not None:
-        threshold = outputs.middle + outputs.decision.shift * (1 if output else -1)
+        threshold = outputs.middle + outputs.decision.shift * (
+            1 if output == len(outputs) - 1 else -1
+        )
         is_above = predictions > threshold if standings is None else outputs.wins(standings, output)
         if len(outputs.rivals(output)) == 2 and ((predictions > threshold) != is_above).any():
             threshold = _best_cut(predictions, is_above, np.ones(count), threshold)

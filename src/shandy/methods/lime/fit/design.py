@@ -96,7 +96,10 @@ class Samples:
     """Describes the feature at a position of ``names``; asked only for those that are shown."""
     condition: Callable[[int, float], str] | None = None
     """Words for the instance's side of a tree's threshold on a column; by default its label."""
-    noise: Floats | None = None
-    """A part of the outputs that is known to have no linear trend; a linear fit leaves it out."""
+    noise: Callable[[float], Floats | None] = lambda width: None
+    """By kernel width, a part of the outputs with no trend; a linear fit leaves it out."""
+    noise_left: float = 0.0
+    """The share of that noise that is still there, if it was estimated from these samples."""
+    error_factor: float = 1.0
     redraws_values: bool = False
     """Whether a 0 stands for any of many values, so that even an additive model has a low R²."""

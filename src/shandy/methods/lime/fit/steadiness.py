@@ -28,7 +28,7 @@ def are_small(errors: Floats, weights: Floats) -> Bools:
     return np.asarray((errors**2).sum(axis=-1) <= STEADY**2 * (weights**2).sum(axis=-1))
 
 
-def is_steady(design: Design, outputs: Floats) -> Bools:
+def is_steady(design: Design, outputs: Floats, error_factor: float = 1.0) -> Bools:
     """For each line of ``outputs``, which is lines by samples. A wide design takes one line."""
     matrix, own, ratios, count = design.matrix, design.own, design.base_weights, len(design.own)
     if not count:
@@ -40,10 +40,13 @@ def is_steady(design: Design, outputs: Floats) -> Bools:
         products = scramble_products(matrix, ratios)
     else:
         products = design.remembered("products", lambda: scramble_products(matrix, ratios))
-    return are_steady(products[None], scramble_crossed(matrix, ratios, outputs), own, count)
+    crossed = scramble_crossed(matrix, ratios, outputs)
+    return are_steady(products[None], crossed, own, count, error_factor)
 
 
-def are_steady(products: Floats, crossed: Floats, own: Floats, count: int) -> Bools:
+def are_steady(
+    products: Floats, crossed: Floats, own: Floats, count: int, error_factor: float = 1.0
+) -> Bools:
     """From the sums that `moments` takes, by problem and scramble. Problems may share products."""
     totals, crossed_totals = products.sum(axis=1), crossed.sum(axis=1)
     gram, covariances, means = moments(totals, crossed_totals)
@@ -53,7 +56,7 @@ def are_steady(products: Floats, crossed: Floats, own: Floats, count: int) -> Bo
     # Each scramble's sums of the terms times the residuals.
     pulls = crossed - (products @ np.column_stack([weights, intercepts])[:, None, :, None])[..., 0]
     scores = (pulls[..., :-1] - pulls[..., -1:] * means[:, None]) / size[:, None, None]
-    errors = standard_errors(scores @ solution.inverse)
+    errors = error_factor * standard_errors(scores @ solution.inverse)
     return are_small(errors * solution.is_shown, weights * solution.is_shown)
 
 

@@ -73,9 +73,7 @@ class Surrogate:
         self._unit = float(unit)
         self._columns, self._weighted = candidates(design, self.width, self._outputs, self._count)
         self.sample_weights = self._weighted.weights
-        self._noise = np.zeros_like(self._outputs)
-        if samples.noise is not None and parameters.surrogate == "lasso" and self._unit:
-            self._noise = samples.noise / self._unit
+        self._noise = self._noise_at(self.width)
         steadied = self._outputs - self._noise
         self.mean = float(samples.outputs[0] + self._unit * (self.sample_weights @ steadied))
         self._fit = self._fit_to(self._weighted, steadied)
@@ -109,9 +107,9 @@ class Surrogate:
         residuals, errors = fit.assess()
         if isinstance(fit, LinearFit) and self._noise.any():
             noise = self._weighted.center(self._noise)
-            # The noise was estimated from these same samples, so some of it is still there.
-            left = np.sqrt(len(self._columns) / len(noise))
-            residuals, errors = residuals + noise, np.hypot(errors, left * fit.errors_from(noise))
+            residuals, errors = residuals + noise, errors * samples.error_factor
+            if samples.noise_left:
+                errors = np.hypot(errors, samples.noise_left * fit.errors_from(noise))
         variance = self.sample_weights @ self._weighted.center(self._outputs) ** 2
         r2 = float(1 - self.sample_weights @ residuals**2 / variance) if variance > 0 else 1.0
         effective = float(1 / (self.sample_weights**2).sum())
@@ -154,6 +152,11 @@ class Surrogate:
             width_path=self._width_path(index) if self._parameters.width_path else None,
             **fields,
         )
+
+    def _noise_at(self, width: float) -> Floats:
+        is_useful = self._parameters.surrogate == "lasso" and self._unit
+        noise = self._samples.noise(width) if is_useful else None
+        return np.zeros_like(self._outputs) if noise is None else noise / self._unit
 
     def _fit_to(
         self, weighted: Weighted, values: Floats, is_shown: Bools | None = None
@@ -238,7 +241,11 @@ class Surrogate:
         columns = self._columns if self._is_screened else None
         widths = np.union1d(design.default_width * PATH_WIDTHS, [self.width])
         fits = (
-            self._fit_to(Weighted(design, each, columns), self._outputs, self._fit.is_shown)
+            self._fit_to(
+                Weighted(design, each, columns),
+                self._outputs - self._noise_at(each),
+                self._fit.is_shown,
+            )
             for each in widths
         )
         weights = [self._for_shown(fit.weights) * self._unit for fit in fits]

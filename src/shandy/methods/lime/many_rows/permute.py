@@ -5,8 +5,8 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.steps import Steps, part
 from shandy.methods.lime.fit.design import Design, Matrix
+from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.regression import Weighted
-from shandy.methods.lime.fit.steadiness import is_steady
 from shandy.methods.lime.fit.surrogate import unit_outputs
 from shandy.methods.lime.many_rows.separate import BLOCK_ROWS, OneByOne
 from shandy.methods.lime.many_rows.weights import RowWeights
@@ -16,6 +16,7 @@ from shandy.methods.lime.samplers.asking import (
     ask_more,
     ask_with_probes,
     favor_rare,
+    judge,
     predict_in_pieces,
 )
 from shandy.methods.lime.samplers.permute import Permute
@@ -70,10 +71,11 @@ class PermuteRows(OneByOne):
             alone = self._alone(first, Probes(probes.rare, asked[at], has_row=True))
             found[at : at + 1] = yield from part(alone, 0, 0)
         waiting = np.flatnonzero(~is_suspect)
+        if not len(waiting):
+            return found
         outputs = answers[waiting, 1 : len(matrix) + 1, output]
+        proxy = sampler.proxy(outputs, np.ones(len(matrix)), self._model.outputs)
         for size in sizes:
-            if not len(waiting):
-                break
             done = 1 - len(waiting) / len(points)
             for rows in sampler.pieces(len(matrix), size):
                 drawn, is_kept = sampler.draw(rows)
@@ -84,10 +86,15 @@ class PermuteRows(OneByOne):
             if size < sizes[-1] and self._recipe.n_samples:
                 continue
             design = sampler.design(matrix, np.ones(size))
-            is_ready = is_steady(design, outputs) | (size == sizes[-1])
+            is_ready = judge(sampler, design, outputs, proxy) | (size == sizes[-1])
             if is_ready.any():
-                found[waiting[is_ready]] = self._fit(design, outputs[is_ready])
+                found[waiting[is_ready]] = self._fit(
+                    design, outputs[is_ready], proxy and proxy[is_ready]
+                )
+            if is_ready.all():
+                break
             waiting, outputs = waiting[~is_ready], outputs[~is_ready]
+            proxy = proxy and proxy[~is_ready]
         return found
 
     def _alone(self, first: FirstPiece, probes: Probes) -> Steps[RowWeights]:
@@ -114,8 +121,11 @@ class PermuteRows(OneByOne):
         answers = yield from predict_in_pieces(self._model, len(points) * size, build, output, size)
         return answers.reshape(len(points), size)
 
-    def _fit(self, design: Design, outputs: Floats) -> RowWeights:
-        weighted = Weighted(design, self._parameters.kernel_width or design.default_width)
+    def _fit(self, design: Design, outputs: Floats, proxy: Proxy | None) -> RowWeights:
+        width = self._parameters.kernel_width or design.default_width
+        weighted = Weighted(design, width)
+        if proxy:
+            outputs = outputs - self._sampler.noise(proxy, outputs.shape[1], width)
         scaled, units = unit_outputs(outputs)
         covariances = weighted.covariances(weighted.center(scaled)) * units[:, None]
         gram = np.broadcast_to(weighted.gram(), (len(outputs), *weighted.gram().shape))

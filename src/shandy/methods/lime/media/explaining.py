@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -137,11 +137,11 @@ class Instance(Generic[R]):
         order = np.argsort(~self.varies, kind="stable")
         names = self.names[order].tolist()
         design, answers = masks.design(count), masked.recall(masks.kept[:count], output)
-        width = parameters.kernel_width or design.default_width
         samples = Samples(
             design=design,
             outputs=answers,
-            noise=saturation_noise(design, answers, width, parameters.random_state),
+            noise=cache(partial(saturation_noise, design, answers, seed=parameters.random_state)),
+            noise_left=(self.parts.count / len(answers)) ** 0.5,
             prediction=float(self.predictions[output]),
             names=names,
             label=lambda at: Label(self.describe(names[at])),

@@ -12,6 +12,7 @@ from shandy.core.errors import ModelError
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Design, Label, Matrix, Samples
+from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.steadiness import is_steady
 from shandy.methods.lime.samplers.permute import Permute
 from shandy.methods.lime.samplers.quartile import Quartile
@@ -58,6 +59,7 @@ class Answers:
     outputs: Floats
     is_steady: bool
     favored: tuple[Favored, ...]
+    proxy: Proxy | None
 
     def samples(self, sampler: Sampler, *, is_linear: bool = True) -> Samples:
         matrix, table, grouping = self.design.matrix, sampler.table, sampler.grouping
@@ -75,7 +77,7 @@ class Answers:
                 return plain
             return replace(plain, value=plain.value + grouping.why_unvaried(table, bar))
 
-        return Samples(
+        samples = Samples(
             design=self.design,
             outputs=self.outputs,
             prediction=self.prediction,
@@ -84,6 +86,23 @@ class Answers:
             condition=sampler.condition,
             redraws_values=sampler.recipe.neighborhood == "permute",
         )
+        if (proxy := self.proxy) is None:
+            return samples
+        return replace(
+            samples,
+            noise=lambda width: sampler.noise(proxy, len(matrix), width)[0],
+            error_factor=proxy.error_factor(len(matrix)),
+        )
+
+
+def judge(sampler: Sampler, design: Design, outputs: Floats, proxy: Proxy | None) -> Bools:
+    """Whether the weights are steady, for each line of ``outputs``."""
+    if proxy is None:
+        return is_steady(design, outputs)
+    count = outputs.shape[1]
+    return is_steady(
+        design, outputs - sampler.noise(proxy, count, np.inf), proxy.error_factor(count)
+    )
 
 
 @cached
@@ -102,6 +121,7 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
     recipe, sizes = sampler.recipe, sampler.sizes()
     matrices, outputs = [first.matrix], [first.answers[:, output]]
     ratios = [sampler.ratios(first.points, first.matrix)]
+    proxy = sampler.proxy(outputs[0][None], ratios[0], model.outputs)
     for start, stop in zip([len(first.points), *sizes], sizes, strict=False):
         for rows in sampler.pieces(start, stop):
             points, matrix = sampler.draw(rows)
@@ -112,8 +132,12 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
         design = sampler.design(np.concatenate(matrices), np.concatenate(ratios))
         matrices, outputs = [design.matrix], [np.concatenate(outputs)]
         is_judged = recipe.n_samples is None or stop == sizes[-1]
-        steady = not sampler.is_drawn or (is_judged and is_steady(design, outputs[0][None]).item())
-        found = Answers(output, first.prediction, design, outputs[0], steady, sampler.favored)
+        steady = not sampler.is_drawn or (
+            is_judged and judge(sampler, design, outputs[0][None], proxy).item()
+        )
+        found = Answers(
+            output, first.prediction, design, outputs[0], steady, sampler.favored, proxy
+        )
         if steady or stop == sizes[-1]:
             break
         yield Progress(stop / sizes[-1], found)

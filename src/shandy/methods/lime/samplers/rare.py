@@ -13,6 +13,7 @@ from shandy.core.cache import cached
 from shandy.core.steps import Steps
 from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
+from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
 from shandy.models.table_model import TableModel
 
@@ -30,6 +31,7 @@ MOST_SHARE = 0.5
 DECISIVE = 8
 """An impact from which rare values get `MOST_SHARE` of their feature's draws."""
 JITTER = 1 / 8
+FOLD = 64
 MOST_FEATURES = 2048
 MOST_CELLS = 2**27
 """In a larger table, only the donors are searched."""
@@ -50,34 +52,70 @@ class RareValues:
 @cached
 def rare_values(table: Table, seed: int) -> RareValues:
     donors = Donors.of(table, seed)
-    order = donors.order if len(table.features) <= MOST_FEATURES else donors.order[:0]
-    found = [_rare(table, donors, at) for at in order.tolist()]
+    order = donors.order
+    if len(order) > MOST_FEATURES:
+        return RareValues(order[:0], np.empty(0), np.empty(0))
+    lent = donors.values
+    reads_all = lent.shape[1] > 1 and table.n_rows * len(order) <= MOST_CELLS
+
+    def column(at: int) -> Floats:
+        whole = table.features[at].column.read_whole(table.source) if reads_all else lent[at]
+        return np.ascontiguousarray(whole).ravel()
+
+    ranges = (
+        _ranges(table) if reads_all else np.array([lent.min(axis=(1, 2)), lent.max(axis=(1, 2))]).T
+    )
+    has_few = (lent[:, 0, 1:] > lent[:, 0, :-1]).sum(axis=1) < FEW_VALUES
+    is_smooth = np.isfinite(ranges).all(axis=1) & ~has_few
+    found = []
+    for at in order.tolist():
+        feature, ends, others = table.features[at], ranges[at].tolist(), np.empty((2, 0))
+        if has_levels(feature):
+            ends, others = [], _rare_levels(levels := column(at), len(levels))
+        elif not is_smooth[at]:
+            ends, others = _rare_numbers(feature, column(at), has_few=has_few[at])
+        ends = [
+            end
+            for end in sorted(set(ends))
+            if np.count_nonzero(lent[at] == end) < RARE * lent[at].size
+        ]
+        found.append(np.hstack([[ends, [RARE] * len(ends)], others]))
     values, shares = np.hstack([np.empty((2, 0)), *found])
     return RareValues(np.repeat(order, [each.shape[1] for each in found]), values, shares)
 
 
-def _rare(table: Table, donors: Donors, position: int) -> Floats:
-    """One feature's rare values, above their shares of the column."""
-    feature, lent = table.features[position], donors.values[position]
-    column = lent.ravel()
-    if len(lent) > 1 and table.n_rows * len(table.features) <= MOST_CELLS:
-        column = np.ascontiguousarray(feature.column.read_whole(table.source))
-    if feature.column.declared_categorical or feature.column.codec.scale == "category":
-        return _rare_levels(column, len(column))
+@cached
+def _ranges(table: Table) -> Floats:
+    """Each feature's least and greatest coordinate; NaN if it has gaps or levels."""
+    matrix, count = table.source.matrix, len(table.features)
+    if matrix is not None and matrix.flags.c_contiguous and not table.schema.groups:
+        # Its columns are slow to read one by one, but many rows laid side by side are fast.
+        folded = np.asarray(matrix[: len(matrix) // FOLD * FOLD]).reshape(-1, FOLD * count)
+        some = [folded.min(axis=0), folded.max(axis=0), matrix[-FOLD:]]
+        extremes = np.vstack([np.reshape(each, (FOLD, count)) for each in some])
+        return np.array([extremes.min(axis=0), extremes.max(axis=0)], dtype=np.float64).T
+    ranges = np.full((count, 2), np.nan)
+    for feature in table.features:
+        if not has_levels(feature):
+            column = feature.column.read_whole(table.source)
+            ranges[feature.position] = column.min(), column.max()
+    return ranges
+
+
+def _rare_numbers(feature: Feature, column: Floats, *, has_few: bool) -> tuple[list[float], Floats]:
+    """The ends of a column that has gaps or few values; and its other rare values, over shares."""
+    is_finite = np.isfinite(column)
     finite, others = column, np.empty((2, 0))
-    ends = [column.min(), column.max()]
-    if not np.isfinite(ends).all():
-        is_finite = np.isfinite(column)
+    if not is_finite.all():
         finite, others = column[is_finite], _rare_levels(column[~is_finite], len(column))
-        ends = [finite.min(), finite.max()] if len(finite) else []
-    if np.count_nonzero(lent[0, 1:] > lent[0, :-1]) < FEW_VALUES:
+    ends = [finite.min(), finite.max()] if len(finite) else []
+    if has_few:
         codes = _rare_levels(finite, len(column))
         if feature.is_categorical:
-            return np.hstack([codes, others])
+            return [], np.hstack([codes, others])
         if codes.shape[1] < FEW_VALUES:
             others = np.hstack([codes[:, ~np.isin(codes[0], ends)], others])
-    ends = [end for end in set(ends) if np.count_nonzero(lent == end) < RARE * lent.size]
-    return np.hstack([[sorted(ends), [RARE] * len(ends)], others])
+    return ends, others
 
 
 def _rare_levels(some: Floats, n_rows: int) -> Floats:

@@ -15,10 +15,12 @@ from shandy.data.table.donors import SCRAMBLES, Donors, joint_donors, same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Design, Label, Matrix
+from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.rare import Favored, RareValues, rare_values
 from shandy.methods.lime.samplers.sobol import FIRST, longest_stretch, power_below
+from shandy.models.outputs import Outputs
 
 MOST_SAMPLES = 32_768
 AUTOMATIC_BYTES = 64 * MEGABYTE
@@ -87,6 +89,14 @@ class Sampler(ABC):
             default_width=self.default_width,
             base_weights=ratios if self.favored else None,
         )
+
+    def proxy(self, outputs: Floats, ratios: Floats, scale: Outputs) -> Proxy | None:
+        """A stand-in for the model that steadies the fit, from rows by the first samples."""
+        return None
+
+    def noise(self, proxy: Proxy, n_samples: int, width: float) -> Floats:
+        """Rows by samples: a part of the outputs that has no linear trend under this kernel."""
+        raise NotImplementedError
 
     def label(self, column: int) -> Label:
         """The row's value of a column of the design."""
