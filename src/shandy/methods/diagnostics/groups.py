@@ -9,8 +9,16 @@ from shandy.core.arrays import Floats, Ints, plain
 from shandy.data.labels import MISSING
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import FREQUENT_LEVELS, quantile_edges
+from shandy.data.table.table import Table
 
 N_RANGES = 5
+
+
+def sample_rows(table: Table, selection: Ints | None, size: int | None, seed: int) -> Ints:
+    """At most ``size`` rows of a selection, or of the whole table; ascending."""
+    if selection is None:
+        return table.sample(size, seed)
+    return np.sort(np.random.default_rng(seed).permutation(np.unique(selection))[:size])
 
 
 def members(index: Ints, size: int) -> list[Ints]:

@@ -153,8 +153,13 @@ def on_scale_of_y(model: TableModel, parameters: TableParameters, *, use_test: b
     return model.variant(shared)
 
 
-def find_outcomes(model: TableModel, output: Any, rows: Ints | None = None) -> Steps[Outcomes]:
-    """The outcomes of these rows, or of all. Any further selection asks the model nothing."""
+def find_outcomes(
+    model: TableModel, output: Any, rows: Ints | None = None, asked: Ints | None = None
+) -> Steps[Outcomes]:
+    """The outcomes of ``rows``, which are some or all of those that the model is ``asked`` about.
+
+    ``asked`` is ascending, and by default all rows. Another selection of them costs no prediction.
+    """
     table, outputs = model.table, model.outputs
     if model.targets is None:
         name = "y" if table is model.data.train else "y_test"
@@ -172,7 +177,8 @@ def find_outcomes(model: TableModel, output: Any, rows: Ints | None = None) -> S
         truth = pairing.true_classes(everyone).astype(np.float64)
         truth[truth < 0] = np.nan
     weights = row_weights(table)
-    chosen = everyone if rows is None else np.unique(rows)
+    asked = everyone if asked is None else asked
+    chosen = asked if rows is None else np.unique(rows)
     known = chosen[np.isfinite(truth[chosen])]
     notes = [pairing.doubt] if pairing.doubt else []
     if len(known) < len(chosen):
@@ -180,9 +186,10 @@ def find_outcomes(model: TableModel, output: Any, rows: Ints | None = None) -> S
     known = known[weights[known] > 0]
     if not len(known):
         raise ShandyError("None of these rows has a known y; give or select some that have one.")
-    answers, standings = yield from predict_and_decide(model, everyone)
+    answers, standings = yield from predict_and_decide(model, asked)
+    places = np.searchsorted(asked, known)
     target = Target(outputs, position, classes, is_overall=output is None and len(classes) > 2)
-    decisions = target.decisions(standings[known])
+    decisions = target.decisions(standings[places])
     return Outcomes(
-        target, known, weights[known], truth[known], answers[known], decisions, tuple(notes)
+        target, known, weights[known], truth[known], answers[places], decisions, tuple(notes)
     )

@@ -15,6 +15,7 @@ from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
 from shandy.methods.diagnostics.estimates import mean
+from shandy.methods.diagnostics.groups import sample_rows
 from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import PermutationParameters
 from shandy.methods.result import Result
@@ -113,14 +114,13 @@ def compute_permutation_importance(
     elif use_test is None:
         use_test = data.test is not None and data.targets(data.test) is not None
     model = on_scale_of_y(model, parameters, use_test=use_test)
-    outcomes = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.05)
+    rows = sample_rows(model.table, rows, parameters.sample_size, seed)
+    outcomes = yield from part(find_outcomes(model, parameters.output, asked=rows), 0, 0.05)
     if len(outcomes.rows) < 2:
         raise ShandyError("One row cannot be shuffled; give or select more rows with a known y.")
-    drawn = np.random.default_rng(seed).permutation(len(outcomes.rows))[: parameters.sample_size]
-    outcomes = outcomes.take(np.sort(drawn))
     target = outcomes.target
     n_repeats = parameters.n_repeats or (2 if len(outcomes.rows) >= MANY_ROWS else 3)
-    steps = _all_rises(model, parameters.output, outcomes.rows, n_repeats, seed)
+    steps = _all_rises(model, parameters.output, rows, n_repeats, seed)
     found = yield from part(steps, 0.05, 1)
     index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
     frame = pd.DataFrame(found, index, ["importance", "error"])
@@ -139,11 +139,11 @@ def compute_permutation_importance(
 
 @cached
 def _all_rises(
-    model: TableModel, output: Any, rows: Ints, n_repeats: int, seed: int
+    model: TableModel, output: Any, asked: Ints, n_repeats: int, seed: int
 ) -> Steps[Floats]:
     """Features by the mean rise and its standard error."""
-    outcomes = yield from part(find_outcomes(model, output, rows), 0, 0)
-    features, weights = model.table.features, outcomes.weights
+    outcomes = yield from part(find_outcomes(model, output, asked=asked), 0, 0)
+    features, rows, weights = model.table.features, outcomes.rows, outcomes.weights
     feature_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))
     size = max(1, CHUNK_BYTES // feature_bytes)
     found = []

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ MOST_FEATURES = 30
 """Of a wider table, only the features that do best alone are combined."""
 BOUND_COST = 5.0
 """About what the best place for one bound gains on pure noise, in variances."""
+
+Choices: TypeAlias = tuple[Ints, Ints, Ints, Floats]
+"""An order of bins; and the start, stop and cost of each stretch of it that may be chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class Binned:
             bins = np.minimum(rank, min(MOST_LEVELS, (counts >= 10).sum()))
         elif len(values) > N_BINS:
             bins = even_bins(values, counts, N_BINS)
-        size = int(bins.max(initial=0)) + 2
+        size = N_BINS + 1 if feature.is_ordered else int(bins.max(initial=0)) + 2
         codes = np.full(len(rows), size - 1, dtype=np.int16)
         codes[is_present] = bins[inverse]
         return cls(feature, codes, size)
@@ -111,7 +114,7 @@ class Search:
                 features = [terms[0].binned for _, terms in grown[:MOST_FEATURES]]
             # Only the best rule on each set of features goes on, so that the beam stays varied.
             firsts: dict[frozenset[Binned], list[Term]] = {}
-            for _, terms in grown:
+            for _, terms in grown[: DEPTH * BEAM]:
                 firsts.setdefault(frozenset(term.binned for term in terms), terms)
             beam = list(firsts.values())[:BEAM]
             best = max([best, *grown[:1]], key=lambda each: each[0])
@@ -152,22 +155,39 @@ class Search:
     def _best_terms(self, features: Sequence[Binned], rows: Ints) -> list[Term]:
         """For each feature that has one, the bins that make the best group of these rows."""
         weights, weighted = self.weights[rows], self._weighted[rows]
-        choice_cost, terms = 2 * log(max(1, len(self.features))), []
-        for binned in features:
+
+        def tally(binned: Binned) -> list[Any]:
             codes = binned.codes.take(rows).astype(np.intp)
-            tallies = [np.bincount(codes, each, binned.size) for each in (weights, weighted)]
-            sizes, sums = np.array(tallies, dtype=np.float64)
-            if binned.feature.is_ordered:
-                order, starts, stops, costs = _ranges(binned.size, has_gaps=bool(sizes[-1]))
-            else:
-                order, starts, stops, costs = _level_sets(sums, sizes)
-            sums, sizes = (np.append(0, each[order].cumsum()) for each in (sums, sizes))
-            gains = self._gains(sums[stops] - sums[starts], sizes[stops] - sizes[starts])
-            if gains.any():
-                at = np.argmax(np.where(gains > 0, gains - costs, -np.inf))
+            return [np.bincount(codes, each, binned.size) for each in (weights, weighted)]
+
+        terms = []
+        # Ordered features all have the same stretches of bins, and so are scored at once.
+        if ordered := [each for each in features if each.feature.is_ordered]:
+            terms += self._choose(ordered, np.array(list(map(tally, ordered))), _ranges())
+        for binned in features:
+            if binned not in ordered:
+                tallies = np.array([tally(binned)])
+                terms += self._choose([binned], tallies, _level_sets(*tallies[0]))
+        return terms
+
+    def _choose(self, features: Sequence[Binned], tallies: Floats, choices: Choices) -> list[Term]:
+        """``tallies`` is features by weight and sum of scores by bins."""
+        order, starts, stops, costs = choices
+        if not len(costs):
+            return []
+        running = np.zeros((len(order) + 1, 2, len(features)))
+        running[1:] = tallies.T[order].cumsum(axis=0)
+        sizes, sums = (each[stops] - each[starts] for each in running.transpose(1, 0, 2).copy())
+        gains = self._gains(sums, sizes)
+        bests = np.where(gains > 0, gains - costs[:, None], -np.inf).argmax(axis=0)
+        terms = []
+        for place, (binned, at) in enumerate(zip(features, bests.tolist(), strict=True)):
+            if gain := gains[at, place]:
                 is_chosen = np.zeros(binned.size, dtype=bool)
                 is_chosen[order[starts[at] : stops[at]]] = True
-                terms.append(Term(binned, is_chosen, gains[at], costs[at] + choice_cost))
+                if not tallies[place, 0, -1]:  # gaps that were not seen are not claimed
+                    is_chosen[-1] = False
+                terms.append(Term(binned, is_chosen, gain, costs[at] + 2 * log(len(self.features))))
         return terms
 
     def _gains(self, sums: Floats, sizes: Floats) -> Floats:
@@ -202,16 +222,16 @@ class Search:
 
 
 @cache
-def _ranges(size: int, *, has_gaps: bool) -> tuple[Ints, Ints, Ints, Floats]:
-    """An order of bins, with the start, stop and cost of each stretch. Gaps join either end."""
-    order = np.arange(-1, size) % size if has_gaps else np.arange(size - 1)
+def _ranges() -> Choices:
+    """Every stretch of an ordered feature's bins. Gaps stand at both ends, to join either."""
+    order = np.arange(-1, N_BINS + 1) % (N_BINS + 1)
     starts, stops = np.triu_indices(len(order) + 1, 1)
-    n_bounds = 1.0 * (starts > has_gaps) + (stops < len(order) - has_gaps)
+    n_bounds = 1.0 * (starts > 1) + (stops < len(order) - 1)
     return order, starts, stops, BOUND_COST * n_bounds
 
 
-def _level_sets(sums: Floats, sizes: Floats) -> tuple[Ints, Ints, Ints, Floats]:
-    """As `_ranges`, for the levels with the lowest or the highest mean scores."""
+def _level_sets(sizes: Floats, sums: Floats) -> Choices:
+    """The levels with the lowest mean scores, or the highest."""
     held = np.flatnonzero(sizes)
     # Shrunk towards 0, so that a level of a few rows does not lead by luck.
     order, n = held[np.argsort(sums[held] / (sizes[held] + 5), kind="stable")], len(held)

@@ -15,6 +15,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
+from shandy.methods.diagnostics.groups import sample_rows
 from shandy.methods.diagnostics.outcomes import row_weights
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
@@ -114,12 +115,7 @@ def compute_interactions(
     if len(named) > 1:
         raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
     output = outputs.find(parameters.output)
-    if rows is None:
-        rows = table.sample(parameters.n_rows, seed)
-    else:
-        rows = np.sort(
-            np.random.default_rng(seed).permutation(np.unique(rows))[: parameters.n_rows]
-        )
+    rows = sample_rows(table, rows, parameters.n_rows, seed)
     others = [each for each in table.features if each not in named]
     n_free = 2 - len(named)
     n_pairs = comb(len(others), n_free)
