@@ -35,6 +35,7 @@ export interface Values {
   height: number | null;
   output: number | null;
   use_test: boolean;
+  threshold: number | null;
   row: number | null;
   what_if: boolean;
   pinned: number | boolean | null;

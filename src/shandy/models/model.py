@@ -20,6 +20,7 @@ from shandy.models.parameters import ModelParameters, OutputOptions
 Data = TypeVar("Data")
 
 KEPT_BYTES = 256 * MEGABYTE
+CACHE_BYTES = KEPT_BYTES + 64 * MEGABYTE
 
 
 class Model(Generic[Data]):
@@ -34,16 +35,16 @@ class Model(Generic[Data]):
         self.estimator, self.data = estimator, data
         self._output_names = options.output_names
         self._parameters = parameters
-        self.cache = Cache(KEPT_BYTES + 64 * MEGABYTE)
+        self.cache = Cache(CACHE_BYTES)
 
     def __getstate__(self) -> dict[str, Any]:
         # A worker calls the model for itself.
-        return {name: part for name, part in vars(self).items() if name != "_runner"}
+        return {name: part for name, part in vars(self).items() if not isinstance(part, Runner)}
 
     def variant(self, parameters: ModelParameters) -> Self:
         """The same estimator and data, with no answers yet, on this or another scale."""
         other = copy.copy(self)
-        other._parameters, other.cache = parameters, Cache(KEPT_BYTES + 64 * MEGABYTE)
+        other._parameters, other.cache = parameters, Cache(CACHE_BYTES)
         if parameters.response_method == self._parameters.response_method and self.predictor:
             other._runner = self._runner
         return other
@@ -89,6 +90,16 @@ class Model(Generic[Data]):
         unsure = np.flatnonzero(decision.is_unsure(standings))
         if not len(unsure):
             return standings
+        named = yield from self._settle(unsure, inputs, build, input_bytes)
+        if named is not None:
+            standings = standings.copy()
+            standings[unsure] = decision.overrule(standings[unsure], named)
+        return standings
+
+    def _settle(
+        self, unsure: Ints, inputs: Hashable, build: Callable[[Ints], Batch], input_bytes: int
+    ) -> Steps[Floats | None]:
+        """The unsure inputs by outputs: 1 where one is predicted. None if the standings hold."""
 
         def for_predict(stretch: slice) -> Batch:
             batch = build(unsure[stretch])
@@ -99,6 +110,4 @@ class Model(Generic[Data]):
         if named is None:
             asking = self._runner.run(len(unsure), for_predict, input_bytes)
             named = self.cache.keep(key, (yield from asking))
-        standings = standings.copy()
-        standings[unsure] = decision.overrule(standings[unsure], named)
-        return standings
+        return named

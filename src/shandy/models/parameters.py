@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from shandy.core.errors import refuse_unknown
 from shandy.core.parameters import Parameters, parameter
-from shandy.core.rules import Choice, Flag, Rule, Seed, Whole, Workers
+from shandy.core.rules import Choice, Flag, Number, Rule, Seed, Whole, Workers
 from shandy.data.dataset import DatasetOptions
 
 RESPONSE_METHODS = {
@@ -51,6 +51,13 @@ class ModelParameters(Parameters):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TableParameters(ModelParameters):
     use_test: bool = parameter(False, Flag(), "Test rows", "Explain the rows of X_test, not of X.")
+    threshold: float | None = parameter(
+        None,
+        Number(0, 1, none="the model's own"),
+        "Threshold",
+        "Of two classes, the probability from which the second is predicted. The default is the "
+        "model's own decision.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,23 +1,25 @@
 """The questions that methods ask about a table model. They never learn how it answers."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import copy
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints, distinct_rows
-from shandy.core.cache import cached, fingerprint
+from shandy.core.cache import Cache, cached, fingerprint
 from shandy.core.steps import Steps, part, scheduler
 from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
 from shandy.models.changes import Change
+from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.execution.sweeps import sweep_in_batches
-from shandy.models.model import Model
-from shandy.models.outputs import AMOUNTS
+from shandy.models.model import CACHE_BYTES, Model
+from shandy.models.outputs import AMOUNTS, Outputs
 from shandy.models.parameters import (
     ModelParameters,
     OutputOptions,
@@ -25,6 +27,7 @@ from shandy.models.parameters import (
     TableParameters,
     split_keywords,
 )
+from shandy.models.threshold import AtThreshold, at_threshold, labels_at, open_probabilities
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath, is_compiled
 
@@ -52,6 +55,7 @@ class TableModel(Model[Dataset]):
     ) -> None:
         super().__init__(estimator, data, options, parameters)
         self.table = data.table(use_test=parameters.use_test)
+        self.threshold = parameters.threshold
 
     @classmethod
     def open(
@@ -62,9 +66,28 @@ class TableModel(Model[Dataset]):
         return cls(estimator, Dataset(X, y, options), options, parameters), parameters
 
     def variant(self, parameters: ModelParameters) -> Self:
-        other = super().variant(parameters)
-        other.table = self.data.table(use_test=TableParameters.shared_with(parameters).use_test)
+        other, shared = super().variant(parameters), TableParameters.shared_with(parameters)
+        other.table = self.data.table(use_test=shared.use_test)
+        return other.with_threshold(shared.threshold)
+
+    def with_threshold(self, threshold: float | None) -> Self:
+        """The same model with another decision. It shares the answers, unless they are labels."""
+        if threshold == self.threshold:
+            return self
+        other = copy.copy(self)
+        if self.predictor and self.predictor.outputs.response != "label":
+            vars(other).update(vars(self))  # a copy leaves out the runners
+        else:
+            other.cache = Cache(CACHE_BYTES)
+        other.threshold = threshold
         return other
+
+    @property
+    def outputs(self) -> Outputs:
+        own = self._runner.outputs
+        if self.threshold is None or own.response == "label":
+            return own
+        return at_threshold(own, self._probabilities.outputs, self.threshold)
 
     @property
     def targets(self) -> Table | None:
@@ -189,14 +212,46 @@ class TableModel(Model[Dataset]):
         table = self.data.train
         return (yield from open_sums(TreePath(self._runner, table), table, bars))
 
+    def _settle(
+        self, unsure: Ints, inputs: Hashable, build: Callable[[Ints], Batch], input_bytes: int
+    ) -> Steps[Floats | None]:
+        decision = self.outputs.decision
+        if not isinstance(decision, AtThreshold):
+            return (yield from super()._settle(unsure, inputs, build, input_bytes))
+        if self._probabilities is self._runner and not self.has_trees:
+            return None  # the answers are the model's own probabilities, to the last digit
+        key = ("probabilities", inputs, fingerprint(unsure))
+        shares: Floats | None = self.cache.find(key)
+        if shares is None:
+            self._runner.predictor.verify()
+            asking = self._probabilities.run(len(unsure), lambda at: build(unsure[at]), input_bytes)
+            shares = self.cache.keep(key, (yield from asking))
+        return decision.predicted(shares)
+
+    @cached_property
+    def _probabilities(self) -> Runner:
+        """Asks for the probabilities that a threshold applies to."""
+        predictor = open_probabilities(self._runner.predictor, partial(self._probe, self.estimator))
+        if predictor is self._runner.predictor:
+            return self._runner
+        return Runner(predictor, self._parameters.batch_size, None)
+
     def _open(self) -> Predictor:
+        method = self._parameters.response_method
+        own = self._probe(self.estimator, method)
+        if self.threshold is None or own.outputs.response != "label":
+            return own
+        probabilities = open_probabilities(own, partial(self._probe, self.estimator))
+        return self._probe(labels_at(own.adapter, probabilities, self.threshold), "predict")
+
+    def _probe(self, estimator: Any, response_method: str) -> Predictor:
         table, parameters = self.data.train, self._parameters
         size = min(2 * PROBE_ROWS, parameters.batch_size or 2 * PROBE_ROWS)
         spread = np.unique(np.linspace(0, table.n_rows - 1, max(1, size // 2)).astype(np.intp))
         rows = np.append(spread, spread[::-1])[:size]
         predictor = Predictor(
-            self.estimator,
-            parameters.response_method,
+            estimator,
+            response_method,
             partial(_rows_batch, table, rows),
             self._output_names,
             partial(_rows_batch, table, rows[:3]),

@@ -119,7 +119,7 @@ class Board(Generic[M]):
             elif issubclass(source, Parameters):
                 keys += keys_by_name(source).values()
             elif issubclass(source, Model | Scales):
-                keys += map(as_key, (COMMON.response_method, COMMON.use_test))
+                keys += map(as_key, (COMMON.response_method, COMMON.use_test, COMMON.threshold))
             elif source is not Specs:
                 raise TypeError(f"{kind.__name__} cannot be given a {source.__name__}.")
 

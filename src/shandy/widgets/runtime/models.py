@@ -9,6 +9,7 @@ from shandy.core.errors import ShandyError
 from shandy.models.execution.predictor import ModelChanged, Predictor
 from shandy.models.model import Model
 from shandy.models.parameters import TableParameters
+from shandy.models.table_model import TableModel
 
 M = TypeVar("M", bound=Model[Any])
 WORK_PER_CHECK = 20
@@ -32,6 +33,8 @@ class Models(Generic[M]):
             self.verify()
             kin = self._known.get((key[0], not key[1])) or next(iter(self._known.values()), None)
             self._known[key] = kin.variant(parameters) if kin else self._read(parameters)
+        if isinstance(known := self._known[key], TableModel):
+            self._known[key] = known.with_threshold(parameters.threshold)
         self._known[key].execute_with(parameters)
         return self._known[key]
 
