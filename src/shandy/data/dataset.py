@@ -1,11 +1,14 @@
 """The rows that a model is explained on."""
 
-from dataclasses import dataclass
+import copy
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
+from shandy.data.table.context import add_context, narrow, taken_columns
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets
 
@@ -29,18 +32,58 @@ class DatasetOptions(Parameters):
         "Maps a new feature's name to the dummy columns that encode it. By default such columns "
         "are recognised; {} groups nothing.",
     )
+    context_features: Any = parameter(
+        None,
+        Rule(),
+        "Context features",
+        "Columns that the model is not given, by name, by position or as a mask. They serve to "
+        "search, colour and group rows. The default is those that a model with known feature "
+        "names was not fitted on.",
+    )
     X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
     y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")
 
 
 class Dataset:
-    """X, its test rows, and the true outcomes of both. Any number of models can share one."""
+    """X, its test rows, and the true outcomes of both. Any number of models can share one.
+
+    Each reads it through `for_inputs`, which opens the tables.
+    """
 
     def __init__(self, X: Any, y: Any, options: DatasetOptions) -> None:
-        self.train = Table.open(
-            X, options.feature_names, options.categorical_features, options.feature_groups
-        )
+        # Some are read more than once.
+        lists = {
+            name: list(each) for name, each in vars(options).items() if isinstance(each, Iterator)
+        }
+        self._X, self._y, self._options = X, y, replace(options, **lists)
+        self._by_columns: dict[tuple[int, ...], Dataset] = {}
+
+    def for_inputs(self, inputs: Sequence[Hashable]) -> "Dataset":
+        """As a model sees it that was fitted on these columns; all others are context."""
+        options, whole = self._options, None
+        taken: tuple[int, ...] = ()
+        if inputs or options.context_features is not None:
+            whole = Table.open(self._X, options.feature_names, options.categorical_features)
+            taken = taken_columns(whole, options.context_features, inputs)
+        if whole and len(taken) == len(whole.names):
+            whole, taken = None, ()
+        if taken not in self._by_columns:
+            seen = copy.copy(self)
+            seen._open(whole, taken)
+            self._by_columns[taken] = seen
+        return self._by_columns[taken]
+
+    def _open(self, whole: Table | None, taken: Sequence[int]) -> None:
+        y, options = self._y, self._options
+        if whole:
+            self.train = narrow(whole, taken, options.feature_groups)
+        else:
+            self.train = Table.open(
+                self._X, options.feature_names, options.categorical_features, options.feature_groups
+            )
         self.test = None if options.X_test is None else self.train.like(options.X_test)
+        if whole:
+            add_context(whole, self.train, self.test, options.X_test)
         self._targets = {} if y is None else {self.train: open_targets(y, self.train, "y", "X")}
         if options.y_test is not None:
             if self.test is None:

@@ -14,6 +14,7 @@ from shandy.core.cache import Cache, cached, fingerprint
 from shandy.core.steps import Steps, part, scheduler
 from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
+from shandy.models.adapters.inputs import input_names
 from shandy.models.changes import Change
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
@@ -44,7 +45,8 @@ PROBE_ROWS = 16
 class TableModel(Model[Dataset]):
     """Answers are cached by their inputs, so asking again, for any output, is free.
 
-    They are read-only. Rows are positions in ``table``: the training or the test rows.
+    They are read-only. Rows are positions in ``table``: the training or the test rows. The
+    features of ``data`` are the columns that this model takes.
     """
 
     keeps_sweeps = True
@@ -53,8 +55,8 @@ class TableModel(Model[Dataset]):
     def __init__(
         self, estimator: Any, data: Dataset, options: OutputOptions, parameters: TableParameters
     ) -> None:
-        super().__init__(estimator, data, options, parameters)
-        self.table = data.table(use_test=parameters.use_test)
+        super().__init__(estimator, data.for_inputs(input_names(estimator)), options, parameters)
+        self.table = self.data.table(use_test=parameters.use_test)
         self.threshold = parameters.threshold
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -19,14 +20,18 @@ Declared: TypeAlias = dict[Hashable, list[Any]]
 
 
 class Schema:
+    """``whole`` is that of all of X, where the model is given only the columns ``taken``."""
+
     def __init__(
         self,
         source: Source,
         feature_names: Iterable[Hashable] | None,
         categorical_features: Any,
         feature_groups: Any,
+        whole: "Schema | None" = None,
+        taken: Sequence[int] = (),
     ) -> None:
-        self._source = source
+        self._source, self._whole, self.taken = source, whole, list(taken)
         if feature_names is not None and not pd.api.types.is_list_like(feature_names):
             raise InputTypeError("feature_names must be a list; give one name per column.")
         given = source.names if feature_names is None else plain(feature_names)
@@ -52,8 +57,21 @@ class Schema:
         for members in (declared or {}).values():
             for member in members:
                 self.find(member)  # refuses an unknown name
-        for position in self._declared(categorical_features):
+        for position in self.listed(categorical_features, "categorical_features"):
             self._singles[position].declared_categorical = True
+
+    def narrowed(self, source: Source, taken: Sequence[int], feature_groups: Any) -> "Schema":
+        """For a ``source`` that has only these columns."""
+        names = [self._column_names[at] for at in taken]
+        are_levels = [self._singles[at].declared_categorical for at in taken]
+        return Schema(source, names, are_levels, feature_groups, self, taken)
+
+    def context_name(self, name: Any) -> Hashable | None:
+        """The name of the column that ``name`` means, if the model is not given it."""
+        with suppress(ShandyError):
+            if self._whole and (at := self._whole._find_column(name, ())) not in self.taken:
+                return self._whole.columns[at].name
+        return None
 
     def find(self, name: Any) -> int:
         """The position of a feature. A dummy column stands for its group."""
@@ -72,6 +90,14 @@ class Schema:
     def _find_column(self, name: Any, known: Iterable[Hashable], by_place: bool = False) -> int:
         if isinstance(name, Hashable) and name in self._places:
             return self._places[name]
+        if self._whole:
+            position = self._whole._find_column(name, [*known, *self._whole._places], by_place)
+            if position not in self.taken:
+                raise ShandyError(
+                    f"{shorten(repr(name))} is a context column, which the model is not given, so "
+                    "it has no effect; use it to colour, search or group rows."
+                )
+            return self.taken.index(position)
         is_position = isinstance(name, Integral) and (by_place or self._source.names is None)
         if is_position and 0 <= int(name) < len(self._column_names):
             return int(name)
@@ -93,9 +119,11 @@ class Schema:
                 absent = next(name for name in wanted if name not in places)
                 raise ShandyError(f"{what} lacks the column {absent!r}; give every column of X.")
         if n_columns != self._source.n_columns:
+            width = (self._whole or self)._source.n_columns
+            if n_columns == width:
+                return self.taken
             raise ShandyError(
-                f"{what} has {n_columns} columns but X has {self._source.n_columns}; "
-                "give every column of X."
+                f"{what} has {n_columns} columns but X has {width}; give every column of X."
             )
         return list(range(n_columns))
 
@@ -137,17 +165,18 @@ class Schema:
             spelt |= {names[at]: values[0] for at, values in dummies.items()}
         return spelt
 
-    def _declared(self, categorical_features: Any) -> set[int]:
-        if categorical_features is None:
+    def listed(self, columns: Any, keyword: str) -> set[int]:
+        """The columns that a keyword gives by name, by position or as a mask."""
+        if columns is None:
             return set()
-        is_one = not pd.api.types.is_list_like(categorical_features) or (
-            isinstance(categorical_features, tuple) and categorical_features in self._column_names
+        is_one = not pd.api.types.is_list_like(columns) or (
+            isinstance(columns, tuple) and columns in self._column_names
         )
-        listed = plain([categorical_features] if is_one else categorical_features)
+        listed = plain([columns] if is_one else columns)
         if listed and all(type(each) is bool for each in listed):
             if len(listed) != len(self._column_names):
                 raise ShandyError(
-                    f"categorical_features is a mask of {len(listed)} but X has "
+                    f"{keyword} is a mask of {len(listed)} but X has "
                     f"{len(self._column_names)} columns; give one flag per column, or names."
                 )
             return {position for position, flag in enumerate(listed) if flag}

@@ -29,7 +29,7 @@ _CONDITION = re.compile(rf"(.+?)\s*({'|'.join(COMPARISONS)})\s*(.*)", re.DOTALL)
 
 def search(table: Table, query: str, more: Mapping[str, Feature]) -> Ints:
     """The rows that meet every term; a comma and a space part terms. ``more`` are searched too."""
-    features = {**more, **{feature.title: feature for feature in table.features}}
+    features = {**more, **{feature.title: feature for feature in table.columns}}
     for group in table.schema.groups.values():  # a condition may name a dummy column
         dummies = (Feature(each, 0, table.source) for each in group.members)
         features = {each.title: each for each in dummies} | features

@@ -17,11 +17,15 @@ from shandy.data.table.columns import DummyGroup
 from shandy.data.table.feature import Feature
 from shandy.data.table.rows import find_rows, is_label
 from shandy.data.table.schema import Schema
-from shandy.data.table.sources import Source, is_sparse, open_source
+from shandy.data.table.sources import Source, is_sparse, open_source, select_columns
 
 
 class Table:
-    """A *point* is a row as coordinates, one per feature."""
+    """A *point* is a row as coordinates, one per feature.
+
+    ``context`` holds the columns that the model is not given. They are in no point or batch, and
+    their positions follow those of the features.
+    """
 
     def __init__(self, source: Source, schema: Schema) -> None:
         self.source = source
@@ -30,6 +34,7 @@ class Table:
         self.cache = source.cache
         self.features = [Feature(column, at, source) for at, column in enumerate(schema.columns)]
         self.names = [feature.name for feature in self.features]
+        self.context: list[Feature] = []
 
     @classmethod
     def open(
@@ -49,7 +54,8 @@ class Table:
         order = self.schema.match(source.names, source.n_columns, name)
         own = self.source
         if is_sparse(own.data) and is_sparse(source.data):
-            return Table(open_source(_conform_sparse(source.data, own.data, name)), self.schema)
+            data = select_columns(source, order) if self.schema.taken else source.data
+            return Table(open_source(_conform_sparse(data, own.data, name)), self.schema)
         is_alike = type(source.data) is type(own.data) and order == list(range(source.n_columns))
         if (
             is_alike
@@ -72,6 +78,17 @@ class Table:
 
     def feature(self, name: Any) -> Feature:
         return self.features[self.schema.find(name)]
+
+    @property
+    def columns(self) -> list[Feature]:
+        """All that describes a row, by position: the features, then the context."""
+        return self.features + self.context
+
+    def column(self, name: Any) -> Feature:
+        """A feature, or a context column."""
+        own = self.schema.context_name(name)
+        found = (each for each in self.context if own is not None and each.name == own)
+        return next(found, None) or self.feature(name)
 
     def pick(self, name: Any) -> tuple[Feature, ...]:
         """One feature, or the two of a pair."""

@@ -1,6 +1,7 @@
 """The containers that X comes in. Each reads columns and builds batches of its own type."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,23 @@ def open_source(data: Any, name: str = "X") -> Source:
         f"{name} is a {kind}; pass a pandas or polars DataFrame, an Arrow table, a NumPy array "
         "or a SciPy sparse matrix."
     )
+
+
+def select_columns(source: Source, positions: Sequence[int]) -> Any:
+    """Some columns, in a container of the same type."""
+    data, positions = source.data, list(positions)
+    if isinstance(data, pd.DataFrame):
+        return data.iloc[:, positions].set_axis(source.index)
+    if is_sparse(data):
+        return type(data)(data.tocsr()[:, positions])
+    if source.names is None:
+        return data[:, positions]
+    names = [source.names[at] for at in positions]
+    if isinstance(source, RecordSource):
+        return data[names]
+    import narwhals as nw
+
+    return nw.from_native(data, eager_only=True)[:, positions].to_native()
 
 
 def _as_array(rows: Any, name: str) -> Any:
