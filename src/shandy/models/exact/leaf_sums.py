@@ -21,6 +21,7 @@ from shandy.models.trees.walks import rows_by_grid
 MOST_NODES = 2**23
 """A larger forest would not fit in the cache, and sampling it is faster."""
 CHECKED_ROWS = 256
+STEP_ROWS_BY_TREES = 32
 EVERY = slice(None)
 
 
@@ -44,6 +45,7 @@ class LeafSums:
     def __init__(self, path: TreePath, table: Table, bars: Ints, layouts: list[Layout]) -> None:
         self._path, self._table, self._layouts = path, table, layouts
         self.n_scores, self.n_inputs = path.ensemble.n_scores, len(bars)
+        self.n_splits = sum(len(layout.leaves) for layout in layouts)
         is_split = np.zeros(len(bars), dtype=bool)
         for layout in layouts:
             is_split[layout.splits.slots] = True
@@ -95,13 +97,17 @@ class LeafSums:
         return rows_by_grid(self._path.ensemble, np.ascontiguousarray(inputs))
 
     def pool(self) -> Steps[Pool]:
-        return (yield from self._pool())[0]
+        (pool,) = yield from self._pool()
+        if pool is None:
+            raise Unsupported("the table is too large")
+        return pool
 
     def weigh(self, score: int, redraws: Floats, inputs: Floats) -> Steps[Floats]:
         """Rows by LIME's weights and then the mean, if each bar is redrawn with this chance."""
-        shares = (yield from self._pool())[1]
+        shares = yield from self._shares()
         found = self._score(score).weigh(shares, redraws, inputs)
-        found[:, np.flatnonzero(redraws == 0)] = 0
+        weights, rounding = found[:, :-1], 1e-14 * max(map(abs, self._range(score)))
+        weights[(np.abs(weights) <= rounding) | (redraws == 0)] = 0
         return found
 
     def sample(self, score: int, drawn: Floats, is_kept: NDArray[np.uint8], rows: Floats) -> Floats:
@@ -111,9 +117,18 @@ class LeafSums:
         mixed = (np.where(is_kept[self._bars], row[:, None], drawn) for row in rows.T)
         return np.array([self.scores(each)[score, 0] for each in mixed])
 
-    def share_out(self, score: int, background: Floats, is_fixed: Bools, inputs: Floats) -> Floats:
+    def share_out(
+        self, score: int, background: Floats, is_fixed: Bools, inputs: Floats
+    ) -> Steps[Floats]:
         """Rows by Shapley values. Fixed bars keep the row's values in all of ``background``."""
-        return self._score(score).share_out(background, is_fixed, inputs)
+        layouts, leaves = self._layouts, self._leaves(score)
+        size = max(1, STEP_ROWS_BY_TREES // inputs.shape[1])
+        values = np.zeros((inputs.shape[1], len(is_fixed)))
+        for at in range(0, len(layouts), size):  # each large tree is a grove of its own
+            some = Score(layouts[at : at + size], leaves[at : at + size], self._bars)
+            values += some.share_out(background, is_fixed, inputs)
+            yield Progress(min(1, (at + size) / len(layouts)))
+        return values
 
     def _score(self, score: int) -> Score:
         return Score(self._layouts, self._leaves(score), self._bars)
@@ -129,18 +144,22 @@ class LeafSums:
         return True
 
     @cached
-    def _pool(self) -> Steps[tuple[Pool, list[Floats]]]:
-        """Also each grove's shares."""
-        table, shares = self._table, []
+    def _pool(self) -> Steps[tuple[Pool | None]]:
+        """In a tuple, so that a failure is remembered too."""
+        table = self._table
 
         def read(rows: Ints) -> Floats:
             return self._path.inputs(table.changed_batch(rows, {}))
 
-        pool = yield from part(gather(table.n_rows, read, self._bars, self._layouts), 0, 0)
+        return ((yield from part(gather(table.n_rows, read, self._bars, self._layouts), 0, 0)),)
+
+    @cached
+    def _shares(self) -> Steps[list[Floats]]:
+        pool, shares = (yield from self.pool()), []
         for layout in self._layouts:
             shares.append(pool.shares(layout))
             yield Progress(0)
-        return pool, shares
+        return shares
 
     @cached
     def _lines(self) -> tuple[Floats, Floats, Bools]:

@@ -11,9 +11,10 @@ from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
 from shandy.core.steps import Progress, Steps
 from shandy.models.exact import layout_kernels
 from shandy.models.exact.splits import Layout
-from shandy.models.trees.ensemble import Unsupported, starts
+from shandy.models.trees.ensemble import starts
 from shandy.models.trees.walks import require
 
+STEP_ROWS = 2**15
 STEP_CELLS = 2**22
 MOST_CELLS = 2**26
 """Reading a larger table whole takes longer than anyone would wait for one row."""
@@ -80,10 +81,10 @@ class Pool:
 
 def gather(
     n_rows: int, read: Callable[[Ints], Floats], bars: Ints, layouts: Sequence[Layout]
-) -> Steps[Pool]:
-    """``read`` gives the used inputs by some of the table's rows."""
+) -> Steps[Pool | None]:
+    """``read`` gives the used inputs by some of the table's rows. None if it is too large."""
     if n_rows * len(bars) > MOST_CELLS:
-        raise Unsupported("the table is too large")
+        return None
     n_inputs = np.bincount(bars + 1)
     members = np.split(np.argsort(bars, kind="stable"), n_inputs.cumsum()[:-1])[1:]
     is_sorted = n_inputs[1:] == 1
@@ -94,15 +95,16 @@ def gather(
         cut_bars = bars[np.concatenate([layout.splits.slots for layout in layouts])]
         thresholds = np.concatenate([layout.splits.thresholds for layout in layouts])
         cuts = [thresholds[cut_bars == bar] if one else None for bar, one in enumerate(is_sorted)]
-    found: list[tuple[Floats, Ints]] = []
-    size = max(1, STEP_CELLS // len(bars))
+    parts, n_values = [], 0
+    size = max(1, min(STEP_ROWS, STEP_CELLS // len(bars)))
     for start in range(0, n_rows, size):
         inputs = read(np.arange(start, min(start + size, n_rows)))
-        fresh = [_cases(inputs[slots], cut) for slots, cut in zip(members, cuts, strict=True)]
-        found = list(map(_merged, found, fresh)) if found else fresh
-        if sum(values.size for values, _ in found) > MOST_VALUES:
-            raise Unsupported("the table has too many distinct values")
+        parts.append([_cases(inputs[slots], cut) for slots, cut in zip(members, cuts, strict=True)])
+        n_values += sum(values.size for values, _ in parts[-1])
+        if n_values > MOST_VALUES:
+            return None
         yield Progress(min(1, (start + size) / n_rows))
+    found = parts[0] if len(parts) == 1 else list(map(_merged, zip(*parts, strict=True), cuts))
     by_bar = [line for values, _ in found for line in values]
     lines = np.concatenate([by_bar[at] for at in np.concatenate(members).argsort()])
     return Pool(bars, lines, [counts for _, counts in found], is_sorted)
@@ -121,10 +123,11 @@ def _cases(inputs: Floats, cuts: Floats | None) -> tuple[Floats, Ints]:
     return values[None, bounds[:-1]], np.diff(bounds)
 
 
-def _merged(one: tuple[Floats, Ints], other: tuple[Floats, Ints]) -> tuple[Floats, Ints]:
-    inputs, counts = np.hstack([one[0], other[0]]), np.append(one[1], other[1])
+def _merged(parts: Sequence[tuple[Floats, Ints]], cuts: Floats | None) -> tuple[Floats, Ints]:
+    inputs, counts = (np.hstack(each) for each in zip(*parts, strict=True))
+    cases = _cases(inputs, cuts)[0]
     if len(inputs) > 1:
-        first, which = distinct_rows(inputs.T)
+        which = distinct_rows(inputs.T)[1]
     else:
-        _, first, which = np.unique(inputs[0], return_index=True, return_inverse=True)
-    return inputs[:, first], np.bincount(which, counts).astype(np.intp)
+        which = cases[0].searchsorted(inputs[0], "right") - 1
+    return cases, np.bincount(which, counts).astype(np.intp)

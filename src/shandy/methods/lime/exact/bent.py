@@ -13,6 +13,7 @@ from shandy.core.steps import Progress, Steps
 from shandy.data.table.donors import SCRAMBLES
 from shandy.methods.lime.exact.draws import Draws, Tilt, draw, find_effects
 from shandy.methods.lime.exact.fits import Fits
+from shandy.methods.lime.fit.regression import invert
 from shandy.methods.lime.samplers.sobol import FIRST
 
 if TYPE_CHECKING:
@@ -110,8 +111,7 @@ class _Totals:
         products, crossed, plain = self._products[rows], self._crossed[:, rows], self._plain[rows]
         n = fits.n_samples[rows, None]
         # Least squares on the weighted terms leaves the least noise. Any slopes are unbiased.
-        inverse = np.linalg.pinv(products[:, :-1, :-1], 1e-12, hermitian=True)
-        slopes = products[:, -1:, :-1] @ inverse
+        slopes = products[:, -1:, :-1] @ invert(products[:, :-1, :-1])
         left = (crossed[:, :, -1:] - slopes @ crossed[:, :, :-1])[:, :, 0] * SCRAMBLES / n
         # A bar that moves no score has no weight, whatever the noise says.
         matters = (self._weights[rows] != 0).any(axis=1)

@@ -25,8 +25,8 @@ from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel
 from shandy.models.trees.ensemble import Unsupported
 
-R2_SAMPLES = 512
-R2_SAMPLES_OF_FOREST = 128
+R2_SAMPLES_OF_FOREST = 512
+"""Large trees take longer to walk, so they get only half a piece."""
 
 
 def explain_by_trees(
@@ -103,13 +103,13 @@ def _assess(
     """R² and the notes. As in any fit, the bars that are not shown share one weight."""
     chance = redraw_chance(fitter.parameters.keep_probability, fitter.width)
     squares = chance * (1 - chance) * np.sort(weights**2)[::-1]
-    variance = fits.variances[0]
+    variance = max(0.0, fits.variances[0])
     if not fits.n_samples[0]:
         variance = squares.sum() + (yield from _unexplained(fitter, inputs, output, fits))
     count = fitter.parameters.n_features or len(weights)
     rest = weights[np.argsort(-np.abs(weights), kind="stable")[count:]]
     pooled = chance * (1 - chance) * rest.sum() ** 2 / max(1, fitter.varies.sum() - count)
-    is_flat = not weights.any() and variance**0.5 <= 16 * np.spacing(abs(prediction))
+    is_flat = not weights.any() and variance**0.5 <= 1e-12 * (abs(prediction) or 1)
     r2 = 1.0 if is_flat else min(1.0, float((squares[:count].sum() + pooled) / variance))
     # Even an additive model has a low R² here, so it is doubted only if it misses the row too.
     misses = abs(fits.intercepts[0] + weights.sum() - prediction) > POOR_MISS * variance**0.5
@@ -124,7 +124,7 @@ def _unexplained(fitter: Fitter, inputs: Floats, output: int, fits: Fits) -> Ste
     sums, line = fitter.sums, fitter.sums.line(output)
     assert line is not None
     draws = yield from draw(sums, fitter.redraws(fitter.width), 0, 0, None)
-    some = slice(R2_SAMPLES if sums.has_small_trees else R2_SAMPLES_OF_FOREST)
+    some = slice(None if sums.has_small_trees else R2_SAMPLES_OF_FOREST)
     is_kept = draws.is_kept[:, some]
     scores = sums.sample(line.score, draws.inputs[:, some], is_kept, inputs)[0]
     misses = line.offset + line.slope * scores - fits.intercepts[0] - fits.weights[0] @ is_kept

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.core.cache import MEGABYTE
+from shandy.core.cache import MEGABYTE, cached
 from shandy.core.steps import Progress, Steps, part, scheduler
+from shandy.data.table.donors import same
+from shandy.data.table.table import Table
 from shandy.methods.lime.exact.bent import fit_bent
 from shandy.methods.lime.exact.fits import Fits, fit_exactly, redraw_chance
 from shandy.methods.lime.grouping import Grouping
@@ -26,8 +28,10 @@ if TYPE_CHECKING:
 
 MOST_SCORES = 16
 """A regression on more scores than this would fit the samples' noise."""
-STEP_BYTES = 16 * MEGABYTE
-FIRST_PACED_ROWS = 16
+STEP_BYTES = 48 * MEGABYTE
+STEP_WORK = 2**30
+"""Rows times splits that take about a second."""
+FIRST_PACED_ROWS = 64
 
 
 def may_use_trees(model: TableModel, parameters: NeighborhoodParameters) -> bool:
@@ -65,8 +69,7 @@ class Fitter:
     @cached_property
     def varies(self) -> Bools:
         """For each bar, whether samples can differ in it."""
-        differs = np.array([not each.is_constant for each in self.model.data.train.features])
-        return self.grouping.any(differs) & ~self.grouping.is_fixed
+        return self.grouping.any(_differs(self.model.data.train)) & ~self.grouping.is_fixed
 
     @property
     def default_width(self) -> float:
@@ -109,19 +112,28 @@ class Fitter:
         done = 0.0
         for output in np.unique(outputs).tolist():
             rows = np.flatnonzero(outputs == output)
-            cells = 2 * (sums.n_inputs + points.shape[1])
-            if sums.line(output) is None:
-                cells += 4 * FIRST * (sums.n_scores + 2)
-            steps = _in_steps(rows, max(1, STEP_BYTES // (8 * cells)), fit_some)
+            steps = _in_steps(rows, self._most_rows(output), fit_some)
             yield from part(steps, done, done := done + len(rows) / len(points))
         return fits
+
+    def _most_rows(self, output: int) -> int:
+        """In one step. Shapley values are cheaper the more rows share the work on a leaf."""
+        sums = self.sums
+        cells = 2 * (sums.n_inputs + len(self.grouping.owners))
+        if sums.line(output) is None:
+            cells += 2 * FIRST * (sums.n_scores + 2)
+        most = max(1, STEP_BYTES // (8 * cells))
+        is_shared = self.parameters.neighborhood == "shapley"
+        return most if is_shared else min(most, STEP_WORK // sums.n_splits)
 
     def _share_out(self, line: "Line", inputs: Floats) -> Steps[Fits]:
         sums, is_fixed = self.sums, self.grouping.is_fixed[self.sums.read]
         background = yield from find_background(self.model)
         lent = sums.shared_inputs(background.points)
         fits = Fits.empty(inputs.shape[1], len(is_fixed))
-        fits.weights[:] = line.slope * sums.share_out(line.score, lent, is_fixed, inputs)
+        fits.weights[:] = line.slope * (
+            yield from sums.share_out(line.score, lent, is_fixed, inputs)
+        )
         if is_fixed.any():  # the background then differs from row to row
             predictions = line.offset + line.slope * sums.scores(inputs)[line.score, 0]
             fits.intercepts[:] = predictions - fits.weights.sum(axis=1)
@@ -130,13 +142,30 @@ class Fitter:
         return fits
 
 
+@cached
+def _differs(table: Table) -> Bools:
+    """For each feature, whether it has two values. A few rows show that for most."""
+    points = table.points(np.linspace(0, table.n_rows - 1, 64).astype(np.intp))
+    seen = np.asarray(~same(points, points[0]).all(axis=0))
+    return np.array(
+        [
+            is_seen or not each.is_constant
+            for is_seen, each in zip(seen, table.features, strict=True)
+        ]
+    )
+
+
 def _in_steps(rows: Ints, limit: int, work: Callable[[Ints], Steps[None]]) -> Steps[None]:
     """At most ``limit`` rows at a time, and fewer if someone is waiting."""
     done = 0
     while done < len(rows):
         size = min(limit, scheduler.get().step_size(work, FIRST_PACED_ROWS) or limit)
-        some, started = rows[done : done + size], time.perf_counter()
-        yield from part(work(some), done / len(rows), (done + len(some)) / len(rows))
-        scheduler.get().note(work, len(some), time.perf_counter() - started)
+        some, started, longest = rows[done : done + size], time.perf_counter(), 0.0
+        # The work may have steps of its own, and the pauses between them do not count.
+        for progress in part(work(some), done / len(rows), (done + len(some)) / len(rows)):
+            longest = max(longest, time.perf_counter() - started)
+            yield progress
+            started = time.perf_counter()
+        scheduler.get().note(work, len(some), max(longest, time.perf_counter() - started))
         done += len(some)
         yield Progress(done / len(rows))
