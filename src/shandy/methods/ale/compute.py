@@ -9,10 +9,10 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
+from shandy.data.table.relatedness import related_features
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
-from shandy.methods.ale.relatedness import related_features
 from shandy.methods.ale.result import AleResult
 from shandy.methods.ale.second_order import second_order
 from shandy.methods.effects import explained_features, given_grids

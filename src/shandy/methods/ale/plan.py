@@ -15,11 +15,11 @@ from shandy.data.table.grids import (
     tally,
     uniform_edges,
 )
+from shandy.data.table.relatedness import order_by_similarity
 from shandy.data.table.table import Table
 from shandy.methods.ale.cells import Cells, accumulate
 from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
 from shandy.methods.ale.points import inner_points
-from shandy.methods.ale.relatedness import order_by_similarity
 from shandy.methods.ale.result import SPARSE_ROWS
 
 ROOM_FOR_LEVELS = 100

@@ -12,9 +12,9 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part
 from shandy.data.labels import feature_title
+from shandy.data.table.relatedness import STRONG, relation_strengths
 from shandy.data.table.schema import Declared, declared_groups
 from shandy.data.table.table import Table
-from shandy.methods.ale.relatedness import STRONG, relation_strengths
 from shandy.methods.lime.fit.design import Label
 from shandy.methods.lime.parameters import NeighborhoodParameters
 
