@@ -77,6 +77,8 @@ def permutation(only):
             continue
         X, y = case.X.head(SHUFFLED_ROWS), tables()[case.table][1].head(SHUFFLED_ROWS)
         scoring = "neg_log_loss" if y.dtype == bool else "neg_mean_squared_error"
+        if y.dtype == bool and not hasattr(case.model, "predict_proba"):
+            scoring = "accuracy"
         ours = partial(shandy.permutation_importance, case.model, X, y)
         theirs = partial(permutation_importance, case.model, X, y, scoring=scoring, random_state=0)
         (peer, found), seconds = best(theirs), warm_best(ours)[0]

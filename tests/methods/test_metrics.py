@@ -223,3 +223,15 @@ def test_calibration_and_confusion():
     np.testing.assert_array_equal(result.confusion, sk.confusion_matrix(TWO, decided))
     missed = np.flatnonzero(TWO.eq("yes") & (decided == "no"))
     np.testing.assert_array_equal(result.calibration.confusion_rows("yes", "no"), missed)
+
+
+def test_a_threshold_and_a_column_that_the_model_does_not_use():
+    model = LogisticRegression().fit(X[["a", "b"]], TWO)
+    is_chosen = pd.Series(model.predict_proba(X[["a", "b"]])[:, 1] >= 0.3)
+    rates = shandy.metrics(model, X, TWO, by="g", threshold=0.3).values["positive_rate"]
+    np.testing.assert_allclose(rates, is_chosen.groupby(X["g"]).mean())
+    along = shandy.actual_vs_predicted(model, X, TWO, "g")
+    np.testing.assert_allclose(along.actual, TWO.eq("yes").groupby(X["g"]).mean())
+
+    regressor = LinearRegression().fit(X[["a", "b"]], X["a"])
+    assert shandy.weak_segments(regressor, X, X["a"] + X["g"].eq(2)).segments[0].rule == "g > 1"

@@ -10,7 +10,7 @@ import pandas as pd
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.core.parameters import takes
-from shandy.core.steps import Steps, run
+from shandy.core.steps import Steps, part, run
 from shandy.data.labels import number_text
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
@@ -25,8 +25,9 @@ from shandy.methods.diagnostics.estimates import mean
 from shandy.methods.diagnostics.groups import even_bins, members
 from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import ActualParameters
-from shandy.methods.effects import Axis, explained_features
+from shandy.methods.effects import Axis
 from shandy.methods.effects.axis import EffectResult
+from shandy.methods.effects.choice import most_important
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions, TableParameters
 from shandy.models.table_model import TableModel
@@ -200,9 +201,12 @@ def compute_actual_vs_predicted(
 ) -> Steps[ActualVsPredictedResult]:
     """The bins come from the whole column, so a selection of ``rows`` has the same ones."""
     model = on_scale_of_y(model, parameters, use_test=parameters.use_test)
-    feature, *second = yield from explained_features(model, parameters, parameters.feature)
-    if second:
+    name = parameters.feature
+    if isinstance(name, list) or (isinstance(name, tuple) and len(model.table.pick(name)) > 1):
         raise ShandyError("Actual and predicted are compared along one feature; give one name.")
+    if name is None:
+        name = yield from part(most_important(model, parameters), 0, 0)
+    feature = model.table.column(name)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
     grid, edges = _grid(feature, parameters)
     coordinates = feature.coordinates(outcomes.rows)

@@ -178,8 +178,8 @@ def _one_table(
 def _grouping(model: TableModel, by: Any) -> tuple[Hashable, Feature, Feature]:
     """The name of what groups the rows, its values here, and its values in the training rows."""
     if isinstance(by, Hashable):
-        feature = model.table.feature(by)
-        return feature.name, feature, model.data.train.feature(by)
+        feature = model.table.column(by)
+        return feature.name, feature, model.data.train.column(by)
     feature, *others = open_targets(by, model.table, "by", "X").features
     if others:
         raise ShandyError("by has several columns; join them into one value for each row.")

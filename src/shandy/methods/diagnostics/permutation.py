@@ -120,7 +120,7 @@ def compute_permutation_importance(
         raise ShandyError("One row cannot be shuffled; give or select more rows with a known y.")
     target = outcomes.target
     n_repeats = parameters.n_repeats or (2 if len(outcomes.rows) >= MANY_ROWS else 3)
-    steps = _all_rises(model, parameters.output, rows, n_repeats, seed)
+    steps = _all_rises(model, parameters.output, rows, n_repeats, seed, model.threshold)
     found = yield from part(steps, 0.05, 1)
     index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
     frame = pd.DataFrame(found, index, ["importance", "error"])
@@ -139,9 +139,12 @@ def compute_permutation_importance(
 
 @cached
 def _all_rises(
-    model: TableModel, output: Any, asked: Ints, n_repeats: int, seed: int
+    model: TableModel, output: Any, asked: Ints, n_repeats: int, seed: int, _: float | None
 ) -> Steps[Floats]:
-    """Features by the mean rise and its standard error."""
+    """Features by the mean rise and its standard error.
+
+    The last argument, the threshold, is only for the cache: an error rate depends on it.
+    """
     outcomes = yield from part(find_outcomes(model, output, asked=asked), 0, 0)
     features, rows, weights = model.table.features, outcomes.rows, outcomes.weights
     feature_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))

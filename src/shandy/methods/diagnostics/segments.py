@@ -152,7 +152,7 @@ def compute_weak_segments(
     is_enough = outcomes.weights.sum() >= 4 * FEWEST_ROWS and len(outcomes.rows) > 1
     segments: list[Segment] = []
     if is_enough:
-        segments = yield from part(_find(model.table.features, outcomes, parameters), 0.2, 1)
+        segments = yield from part(_find(model.table.columns, outcomes, parameters), 0.2, 1)
     return SegmentsResult(
         **outcomes.target.names,
         segments=tuple(segments),
