@@ -16,7 +16,6 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.methods.lime.fit.design import Matrix
-from shandy.methods.lime.fit.regression import invert
 from shandy.methods.lime.fit.surrogate import unit_outputs
 
 SLOTS = KEPT = 256
@@ -90,11 +89,12 @@ class ProxyFitter:
     def __init__(self, shapes: Floats, slots: Matrix, ratios: Floats) -> None:
         """A term is a weighted sum of ``shapes``, which is features by slots by shapes."""
         self._shapes, self._slots, self._weights = shapes, slots, ratios / ratios.sum()
-        columns = shapes[np.arange(len(slots)), slots.T].reshape(len(ratios), -1)
+        places = slots.T + shapes.shape[1] * np.arange(len(slots))
+        columns = shapes.reshape(-1, shapes.shape[2]).take(places, axis=0).reshape(len(ratios), -1)
         self._means = self._weights @ columns
-        centred = columns - self._means
-        self._weighted = centred * self._weights[:, None]
-        self._inverse = invert(self._weighted.T @ centred + RIDGE * np.eye(len(self._means)))
+        columns -= self._means
+        columns *= np.sqrt(self._weights)[:, None]
+        self._columns, self._gram = columns, columns.T @ columns + RIDGE * np.eye(len(self._means))
 
     def fit(self, outputs: Floats, *, are_probabilities: bool) -> Proxy:
         """``outputs`` is rows by samples."""
@@ -104,7 +104,8 @@ class ProxyFitter:
             if are_probabilities
             else scaled * units[:, None]
         )
-        coefficients = scores @ self._weighted @ self._inverse
+        covariances = scores * np.sqrt(self._weights) @ self._columns
+        coefficients = np.linalg.solve(self._gram, covariances.T).T
         by_feature = coefficients.reshape(len(outputs), len(self._shapes), -1, 1)
         terms, n_fitted = (self._shapes @ by_feature)[..., 0], len(self._means)
         if not are_probabilities:

@@ -90,7 +90,8 @@ def _plain_fitter(table: Table, seed: int, keep: float, features: Ints) -> Proxy
 @cached
 def _shapes(table: Table, seed: int, features: Ints) -> Floats:
     """Features by slots by shapes: 1, then the value and curves of its rank, or common levels."""
-    count = int(np.clip(MOST_SHAPES // len(features), 2, 6))
+    are_levels = [has_levels(table.features[at]) for at in features]
+    count = int(np.clip(MOST_SHAPES // len(features), 2, 8 if any(are_levels) else 4))
     middles = (np.arange(SLOTS) + 0.5) / SLOTS
     values = Donors.of(table, seed).draw(np.array(0), features[:, None], middles)
     finite = np.where(np.isfinite(values), values, 0)
@@ -102,8 +103,8 @@ def _shapes(table: Table, seed: int, features: Ints) -> Floats:
         deviations > 0, deviations, 1
     )
     shapes[:, :KEPT, 2:] = np.cos(np.pi * middles[:, None] * np.arange(1, count - 1))
-    for shape, at, own in zip(shapes, features.tolist(), values, strict=True):
-        if has_levels(table.features[at]):
+    for shape, own, is_levels in zip(shapes, values, are_levels, strict=True):
+        if is_levels:
             levels, counts = np.unique(own, return_counts=True)
             common = levels[np.argsort(-counts, kind="stable")[: count - 1]]
             shape[:, 1:] = 0

@@ -5,6 +5,7 @@ drawn more often, and such samples count for less (importance sampling).
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
 from shandy.models.table_model import TableModel
+
+Shares: TypeAlias = list[tuple[float, float]]
+"""Values, each with its share of the column."""
 
 RARE = 1 / 64
 """Each scramble of the first samples meets any value that has this share of its column."""
@@ -67,21 +71,20 @@ def rare_values(table: Table, seed: int) -> RareValues:
     )
     has_few = (lent[:, 0, 1:] > lent[:, 0, :-1]).sum(axis=1) < FEW_VALUES
     is_smooth = np.isfinite(ranges).all(axis=1) & ~has_few
-    found = []
+    found: list[tuple[int, float, float]] = []
     for at in order.tolist():
-        feature, ends, others = table.features[at], ranges[at].tolist(), np.empty((2, 0))
+        feature, ends, others = table.features[at], ranges[at].tolist(), []
         if has_levels(feature):
             ends, others = [], _rare_levels(levels := column(at), len(levels))
         elif not is_smooth[at]:
             ends, others = _rare_numbers(feature, column(at), has_few=has_few[at])
-        ends = [
-            end
-            for end in sorted(set(ends))
-            if np.count_nonzero(lent[at] == end) < RARE * lent[at].size
+        most = RARE * lent[at].size
+        rare = [
+            (end, RARE) for end in sorted(set(ends)) if np.count_nonzero(lent[at] == end) < most
         ]
-        found.append(np.hstack([[ends, [RARE] * len(ends)], others]))
-    values, shares = np.hstack([np.empty((2, 0)), *found])
-    return RareValues(np.repeat(order, [each.shape[1] for each in found]), values, shares)
+        found += [(at, value, share) for value, share in rare + others]
+    features, values, shares = np.array(found).reshape(-1, 3).T.copy()
+    return RareValues(features.astype(np.intp), values, shares)
 
 
 @cached
@@ -102,23 +105,21 @@ def _ranges(table: Table) -> Floats:
     return ranges
 
 
-def _rare_numbers(feature: Feature, column: Floats, *, has_few: bool) -> tuple[list[float], Floats]:
-    """The ends of a column that has gaps or few values; and its other rare values, over shares."""
+def _rare_numbers(feature: Feature, column: Floats, *, has_few: bool) -> tuple[list[float], Shares]:
+    """The ends of a column that has gaps or few values, and its other rare values."""
     is_finite = np.isfinite(column)
-    finite, others = column, np.empty((2, 0))
+    finite, others = column, []
     if not is_finite.all():
         finite, others = column[is_finite], _rare_levels(column[~is_finite], len(column))
     ends = [finite.min(), finite.max()] if len(finite) else []
-    if has_few:
-        codes = _rare_levels(finite, len(column))
-        if feature.is_categorical:
-            return [], np.hstack([codes, others])
-        if codes.shape[1] < FEW_VALUES:
-            others = np.hstack([codes[:, ~np.isin(codes[0], ends)], others])
-    return ends, others
+    codes = _rare_levels(finite, len(column)) if has_few else []
+    if codes and feature.is_categorical:
+        return [], codes + others
+    inner = [code for code in codes if code[0] not in ends] if len(codes) < FEW_VALUES else []
+    return ends, inner + others
 
 
-def _rare_levels(some: Floats, n_rows: int) -> Floats:
+def _rare_levels(some: Floats, n_rows: int) -> Shares:
     # Bits tell the kinds of gap apart.
     bits, counts = np.unique(some.view(np.int64), return_counts=True)
     is_rare = counts < RARE * n_rows
@@ -126,7 +127,7 @@ def _rare_levels(some: Floats, n_rows: int) -> Floats:
         is_rare &= counts > 1
     if is_rare.sum() > MOST_PROBES:
         is_rare &= counts > np.sort(counts[is_rare])[-MOST_PROBES - 1]
-    return np.array([bits[is_rare].view(np.float64), counts[is_rare] / n_rows])
+    return list(zip(bits[is_rare].view(np.float64), counts[is_rare] / n_rows, strict=True))
 
 
 @dataclass(frozen=True)
