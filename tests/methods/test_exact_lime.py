@@ -331,3 +331,13 @@ result = shandy.lime(DecisionTreeRegressor().fit(X, X[:, 0]), X)
 assert result.n_samples and not result.is_exact
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("keywords", [{}, {"fixed_features": list(LEVELS)}])
+def test_nothing_to_redraw(keywords):
+    result = shandy.lime(BOOSTED, LEVELS if keywords else LEVELS[:1], **keywords)
+    assert result.is_exact
+    assert not result.weights.any()
+    assert result.r2 == 1
+    assert result.intercept == pytest.approx(BOOSTED.predict(LEVELS[:1])[0])
+    assert "the same for every sample" in result.notes[0]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from shandy.core.arrays import Floats
 from shandy.core.steps import Progress, Steps, part, scheduler
-from shandy.data.table.donors import SCRAMBLES
+from shandy.data.table.donors import SCRAMBLES, same
 from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.draws import draw
 from shandy.methods.lime.exact.fits import Fits, redraw_chance
@@ -68,13 +68,15 @@ def _explain(fitter: Fitter, point: Floats, fields: dict[str, Any]) -> Steps[Lim
     prediction, n_samples = float(answers[output]), int(fits.n_samples[0])
     if parameters.neighborhood == "permute":
         fields = fields | (yield from _assess(fitter, inputs, output, fits, weights, prediction))
+    # A row that is typed in may differ even in a constant column.
+    is_unusual = fitter.grouping.any(~same(point, model.data.train.points(np.zeros(1, np.intp))[0]))
     result = additive_result(
         model.data.train,
         point,
         fitter.grouping,
         parameters.n_features,
         weights=weights,
-        varies=fitter.varies | (weights != 0),
+        varies=fitter.varies | (is_unusual & ~fitter.grouping.is_fixed),
         intercept=float(fits.intercepts[0]),
         errors=errors if n_samples else None,
         t_value=stdtrit(SCRAMBLES - 1, 0.975),
@@ -109,7 +111,7 @@ def _assess(
     count = fitter.parameters.n_features or len(weights)
     rest = weights[np.argsort(-np.abs(weights), kind="stable")[count:]]
     pooled = chance * (1 - chance) * rest.sum() ** 2 / max(1, fitter.varies.sum() - count)
-    is_flat = not weights.any() and variance**0.5 <= 1e-12 * (abs(prediction) or 1)
+    is_flat = bool(not weights.any() and variance**0.5 <= 1e-12 * (abs(prediction) or 1))
     r2 = 1.0 if is_flat else min(1.0, float((squares[:count].sum() + pooled) / variance))
     # Even an additive model has a low R² here, so it is doubted only if it misses the row too.
     misses = abs(fits.intercepts[0] + weights.sum() - prediction) > POOR_MISS * variance**0.5
