@@ -1,6 +1,7 @@
 import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
-import { choice, entry, flag, more, slider, toolbar } from "../lib/controls";
+import { choice, entry, flag, more, slider, toolbar, when } from "../lib/controls";
+import { button, fill } from "../lib/dom";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { AleChart } from "../views/effects/ale";
@@ -12,6 +13,22 @@ const HELP =
   "curve’s sampling error, not the model’s uncertainty. A hollow point has under 10 rows, and a " +
   "hatched cell has none. The bars below count the rows in each bin. Of a selection and the " +
   "rest, compare the shapes: their levels carry no meaning.";
+
+/** Beside the note on related features, in a widget that has LIME too. */
+function groupingOffer(store: Store): HTMLElement {
+  const isOn = () => store.value("lime.feature_groups");
+  const chip = button("", () => store.assign({ "lime.feature_groups": !isOn() }), {
+    class: "chip",
+    title: "Whether LIME redraws strongly related features together, and gives them one bar",
+  });
+  store.watch(
+    () => [isOn()],
+    (on) => fill(chip, on ? "Ungroup" : "Group in LIME"),
+  );
+  const isRelated = () =>
+    store.get("ale")?.notes.some((note) => note.startsWith(caption("related")));
+  return when(store, () => isOn() || (isOn() === false && isRelated()), chip);
+}
 
 export function alePanel(store: Store): HTMLElement {
   const view = new AleChart();
@@ -35,6 +52,7 @@ export function alePanel(store: Store): HTMLElement {
         entry(store, "random_state", "number"),
       ),
   );
+  if (store.isLive) remarks.text.after(groupingOffer(store));
   const { element, setTitle } = card(
     { name: "ale", help: HELP, chart },
     chart,

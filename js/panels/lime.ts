@@ -3,24 +3,26 @@ import { card, notes } from "../lib/card";
 import {
   checkbox,
   choice,
-  flag,
   labelled,
   more,
   select,
   slider,
+  tabs,
   toolbar,
   when,
 } from "../lib/controls";
-import { button, type Child, clipped, div, fill, set, span } from "../lib/dom";
-import { count } from "../lib/format";
+import { button, type Child, clipped, div, fill, set } from "../lib/dom";
+import { counted } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
+import type { Values } from "../lib/wire";
 import { BarsView } from "../views/lime/bars";
 import { NeighborhoodView } from "../views/lime/neighborhood";
-import { chooseFeature, featureOptions, features } from "./linking";
+import { allRowsNotes, allRowsTab } from "./all-rows";
+import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
 import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
 
-const HELP = `A simple surrogate model, fitted to the model’s answers around this row. A bar is what the row’s own value adds to the output, against other values of that feature. ${BARS_HELP}`;
+const HELP = `A simple surrogate model, fitted to the model’s answers around this row. A bar is what the row’s own value adds to the output, against other values of that feature. ${BARS_HELP} Waterfall shows Shapley values, which lead from the mean prediction to this row’s. In All rows a dot is a row: click it, or drag to select.`;
 
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
@@ -29,41 +31,74 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     ? { pick: (feature: number) => chooseFeature(store, feature) }
     : {};
   const bars = new BarsView(handlers);
-  const chart = div(
+  const all = allRowsTab(store, opensFeatures);
+  const isAll = () => store.value("lime.overview") && (store.isLive || !!store.get("all_rows"));
+  const ofRow = <E extends HTMLElement>(element: E) => when(store, () => !isAll(), element);
+  const ofAll = <E extends HTMLElement>(element: E) => when(store, isAll, element);
+  const panes = div(
     "panes",
     div("pane lead", bars.element),
     surrogatePanes(store),
     neighborhoodPane(store),
-    overviewPane(store, new BarsView(handlers)),
   );
+  const chart = div("tabbed", ofRow(panes), ofAll(all.pane));
   const remarks = notes(store.isLive && moreControls(store));
   const { element, setTitle } = card(
     {
       name: "lime",
       help: HELP + (opensFeatures ? " Click a bar to open its feature." : ""),
       chart,
-      actions: store.isLive ? actions(store) : [],
+      actions: [cardTabs(store, isAll)],
     },
-    div("card-head", figures(store), store.isLive && resetButton(store)),
+    div("card-head", figures(store), store.isLive && [resetButton(store), ...actions(store)]),
     chart,
-    store.isLive && controls(store),
+    store.isLive && [ofRow(controls(store)), ofAll(all.picks)],
     remarks.element,
   );
+  if (!opensFeatures && !store.get("all_rows")?.has_crowd)
+    remarks.text.after(ofAll(div("", selectionChip(store))));
   store.watch(
     () => [store.get("lime"), store.get("pinned"), features(store)],
     (lime, pinned, current) => {
       if (!lime) return;
       setTitle(caption("LIME", lime.instance), "LIME");
-      remarks.show(lime.notes);
       bars.show({
         bars: withOthers(lime),
         title: caption("weight", lime.title),
         current,
         pinned: pinned?.bars,
+        start: lime.n_background ? lime.intercept : undefined,
       });
     },
   );
+  store.watch(
+    () => [store.get("lime"), isAll() && allRowsNotes(store)],
+    (lime, ofAllRows) => {
+      const basis = lime?.n_background
+        ? [`Shapley values against ${counted(lime.n_background, "background row")}.`]
+        : [];
+      remarks.show(ofAllRows || [...(lime?.notes ?? []), ...basis]);
+    },
+  );
+  pending(store, panes, "lime", "pinned");
   return pending(store, element, "lime", "pinned");
+}
+
+/** The waterfall is the Shapley neighbourhood. A file has the tabs that it can show. */
+function cardTabs(store: Store, isAll: () => boolean): Child {
+  const neighborhood = () => store.value("lime.neighborhood");
+  const own = () => (neighborhood() === "shapley" ? "Waterfall" : "Bars");
+  if (!store.isLive && !store.get("all_rows")) return null;
+  let usual: Values["lime.neighborhood"] = "permute";
+  const choose = (name: string) => {
+    if (own() === "Bars") usual = neighborhood();
+    const kind = name === "Bars" ? usual : name === "Waterfall" ? "shapley" : neighborhood();
+    const change = kind !== neighborhood() && { "lime.neighborhood": kind };
+    store.assign({ "lime.overview": name === "All rows", ...change });
+  };
+  const names = [...(store.isLive ? ["Bars", "Waterfall"] : [own()]), "All rows"];
+  const options = names.map((name): [string, string] => [name, name]);
+  return tabs(store, "Explanation", options, () => (isAll() ? "All rows" : own()), choose);
 }
 
 function absentPanel(): HTMLElement {
@@ -145,8 +180,52 @@ function moreControls(store: Store): HTMLElement {
     ),
     axis("Across", 0),
     axis("Up", 1),
-    flag(store, "lime.overview"),
+    groupingControl(store),
+    fixedControl(store),
   );
+}
+
+function groupingControl(store: Store): HTMLElement {
+  const isOn = () => store.value("lime.feature_groups");
+  const { input, element } = checkbox(
+    "Group related",
+    (on) => store.assign({ "lime.feature_groups": on }),
+    "Redraw strongly related features together, and give each group one bar.",
+  );
+  store.watch(
+    () => [!!isOn()],
+    (on) => {
+      input.checked = on;
+    },
+  );
+  return when(store, () => isOn() !== null, element);
+}
+
+/** A list that fixes one more feature, and a chip that frees each. */
+function fixedControl(store: Store): HTMLElement {
+  const { label, help } = store.about.controls["lime.fixed_features"];
+  const fixed = () => store.value("lime.fixed_features");
+  const change = (to: number[]) => store.assign({ "lime.fixed_features": to });
+  const input = select(
+    store,
+    () => [
+      [[-1, "add…"], ...featureOptions(store).filter(([at]) => !fixed().includes(at as number))],
+      -1,
+    ],
+    (feature) => change([...fixed(), feature]),
+  );
+  const chips = toolbar();
+  const chip = (feature: number) =>
+    button(
+      [clipped(store.about.features[feature]), "×"],
+      () => change(fixed().filter((each) => each !== feature)),
+      { class: "chip", "aria-label": `Free ${store.about.features[feature]}` },
+    );
+  store.watch(
+    () => [fixed()],
+    (now) => fill(chips, now.map(chip)),
+  );
+  return toolbar(labelled(label, input, help), chips);
 }
 
 function neighborhoodPane(store: Store): HTMLElement {
@@ -157,31 +236,4 @@ function neighborhoodPane(store: Store): HTMLElement {
     (shown) => shown && view.show(shown),
   );
   return when(store, neighborhood, div("pane", view.surface.element));
-}
-
-function overviewPane(store: Store, bars: BarsView): HTMLElement {
-  const picks = toolbar();
-  store.watch(
-    () => [store.get("overview"), store.progress("overview")?.is_halted],
-    (overview, isHalted) => {
-      bars.show({
-        bars: overview?.bars ?? [],
-        title: overview
-          ? `${caption("mean weight")} in ${count(overview.n_rows)} rows`
-          : isHalted
-            ? "Many rows: not finished"
-            : "Explaining many rows…",
-        isUnsigned: true,
-      });
-      const chips = overview?.picks.map(({ row, label }) =>
-        button(clipped(label), () => store.assign({ row }, "overview"), {
-          class: "chip",
-          "data-key": row,
-        }),
-      );
-      fill(picks, chips && [span("label", "Representative rows"), ...chips]);
-    },
-  );
-  const pane = pending(store, div("pane", bars.element, picks), "overview");
-  return when(store, () => store.value("lime.overview"), pane);
 }

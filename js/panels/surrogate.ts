@@ -44,16 +44,18 @@ export function figures(store: Store): HTMLElement {
     (lime, pinned) => {
       if (!lime) return;
       // Shapley values add up to the prediction, so there is no fit to judge.
-      const [scale, isFitted] = [digitsFor(lime), Number.isFinite(lime.r2)];
+      const [scale, isFitted] = [digitsFor(lime), !lime.n_background];
       fill(
         element,
         figure("Model", number(lime.prediction, scale), "main"),
         isFitted && figure("Surrogate", number(lime.local_prediction, scale)),
         figure(isFitted ? "Intercept" : "Mean", number(lime.intercept, scale)),
-        isFitted && figure("R²", lime.r2.toFixed(2)),
+        Number.isFinite(lime.r2) && figure("R²", lime.r2.toFixed(2)),
         pinned
           ? figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned")
-          : figure("Samples", lime.is_exact ? "exact" : count(lime.n_samples)),
+          : lime.is_exact
+            ? figure("Weights", "exact")
+            : figure("Samples", count(lime.n_samples)),
       );
     },
   );

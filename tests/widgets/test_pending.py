@@ -154,7 +154,7 @@ def test_a_halted_ranking_is_never_that_of_other_rows(how):
 @pytest.mark.parametrize(
     ("first", "then", "slot"),
     [
-        ({"lime.overview": True}, {"lime.neighborhood": "quartile"}, "overview"),
+        ({"lime.overview": True}, {"lime.neighborhood": "quartile"}, "all_rows"),
         ({"ice.interactions": True}, {"feature": 1}, "partners"),
     ],
 )

@@ -14,8 +14,8 @@ interface Props {
   struck?: number[];
   /** Another row's bars, to compare with. */
   pinned?: Bar[];
-  /** Sizes with no direction, such as importances. */
-  isUnsigned?: boolean;
+  /** Makes a waterfall from this mean output: each bar starts where the one before it ends. */
+  start?: number;
 }
 
 interface Handlers {
@@ -33,7 +33,7 @@ function barLabel({ prefix, name, value }: Bar, width: number): string {
 
 const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
-/** Signed bars with their intervals. */
+/** Signed bars with their intervals, from zero or as a waterfall. */
 export class BarsView {
   readonly element: HTMLElement;
   private surface: Surface = new Surface(() => this.draw(), "bars");
@@ -46,7 +46,7 @@ export class BarsView {
 
   show(props: Props): void {
     this.props = props;
-    this.surface.element.style.minHeight = `${17 * props.bars.length + 20}px`;
+    this.surface.element.style.minHeight = `${17 * props.bars.length + (props.start === undefined ? 20 : 34)}px`;
     this.surface.redraw();
   }
 
@@ -59,33 +59,38 @@ export class BarsView {
 
   private draw(): void {
     if (!this.props) return;
-    const { bars, title, current = [], struck = [], pinned = [], isUnsigned } = this.props;
+    const { bars, title, current = [], struck = [], pinned = [], start } = this.props;
     const { width, height } = this.surface;
     const { pick, hover } = this.handlers;
     const others = new Map(pinned.map((bar) => [bar.feature, bar]));
-    const ends = bars.flatMap(({ weight, margin, feature }) => [
+    const isWaterfall = start !== undefined;
+    const bases = [start ?? 0];
+    for (const [at, { weight }] of bars.entries()) bases.push(bases[at] + weight * +isWaterfall);
+    const reaches = bars.map(({ weight, margin, feature }) => [
       weight - margin,
       weight + margin,
       others.get(feature)?.weight ?? 0,
     ]);
-    const [low, high] = extent(ends, [0]);
-    const size = Math.max(high, -low);
-    const figure = (bar: Bar) =>
-      bar.is_constant ? "constant" : (isUnsigned ? number : signed)(bar.weight, size);
+    const ends = reaches.flatMap((each, at) => each.map((reach) => bases[at] + reach));
+    const [low, high] = extent(ends, bases);
+    const [, size] = extent(reaches.flat().map(Math.abs));
+    const figure = (bar: Bar) => (bar.is_constant ? "constant" : signed(bar.weight, size));
     const figureRoom = Math.max(0, ...bars.map((bar) => textWidth(figure(bar)))) + 10;
     const labelRoom =
       Math.min(width * 0.46, Math.max(20, ...bars.map((bar) => textWidth(wholeLabel(bar), 12)))) +
       1;
-    const x = scale(size ? [low, high] : [-1, 1], labelRoom + 16, width - figureRoom - 4);
-    const step = clamp((height - 20) / bars.length, 17, 30);
+    const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
+    const place = scale(domain, labelRoom + 16, width - figureRoom - 4);
+    const step = clamp((height - (isWaterfall ? 34 : 20)) / bars.length, 17, 30);
     const thickness = Math.round(Math.min(16, step * 0.62));
     const rows = bars.map((bar, at) => {
       const { feature, weight, margin } = bar;
       const middle = 20 + step * (at + 0.5);
+      const x = (offset: number) => place(bases[at] + offset);
       const other = others.get(feature);
       const whole = `${wholeLabel(bar)}: ${figure(bar)}${margin ? ` ± ${number(margin, size)}` : ""}${bar.is_unsure ? ", cannot be told from zero" : ""}`;
       const canPick = pick && feature >= 0;
-      const tone = feature < 0 || isUnsigned ? "neutral" : signRole(weight);
+      const tone = feature < 0 ? "neutral" : signRole(weight);
       const states = [
         current.includes(feature) && "current",
         struck.includes(feature) && "struck",
@@ -112,6 +117,11 @@ export class BarsView {
           { class: "bar-label end", x: labelRoom + 6, y: middle + 4 },
           barLabel(bar, labelRoom),
         ),
+        isWaterfall &&
+          path(
+            "link",
+            `M${x(0)},${middle - step / 2}v${step / 2}M${x(weight)},${middle}v${step / 2}`,
+          ),
         band("bar-fill", x(Math.min(0, weight)), Math.abs(x(weight) - x(0)), thickness, 1.5),
         x(margin) - x(0) > 0.5 &&
           path(
@@ -123,7 +133,20 @@ export class BarsView {
       );
     });
     fill(this.surface.back, label(title, width, { class: "axis-title", x: 0, y: 11 }), rows);
-    fill(this.surface.front, path("zero", `M${Math.round(x(0)) + 0.5},20v${step * bars.length}`));
+    const floor = 20 + step * bars.length;
+    const [from, to] = [bases[0], bases[bars.length]];
+    const texts = [`Mean ${number(from, size)}`, `Model ${number(to, size)}`];
+    const halves = texts.map((text) => textWidth(text) / 2 + 5);
+    // The two labels give way to each other, where the mean and the prediction are close.
+    const overlap = Math.max(0, halves[0] + halves[1] - Math.abs(place(to) - place(from)));
+    const shift = (to < from ? -overlap : overlap) / 2;
+    const tag = (at: number, names: string, x: number) =>
+      svg("text", { class: `${names} middle`, x, y: floor + 12 }, texts[at]);
+    fill(
+      this.surface.front,
+      path(isWaterfall ? "link" : "zero", `M${Math.round(place(from)) + 0.5},20V${floor}`),
+      isWaterfall && [tag(0, "tick", place(from) - shift), tag(1, "tag row", place(to) + shift)],
+    );
     this.surface.describe(title);
   }
 }

@@ -77,7 +77,7 @@ def heat_notes(result: IceResult | AleResult) -> list[str]:
 def related_notes(result: AleResult, most: int = 5) -> list[str]:
     pairs = [] if result.related is None else result.related.head(most).items()
     names = ", ".join(f"{shorten(feature_title(name), 24)} ({size:.2f})" for name, size in pairs)
-    return [f"Related to {names}, so ICE and PDP may mislead."] if names else []
+    return [f"{caption('related')} {names}, so ICE and PDP may mislead."] if names else []
 
 
 def split_note(split: Split) -> str:

@@ -15,16 +15,18 @@ from shandy.core.errors import shorten
 from shandy.data.labels import number_text
 from shandy.methods.effects import EffectResult
 from shandy.methods.ice import IceResult
-from shandy.methods.lime import LimeResult
+from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
 from shandy.render.captions import caption, effect_question, effect_title, fit_figures, printable
+from shandy.render.swarm import beeswarm
 from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
 
 WIDTH, HEIGHT = 330, 260
 LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
 MOST_BARS = 10
 MOST_LINES = 120
+MOST_DOTS = 300
 
 
 def preview(results: Sequence[Result]) -> dict[str, str]:
@@ -48,6 +50,8 @@ def preview(results: Sequence[Result]) -> dict[str, str]:
 def _panels(result: Result) -> list[str]:
     if isinstance(result, EffectResult):
         return [_effect(result)]
+    if isinstance(result, LimeAllResult):
+        return [_beeswarm(result)]
     assert isinstance(result, LimeResult)
     return [*([_picture(result)] if isinstance(result, LimeImageResult) else []), _bars(result)]
 
@@ -74,17 +78,42 @@ def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
 
 
 def _bars(result: LimeResult) -> str:
-    weights = result.weights.to_numpy()[:MOST_BARS]
-    zero, *ends = _spread(np.append(0, weights), np.append(0, weights), 150, RIGHT - 48)
+    """Shapley values are a waterfall, whose last bar holds all that the others leave."""
+    labels, weights = list(result.labels[:MOST_BARS]), result.weights.to_numpy()[:MOST_BARS]
+    colors, ends = [RAISES if weight > 0 else LOWERS for weight in weights], weights
+    if result.background is not None:
+        if n_others := result.n_others + len(result.weights) - len(weights):
+            rest = result.prediction - result.intercept - weights.sum()
+            labels, colors = [*labels, f"{n_others:,} more"], [*colors, LINE]
+            weights = np.append(weights, rest)
+        ends = result.intercept + np.cumsum(weights)
+    sides = np.sort([ends - weights, ends], axis=0)
+    lefts, rights = _spread(sides, sides, 150, RIGHT - 48)
     parts = [_heading(caption("weight", result.output_title), f"LIME: {fit_figures(result, 3)}")]
-    for at, (label, weight, end) in enumerate(zip(result.labels, weights, ends, strict=False)):
+    for at, label in enumerate(labels):
         y = TOP + 19 * at
         parts += [
             _text(144, y + 11, shorten(label, 24), "end", INK),
-            _box(min(zero, end), y, abs(end - zero), 14, RAISES if weight > 0 else LOWERS),
-            _text(RIGHT, y + 11, number_text(weight, 3), "end"),
+            _box(lefts[at], y, rights[at] - lefts[at], 14, colors[at]),
+            _text(RIGHT, y + 11, number_text(weights[at], 3), "end"),
         ]
     return "".join(parts)
+
+
+def _beeswarm(result: LimeAllResult) -> str:
+    names, weights, heights, colors = beeswarm(result, MOST_BARS, MOST_DOTS)
+    over = np.append(0, weights)
+    basis = f"LIME: {weights.shape[1]:,} rows; yellow is a high value"
+    parts = [_heading(caption("weight", result.output_title), basis)]
+    parts.append(_box(_spread(0, over, 116, RIGHT), TOP, 0.7, 19 * len(names), MUTED))
+    for at, (name, xs) in enumerate(zip(names, _spread(weights, over, 116, RIGHT), strict=True)):
+        middle = TOP + 19 * at + 9
+        parts.append(_text(108, middle + 4, shorten(name, 17), "end", INK))
+        dot = '<circle cx="{:.1f}" cy="{:.1f}" r="1.5" fill="{}"/>'
+        parts += map(dot.format, xs, middle + 7 * heights[at], colors[at])
+    low, high = number_text(over.min(), 3), number_text(over.max(), 3)
+    floor = TOP + 19 * len(names) + 14
+    return "".join([*parts, _text(116, floor, low), _text(RIGHT, floor, high, "end")])
 
 
 def _effect(result: Any) -> str:

@@ -18,8 +18,8 @@ from shandy.widgets.panels.ice.controls import ICE_CONTROLS
 from shandy.widgets.panels.ice.lines import IceLines
 from shandy.widgets.panels.ice.marks import IceAdded, IceMarks
 from shandy.widgets.panels.ice.partners import Partners
+from shandy.widgets.panels.lime.all_rows import ALL_ROWS_CONTROLS, AllRows
 from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
-from shandy.widgets.panels.lime.overview import LimeOverview
 from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
 from shandy.widgets.panels.rows.output import OUTPUT_CONTROLS, DefaultOutput
 from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, Spot
@@ -41,7 +41,8 @@ _PANELS = {
     )
 }
 _ROW = (HEADER_CONTROLS, FOCUS_CONTROLS, Header)
-_FEATURE = (FEATURE_CONTROLS, DefaultFeature, SELECTION_CONTROLS, SelectedRows)
+_SELECTION = (SELECTION_CONTROLS, SelectedRows)
+_FEATURE = (FEATURE_CONTROLS, DefaultFeature, *_SELECTION)
 _BRUSH = (BRUSH_CONTROLS, BrushedRows)
 _WHAT_IF = (WHAT_IF_CONTROLS, Editor)
 _FLIP = (FLIP_CONTROLS, FlipSearch)
@@ -49,7 +50,7 @@ _FLIP = (FLIP_CONTROLS, FlipSearch)
 # The Explorer's cards. A new view is registered by adding it to its card.
 _ROWS = (OUTPUT_CONTROLS, DefaultOutput, TABLE_CONTROLS, WorstRows, RowOrder, RowTable)
 _SCATTER = (SCATTER_CONTROLS, ScatterPoints, Spot)
-_LIME = (LIME_CONTROLS, LimeBars, PinnedBars, LimeOverview)
+_LIME = (LIME_CONTROLS, LimeBars, PinnedBars, ALL_ROWS_CONTROLS, AllRows)
 _RANKING = (RANKING_CONTROLS, FeatureRanking)
 _ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, Partners)
 _ALE = (ALE_CONTROLS, AleCurve, AleMarking)
@@ -86,13 +87,16 @@ class TableExplainer(Explainer):
             setattr(self, prefix, panel)
 
 
-class LimeExplainer(traits_of(*_ROW, *_WHAT_IF, *_LIME, result=LimeBars), TableExplainer):  # type: ignore[misc]
+class LimeExplainer(
+    traits_of(*_ROW, *_SELECTION, *_WHAT_IF, *_LIME, result=LimeBars),  # type: ignore[misc]
+    TableExplainer,
+):
     _esm = STATIC / "lime.js"
-    _parts = (*_ROW, *_WHAT_IF, *_LIME, *_FLIP)
+    _parts = (*_BRUSH, *_ROW, *_SELECTION, *_WHAT_IF, *_LIME, *_FLIP)
     _shown = (LimeBars,)
     _panels = ("flip",)
 
-    @takes(*_keywords(*_ROW, *_WHAT_IF, *_LIME))
+    @takes(*_keywords(*_ROW, *_SELECTION, *_WHAT_IF, *_LIME))
     def __init__(self, model: Any, X: Any, row: Any = 0, **keywords: Any) -> None:
         """Why the model gave one row its prediction, as signed bars.
 

@@ -9,7 +9,7 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.data.labels import number_text
 from shandy.render.altair.style import data, lookup, number_axis, panel, zero_line
-from shandy.render.theme import INK
+from shandy.render.theme import INK, MUTED, ROW
 
 MOST_BARS = 30
 STEP = 22
@@ -21,7 +21,7 @@ def value_texts(values: Floats) -> list[str]:
     return [number_text(value if abs(value) > floor else 0, 3) for value in values]
 
 
-def _row_axis(labels: Sequence[str]) -> alt.Y:
+def row_axis(labels: Sequence[str]) -> alt.Y:
     """Places the field "at", which indexes ``labels``, from the top down."""
     axis = alt.Axis(
         labelColor=INK,
@@ -36,6 +36,22 @@ def _row_axis(labels: Sequence[str]) -> alt.Y:
     return alt.Y("at:O", axis=axis)
 
 
+def _waterfall_marks(start: float, ends: Floats) -> list[Any]:
+    """Lines from bar to bar, with the mean named above the first and the model below the last."""
+    places, floor = np.append(start, ends), STEP * len(ends)
+    tops = STEP * (np.arange(len(places)) - 0.5)
+    links = data(end=places, top=tops.clip(0), bottom=(tops + STEP).clip(0, floor))
+    marks = [
+        links.mark_rule(color=MUTED).encode(
+            x="end:Q", y=alt.value(alt.expr("datum.top")), y2=alt.value(alt.expr("datum.bottom"))
+        )
+    ]
+    for name, value, color, y in (("Mean", start, MUTED, -7), ("Model", ends[-1], ROW, floor + 9)):
+        tag = data(end=[value], text=[f"{name} {number_text(value, 4)}"]).mark_text(color=color)
+        marks.append(tag.encode(x="end:Q", y=alt.value(y), text="text:N"))
+    return marks
+
+
 def bars(
     labels: Sequence[str],
     values: Floats,
@@ -46,30 +62,41 @@ def bars(
     margins: Floats | None = None,
     opacities: Any = 1.0,
     texts: Sequence[str] | None = None,
+    start: float | None = None,
 ) -> Any:
-    """``margins`` are half widths of intervals. ``texts`` replace the values at the right."""
+    """``margins`` are half widths of intervals. ``texts`` replace the values at the right.
+
+    From a ``start`` they are a waterfall: each bar begins where the one before it ends.
+    """
     margins = np.zeros(len(values)) if margins is None else margins
+    ends = values if start is None else start + np.cumsum(values)
     rows = data(
         at=range(len(labels)),
         label=labels,
         value=values,
-        low=values - margins,
-        high=values + margins,
+        base=ends - values,
+        end=ends,
+        low=ends - margins,
+        high=ends + margins,
         color=np.broadcast_to(colors, len(values)),
         opacity=np.broadcast_to(opacities, len(values)),
         text=value_texts(values) if texts is None else texts,
     )
-    y, axis = _row_axis(labels), number_axis(title, values, tickCount=5)
+    y, axis = (
+        row_axis(labels),
+        number_axis(title, ends, tickCount=5, offset=0 if start is None else 18),
+    )
     layers = [
         rows.mark_bar(size=STEP - 7).encode(
             y,
-            alt.X("value:Q", axis=axis),
+            alt.X("end:Q", axis=axis, scale=alt.Scale(zero=start is None)),
+            alt.X2("base:Q"),
             alt.Color("color:N", scale=None),
             alt.Opacity("opacity:Q", scale=None),
             tooltip=["label:N", alt.Tooltip("value:Q", format=".4~g")],
         ),
         rows.mark_text(align="left", color=INK).encode(y, x=alt.value(width + 10), text="text:N"),
-        zero_line("x"),
+        *([zero_line("x")] if start is None else _waterfall_marks(start, ends)),
     ]
     if margins.any():
         layers.append(rows.mark_rule(color=INK).encode(y, x="low:Q", x2="high:Q"))

@@ -64,9 +64,18 @@ def weights(result: LimeResult, width: int = 340) -> Any:
     texts = value_texts(values)
     for at in np.flatnonzero(result.is_constant.head(MOST_BARS)):
         texts[at] = "0 (constant)"
-    title = caption("weight", result.output_title)
+    start = None if result.background is None else result.intercept
+    title = caption("weight", result.output_title) if start is None else result.output_title
     return bars(
-        labels, values, colors, title, width, margins=margins, opacities=opacities, texts=texts
+        labels,
+        values,
+        colors,
+        title,
+        width,
+        margins=margins,
+        opacities=opacities,
+        texts=texts,
+        start=start,
     )
 
 

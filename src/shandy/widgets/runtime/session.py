@@ -78,6 +78,7 @@ class Session(Generic[M]):
                 (job for job in jobs if self.board.first_for(job) is job),
                 key=lambda job: (
                     job.can_wait,
+                    not job.kind.goes_last,
                     max(self.settings.stamp(job.keys), default=math.inf),
                 ),
                 default=self.board.first_for(jobs[0]),

@@ -64,6 +64,8 @@ class View(Generic[R, V]):
     is_tab: ClassVar[bool] = False
     """Whether it gets a switch of its own, "<slot>.is_open"."""
     is_background: ClassVar[bool] = False
+    goes_last: ClassVar[bool] = False
+    """Whether it may take minutes, so that all other background work comes before it."""
     decides: ClassVar[tuple[object, ...]] = ()
     """The keys of settings whose values are its result. Views that read them wait for it."""
     is_shared_whole: ClassVar[bool] = False

@@ -2,22 +2,32 @@
 
 import copy
 import re
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from shandy.core.errors import ShandyError
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
-from shandy.core.steps import Steps
+from shandy.core.steps import Steps, run
 from shandy.data.table.table import Table
 from shandy.methods.lime import LimeParameters, compute_lime
+from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.results import LimeResult
-from shandy.widgets.panels.focus import BY_POSITION, PINNED, Edited, Focus, Pinned, TableView
+from shandy.widgets.panels.focus import (
+    BY_POSITION,
+    PINNED,
+    Edited,
+    Focus,
+    Pinned,
+    Tables,
+    TableView,
+)
 from shandy.widgets.panels.lime.payload import MOST_BARS, LimeView, lime_view
-from shandy.widgets.runtime.controls import Controls
+from shandy.widgets.runtime.controls import Controls, Translation, pick
 from shandy.widgets.runtime.settings import keyed, keys_of
 from shandy.widgets.terms import Terms
-
-OVERVIEW_ROWS = 100
 
 
 @keyed("lime")
@@ -25,15 +35,42 @@ class LimeSettings(LimeParameters):
     overview: bool = parameter(
         False,
         Flag(),
-        "Many rows",
-        f"Also explain a sample of {OVERVIEW_ROWS} rows, for the importance of each feature and a "
-        "few representative rows.",
+        "All rows",
+        "Open the tab that explains all rows, as a beeswarm of their weights.",
     )
 
 
 LIME = keys_of(LimeSettings)
+
+
+def _are_related_grouped(_: Tables, groups: object) -> bool | None:
+    """None for groups that the user named, which no click may replace."""
+    return isinstance(groups, str) or (None if groups else False)
+
+
+def _fixed_positions(board: Tables, names: object) -> list[int]:
+    """A group is known by its first member."""
+    if names is not None:
+        with suppress(ShandyError):  # computing the bars refuses it
+            steps = find_grouping(board.model.data.train, board.read(LimeParameters))
+            grouping = run(steps, title=None)
+            return [int(at) for at in grouping.leaders[grouping.is_fixed]]
+    return []
+
+
+def _fixed_names(board: Tables, positions: list[int]) -> list[Hashable] | None:
+    return [pick(board.model.table.names, at) for at in positions] or None
+
+
 LIME_CONTROLS = Controls(
-    LimeSettings, translations={LIME.view_features: replace(BY_POSITION, form=list[int] | None)}
+    LimeSettings,
+    translations={
+        LIME.view_features: replace(BY_POSITION, form=list[int] | None),
+        LIME.feature_groups: Translation(
+            bool | None, _are_related_grouped, lambda _, is_on: "auto" if is_on else None
+        ),
+        LIME.fixed_features: Translation(list[int], _fixed_positions, _fixed_names),
+    },
 )
 
 

@@ -48,6 +48,8 @@ class Neighborhood(TypedDict):
 
 
 class LimeView(TypedDict):
+    """Only Shapley values have background rows."""
+
     title: str
     output: int
     instance: str
@@ -60,6 +62,7 @@ class LimeView(TypedDict):
     r2: float
     n_samples: int
     is_exact: bool
+    n_background: int
     kernel_width: float
     predicted: int | None
     is_edited: bool
@@ -123,6 +126,7 @@ def lime_view(
         "r2": result.r2,
         "n_samples": result.n_samples,
         "is_exact": result.is_exact,
+        "n_background": 0 if result.background is None else len(result.background),
         "kernel_width": result.kernel_width,
         "predicted": predicted,
         "is_edited": is_edited,

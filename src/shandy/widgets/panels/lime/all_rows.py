@@ -1,0 +1,170 @@
+"""LIME's weights for all rows, which fill in as they come."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from shandy.core.arrays import Floats, Ints
+from shandy.core.parameters import Parameters, parameter
+from shandy.core.rules import Whole
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.labels import feature_title
+from shandy.methods.lime import LimeAllResult, NeighborhoodParameters, compute_lime_all
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.focus import PLOTTED_ROWS, TableView
+from shandy.widgets.panels.lime.bars import LIME
+from shandy.widgets.panels.lime.swarms import Swarm, shared_swarm, swarm
+from shandy.widgets.panels.rows.names import Rows, rows_view
+from shandy.widgets.panels.rows.points import Points
+from shandy.widgets.panels.rows.scatter import plotted_column
+from shandy.widgets.runtime.controls import Controls
+from shandy.widgets.runtime.settings import keyed, keys_of
+from shandy.widgets.runtime.wire import RowName
+from shandy.widgets.terms import Terms
+
+MOST_SWARMS = 24
+SAMPLED_IN_FILE = 500
+STAGES = (16, SAMPLED_IN_FILE, 4000, PLOTTED_ROWS)
+"""The rows that are done after each stage. A small stage has small blocks, so it shows early."""
+
+Stages: TypeAlias = tuple[LimeAllResult, ...]
+
+
+@keyed("all_rows")
+class AllRowsSettings(Parameters):
+    most_sampled: int = parameter(
+        PLOTTED_ROWS, Whole(1, PLOTTED_ROWS), "Rows", "How many, unless trees give exact weights."
+    )
+
+
+ALL_ROWS_CONTROLS = Controls(
+    AllRowsSettings,
+    is_public=False,
+    for_file=lambda *_: {keys_of(AllRowsSettings).most_sampled: SAMPLED_IN_FILE},
+)
+
+
+class Swarms(TypedDict):
+    """Of ``count`` dots in each swarm the first are ``rows``, and any others are a crowd."""
+
+    title: str
+    swarms: list[Swarm]
+    n_others: int
+    rows: Rows
+    count: int
+    has_crowd: bool
+    is_exact: bool
+    is_shapley: bool
+    picks: list[RowName]
+
+
+class AllRows(TableView[Stages, Swarms]):
+    slot = "all_rows"
+    switch = LIME.overview
+    is_background = True
+    goes_last = True
+
+    parameters: NeighborhoodParameters
+    limit: AllRowsSettings
+
+    def compute(self) -> Steps[Stages]:
+        """Each stage extends a random sample, so that the rows so far stand for the table."""
+        seed, total = self.parameters.random_state, min(self.table.n_rows, PLOTTED_ROWS)
+        stages: Stages = ()
+        done: Ints = np.arange(0)
+        for size in STAGES:
+            is_quick = self.model.has_trees and all(each.is_exact for each in stages)
+            if len(done) == total or (size > self.limit.most_sampled and not is_quick):
+                break
+            sample = self.table.sample(size, seed)
+            rows = np.random.default_rng(seed).permutation(np.setdiff1d(sample, done))
+            steps = self._explain(rows)
+            stages = yield from _after(stages, steps, len(done) / total, len(sample) / total)
+            done = sample
+            yield Progress(len(done) / total, stages)
+        return stages
+
+    def present(self, result: Stages) -> Swarms:
+        rows, weights = _joined(result)
+        span, bars = float(np.ptp(np.append(weights, 0))), _leading(weights)
+        swarms = [swarm(self._points(result[0], bar, rows, weights), span) for bar in bars]
+        return {**self._view(result, rows, bars, swarms), "picks": self._picks(result)}
+
+    def share(self, terms: Terms) -> Steps[Swarms | None]:
+        if terms.keeps_plotted:
+            return {**self.payload, "picks": []}
+        rows, weights = _joined(self.result)
+        is_summarised = ~terms.is_traced(rows)
+        if terms.hides_columns or is_summarised.sum() < FEWEST:
+            return None
+        rows, weights, own = rows[is_summarised], weights[is_summarised], weights[:0]
+        if len(terms.rows):
+            own = (yield from part(self._explain(terms.rows), 0, 0.2)).weights.to_numpy()
+        span, bars, swarms = float(np.ptp(np.append(weights, 0))), _leading(weights), list[Swarm]()
+        for bar in bars:
+            crowd = self._points(self.result[0], bar, rows, weights)
+            held = self._points(self.result[0], bar, terms.rows, own)
+            swarms.append(shared_swarm(crowd, held.places, span, terms))
+            yield Progress(0.2 + 0.8 * len(swarms) / len(bars))
+        view = self._view(self.result, terms.rows, bars, swarms)
+        return {**view, "count": len(rows) + len(own), "has_crowd": True}
+
+    def _explain(self, rows: Ints) -> Steps[LimeAllResult]:
+        return compute_lime_all(self.model, replace(self.parameters, n_features=None), rows)
+
+    def _points(self, result: LimeAllResult, bar: int, rows: Ints, weights: Floats) -> Points:
+        """Weights against values. A group has the values of its first member."""
+        name = result.weights.columns[bar]
+        key = self.position(result.groups.get(name, (name,))[0])
+        axis, values = plotted_column(self.model, 0, key, rows, None)
+        up = axis | {"title": feature_title(name), "scale": "number", "labels": []}
+        return Points([key, key], [axis, up], rows, np.column_stack([values, weights[:, bar]]))
+
+    def _view(self, result: Stages, rows: Ints, bars: list[int], swarms: list[Swarm]) -> Swarms:
+        first = result[0]
+        mixed = f"{self.model.outputs.response.capitalize()} of the predicted class"
+        is_one = all(each.output_title == first.output_title for each in result)
+        return {
+            "title": first.output_title if is_one else mixed,
+            "swarms": swarms,
+            "n_others": len(first.importance) - len(bars),
+            "rows": rows_view(self.table, rows),
+            "count": len(rows),
+            "has_crowd": False,
+            "is_exact": all(each.is_exact for each in result),
+            "is_shapley": first.background is not None,
+            "picks": [],
+        }
+
+    def _picks(self, result: Stages) -> list[RowName]:
+        """Representative rows, among the first few hundred."""
+        rows, weights = _joined(result[:2])
+        frame = pd.DataFrame(weights)
+        picked = replace(result[0], rows=rows, weights=frame).pick().index.to_numpy()
+        labels = self.table.row_labels(picked)
+        return [{"row": int(row), "label": text} for row, text in zip(picked, labels, strict=True)]
+
+
+def _after(stages: Stages, steps: Steps[LimeAllResult], start: float, end: float) -> Steps[Stages]:
+    """Run one more stage. Its drafts come with the stages before it."""
+    while True:
+        try:
+            progress = next(steps)
+        except StopIteration as done:
+            return (*stages, done.value)
+        draft = progress.draft and partial(lambda build: (*stages, build()), progress.draft)
+        yield Progress(start + (end - start) * progress.share, draft)
+
+
+def _joined(stages: Stages) -> tuple[Ints, Floats]:
+    """The rows, and their weights by bars."""
+    rows = np.concatenate([each.rows for each in stages])
+    return rows, np.vstack([each.weights.to_numpy() for each in stages])
+
+
+def _leading(weights: Floats) -> list[int]:
+    order = np.argsort(-np.abs(weights).mean(axis=0), kind="stable")
+    return [int(bar) for bar in order[:MOST_SWARMS]]
