@@ -8,6 +8,18 @@ const variables = (theme) =>
     .join("");
 const PALETTE = `.shandy{${variables(0)}}.shandy[data-theme="dark"]{${variables(1)}}`;
 
+// The prefixes of classes and variables are a fifth of the styles, so each travels as one mark.
+const MARKS = { "`": ".shandy-", "?": "var(--shandy-" };
+function abridged(code) {
+  let [text, undo] = [code, ""];
+  for (const [mark, prefix] of Object.entries(MARKS)) {
+    if (code.includes(mark)) throw new Error(`Styles cannot hold ${mark}.`);
+    text = text.replaceAll(prefix, mark);
+    undo += `.replaceAll("${mark}", "${prefix}")`;
+  }
+  return JSON.stringify(text) + undo;
+}
+
 // Styles travel inside each bundle, as text, so that every host and export gets them.
 const stylesAsText = {
   name: "styles-as-text",
@@ -15,7 +27,7 @@ const stylesAsText = {
     build.onLoad({ filter: /\.css$/ }, async ({ path }) => {
       const source = (path.endsWith("base.css") ? PALETTE : "") + readFileSync(path);
       const { code } = await transform(source, { loader: "css", minify: true });
-      return { contents: code, loader: "text" };
+      return { contents: `export default ${abridged(code)}` };
     });
   },
 };

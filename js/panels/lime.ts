@@ -41,7 +41,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     surrogatePanes(store),
     neighborhoodPane(store),
   );
-  const chart = div("tabbed", ofRow(panes), ofAll(all.pane));
+  const chart = div("tab-panes", ofRow(panes), ofAll(all.pane));
   const remarks = notes(store.isLive && moreControls(store));
   const { element, setTitle } = card(
     {

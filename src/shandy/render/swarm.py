@@ -32,11 +32,12 @@ def offsets(weights: Floats, span: float) -> Floats:
 def shades(values: Floats, *, are_levels: bool) -> NDArray[np.uint8]:
     """Numbers run along the ramp, and the commonest levels get a colour each.
 
-    Levels are numbered from 0, and NaN is a gap.
+    Levels are numbered from 0, and just two get the ramp's ends.
+    NaN is a gap.
     """
     found, is_known = np.full(len(values), NO_SHADE, np.uint8), np.isfinite(values)
     known = values[is_known]
-    if are_levels:
+    if are_levels and known.max(initial=0) > 1:
         levels = known.astype(np.intp)
         ranks = np.argsort(np.argsort(-np.bincount(levels), kind="stable"))[levels]
         found[is_known] = np.where(ranks < len(GROUPS), HIGHEST_SHADE + 1 + ranks, NO_SHADE)
@@ -76,7 +77,8 @@ def beeswarm(result: LimeAllResult, most_features: int, most_rows: int) -> Beesw
 def _colors(column: "pd.Series[Any]") -> list[str]:
     column = column.infer_objects()
     are_levels = column.dtype.kind not in "iufmM"
-    numbers = pd.factorize(column)[0] if are_levels else pd.to_numeric(column)
+    named = column.astype(str) if column.dtype == object else column  # so that they can be sorted
+    numbers = pd.factorize(named, sort=True)[0] if are_levels else pd.to_numeric(column)
     values = np.where(column.isna(), np.nan, pd.Series(numbers).to_numpy(float, na_value=np.nan))
     stops = np.array([list(bytes.fromhex(color[1:])) for color in RAMP])
     places = np.linspace(0, len(RAMP) - 1, HIGHEST_SHADE + 1)

@@ -135,11 +135,14 @@ class Explainer(Panel, anywidget.AnyWidget):
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
-            bundle[0].update(preview(self._shown_results()))
+            bundle[0].update(preview(self._pictured_results()))
         return bundle
 
     def _shown_results(self) -> list[Result]:
         return [self._session.result(kind, as_shown=True) for kind in self._shown]
+
+    def _pictured_results(self) -> list[Result]:
+        return self._shown_results()
 
     def _publish(self) -> None:
         with self.hold_sync():

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from shandy.core.parameters import Parameters, takes
 from shandy.data.dataset import Dataset
+from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions, TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.code import Call
@@ -71,6 +72,12 @@ class TableExplainer(Explainer):
                     f"{name} is a trait of .{prefix}; set {prefix}.{name} instead."
                 )
         super().__setattr__(name, value)
+
+    def _pictured_results(self) -> list[Result]:
+        """With "All rows" open, also the largest sample of rows that is done."""
+        stages = self._session.glimpse(AllRows) if AllRows in self._parts else None
+        swarm = [max(stages, key=lambda each: len(each.rows))] if stages else []
+        return [*super()._pictured_results(), *swarm]
 
     def _open_table(self, model: Any, X: Any, y: Any, keywords: dict[str, Any]) -> None:
         options, values = sort_keywords(keywords, TableOptions, self._parts, self._panels)

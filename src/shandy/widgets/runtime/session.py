@@ -5,11 +5,12 @@ import threading
 import time
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, cast
 
 from shandy.core.cache import MEGABYTE
-from shandy.core.steps import Progress, Steps, run, scheduler
+from shandy.core.errors import ShandyError
+from shandy.core.steps import PATIENCE, Progress, Steps, run, scheduler
 from shandy.models.execution.predictor import ModelChanged
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.cells import Cells
@@ -113,6 +114,18 @@ class Session(Generic[M]):
             if not (draft or job.is_done(self.settings)):
                 self.finish(job)
             return cast(View[R, Any], draft or job.view).result
+
+    def glimpse(self, kind: type[View[R, Any]]) -> R | None:
+        """What a wanted view has after a second's work at most, for a picture that cannot wait."""
+        job, deadline = self.board.jobs[kind.slot], time.perf_counter() + PATIENCE
+        if job.is_due(self.settings):
+            with suppress(ShandyError), self.attempt(paced=True):  # the widget shows a failure
+                while job.is_due(self.settings) and time.perf_counter() < deadline:
+                    self._step(self.board.first_for(job))
+        with self.lock:
+            view = job.shown(self.settings).view
+            is_current = job.is_done(self.settings) or job.draft(self.settings)
+        return cast(R, view.result) if view and is_current else None
 
     def refresh(self) -> None:
         """Every view is out of date, and the next step reads the model and the data again."""
