@@ -4,12 +4,12 @@ export interface State {
   status: Status;
   link: Link;
   about: About;
+  selected: Selection;
   fields: Field[];
   lime: LimeView;
   pinned: LimeView;
-  overview: Overview;
+  all_rows: Swarms;
   flip: FlipView;
-  selected: Selection;
   ice: IceView;
   ice_marks: Mark[];
   ice_added: AddedLines | null;
@@ -28,6 +28,7 @@ export interface State {
 }
 
 export interface Values {
+  "brush.asked": Brush | null;
   response_method: "auto" | "predict_proba" | "decision_function" | "predict";
   random_state: number;
   batch_size: number | null;
@@ -52,11 +53,13 @@ export interface Values {
   "lime.spread": number;
   "lime.overview": boolean;
   "lime.view_features": number[] | null;
+  "lime.feature_groups": boolean | null;
+  "lime.fixed_features": number[];
+  "all_rows.most_sampled": number;
   "flip.max_changes": number;
   "flip.visible": boolean;
   "flip.locked": number[];
   "flip.target": number | null;
-  "brush.asked": Brush | null;
   feature: number | number[] | null;
   "ice.grid_size": number;
   "ice.sample_size": number | null;
@@ -116,6 +119,7 @@ export type Job =
   | "about"
   | "ale"
   | "ale_marks"
+  | "all_rows"
   | "brush"
   | "default_feature"
   | "default_output"
@@ -127,7 +131,6 @@ export type Job =
   | "ice_marks"
   | "lime"
   | "order"
-  | "overview"
   | "partners"
   | "pinned"
   | "probe"
@@ -218,6 +221,7 @@ export interface LimeView {
   r2: number;
   n_samples: number;
   is_exact: boolean;
+  n_background: number;
   kernel_width: number;
   predicted: number | null;
   is_edited: boolean;
@@ -246,12 +250,6 @@ export interface Overlay {
   names: string[];
   summary: string;
   classes: Evidence[];
-}
-
-export interface Overview {
-  bars: Bar[];
-  picks: RowName[];
-  n_rows: number;
 }
 
 export interface Partner {
@@ -326,6 +324,18 @@ export interface Status {
   code: string;
   shared: string;
   offline: boolean;
+}
+
+export interface Swarms {
+  title: string;
+  swarms: Swarm[];
+  n_others: number;
+  rows: Rows;
+  count: number;
+  has_crowd: boolean;
+  is_exact: boolean;
+  is_shapley: boolean;
+  picks: RowName[];
 }
 
 export interface TablePage {
@@ -501,6 +511,18 @@ export interface Surface {
   values: Float64Array;
   empty: Uint8Array | null;
   is_signed: boolean;
+}
+
+export interface Swarm {
+  feature: number;
+  axes: Axis[];
+  values: Uint16Array;
+  weights: Uint16Array;
+  offsets: Uint8Array;
+  shades: Uint8Array;
+  size: number;
+  means: number[] | null;
+  n_selected: number;
 }
 
 export interface TableRow {

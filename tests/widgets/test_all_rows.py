@@ -107,7 +107,10 @@ def test_related_features_are_grouped_and_parted_again():
     assert shown(explorer, "all_rows")["swarms"][0]["axes"][1]["title"] == "a & twin"
     explorer.lime.fixed_features = "a & twin"
     assert shown(explorer, "status")["values"]["lime.fixed_features"] == [0]
-    assert request(explorer, {"lime.feature_groups": False, "lime.fixed_features": []})["error"] is None
+    assert (
+        request(explorer, {"lime.feature_groups": False, "lime.fixed_features": []})["error"]
+        is None
+    )
     assert explorer.lime.result.groups == {}
     explorer.lime.feature_groups = {"mine": ["a", "b"]}
     assert shown(explorer, "status")["values"]["lime.feature_groups"] is None
