@@ -1,20 +1,11 @@
 import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
-import {
-  checkbox,
-  choice,
-  labelled,
-  more,
-  select,
-  slider,
-  tabs,
-  toolbar,
-  when,
-} from "../lib/controls";
+import { checkbox, choice, labelled, more, select, slider, toolbar, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, set } from "../lib/dom";
 import { counted } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
+import { tabBar } from "../lib/tabs";
 import type { Values } from "../lib/wire";
 import { BarsView } from "../views/lime/bars";
 import { NeighborhoodView } from "../views/lime/neighborhood";
@@ -98,7 +89,7 @@ function cardTabs(store: Store, isAll: () => boolean): Child {
   };
   const names = [...(store.isLive ? ["Bars", "Waterfall"] : [own()]), "All rows"];
   const options = names.map((name): [string, string] => [name, name]);
-  return tabs(store, "Explanation", options, () => (isAll() ? "All rows" : own()), choose);
+  return tabBar(store, "Explanation", options, () => (isAll() ? "All rows" : own()), choose);
 }
 
 function absentPanel(): HTMLElement {

@@ -12,6 +12,7 @@ import { rowsPanel } from "../panels/rows";
 import { whatIfPanel } from "../panels/what-if";
 import explorer from "../styles/explorer.css";
 import lime from "../styles/lime.css";
+import tabs from "../styles/tabs.css";
 
 /** With many classes, one click shows the class that is predicted for the selected row. */
 function predictedClass(store: Store): HTMLElement {
@@ -27,7 +28,7 @@ function predictedClass(store: Store): HTMLElement {
   return when(store, () => predicted() !== null && predicted() !== store.value("output"), chip);
 }
 
-export default widget([lime, explorer], (store) => [
+export default widget([lime, explorer, tabs], (store) => [
   header(store, partnerChoice(store), store.isLive && predictedClass(store)),
   div(
     "band band-rows",

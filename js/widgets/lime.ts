@@ -5,8 +5,9 @@ import { limePanel } from "../panels/lime";
 import { rowPicker } from "../panels/linking";
 import { whatIfPanel } from "../panels/what-if";
 import lime from "../styles/lime.css";
+import tabs from "../styles/tabs.css";
 
-export default widget([lime], (store) => [
+export default widget([lime, tabs], (store) => [
   header(store, rowPicker(store)),
   div("band", limePanel(store, false), store.isLive && whatIfPanel(store)),
 ]);

@@ -85,6 +85,7 @@ def test_a_group_of_features_has_a_bar():
     widget = shandy.LimeExplainer(truth, X, overview=True, n_samples=64)
     widget.feature_groups = {"pair": ["b", "g"]}
     assert request(widget)["error"] is None
-    for slot in ("lime", "overview"):
-        bars = shown(widget, slot)["bars"]
-        assert {(bar["name"], bar["feature"]) for bar in bars} == {("a", 0), ("pair", 1)}
+    bars, swarms = shown(widget, "lime")["bars"], shown(widget, "all_rows")["swarms"]
+    expected = {("a", 0), ("pair", 1)}
+    assert {(bar["name"], bar["feature"]) for bar in bars} == expected
+    assert {(each["axes"][1]["title"], each["feature"]) for each in swarms} == expected

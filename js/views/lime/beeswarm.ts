@@ -50,11 +50,12 @@ export class BeeswarmView extends DotsView {
         : [number(swarm.size, size)],
     );
     const heads = compared ? ["Selected", "Rest"] : ["Mean size"];
-    const column = Math.max(30, ...figures.flat().map((text) => textWidth(text))) + 10;
+    const ruler = numberRuler("", [[0], ...swarms.map(({ axes }) => axes[1].positions)], 0.01);
+    // Room for two columns always, so that the dots do not move under a brush.
+    const column = Math.max(28, ...ruler.domain.map((end) => textWidth(signed(end, size)))) + 6;
     const names = swarms.map(({ axes }) => axes[1].title);
     const left = Math.min(width * 0.3, Math.max(...names.map((name) => textWidth(name, 12)))) + 7;
-    const right = width - column * heads.length - 14;
-    const ruler = numberRuler("", [[0], ...swarms.map(({ axes }) => axes[1].positions)], 0.01);
+    const right = width - 2 * column - 8;
     const x = scale(ruler.domain, left + 8, right);
     const step = clamp((height - TOP) / swarms.length, THINNEST, 40);
     this.step = step;
@@ -86,7 +87,7 @@ export class BeeswarmView extends DotsView {
       label(title, width, { class: "axis-title", x: 0, y: 11 }),
       ticks.flatMap(({ value, label: text }) => [
         path(value ? "grid" : "zero", rule(value)),
-        x(value) + textWidth(text) / 2 < width - column * (heads.length - 1) - 60 &&
+        x(value) + textWidth(text) / 2 < width - column - 54 &&
           svg("text", { class: "tick middle", x: x(value), y: TOP - 4 }, text),
       ]),
       cells(heads, TOP - 4),
