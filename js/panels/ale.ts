@@ -23,7 +23,7 @@ function groupingOffer(store: Store): HTMLElement {
   });
   store.watch(
     () => [isOn()],
-    (on) => fill(chip, on ? "Ungroup" : "Group in LIME"),
+    (on) => fill(chip, on ? "Ungroup" : "Group"),
   );
   const isRelated = () =>
     store.get("ale")?.notes.some((note) => note.startsWith(caption("related")));

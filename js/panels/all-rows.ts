@@ -22,10 +22,11 @@ export function allRowsTab(store: Store, opensFeatures: boolean) {
       store.get("all_rows"),
       opensFeatures ? features(store)[0] : store.local<number>("feature"),
       store.value("row"),
+      store.isPending("lime") ? null : store.get("lime"),
       store.get("all_rows") && selectedRows(store),
       store.get("selected")?.count,
     ],
-    (all, feature, row, chosen, size) => {
+    (all, feature, row, lime, chosen, size) => {
       plots.hidden = !all;
       if (!all) return;
       const { swarms, rows: drawn, has_crowd } = all;
@@ -34,7 +35,8 @@ export function allRowsTab(store: Store, opensFeatures: boolean) {
       const props = {
         all,
         current: swarms.find((each) => each.feature === feature) ?? swarms[0],
-        row: drawn.positions.indexOf(row ?? -1),
+        row: lime?.is_edited ? -1 : drawn.positions.indexOf(row ?? -1),
+        bars: lime?.bars,
         selected: hasSelection ? Uint8Array.from(drawn.positions, (at) => +marked.has(at)) : null,
       };
       swarm.show(props);

@@ -69,7 +69,7 @@ def test_the_waterfall_and_the_way_back(notebook):
 
 def test_groups_and_fixed_features(notebook):
     root = notebook.show("w = shandy.Explorer(truth, X.assign(twin=2 * X.a), feature='a'); w")
-    root.get_by_role("button", name="Group in LIME").click()
+    root.get_by_role("button", name="Group", exact=True).click()
     expect(card(root, "lime")).to_contain_text("a & twin")
     root.get_by_role("button", name="Ungroup").click()
     expect(card(root, "lime")).not_to_contain_text("a & twin")

@@ -4,22 +4,21 @@ import { caption } from "../../lib/captions";
 import { classes, dot, fill, path, svg } from "../../lib/dom";
 import { number, signed, textWidth } from "../../lib/format";
 import type { Swarm } from "../../lib/wire";
-import { type DotsProps, DotsView, type Placed, reading } from "./dots";
+import { type DotsProps, DotsView, readings } from "./dots";
 import { jitter } from "./neighborhood";
 
 const TOP = 30;
 const THINNEST = 16;
 
-const rowDot = ({ xs, ys }: Placed, row: number) => dot("row", { x: xs[row], y: ys[row] });
-
 /** The mean weights of the selected rows and of the rest. */
-export function meanWeights(swarm: Swarm, selected: Uint8Array): number[] {
+function meanWeights(swarm: Swarm, selected: Uint8Array): number[] {
   const [sums, counts] = [
     [0, 0],
     [0, 0],
   ];
+  const weights = readings(swarm, 1);
   for (let at = 0; at < selected.length; at++) {
-    sums[1 - selected[at]] += reading(swarm, 1, at);
+    sums[1 - selected[at]] += weights[at];
     counts[1 - selected[at]]++;
   }
   return sums.map((sum, side) => sum / counts[side]);
@@ -39,7 +38,7 @@ export class BeeswarmView extends DotsView {
   }
 
   protected draw(props: DotsProps): void {
-    const { all, current, row, selected } = props;
+    const { all, current, row, bars, selected } = props;
     const { width, height, back, front } = this.surface;
     const { swarms } = all;
     const compared = selected && (!all.has_crowd || current.means);
@@ -72,13 +71,14 @@ export class BeeswarmView extends DotsView {
         ),
       );
     const middle = (line: number) => TOP + step * (line + 0.5);
-    this.lines = swarms.map((swarm, line) => ({
-      swarm,
-      xs: new Float32Array(swarm.offsets).map((_, at) => x(reading(swarm, 1, at))),
-      ys: new Float32Array(swarm.offsets).map(
-        (offset) => middle(line) + (offset / 127 - 1) * (step / 2 - 2.5),
-      ),
-    }));
+    this.lines = swarms.map((swarm, line) => {
+      const [xs, ys] = [readings(swarm, 1), new Float64Array(swarm.offsets)];
+      for (let at = 0; at < xs.length; at++) {
+        xs[at] = x(xs[at]);
+        ys[at] = middle(line) + (ys[at] / 127 - 1) * (step / 2 - 2.5);
+      }
+      return { swarm, xs, ys };
+    });
     const title = caption("weight", all.title);
     const ticks = ruler.ticks(Math.max(2, (right - left) / 70));
     const rule = (value: number) => `M${Math.round(x(value)) + 0.5},${TOP}v${step * swarms.length}`;
@@ -108,7 +108,10 @@ export class BeeswarmView extends DotsView {
     );
     fill(
       front,
-      this.lines.map((line) => rowDot(line, row)),
+      this.lines.map(({ swarm, xs, ys }, line) => {
+        const own = bars?.find(({ feature }) => feature === swarm.feature)?.weight ?? NaN;
+        return dot("row", { x: xs[row] ?? clamp(x(own), left, right), y: ys[row] ?? middle(line) });
+      }),
     );
     this.paint(props, `${title}, in each row. Space opens a feature`);
   }
@@ -119,7 +122,7 @@ export class DependenceView extends DotsView {
   protected draw(props: DotsProps): void {
     const { current: swarm, row } = props;
     const [across, up] = swarm.axes;
-    const values = Array.from(swarm.values, (_, at) => reading(swarm, 0, at));
+    const values = readings(swarm, 0);
     const box = frame(
       this.surface,
       featureRuler(across, 0.04),
@@ -127,18 +130,15 @@ export class DependenceView extends DotsView {
       { hasMissing: values.some(Number.isNaN), rightMargin: 4 },
     );
     const spread = +(across.scale === "category");
-    const placed = {
-      swarm,
-      xs: new Float32Array(values).map((_, at) =>
-        Number.isNaN(values[at])
-          ? box.missing + 40 * jitter(at, 0)
-          : box.x(values[at] + spread * jitter(at, 0)),
-      ),
-      ys: new Float32Array(values).map((_, at) => box.y(reading(swarm, 1, at))),
-    };
-    this.lines = [placed];
+    const xs = values.map((value, at) =>
+      Number.isNaN(value)
+        ? box.missing + 40 * jitter(at, 0)
+        : box.x(value + spread * jitter(at, 0)),
+    );
+    const ys = readings(swarm, 1).map(box.y);
+    this.lines = [{ swarm, xs, ys }];
     fill(this.surface.back, box.axes, zeroLine(box));
-    fill(this.surface.front, rowDot(placed, row));
+    fill(this.surface.front, dot("row", { x: xs[row], y: ys[row] }));
     this.paint(props, `Each row’s weight by ${across.title}`);
   }
 }

@@ -1,9 +1,9 @@
-import { nearest, upTo } from "../../lib/arrays";
+import { extent, nearest, upTo } from "../../lib/arrays";
 import { fill } from "../../lib/dom";
 import { number, signed } from "../../lib/format";
 import { type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
 import { groupRole, mix, ramp, rgb } from "../../lib/theme";
-import type { Swarm, Swarms } from "../../lib/wire";
+import type { Bar, Swarm, Swarms } from "../../lib/wire";
 import type { Picking } from "../rows/picking";
 
 /** See `shandy.render.swarm`. */
@@ -16,6 +16,8 @@ export interface DotsProps {
   current: Swarm;
   /** The place of the explained row among the drawn ones, or -1. */
   row: number;
+  /** Its own bars, which mark it in a beeswarm that lacks it. */
+  bars?: Bar[];
   /** For each drawn row, whether it is selected. */
   selected: Uint8Array | null;
 }
@@ -23,17 +25,18 @@ export interface DotsProps {
 /** One feature's dots, in pixels. */
 export interface Placed {
   swarm: Swarm;
-  xs: Float32Array;
-  ys: Float32Array;
+  xs: Float64Array;
+  ys: Float64Array;
 }
 
-/** A dot's value (axis 0) or weight (axis 1). */
-export function reading({ axes, values, weights }: Swarm, axis: number, at: number): number {
-  const unit = (axis ? weights : values)[at];
-  const { positions } = axes[axis];
-  const low = positions[0];
-  const share = unit === NOT_PLOTTED ? Number.NaN : unit / (NOT_PLOTTED - 1);
-  return low + (positions[positions.length - 1] - low) * share;
+/** The dots' values (axis 0) or weights (axis 1). */
+export function readings({ axes, values, weights }: Swarm, axis: number): Float64Array {
+  const [low, high] = extent(axes[axis].positions);
+  const found = new Float64Array(axis ? weights : values);
+  for (let at = 0; at < found.length; at++)
+    found[at] =
+      found[at] < NOT_PLOTTED ? low + ((high - low) * found[at]) / (NOT_PLOTTED - 1) : NaN;
+  return found;
 }
 
 /** Rows as dots coloured by their values, to be picked and brushed by pointer or keyboard. */
@@ -88,7 +91,7 @@ export abstract class DotsView {
         : ramp(shade / HIGHEST_SHADE),
     );
     const grey = rgb(element, "edge");
-    const pale = mix(grey, rgb(element, "paper"), 0.45);
+    const pale = mix(grey, rgb(element, "paper"), 0.25);
     const packed = new Uint32Array(
       Uint8Array.from([...colors, pale].flatMap((color) => [...(color || grey), 255])).buffer,
     );
@@ -197,11 +200,14 @@ export abstract class DotsView {
 
 function said(swarm: Swarm, at: number): string[] {
   const [{ title, scale, labels, positions }] = swarm.axes;
-  const value = reading(swarm, 0, at);
+  const value = readings(swarm, 0)[at];
   const text = Number.isNaN(value)
     ? "= missing"
     : scale === "category"
       ? `= ${labels[Math.round(value)]}`
       : scale === "number" && `≈ ${number(value, positions[1] - positions[0])}`;
-  return [text ? `${title} ${text}` : title, `Weight ${signed(reading(swarm, 1, at), swarm.size)}`];
+  return [
+    text ? `${title} ${text}` : title,
+    `Weight ${signed(readings(swarm, 1)[at], swarm.size)}`,
+  ];
 }

@@ -26,8 +26,8 @@ from shandy.widgets.runtime.wire import RowName
 from shandy.widgets.terms import Terms
 
 MOST_SWARMS = 24
-SAMPLED_IN_FILE = 500
-STAGES = (16, SAMPLED_IN_FILE, 4000, PLOTTED_ROWS)
+SAMPLED_IN_FILE = PICKED_AMONG = 500
+STAGES = (16, 100, SAMPLED_IN_FILE, 4000, PLOTTED_ROWS)
 """The rows that are done after each stage. A small stage has small blocks, so it shows early."""
 
 Stages: TypeAlias = tuple[LimeAllResult, ...]
@@ -76,15 +76,17 @@ class AllRows(TableView[Stages, Swarms]):
         stages: Stages = ()
         done: Ints = np.arange(0)
         for size in STAGES:
-            is_quick = self.model.has_trees and all(each.is_exact for each in stages)
-            if len(done) == total or (size > self.limit.most_sampled and not is_quick):
+            is_by_trees = self.model.has_trees and bool(stages) and stages[0].is_exact
+            if len(done) == total or (size > self.limit.most_sampled and not is_by_trees):
                 break
+            if is_by_trees and stages[0].background is None and size < total:
+                continue  # drawing a draft would take longer than finding the rest
+            yield Progress(len(done) / total, stages or None)
             sample = self.table.sample(size, seed)
             rows = np.random.default_rng(seed).permutation(np.setdiff1d(sample, done))
             steps = self._explain(rows)
             stages = yield from _after(stages, steps, len(done) / total, len(sample) / total)
             done = sample
-            yield Progress(len(done) / total, stages)
         return stages
 
     def present(self, result: Stages) -> Swarms:
@@ -141,8 +143,8 @@ class AllRows(TableView[Stages, Swarms]):
 
     def _picks(self, result: Stages) -> list[RowName]:
         """Representative rows, among the first few hundred."""
-        rows, weights = _joined(result[:2])
-        frame = pd.DataFrame(weights)
+        rows, weights = _joined(result)
+        rows, frame = rows[:PICKED_AMONG], pd.DataFrame(weights[:PICKED_AMONG])
         picked = replace(result[0], rows=rows, weights=frame).pick().index.to_numpy()
         labels = self.table.row_labels(picked)
         return [{"row": int(row), "label": text} for row, text in zip(picked, labels, strict=True)]
