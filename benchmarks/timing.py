@@ -4,12 +4,14 @@ import time
 
 BUDGET_SECONDS = 0.6
 MOST_RUNS = 7
+SLOW_SECONDS = 2
+"""Beside this, what a first run spends on warming up does not show."""
 
 
 def best(job):
-    """The shortest time of several runs, and the job's answer. A slow job runs once."""
+    """The shortest time of several runs, and the job's answer. Only a slow job runs just once."""
     times = []
-    while len(times) < MOST_RUNS and sum(times) < BUDGET_SECONDS:
+    while len(times) < MOST_RUNS and sum(times) < (BUDGET_SECONDS if times[1:] else SLOW_SECONDS):
         started = time.perf_counter()
         answer = job()
         times.append(time.perf_counter() - started)

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 
 REACH = 3
 """The link's bend is measured over this many standard deviations of the score."""
-CAUTION = 0.6
+CAUTION = 0.7
 """A tilt that goes too far does more harm than one that falls short."""
 TILTS_PER_DEVIATION = 2
 MOST_TILTS = 4
+TILE_ROWS = 48
+"""The samples of this many rows stay in the processor's cache."""
 JUDGED_AT = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 """The counts of pieces after which a row may be found steady."""
 
@@ -42,7 +44,9 @@ def fit_bent(
     for strength in np.unique(strengths).tolist():
         todo, tilt = np.flatnonzero(strengths == strength), Tilt(score, strength)
         for piece in range(JUDGED_AT[-1]):
-            totals.add(todo, inputs, (yield from draw(sums, redraws, seed, piece, tilt)))
+            draws = yield from draw(sums, redraws, seed, piece, tilt)
+            for tile in np.array_split(todo, -(-len(todo) // TILE_ROWS)):
+                totals.add(tile, inputs, draws)
             if piece + 1 in JUDGED_AT:
                 fits.n_samples[todo] = FIRST * (piece + 1)
                 totals.solve(todo, fits)

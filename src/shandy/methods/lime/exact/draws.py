@@ -23,7 +23,7 @@ FAR = 6
 MOST_FAVOR = 0.25
 """The share of a bar's draws that its far values get."""
 MOST_CASES = 4096
-LIFTS = (-0.3, 4)
+LIFTS = (-0.3, 3)
 """The range of the log of how much more often a tilt draws a value."""
 
 

@@ -12,14 +12,13 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import MEGABYTE, cached
 from shandy.core.steps import Progress, Steps, part, scheduler
-from shandy.data.table.donors import same
+from shandy.data.table.donors import SCRAMBLES, same
 from shandy.data.table.table import Table
 from shandy.methods.lime.exact.bent import fit_bent
 from shandy.methods.lime.exact.fits import Fits, fit_exactly, redraw_chance
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.background import find_background
-from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel
 from shandy.models.trees.ensemble import Unsupported
 
@@ -31,6 +30,8 @@ MOST_SCORES = 16
 STEP_BYTES = 48 * MEGABYTE
 STEP_WORK = 2**30
 """Rows times splits that take about a second."""
+SAMPLING_COST = 64
+"""Of one piece of samples, beside the exact weights."""
 FIRST_PACED_ROWS = 64
 
 
@@ -120,11 +121,13 @@ class Fitter:
         """In one step. Shapley values are cheaper the more rows share the work on a leaf."""
         sums = self.sums
         cells = 2 * (sums.n_inputs + len(self.grouping.owners))
+        cost = 1
         if sums.line(output) is None:
-            cells += 2 * FIRST * (sums.n_scores + 2)
-        most = max(1, STEP_BYTES // (8 * cells))
+            cells += 2 * SCRAMBLES * (sums.n_scores + 2) * len(sums.read)
+            cost = SAMPLING_COST
+        most = STEP_BYTES // (8 * cells)
         is_shared = self.parameters.neighborhood == "shapley"
-        return most if is_shared else min(most, STEP_WORK // sums.n_splits)
+        return max(1, most if is_shared else min(most, STEP_WORK // (cost * sums.n_splits)))
 
     def _share_out(self, line: "Line", inputs: Floats) -> Steps[Fits]:
         sums, is_fixed = self.sums, self.grouping.is_fixed[self.sums.read]
