@@ -64,7 +64,14 @@ def test_rows_fill_in_behind_the_ranking_and_stay_when_stopped():
     state = request(explorer, {"do.stop": True})["pending"]["all_rows"]
     assert state["is_halted"]
     assert state["is_draft"]
-    assert 0 < shown(explorer, "all_rows")["count"] < 6000
+    count = shown(explorer, "all_rows")["count"]
+    assert 0 < count < 6000
+
+    assert request(explorer, {"row": 6})["pending"]["all_rows"]["is_halted"]
+    assert request(explorer, {"do.resume": True}, finish=False)["has_work"]
+    while shown(explorer, "all_rows")["count"] == count:
+        request(explorer, finish=False)
+    assert shown(explorer, "all_rows")["count"] > count
 
 
 def test_awkward_columns_and_many_classes(tmp_path):

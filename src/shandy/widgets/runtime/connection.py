@@ -131,7 +131,7 @@ class Connection(Generic[M]):
                     exchange.halted("Stopped", session) if session.has_gone_back else None
                 )
             case [("do.resume", _)]:
-                session.change({})
+                session.resume()
             case [("do.dismiss", _)]:
                 session.problem = session.notice = None
             case _:

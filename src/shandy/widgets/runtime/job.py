@@ -110,11 +110,19 @@ class Job(Generic[W]):
         return self._draft or self._outcome
 
     def follow(self, settings: Settings) -> None:
-        """Drop any work on other settings, and be willing to try again."""
-        self._halted = None
+        """Drop any work on other settings, and be willing to try again unless it is paused."""
         if self._running and not self._agree(self._running[0], settings):
             self._running = self._unbuilt_draft = None
             self.progress, self.can_wait = 0.0, False
+        if not self._running:
+            self.resume()
+
+    def pause(self, settings: Settings) -> None:
+        """Keep the work so far. It goes on at `resume`, or anew when its own settings change."""
+        self._halted = settings
+
+    def resume(self) -> None:
+        self._halted = None
 
     def halt(self, settings: Settings) -> None:
         """Do not go on with these settings unasked. Only a draft that answers them stays."""

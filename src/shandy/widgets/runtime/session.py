@@ -143,8 +143,15 @@ class Session(Generic[M]):
         else:
             self._go_back()
         for job in self._jobs:
-            if job.is_background or not kept:
+            if job.kind.goes_last:
+                job.pause(self.settings)
+            elif job.is_background or not kept:
                 job.halt(self.settings)
+
+    def resume(self) -> None:
+        self.change({})
+        for job in self._jobs:
+            job.resume()
 
     @contextmanager
     def attempt(self, *, paced: bool) -> Iterator[None]:
