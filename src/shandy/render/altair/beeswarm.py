@@ -19,7 +19,7 @@ WIDTH, STEP = 440, 28
 @draws
 def lime_all_chart(result: LimeAllResult) -> Figure:
     names, weights, offsets, colors = beeswarm(result, MOST_FEATURES, MOST_ROWS)
-    lines, sizes = np.arange(len(names)), result.importance.to_numpy(np.float64)[: len(names)]
+    lines, sizes = np.arange(len(names)), np.asarray(result.importance, np.float64)[: len(names)]
     heights = STEP * (lines[:, None] + 0.5 + 0.4 * offsets)
     dots = data(weight=weights.ravel(), y=heights.round(1).ravel(), color=np.ravel(colors))
     axis = number_axis(caption("weight", result.output_title), weights)
