@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from shandy.core.errors import ModelError, ShandyError
 from shandy.methods.ale import AleAllResult, AleResult, ale, ale_all
+from shandy.methods.comparing.comparison import Comparison, compares
+from shandy.methods.comparing.disagreement import DisagreementResult, disagreement
 from shandy.methods.diagnostics.actual import (
     ActualVsPredictedResult,
     CalibrationResult,
@@ -23,6 +25,13 @@ if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer
     from shandy.widgets.tables import AleExplainer, Explorer, IceExplainer, LimeExplainer
 
+# Each of these takes a dict of models too.
+ale, ale_all, ice, interactions = map(compares, (ale, ale_all, ice, interactions))
+lime, lime_all, flip = map(compares, (lime, lime_all, flip))
+metrics, weak_segments = map(compares, (metrics, weak_segments))
+actual_vs_predicted = compares(actual_vs_predicted)
+permutation_importance = compares(permutation_importance)
+
 __version__ = "0.1.0"
 __all__ = [
     "ActualVsPredictedResult",
@@ -30,6 +39,8 @@ __all__ = [
     "AleExplainer",
     "AleResult",
     "CalibrationResult",
+    "Comparison",
+    "DisagreementResult",
     "Explorer",
     "FlipResult",
     "IceExplainer",
@@ -50,6 +61,7 @@ __all__ = [
     "actual_vs_predicted",
     "ale",
     "ale_all",
+    "disagreement",
     "flip",
     "ice",
     "interactions",

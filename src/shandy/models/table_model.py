@@ -65,6 +65,8 @@ class TableModel(Model[Dataset]):
     ) -> tuple[Self, P]:
         """The model and the checked parameters of a call to a public function."""
         options, parameters = split_keywords(keywords, TableOptions, kind)
+        if isinstance(estimator, cls):  # one of several, which were opened together
+            return estimator, parameters
         return cls(estimator, Dataset(X, y, options), options, parameters), parameters
 
     def variant(self, parameters: ModelParameters) -> Self:

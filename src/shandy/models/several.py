@@ -1,0 +1,197 @@
+"""Several models on one table: opened together, with outputs and columns that match."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.core.errors import InputTypeError, ShandyError, shorten
+from shandy.data.dataset import Dataset
+from shandy.data.table.sources import open_source, select_columns
+from shandy.models.adapters.adapter import Adapter
+from shandy.models.adapters.inputs import input_names
+from shandy.models.decision import ForPredict
+from shandy.models.execution.predictor import Batch, Predictor
+from shandy.models.model import Model
+from shandy.models.outputs import Outputs
+from shandy.models.parameters import OutputOptions, TableParameters
+from shandy.models.table_model import TableModel
+
+
+def are_several(model: Any) -> bool:
+    """Some estimators are mappings too."""
+    return isinstance(model, Mapping) and not (callable(model) or hasattr(model, "predict"))
+
+
+def check_names(named: Mapping[Any, Any], what: str) -> None:
+    if not named:
+        raise ShandyError(f"The dict of {what}s is empty; give at least one, under its name.")
+    for name in named:
+        if not isinstance(name, str) or not name:
+            raise InputTypeError(f"A {what} is named {shorten(repr(name))}; name each by a string.")
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """A refusal says which model it is about."""
+    try:
+        yield
+    except ShandyError as refusal:
+        refusal.args = (f"Model {shorten(repr(name), 30)}: {refusal}",)
+        raise
+
+
+def open_several(
+    estimators: Mapping[str, Any],
+    data: Dataset,
+    options: OutputOptions,
+    parameters: TableParameters,
+) -> dict[str, TableModel]:
+    """Beside a classifier of two classes, a model with one output answers for the second."""
+    check_names(estimators, "model")
+    models, outputs = {}, {}
+    for name, estimator in estimators.items():
+        models[name] = TableModel(estimator, data, options, parameters)
+        with blaming(name):
+            outputs[name] = models[name].outputs
+    binary = next((each for each in outputs.values() if each.are_classes and len(each) == 2), None)
+    for name, own in outputs.items():
+        if binary and len(own) == 1 and _may_be_probability(models[name]):
+            named = replace(options, output_names=binary.labels[1:])
+            models[name] = _OneProbability(estimators[name], data, named, parameters)
+    return models
+
+
+def _may_be_probability(model: TableModel) -> bool:
+    assert model.predictor
+    answers = model.predictor.probe_answers
+    is_share = model.outputs.response == "prediction" and 0 <= answers.min() <= answers.max() <= 1
+    return bool(is_share) or model.outputs.response in ("probability", "log-odds")
+
+
+class _OneProbability(TableModel):
+    def _probe(self, estimator: Any, response_method: str) -> Predictor:
+        predictor = super()._probe(estimator, response_method)
+        if predictor.outputs.response == "prediction" and predictor.adapter.response is None:
+            predictor.outputs = replace(predictor.outputs, response="probability")
+        return predictor
+
+
+def leading_outputs(models: Mapping[str, TableModel]) -> Outputs:
+    """Those in which a user's ``output`` is looked up."""
+    return max((model.outputs for model in models.values()), key=len)
+
+
+def shared_output(models: Mapping[str, TableModel], output: Any) -> Hashable:
+    """The label that ``output`` means for all. None stays, where each row has its own default."""
+    lead = leading_outputs(models)
+    if output is None and (lead.follows_prediction or len(lead) == 1):
+        return None
+    return lead.labels[lead.find(output)]
+
+
+def position_of(label: Hashable, model: TableModel) -> int:
+    """Comparable models that have one output may each have their own name for it."""
+    return 0 if len(model.outputs) == 1 else model.outputs.find(label)
+
+
+def check_comparable(models: Mapping[str, TableModel], output: Any) -> None:
+    """Refuses models whose numbers for ``output`` cannot stand on one axis."""
+    lead, label = leading_outputs(models), shared_output(models, output)
+    first = next(name for name, model in models.items() if len(model.outputs) == len(lead))
+    for name, model in models.items():
+        own = model.outputs
+        if own.response != lead.response:
+            raise ShandyError(
+                f"Model {shorten(first, 30)!r} is on the scale {lead.response!r} and model "
+                f"{shorten(name, 30)!r} on {own.response!r}; choose a response_method that gives "
+                "both the same, or explain each alone."
+            )
+        if len(lead) > 1 and label not in own.labels and set(own.labels) != set(lead.labels):
+            raise ShandyError(
+                f"Model {shorten(first, 30)!r} has the outputs {shorten(repr(lead.labels))} and "
+                f"model {shorten(name, 30)!r} has {shorten(repr(own.labels))}; name one that both "
+                "have as output, or give them the same output_names."
+            )
+
+
+def on_same_columns(models: Mapping[str, TableModel], data: Dataset) -> dict[str, TableModel]:
+    """Each with all the features that any of them takes. Those that it ignores have no effect."""
+    if len({model.data for model in models.values()}) == 1:
+        return dict(models)
+    inputs = [input_names(model.estimator) for model in models.values()]
+    takes_all = not all(model.data.train.schema.taken for model in models.values())
+    names = [] if takes_all or not all(inputs) else [name for each in inputs for name in each]
+    wide = data.for_inputs(list(dict.fromkeys(names)))
+    return {name: own if own.data is wide else _Widened(own, wide) for name, own in models.items()}
+
+
+def _columns(data: Dataset) -> Sequence[int]:
+    """By position in X."""
+    return data.train.schema.taken or range(data.train.source.n_columns)
+
+
+class _Widened(TableModel):
+    """A model on a table that has more columns than it takes."""
+
+    def __init__(self, own: TableModel, data: Dataset) -> None:
+        vars(self).update(vars(own.variant(own._parameters)))
+        vars(self).pop("_runner", None)
+        self._own, self.data = own, data
+        self.table = data.table(use_test=own.table is own.data.test)
+
+    def _probe(self, estimator: Any, response_method: str) -> Predictor:
+        if isinstance(estimator, Adapter):  # it calls a predictor that narrows the batch
+            return super()._probe(estimator, response_method)
+        places = [_columns(self.data).index(at) for at in _columns(self._own.data)]
+        return _Narrowing(self._own._probe(estimator, response_method), places)
+
+
+class _Narrowing(Predictor):
+    """Passes on only the columns at some places."""
+
+    def __init__(self, own: Predictor, places: list[int]) -> None:
+        vars(self).update(vars(own))
+        self._places = places
+        self.adapter = replace(own.adapter, method=None)  # its trees count other columns
+
+    def __call__(self, batch: Batch) -> Floats:
+        is_for_predict = isinstance(batch.data, ForPredict)
+        wide = batch.data.data if is_for_predict else batch.data
+        data = select_columns(open_source(wide), self._places)
+        return super().__call__(replace(batch, data=ForPredict(data) if is_for_predict else data))
+
+
+class Difference(TableModel):
+    """One model's output less another's, as a model. Both must be `on_same_columns`."""
+
+    def __init__(
+        self, pair: Mapping[str, TableModel], output: Hashable, parameters: TableParameters
+    ) -> None:
+        one, _ = pair.values()
+        own = TableParameters.shared_with(parameters, response_method="predict", threshold=None)
+        sides = [(each._runner.predictor, position_of(output, each)) for each in pair.values()]
+        Model.__init__(self, partial(_subtract, sides), one.data, OutputOptions(), own)
+        self.table, self.threshold = one.table, None
+        self._title = f"{one.outputs.title(sides[0][1])}: {' − '.join(pair)}"
+
+    def _open(self) -> Predictor:
+        predictor = self._probe(Adapter(self.estimator, "prediction"), "predict")
+        predictor.outputs = _Titled((self._title,), "prediction", are_classes=False)
+        return predictor
+
+
+class _Titled(Outputs):
+    def title(self, position: int) -> str:
+        return str(self.labels[position])
+
+
+def _subtract(sides: Sequence[tuple[Predictor, int]], data: Any) -> Floats:
+    """Each side is a predictor and the position of its output."""
+    batch = Batch(data, open_source(data).n_rows, lambda at: f"input {at} of a batch")
+    one, other = (predictor(batch)[:, at] for predictor, at in sides)
+    return np.asarray(one - other)

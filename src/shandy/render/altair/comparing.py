@@ -1,0 +1,331 @@
+"""Several results in one chart: curves overlaid, bars in pairs, and metrics side by side."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from shandy.data.labels import feature_title, name_text, number_text
+from shandy.methods.ale import AleAllResult, AleResult
+from shandy.methods.comparing.comparison import Comparison
+from shandy.methods.comparing.disagreement import DisagreementResult
+from shandy.methods.diagnostics.measures import TITLES
+from shandy.methods.diagnostics.metrics import MetricsResult
+from shandy.methods.diagnostics.permutation import PermutationResult
+from shandy.methods.effects import Axis
+from shandy.methods.ice import IceResult, InteractionResult
+from shandy.methods.lime import LimeAllResult, LimeResult
+from shandy.render.altair.bars import MOST_BARS, bars, value_texts
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
+from shandy.render.altair.figure import Figure, draws, effect_figure, figure
+from shandy.render.altair.lime import lime_title, weights
+from shandy.render.altair.style import (
+    HEIGHT,
+    OWN_COLORS,
+    brief,
+    data,
+    group_color,
+    lookup,
+    number_axis,
+    panel,
+    zero_line,
+)
+from shandy.render.captions import caption, effect_title, row_name
+from shandy.render.theme import GROUPS, INK, LOWERS, RAISES
+
+LABEL_HEIGHT = 13
+BAR_HEIGHT = 12
+
+
+@draws
+def comparison_chart(results: Comparison) -> Figure:  # type: ignore[type-arg]
+    first = next(iter(results.values()))
+    draw = _TOGETHER.get(type(first))
+    return (
+        _one_under_another(results)
+        if not draw or getattr(first, "is_pair", False)
+        else draw(results)
+    )
+
+
+def _one_under_another(results: Mapping[str, Any]) -> Figure:
+    parts = []
+    for name, result in results.items():
+        whole = result.to_altair()
+        title = whole.title.copy()
+        title.text = brief(f"{brief(name, 30)}: {title.text}", 110)
+        parts.append(alt.VConcatChart(vconcat=whole.vconcat, title=title, resolve=OWN_COLORS))
+    return figure("", [], parts).properties(spacing=28)
+
+
+def _curves(results: Mapping[str, AleResult | IceResult]) -> Figure:
+    first = next(iter(results.values()))
+    ruler = Ruler.wide(_joint_axis([each.axes[0] for each in results.values()]))
+    is_ale = isinstance(first, AleResult)
+    title = first.value_title if isinstance(first, IceResult) else effect_title(first.output_title)
+    gaps = {
+        name: np.mean(each.missing) for name, each in results.items() if each.missing is not None
+    }
+    heights: list[Any] = [
+        *(each.values for each in results.values()),
+        list(gaps.values()),
+        [0] * is_ale,
+    ]
+    for each in results.values():
+        heights += [each.lower, each.upper] if isinstance(each, AleResult) else []
+    every = np.concatenate(heights)
+    room = 0.04 * (np.ptp(every) or 1)
+    low, high = float(every.min() - room), float(every.max() + room)
+    scale = alt.Scale(domain=[low, high], nice=False, zero=False)
+    x, y = ruler.along(), alt.Y("y:Q", scale=scale, axis=number_axis(title, every))
+    ends = [each.values[-1] if len(each.values) else 0 for each in results.values()]
+    places = _apart(HEIGHT * (high - np.array(ends)) / (high - low))
+    right = ruler.length + (GAP_OFFSET + 14 if gaps else 8)
+    layers = [zero_line("y")] * is_ale
+    for at, (name, result) in enumerate(results.items()):
+        own, color = Ruler(result.axes[0], ruler.length), GROUPS[at % len(GROUPS)]
+        xs = own.points if ruler.has_slots else ruler.convert(own.axis.positions)
+        shift = 9 * (at - (len(results) - 1) / 2)
+        if isinstance(result, AleResult):
+            band = data(x=xs, y=result.lower, y2=result.upper)
+            mark = (
+                band.mark_rule(color=color, xOffset=shift)
+                if ruler.has_slots
+                else band.mark_area(color=color, opacity=0.18)
+            )
+            layers.append(mark.encode(x, y, y2="y2:Q"))
+        curve = data(x=xs, y=result.values)
+        dots = curve.mark_circle(color=color, opacity=1, size=55, xOffset=shift)
+        layers.append((dots if ruler.has_slots else curve.mark_line(color=color)).encode(x, y))
+        if name in gaps:
+            dot = data(y=[gaps[name]]).mark_circle(color=color, opacity=1, size=55)
+            layers.append(dot.encode(y, x=alt.value(ruler.length + GAP_OFFSET)))
+        label = data(text=[brief(name, 24)]).mark_text(align="left", color=color, fontWeight="bold")
+        layers.append(label.encode(x=alt.value(right), y=alt.value(places[at]), text="text:N"))
+    layers += [gap_label(ruler.length, HEIGHT)] * bool(gaps)
+    note = f"{'Whiskers' if ruler.has_slots else 'Bands'}: {caption('band')} of the effect."
+    notes = [note if is_ale else "Each is the mean of the rows' own curves."]
+    return effect_figure(first, notes, [panel(layers, ruler.length)])
+
+
+def _joint_axis(axes: Sequence[Axis]) -> Axis:
+    """With the points of all, since other rows may have other levels or another range."""
+    if axes[0].scale == "category":
+        labels = tuple(dict.fromkeys(label for axis in axes for label in axis.labels))
+        if len(labels) <= len(axes[0]):
+            return axes[0]
+        positions = np.arange(float(len(labels)))
+    else:
+        every = np.concatenate([axis.positions for axis in axes])
+        positions, first = np.unique(every, return_index=True)
+        labels = tuple(np.concatenate([axis.labels for axis in axes])[first].tolist())
+    return replace(axes[0], coordinates=positions, positions=positions, labels=labels)
+
+
+def _apart(pixels: Any) -> list[float]:
+    """Heights for labels, moved down until none covers another."""
+    floor, places = -np.inf, np.zeros(len(pixels))
+    for at in np.argsort(pixels, kind="stable"):
+        places[at] = floor = max(pixels[at], floor + LABEL_HEIGHT)
+    return list(map(float, places - max(0, floor - HEIGHT)))
+
+
+def _grouped(
+    scores: Mapping[str, "pd.Series[float]"], label: Callable[[Any], str], title: str
+) -> Any:
+    """A bar for each model under each name that any of them scores, the largest first."""
+    sizes: dict[Hashable, float] = {}
+    for key, score in (item for each in scores.values() for item in each.items()):
+        sizes[key] = max(sizes.get(key, 0), abs(score))
+    keys = sorted(sizes, key=lambda key: -sizes[key])[: MOST_BARS // 2]
+    values = np.array(
+        [[each.to_dict().get(key, np.nan) for each in scores.values()] for key in keys]
+    )
+    at, group = np.indices((len(keys), len(scores))).reshape(2, -1)
+    values, width = values.ravel(), 340
+    texts = np.where(np.isnan(values), "–", value_texts(np.nan_to_num(values)))
+    rows = data(y=_places(at, group, len(scores)), value=values, group=group, text=texts)
+    y = _names([label(key) for key in keys])
+    layers = [
+        rows.mark_bar(size=BAR_HEIGHT - 2, orient="horizontal").encode(
+            y,
+            alt.X("value:Q", axis=number_axis(title, values, tickCount=5), stack=None),
+            _colors(scores),
+        ),
+        rows.mark_text(align="left", color=INK, fontSize=10).encode(
+            y, x=alt.value(width + 10), text="text:N"
+        ),
+        zero_line("x"),
+    ]
+    return panel(layers, width, _height(len(keys), len(scores)))
+
+
+def _places(line: Any, group: Any, n_groups: int) -> Any:
+    return line + (group - (n_groups - 1) / 2) / (n_groups + 0.8)
+
+
+def _height(n_lines: int, n_groups: int) -> float:
+    return BAR_HEIGHT * (n_groups + 0.8) * max(1, n_lines)
+
+
+def _colors(names: Iterable[str]) -> alt.Color:
+    return group_color([brief(name, 24) for name in names], None, orient="top")
+
+
+def _names(labels: Sequence[str], *, is_labelled: bool = True) -> alt.Y:
+    """Places the field "y", which counts ``labels`` from the top down."""
+    axis = alt.Axis(
+        title=None,
+        values=list(range(len(labels))),
+        labelExpr=lookup(labels),
+        labels=is_labelled,
+        labelColor=INK,
+        labelFontSize=11,
+        labelLimit=420,
+        labelPadding=8,
+        grid=False,
+        domain=False,
+        ticks=False,
+    )
+    return alt.Y("y:Q", scale=alt.Scale(domain=[len(labels) - 0.5, -0.5], nice=False), axis=axis)
+
+
+def _feature(name: Hashable) -> str:
+    return brief(feature_title(name), 40)
+
+
+def _lime(results: Mapping[str, LimeResult]) -> Figure:
+    first = next(iter(results.values()))
+    labels = {
+        key: text for each in reversed([*results.values()]) for key, text in each.labels.items()
+    }
+    scores = {name: each.weights for name, each in results.items()}
+    chart = _grouped(
+        scores, lambda key: brief(labels[key], 70), caption("weight", first.output_title)
+    )
+    answers = ", ".join(
+        f"{brief(name, 24)} {number_text(each.prediction)}" for name, each in results.items()
+    )
+    has_gaps = any(len(each) < len(labels) for each in scores.values())
+    notes = [
+        f"Predictions: {answers}.",
+        "A dash: not among that model's features with a bar." * has_gaps,
+    ]
+    return figure(lime_title(row_name(first.row_label)), notes, [chart])
+
+
+def _importances(results: Mapping[str, AleAllResult | LimeAllResult]) -> Figure:
+    first = next(iter(results.values()))
+    method, title = (
+        ("ALE", "Importance")
+        if isinstance(first, AleAllResult)
+        else ("LIME", caption("mean weight"))
+    )
+    chart = _grouped({name: each.importance for name, each in results.items()}, _feature, title)
+    return figure(f"{caption('ranking')} ({method})", [f"{brief(first.output_title)}."], [chart])
+
+
+def _losses(results: Mapping[str, PermutationResult]) -> Figure:
+    loss, *others = {each.loss_name for each in results.values()}
+    if others:
+        return _one_under_another(results)
+    scores = {name: each.importance for name, each in results.items()}
+    return figure(
+        "What matters, by loss?", [], [_grouped(scores, _feature, f"Rise in {loss} when shuffled")]
+    )
+
+
+def _interactions(results: Mapping[str, InteractionResult]) -> Figure:
+    scores = {name: each.strength.set_axis(each.labels) for name, each in results.items()}
+    first = next(iter(results.values()))
+    subject = (
+        "Which features interact?"
+        if first.feature is None
+        else f"What changes the effect of {_feature(first.feature)}"
+    )
+    return figure(
+        subject, [], [_grouped(scores, brief, f"Interaction strength: {first.output_title}")]
+    )
+
+
+def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
+    """A panel for each metric, with a line for each group and side, and a dot for each model."""
+    marks: list[tuple[str, str, int, float, float, float]] = []
+    for group, whole in enumerate(results.values()):
+        for side, result in (
+            {"Train": whole, "Test": whole.test} if whole.test else {"": whole}
+        ).items():
+            frame = replace(result, test=None).to_frame()
+            for key, value, lower, upper in frame.itertuples(name=None):
+                part, metric = ("", key) if result.by is None else (name_text(key[0]), key[1])
+                line = ", ".join(filter(None, (brief(part, 30), side)))
+                marks.append((metric, line, group, value, lower, upper))
+    table = pd.DataFrame(marks, columns=["metric", "line", "group", "value", "lower", "upper"])
+    every = list(dict.fromkeys(table["line"]))
+    lines, metrics = every[: MOST_BARS // 2], list(dict.fromkeys(table["metric"]))
+    columns, panels = 2 if len(metrics) == 4 else 3, []
+    for at, metric in enumerate(metrics):
+        some = table[(table["metric"] == metric) & table["line"].isin(lines)]
+        dots = data(
+            y=_places(some["line"].map(lines.index), some["group"], len(results)),
+            text=["n/a" if np.isnan(each) else number_text(each, 3) for each in some["value"]],
+            **{name: some[name] for name in ("group", "value", "lower", "upper")},
+        )
+        y, color = _names(lines, is_labelled=not at % columns), _colors(results)
+        axis = number_axis(None, some["value"], tickCount=3, grid=False, domain=True)
+        x = alt.X("value:Q", scale=alt.Scale(zero=False, padding=6), axis=axis)
+        layers = [
+            dots.mark_circle(size=45, opacity=1).encode(x, y, color),
+            dots.mark_rule(strokeWidth=1.5).encode(y, color, x="lower:Q", x2="upper:Q"),
+            dots.mark_text(align="left", color=INK, fontSize=10).encode(
+                y, x=alt.value(156), text="text:N"
+            ),
+        ]
+        heading = alt.TitleParams(
+            TITLES[metric], color=INK, fontSize=11, anchor="start", frame="group"
+        )
+        panels.append(panel(layers, 150, _height(len(lines), len(results)), title=heading))
+    first = next(iter(results.values()))
+    notes = [
+        f"{brief(first.output_title)}. Whiskers: 95% interval.",
+        f"The first {len(lines)} of {len(every):,} lines." * (len(lines) < len(every)),
+        *dict.fromkeys(note for each in results.values() for note in each.notes),
+    ]
+    return figure(
+        "Which model is better?",
+        notes,
+        [alt.ConcatChart(concat=panels, columns=columns, spacing=20)],
+    )
+
+
+_TOGETHER: dict[type, Callable[[Any], Figure]] = {
+    AleResult: _curves,
+    IceResult: _curves,
+    LimeResult: _lime,
+    AleAllResult: _importances,
+    LimeAllResult: _importances,
+    PermutationResult: _losses,
+    InteractionResult: _interactions,
+    MetricsResult: _metrics,
+}
+
+
+@draws
+def disagreement_chart(result: DisagreementResult) -> Figure:
+    title, panels = f"Mean of {brief(result.subtraction)}", []
+    notes = [f"{brief(result.output_title)}: {number_text(result.mean_size, 3)} apart on average."]
+    if result.segments:
+        means = np.array([each.bias for each in result.segments])
+        labels = [f"{brief(each.rule, 70)} ({each.size:,} rows)" for each in result.segments]
+        panels.append(bars(labels, means, np.where(means > 0, RAISES, LOWERS), title))
+    else:
+        notes.append("No group of rows was confirmed to differ more than the rest.")
+    if why := result.explanation:
+        gap = number_text(why.prediction, 3)
+        text = f"Why they differ by {gap} on {row_name(why.row_label)} (LIME)"
+        heading = alt.TitleParams(brief(text, 90), color=INK, fontSize=11, anchor="start")
+        panels.append(weights(why).properties(title=heading))
+    return figure("Where do they disagree?", notes, panels)
