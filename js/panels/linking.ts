@@ -11,12 +11,12 @@ export function picking(store: Store, job: Job): Picking {
   let asked = -1;
   return {
     pick: (row) => store.assign({ row }, job),
-    brush(rows, isDone, meaning = {}) {
+    brush(rows, isDone, covered = {}) {
       store.setLocal("brushed", rows);
       store.setLocal("isBrushing", !isDone);
-      const isByValue = store.isLive && (meaning.bars || meaning.box);
+      const isByValue = store.isLive && (covered.bars || covered.box);
       if (isDone)
-        store.assign({ "brush.asked": { rows: isByValue ? [] : [...rows], ...meaning } }, job);
+        store.assign({ "brush.asked": { rows: isByValue ? [] : [...rows], ...covered } }, job);
     },
     name({ positions, numbers }, at) {
       const row = positions[at];

@@ -18,8 +18,8 @@ from shandy.methods.diagnostics.segments import SegmentsResult, weak_segments
 from shandy.methods.flip import FlipResult, flip
 from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
 from shandy.methods.lime import LimeAllResult, LimeResult, lime, lime_all
-from shandy.methods.lime.media.image import LimeImageResult, lime_image
-from shandy.methods.lime.media.text import LimeTextResult, lime_text
+from shandy.methods.lime.media.image.compute import LimeImageResult, lime_image
+from shandy.methods.lime.media.text.compute import LimeTextResult, lime_text
 
 if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer

@@ -9,11 +9,8 @@ from skimage import data
 import shandy
 from shandy.core.steps import run
 from shandy.data.media.images import IMAGENET_MEAN, IMAGENET_STD, Images
-from shandy.methods.lime.media.image import (
-    ImageParameters,
-    compute_lime_image,
-    predict_without_segments,
-)
+from shandy.methods.lime.media.image.compute import compute_lime_image, predict_without_segments
+from shandy.methods.lime.media.image.parameters import ImageParameters
 from shandy.methods.lime.media.masks import draw_masks
 from shandy.models.media_models import ImageModel
 

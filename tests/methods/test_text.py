@@ -5,7 +5,8 @@ import pytest
 
 import shandy
 from shandy.core.steps import run
-from shandy.methods.lime.media.text import TextParameters, predict_without_words
+from shandy.methods.lime.media.text.compute import predict_without_words
+from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.models.media_models import TextModel
 from tests.datasets import sms
 

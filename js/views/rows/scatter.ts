@@ -79,8 +79,8 @@ export class ScatterView {
     });
     const inside = new Uint8Array(x.length).map((_, at) => +(across(x[at]) && up(y[at])));
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
-    const meaning = { box: { keys, limits, output, response_method } };
-    this.picking.brush(flagged(rows, inside), isDone, meaning);
+    const covered = { box: { keys, limits, output, response_method } };
+    this.picking.brush(flagged(rows, inside), isDone, covered);
   }
 
   private valueOn(axis: number): (unit: number) => number {

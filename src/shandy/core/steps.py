@@ -1,7 +1,7 @@
 """Long work as generators, so that a script can run it through and a widget can pause it."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -41,15 +41,20 @@ class Scheduler:
 scheduler = ContextVar("scheduler", default=Scheduler())  # noqa: B039
 
 
-def part(steps: Steps[T], start: float, end: float) -> Steps[T]:
-    """Run ``steps`` as the stretch from ``start`` to ``end`` of a larger job, without drafts."""
+def relay(steps: Steps[T], rewrite: Callable[[Progress], Progress]) -> Steps[T]:
+    """Run ``steps``, and pass each progress on as ``rewrite`` gives it."""
     while True:
         try:
             progress = next(steps)
         except StopIteration as done:
             result: T = done.value
             return result
-        yield Progress(start + (end - start) * progress.share)
+        yield rewrite(progress)
+
+
+def part(steps: Steps[T], start: float, end: float) -> Steps[T]:
+    """Run ``steps`` as the stretch from ``start`` to ``end`` of a larger job, without drafts."""
+    return relay(steps, lambda progress: Progress(start + (end - start) * progress.share))
 
 
 def run(steps: Steps[T], title: str | None = "Explaining") -> T:

@@ -1,7 +1,7 @@
 """A model of images or of texts."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps, part
 from shandy.data.media.images import Image, Images
-from shandy.data.media.texts import Texts
-from shandy.models.adapters.media import adapt_image_model, adapt_text_model, is_pipeline
+from shandy.data.media.texts import Span, Texts
+from shandy.models.adapters.media import adapt_media_model, is_pipeline, stated_reach
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.masked_answers import MaskedAnswers, Parts
 from shandy.models.model import Data, Model
@@ -23,6 +23,7 @@ class MediaModel(Model[Data]):
     """It is probed with the first instance that is explained, so that no other is opened."""
 
     collection: ClassVar[type[Any]]
+    medium: ClassVar[Literal["Image", "Text"]]
     _probed: Any = None
 
     @classmethod
@@ -60,14 +61,11 @@ class MediaModel(Model[Data]):
 
     def _open(self) -> Predictor:
         return Predictor(
-            self._adapted(),
+            adapt_media_model(self.estimator, self.medium),
             self._parameters.response_method,
             lambda: self._copies(self._probed, 2),
             self._output_names,
         )
-
-    def _adapted(self) -> Any:
-        raise NotImplementedError
 
     def _copies(self, instance: Any, count: int) -> Batch:
         raise NotImplementedError
@@ -75,6 +73,7 @@ class MediaModel(Model[Data]):
 
 class ImageModel(MediaModel[Images]):
     collection = Images
+    medium = "Image"
 
     def input_form(self, image: Image) -> str:
         """How the model takes images like this one; see `model_input`."""
@@ -84,9 +83,6 @@ class ImageModel(MediaModel[Images]):
         has_column_per_pixel = getattr(fitted, "n_features_in_", None) == image.pixels.size
         return "rows" if has_column_per_pixel else "as given"
 
-    def _adapted(self) -> Any:
-        return adapt_image_model(self.estimator)
-
     def _copies(self, instance: Image, count: int) -> Batch:
         stack = np.stack([instance.pixels] * count)
         data = model_input(instance, stack, self.input_form(instance))
@@ -95,9 +91,14 @@ class ImageModel(MediaModel[Images]):
 
 class TextModel(MediaModel[Texts]):
     collection = Texts
+    medium = "Text"
 
-    def _adapted(self) -> Any:
-        return adapt_text_model(self.estimator)
+    def known_reach(self, text: str, spans: list[Span]) -> Span | None:
+        """The stretch of a text that the model reads, or None if that has to be measured."""
+        if is_pipeline(self.estimator):
+            return stated_reach(self.estimator, text, spans)
+        # Labels change too seldom to show where the reading stops.
+        return (0, len(text)) if self.outputs.response == "label" else None
 
     def _copies(self, instance: str, count: int) -> Batch:
         return Batch([instance] * count, count, lambda _: "the text")

@@ -126,8 +126,8 @@ class Images(Items):
         return Path(item).name if isinstance(item, str | os.PathLike) else f"Image {index}"
 
     @cached
-    def thumbnail(self, index: int, side: int = THUMBNAIL_SIDE) -> Picture:
-        return _open(self._item(index), side).picture(side)
+    def thumbnail(self, index: int) -> Picture:
+        return _open(self._item(index), THUMBNAIL_SIDE).picture(THUMBNAIL_SIDE)
 
 
 def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:

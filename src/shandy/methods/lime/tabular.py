@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any
 
 from shandy.core.arrays import Floats
-from shandy.core.cache import T
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
-from shandy.core.steps import Steps, part, run
+from shandy.core.steps import Steps, T, part, relay, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
@@ -154,13 +153,7 @@ def _shapley(
 
 def _drafting(steps: Steps[T], explain: Callable[[T], LimeResult]) -> Steps[T]:
     """Run ``steps``, and turn each of their drafts to a callable that explains it."""
-    while True:
-        try:
-            progress = next(steps)
-        except StopIteration as done:
-            result: T = done.value
-            return result
-        yield replace(progress, draft=progress.draft and partial(explain, progress.draft))
+    return relay(steps, lambda now: replace(now, draft=now.draft and partial(explain, now.draft)))
 
 
 def _pair(table: Table, names: Any) -> tuple[Feature, ...]:

@@ -1,15 +1,17 @@
 """How to ask Hugging Face pipelines, without needing their library."""
 
 import copy
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import InputTypeError
+from shandy.data.media.texts import Span
 from shandy.models.adapters.adapter import Adapter
 
 PIPELINE_BATCH = 32
@@ -22,28 +24,28 @@ def is_pipeline(model: Any) -> bool:
     return hasattr(model, "task") and hasattr(getattr(model, "model", None), "config")
 
 
-def adapt_image_model(model: Any) -> Any:
+def adapt_media_model(model: Any, kind: Literal["Image", "Text"]) -> Any:
     """An `Adapter` where the model needs one; else the model."""
-    return _adapt_pipeline(model, "Image", _score_images) if is_pipeline(model) else model
+    return _adapt_pipeline(model, kind) if is_pipeline(model) else model
 
 
-def adapt_text_model(model: Any) -> Any:
-    """An `Adapter` where the model needs one; else the model."""
-    return _adapt_pipeline(model, "Text", _score_texts) if is_pipeline(model) else model
+def stated_reach(pipeline: Any, text: str, spans: list[Span]) -> Span:
+    """The stretch of a text, in whole words, that fits the length that a pipeline states."""
+    limit = _token_limit(pipeline)
 
+    def is_too_long(stretch: Span) -> bool:
+        if limit is None:
+            return False
+        encoded = pipeline.tokenizer(text[slice(*stretch)], truncation=True, max_length=limit + 1)
+        return len(encoded["input_ids"]) > limit
 
-def reads_whole(model: Any, text: str) -> bool:
-    """False for a text with more tokens than a Hugging Face pipeline takes."""
-    limit = _token_limit(model) if is_pipeline(model) else None
-    if limit is None:
-        return True
-    encoded = model.tokenizer(text, truncation=True, max_length=limit + 1)
-    return len(encoded["input_ids"]) <= limit
-
-
-def reads_from_end(pipeline: Any) -> bool:
-    """Whether the pipeline drops the start of a text that is too long, rather than its end."""
-    return bool(pipeline.tokenizer.truncation_side == "left")
+    if not is_too_long((0, len(text))):
+        return 0, len(text)
+    if pipeline.tokenizer.truncation_side == "left":
+        stretches = [(start, len(text)) for start, _ in reversed(spans)]
+    else:
+        stretches = [(0, end) for _, end in spans]
+    return stretches[max(bisect_left(stretches, True, key=is_too_long) - 1, 0)]
 
 
 def _token_limit(pipeline: Any) -> int | None:
@@ -85,7 +87,7 @@ def _in_class_order(answers: Any, labels: Sequence[str]) -> Floats:
     return np.array([[score[label] for label in labels] for score in scores])
 
 
-def _adapt_pipeline(pipeline: Any, kind: str, score: Callable[..., Floats]) -> Adapter:
+def _adapt_pipeline(pipeline: Any, kind: str) -> Adapter:
     task = f"{kind.lower()}-classification"
     is_classifier = any(
         each.__name__ == f"{kind}ClassificationPipeline" for each in type(pipeline).__mro__
@@ -106,5 +108,5 @@ def _adapt_pipeline(pipeline: Any, kind: str, score: Callable[..., Floats]) -> A
         pipeline.model.config = copy.copy(config)
         pipeline.model.config.id2label = dict(enumerate(labels))
     has_sigmoids = getattr(config, "problem_type", None) == "multi_label_classification"
-    call = partial(score, pipeline, labels)
+    call = partial(_score_images if kind == "Image" else _score_texts, pipeline, labels)
     return Adapter(call, "probability" if has_sigmoids else None, labels)

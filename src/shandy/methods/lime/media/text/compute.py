@@ -15,8 +15,7 @@ from shandy.core.steps import Steps, run
 from shandy.data.media.texts import Span, Words, check_text, find_words
 from shandy.methods.lime.media.explaining import Instance, MediaResult
 from shandy.methods.lime.media.text.parameters import TextParameters
-from shandy.methods.lime.media.text.reach import measured_reach, stated_reach
-from shandy.models.adapters.media import is_pipeline
+from shandy.methods.lime.media.text.reach import measured_reach
 from shandy.models.execution.predictor import Batch
 from shandy.models.media_models import TextModel
 from shandy.models.parameters import OutputOptions
@@ -143,10 +142,8 @@ def _cut(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTex
     predictions = yield from model.predict_whole(text)
     reach = model.cache.find(("reach", key))
     if reach is None:
-        if is_pipeline(model.estimator) or model.outputs.response == "label":
-            reach = stated_reach(model.estimator, text, spans)
-        else:
-            reach = yield from measured_reach(model.predict_whole, text, spans)
+        known = model.known_reach(text, spans)
+        reach = known or (yield from measured_reach(model.predict_whole, text, spans))
         model.cache.keep(("reach", key), reach)
     parts = model.data.cache.get(
         (key, reach, parameters.by_position, parameters.mask_token),

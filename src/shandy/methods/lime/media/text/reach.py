@@ -3,33 +3,18 @@
 Words past that must go, or removing others would slide them into view.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.steps import Steps
 from shandy.data.media.texts import Span
-from shandy.models.adapters.media import reads_from_end, reads_whole
 
 LONG = 64
 """The fewest words at which a model is tested for cutting texts short."""
 FEWEST_UNREAD = 8
 ROUNDING = 1e-5
-
-
-def stated_reach(model: Any, text: str, spans: list[Span]) -> Span:
-    """The stretch that fits the length that a Hugging Face pipeline states."""
-    if reads_whole(model, text):
-        return 0, len(text)
-    if reads_from_end(model):
-        stretches = [(start, len(text)) for start, _ in reversed(spans)]
-    else:
-        stretches = [(0, end) for _, end in spans]
-    too_long = bisect_left(stretches, True, key=lambda s: not reads_whole(model, text[slice(*s)]))
-    return stretches[max(too_long - 1, 0)]
 
 
 def measured_reach(
