@@ -1,6 +1,7 @@
 """The widgets in JupyterLab and Chromium, on the bike data with gradient boosting."""
 
 import math
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -55,6 +56,7 @@ def fresh_kernel(browser, server):
     page = browser.new_page(viewport={"width": 1170, "height": 1100})
     notebook = hosts.Notebook(page, server)
     page.evaluate("jupyterapp.shell.collapseLeft()")
+    notebook.python(f"import sys; sys.path += {sys.path!r}")  # the peers may lie anywhere
     notebook.python(SETUP)
     yield notebook
     notebook.close()
