@@ -13,12 +13,15 @@ Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
 
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-
 
 def plain(items: Iterable[Any]) -> list[Any]:
     """The items, with NumPy's scalars as Python's."""
     return [item.item() if isinstance(item, np.generic) else item for item in items]
+
+
+def without_repeats(ascending: NDArray[Any]) -> NDArray[Any]:
+    """As ``np.unique``, which takes several times as long on a short, sorted array."""
+    return np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])
 
 
 def stretches(sizes: Iterable[int]) -> list[slice]:
@@ -41,24 +44,27 @@ def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
 
 def first_of_each(hashes: Hashes) -> tuple[Ints, Ints]:
     """Where each distinct hash first occurs, ascending, and which of those every hash is."""
-    # A hash table, filled by whole arrays. Hashes that lose their slot to another try again.
-    n_bits = len(hashes).bit_length() + 1
-    table = np.empty(2**n_bits, dtype=np.int32 if n_bits < 32 else np.intp)
-    everyone = np.arange(len(hashes), dtype=table.dtype)
-
-    def leaders(some: Hashes, keys: Hashes, places: Any) -> Any:
-        slots = (keys >> np.uint64(64 - n_bits)).view(np.int64)
-        table[slots[::-1]] = places[::-1]
-        found = table.take(slots)
-        if len(lost := (hashes.take(found) != some).nonzero()[0]):
-            found[lost] = leaders(some[lost], keys[lost] * _ODD, places[lost])
-        return found
-
-    leader = leaders(hashes, hashes, everyone)
-    first = (leader == everyone).nonzero()[0]
-    rank = np.empty(len(hashes), dtype=np.intp)
-    rank[first] = everyone[: len(first)]
-    return first, rank.take(leader)
+    # With its place in its low bits, each hash is sorted right behind its earlier occurrences.
+    low = np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = hashes & ~low
+    keys |= np.arange(len(hashes), dtype=np.uint64)
+    keys.sort()
+    repeated = ((keys[1:] ^ keys[:-1]) <= low).nonzero()[0]
+    starts_run = np.ones(len(repeated), dtype=bool)
+    starts_run[1:] = repeated[1:] != repeated[:-1] + 1
+    keys &= low
+    later = keys.view(np.int64)[repeated + 1]
+    earliest = keys.view(np.int64)[np.maximum.accumulate(repeated * starts_run)]
+    # A few hashes may differ only in the bits that were given up.
+    if len(odd := (hashes[later] != hashes[earliest]).nonzero()[0]):
+        _, firsts, which = np.unique(hashes[later[odd]], return_index=True, return_inverse=True)
+        earliest[odd] = later[odd][firsts][which]
+    is_first = np.ones(len(hashes), dtype=bool)
+    is_first[later] = later == earliest
+    first, group = is_first.nonzero()[0], np.empty(len(hashes), dtype=np.intp)
+    group[first] = np.arange(len(first))
+    group[later] = group[earliest]
+    return first, group
 
 
 @lru_cache(maxsize=8)

@@ -1,11 +1,11 @@
-"""A cache bounded in bytes."""
+"""A cache bounded in bytes, and values that are worked out on demand."""
 
 import hashlib
 import inspect
 import threading
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from cachetools import LRUCache
@@ -64,6 +64,24 @@ class Cache:
             for key, value in list(self._entries.items()):
                 if size_of(value) > most_bytes:
                     del self._entries[key]
+
+
+class Later(Generic[T]):
+    """A part of a result that few callers read. It is worked out when first called, or pickled.
+
+    ``work`` must hold neither the model nor the table, which may have changed by then.
+    """
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._work: Callable[[], T] | None = work
+
+    def __call__(self) -> T:
+        if work := self._work:
+            self._value, self._work = work(), None
+        return self._value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_value": self(), "_work": None}
 
 
 def cached(function: Function) -> Function:

@@ -9,6 +9,8 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.data.table.context import add_context, narrow, taken_columns
+from shandy.data.table.schema import Schema
+from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets
 
@@ -60,27 +62,27 @@ class Dataset:
 
     def for_inputs(self, inputs: Sequence[Hashable]) -> "Dataset":
         """As a model sees it that was fitted on these columns; all others are context."""
-        options, whole = self._options, None
+        options, whole, source = self._options, None, open_source(self._X)
         taken: tuple[int, ...] = ()
         if inputs or options.context_features is not None:
-            whole = Table.open(self._X, options.feature_names, options.categorical_features)
+            schema = Schema(source, options.feature_names, options.categorical_features, {})
+            whole = Table(source, schema)
             taken = taken_columns(whole, options.context_features, inputs)
         if whole and len(taken) == len(whole.names):
             whole, taken = None, ()
         if taken not in self._by_columns:
             seen = copy.copy(self)
-            seen._open(whole, taken)
+            seen._open(source, whole, taken)
             self._by_columns[taken] = seen
         return self._by_columns[taken]
 
-    def _open(self, whole: Table | None, taken: Sequence[int]) -> None:
+    def _open(self, source: Source, whole: Table | None, taken: Sequence[int]) -> None:
         y, options = self._y, self._options
         if whole:
             self.train = narrow(whole, taken, options.feature_groups)
         else:
-            self.train = Table.open(
-                self._X, options.feature_names, options.categorical_features, options.feature_groups
-            )
+            names, levels = options.feature_names, options.categorical_features
+            self.train = Table(source, Schema(source, names, levels, options.feature_groups))
         self.test = None if options.X_test is None else self.train.like(options.X_test)
         if whole:
             add_context(whole, self.train, self.test, options.X_test)

@@ -1,7 +1,7 @@
 """What all results share."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,8 +29,7 @@ class Result:
     output_title: str
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
+        for value in vars(self).values():
             for each in value if isinstance(value, tuple) else (value,):
                 if isinstance(each, np.ndarray):
                     each.flags.writeable = False

@@ -43,6 +43,23 @@ def _distinct(source: Source, column: Column) -> tuple[Floats, Ints]:
     return np.unique(coordinates[np.isfinite(coordinates)], return_counts=True)
 
 
+def distinct_labels(typed: Values, coordinates: Floats, digits: int = 4) -> list[str]:
+    """`Feature.labels` from the values that are shown, so that it needs no table."""
+    values = typed.tolist() if typed.dtype == np.float64 else list(typed)
+    while True:
+        texts = [value_text(value, digits) for value in values]
+        n_texts = len(set(texts))
+        if n_texts == len(texts) or n_texts >= len(np.unique(coordinates)):
+            return texts
+        if digits >= 17:  # such as 1 and "1", or a gap and the word for one
+            counts = Counter(texts)
+            return [
+                repr(value) if isinstance(value, str) and counts[text] > 1 else text
+                for value, text in zip(values, texts, strict=True)
+            ]
+        digits += 2
+
+
 class Feature:
     """Coordinates are float64, ordered as the values are, with NaN for a gap.
 
@@ -145,20 +162,7 @@ class Feature:
     def labels(self, coordinates: Floats, digits: int = 4) -> list[str]:
         """Text for each coordinate, with as many digits as it takes to tell them apart."""
         coordinates = np.asarray(coordinates, dtype=np.float64)
-        typed = self.column.shown(coordinates)
-        values = typed.tolist() if typed.dtype == np.float64 else list(typed)
-        while True:
-            texts = [value_text(value, digits) for value in values]
-            n_texts = len(set(texts))
-            if n_texts == len(texts) or n_texts >= len(np.unique(coordinates)):
-                return texts
-            if digits >= 17:  # such as 1 and "1", or a gap and the word for one
-                counts = Counter(texts)
-                return [
-                    repr(value) if isinstance(value, str) and counts[text] > 1 else text
-                    for value, text in zip(values, texts, strict=True)
-                ]
-            digits += 2
+        return distinct_labels(self.column.shown(coordinates), coordinates, digits)
 
     def label(self, coordinate: float, digits: int = 4) -> str:
         return self.labels(np.array([coordinate]), digits)[0]

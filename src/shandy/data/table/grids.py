@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.feature import Feature
 
@@ -24,18 +24,21 @@ def curve_grid(feature: Feature, size: int) -> Floats:
     """Every distinct value if there are at most ``size``; else ``size`` of them, ends included."""
     if feature.is_categorical:
         return plotted_levels(feature, size)
-    return spaced_values(*feature.distinct(), size)
-
-
-def spaced_values(values: Floats, counts: Ints, size: int) -> Floats:
-    """At most ``size`` of these ascending values, ends included, spaced by rows and by range."""
+    values, counts = feature.distinct()
     if len(values) <= size:
         return values
+    inner = values[1:-1][spaced_inside(values, counts[1:-1], size - 1)]
+    return np.concatenate([values[:1], inner, values[-1:]])
+
+
+def spaced_inside(values: Floats, counts: Ints, steps: int) -> Ints:
+    """Where to cut ascending values into steps, spaced by rows and by range.
+
+    ``counts`` and the answer leave out the two ends, between which are at least ``steps`` values.
+    """
     widths = values[2:] / 2 - values[:-2] / 2
-    weights = RANGE_SHARE * widths / widths.sum()
-    weights += (1 - RANGE_SHARE) * counts[1:-1] / counts[1:-1].sum()
-    inner = 1 + _equal_shares(weights, size - 1)[:-1]
-    return np.concatenate([values[:1], values[inner], values[-1:]])
+    weights = RANGE_SHARE * (widths / widths.sum()) + (1 - RANGE_SHARE) / counts.sum() * counts
+    return _equal_shares(weights, steps)
 
 
 def quantile_edges(feature: Feature, bins: int) -> Floats:
@@ -43,9 +46,9 @@ def quantile_edges(feature: Feature, bins: int) -> Floats:
     values, counts = feature.distinct()
     if not len(values):
         return values
-    cumulative = np.cumsum(counts)
-    ranks = -(-np.arange(bins + 1) * cumulative[-1] // bins)
-    return values.take(np.unique(np.searchsorted(cumulative, ranks)))
+    cumulative = counts.cumsum()
+    ranks = (np.arange(bins + 1) * cumulative[-1] + (bins - 1)) // bins
+    return without_repeats(values[cumulative.searchsorted(ranks)])
 
 
 def uniform_edges(feature: Feature, bins: int) -> Floats:
@@ -82,7 +85,12 @@ def given_grid(feature: Feature, values: Any) -> Floats:
     if not 1 <= len(listed) <= MAX_GRID:
         count = f"{len(values):,}" if isinstance(values, Sized) else "too many"
         raise ShandyError(f"grid has {count if listed else 0} values; give from 1 to {MAX_GRID:,}.")
-    coordinates = feature.encode(_whole_if_needed(feature, listed))
+    are_coordinates = feature.column.codec.dtype == np.float64 and all(
+        isinstance(each, float) for each in listed
+    )
+    coordinates = (
+        np.array(listed) if are_coordinates else feature.encode(_whole_if_needed(feature, listed))
+    )
     if not np.isfinite(coordinates).all():
         raise ShandyError(
             "grid holds a missing or infinite value; leave it out, since the effect of a gap "
@@ -167,18 +175,15 @@ def histogram(
 
 
 def _equal_shares(weights: Floats, parts: int) -> Ints:
-    """Cut items into runs of equal weight, and give the last item of each; all are different.
+    """Cut items into runs of equal weight, and give the last item of each but the last run.
 
     An item counts for one run at most, so that what a heavy item would waste goes to the others.
     """
     heavy = np.zeros(len(weights), dtype=bool)
-    while True:
-        light = np.where(heavy, 0, weights)
-        shares = light * ((parts - heavy.sum()) / light.sum())
-        too_heavy = shares > 1 + 1e-9
-        if not too_heavy.any():
-            break
+    shares = weights * (parts / weights.sum())
+    while np.count_nonzero(too_heavy := shares > 1 + 1e-9):
         heavy |= too_heavy
+        shares[too_heavy] = 0
+        shares *= (parts - np.count_nonzero(heavy)) / shares.sum()
     # The margin keeps rounding, and so the column's units, from deciding an exact tie.
-    ends = np.searchsorted(np.cumsum(shares + heavy), np.arange(1, parts) - 1e-6)
-    return np.append(ends, len(weights) - 1)
+    return np.asarray((shares + heavy).cumsum().searchsorted(np.arange(1, parts) - 1e-6))

@@ -183,6 +183,26 @@ class Table:
         """These rows, with the features at some positions set to other coordinates."""
         return self.source.take(rows, self._write(changes))
 
+    def edited_batch(self, rows: Ints, edits: Iterable[tuple[int, int, Floats]]) -> Any:
+        """As `changed_batch`, by stretches: a feature, the first place, and the coordinates."""
+        if (block := self.source.block(rows)) is not None:
+            for feature, start, values in edits:
+                for position, written in self._write({feature: values}).items():
+                    block[start : start + len(values), position] = written
+            return self.source.from_block(block)
+        changed: dict[int, Floats] = {}
+        for feature, start, values in edits:
+            if feature not in changed:
+                is_all = len(values) == len(rows)
+                changed[feature] = values if is_all else self._own_values(feature, rows)
+            changed[feature][start : start + len(values)] = values
+        return self.changed_batch(rows, changed)
+
+    def _own_values(self, feature: int, rows: Ints) -> Floats:
+        """A copy, read from the whole column where the rows repeat."""
+        read = self.features[feature].coordinates
+        return read().take(rows) if len(rows) > self.n_rows else np.require(read(rows), None, "W")
+
     def describe(self, point: Floats) -> str:
         """A point in words, for messages."""
         pairs = [

@@ -53,12 +53,12 @@ class BinEffects(LocalEffects):
     @property
     def spread_curve(self) -> Floats:
         """The curve whose step across each bin is its spread."""
-        curve = self._ramps @ self.spread
+        curve = self._heights(self.spread)
         if inside := self.inside:
             bins = self.cells.inner_bins
             squares = (inside.parts * self.spread[bins]) ** 2 + inside.means(inside.residuals**2)
             curve[self.cells.inner] = curve[self.cells.edges[bins]] + np.sqrt(squares)
-        return np.asarray(curve)
+        return curve
 
     def centre(self, values: Floats) -> Floats:
         return np.asarray(values - self.shares @ values)
@@ -67,8 +67,12 @@ class BinEffects(LocalEffects):
         # Borrowed rows show how much the effects in a thin bin vary, but add no precision.
         sizes, _, squares = self._with_borrowed
         variances = ratio(squares, (sizes - 1) * self._counted[0])
-        parts = np.square(self.centre(self._ramps)) * variances
+        # Points by bins: the part of each bin's step that is in the point's height.
+        ramps = self.cells.ramps.copy()
         if inside := self.inside:
+            ramps[self.cells.inner, self.cells.inner_bins] = inside.parts
+        parts = np.square(self.centre(ramps)) * variances
+        if inside:
             inner, bins = self.cells.inner, self.cells.inner_bins
             # A row's residuals also move the curve's mean, and with it every other point.
             pulls = inside.residuals * self.shares[inner].repeat(inside.sizes)
@@ -122,11 +126,3 @@ class BinEffects(LocalEffects):
             return self._with_borrowed
         own = self._moments(self.cell[self.is_own], self.effects[self.is_own, 0])
         return np.where(own[0] > 0, own, self._with_borrowed)
-
-    @cached_property
-    def _ramps(self) -> Floats:
-        """Points by bins: the part of each bin's step that is in the point's height."""
-        ramps = self.cells.ramps.copy()
-        if self.inside:
-            ramps[self.cells.inner, self.cells.inner_bins] = self.inside.parts
-        return ramps

@@ -34,12 +34,11 @@ class Cells:
     @cached_property
     def ends(self) -> Ints:
         """Cells by the points that their rows move between: edges, or a level's neighbours."""
-        own = np.arange(len(self))[:, None]
         if not self.by_level:
-            return np.take(self.edges, own + np.arange(2))
+            return np.array([self.edges[:-1], self.edges[1:]]).T
         if len(self) == 2:
             return np.array([[0, 1], [0, 1]])
-        return (own + np.arange(-1, 2)).clip(0, self.n_steps)
+        return (np.arange(len(self))[:, None] + np.arange(-1, 2)).clip(0, self.n_steps)
 
     def span(self, cell: int) -> Ints:
         """Every point from one end of a cell to the other."""
@@ -73,7 +72,8 @@ class Cells:
     def mass(self, coordinates: Floats, weights: Floats | Ints) -> Floats:
         """Some rows' weights by points, so that a curve's sum over the rows is ``mass @ curve``."""
         size, sides = len(self.points), self.around(coordinates)
-        return np.asarray(sum(np.bincount(at, weights * share, size) for at, share in sides), float)
+        below, above = (np.bincount(at, weights * share, size) for at, share in sides)
+        return np.add(below, above, dtype=np.float64)
 
 
 def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import Later
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.grids import level_index, tally
 from shandy.methods.ale.bin_effects import BinEffects, Inside
@@ -21,9 +22,12 @@ from shandy.models.table_model import TableModel
 
 
 def first_order(
-    model: TableModel, output: int, rows: Ints, plans: Sequence[Plan]
+    model: TableModel, output: int, rows: Ints, plans: Sequence[Plan], *, local: bool = True
 ) -> Steps[list[AleResult]]:
-    """All the features go to the model in one sweep, so that they share its calls."""
+    """All the features go to the model in one sweep, so that they share its calls.
+
+    ``local`` says whether the results keep each row's effect.
+    """
     questions = {plan: Question(plan, rows) for plan in plans if len(plan.cells)}
     changes = [change for question in questions.values() for change in question.changes]
     found = yield from part(model.sweep(changes, output), 0, 0.9)
@@ -41,7 +45,9 @@ def first_order(
         )
         question = questions.get(plan)
         results.append(
-            _summarise(result, question, answers) if question else _no_values(result, plan, rows)
+            _summarise(result, question, answers, local)
+            if question
+            else _no_values(result, plan, rows)
         )
         yield Progress(0.9 + 0.1 * len(results) / len(plans))
     return results
@@ -50,7 +56,9 @@ def first_order(
 def _no_values(result: partial[AleResult], plan: Plan, rows: Ints) -> AleResult:
     """For a column that holds nothing but gaps and infinities."""
     return result(
-        **dict.fromkeys(["values", "lower", "upper", "spread"], np.zeros(0)),
+        values=np.zeros(0),
+        spread=np.zeros(0),
+        margin=Later(lambda: np.zeros(0)),
         counts=rows[:0],
         missing=0.0 if plan.feature.summary.n_missing else None,
         n_missing=int(np.isnan(plan.feature.coordinates(rows)).sum()),
@@ -60,13 +68,16 @@ def _no_values(result: partial[AleResult], plan: Plan, rows: Ints) -> AleResult:
 
 
 def _summarise(
-    result: partial[AleResult], question: Question, answers: Mapping[Change, Floats]
+    result: partial[AleResult],
+    question: Question,
+    answers: Mapping[Change, Floats],
+    keeps_local: bool,
 ) -> AleResult:
     plan, (effects, inside) = question.plan, question.read(answers)
-    gap_effects = effects[question.cell == plan.gap, -1]
+    gap_effects = effects[:, -1][question.cell == plan.gap]
     rest_effects, rest_weights, unplotted = _unplotted(question, effects[:, -1])
     local = _local_effects(question, effects, inside, unplotted)
-    values, margin, missing = local.values, local.margin(), None
+    values, missing = local.values, None
     heights, weights = _at_rows(plan, values)
     if len(rest_effects):
         heights = np.append(heights, values[plan.typical] + rest_effects)
@@ -77,15 +88,14 @@ def _summarise(
         weights = np.append(weights, plan.feature.summary.n_missing)
     return result(
         values=values,
-        lower=values - margin,
-        upper=values + margin,
+        margin=Later(local.margin),
         counts=local.counts,
         spread=local.spread,
         missing=missing,
         n_missing=len(gap_effects),
         importance=_variance(heights, weights) ** 0.5,
         heterogeneity=_heterogeneity(plan, local, gap_effects, unplotted),
-        local=local,
+        local=local if keeps_local else None,
     )
 
 
@@ -142,8 +152,9 @@ def _at_rows(plan: Plan, curve: Floats) -> tuple[Floats, Floats]:
 
 
 def _variance(heights: Floats, weights: Floats) -> float:
-    deviations = heights - np.einsum("i,i", weights, heights) / weights.sum()
-    return float(np.einsum("i,i,i", weights, deviations, deviations) / weights.sum())
+    shares = weights / weights.sum()
+    deviations = heights - (shares * heights).sum()
+    return float((shares * deviations * deviations).sum())
 
 
 def _heterogeneity(

@@ -1,7 +1,7 @@
 """The ALE of every feature, with scores to rank them by."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -22,6 +22,8 @@ from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
 CHUNK_BYTES = 128 * MEGABYTE
+MOST_HELD = 2**19
+"""A band holds its rows until it is read. Of more rows times features, it is worked out at once."""
 
 
 class UnknownFeature(ShandyError, KeyError):
@@ -135,9 +137,12 @@ def compute_ale_all(
     for start in range(0, len(chosen), size):
         some = chosen[start : start + size]
         plans = [Plan.choose(table, each, parameters) for each in some]
-        steps = first_order(model, output, rows, plans)
+        steps = first_order(model, output, rows, plans, local=False)
         results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
-        effects |= {result.feature: replace(result, local=None) for result in results}
+        for result in results:
+            if result.margin and len(rows) * len(chosen) > MOST_HELD:
+                result.margin()
+            effects[result.feature] = result
     groups = {
         member.name: each.name
         for each in chosen

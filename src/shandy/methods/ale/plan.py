@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import ShandyError
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
@@ -70,7 +70,7 @@ class Plan:
             is_few = len(values) <= 1 + (bins if in_pair else parameters.bins or USUAL_BINS)
             inner = values if is_few else inner_points(feature, edges, bins, in_pair=in_pair)
             if len(inner):
-                points = np.union1d(edges, inner)
+                points = without_repeats(np.sort(np.concatenate([edges, inner])))
                 cells = Cells(points, points.searchsorted(edges), False)
         return cls(feature, cells, bins, given is not None, parameters.random_state)
 
@@ -98,7 +98,8 @@ class Plan:
         values, weights = self.binned
         ends = values.searchsorted(self.cells.points[self.cells.edges], "right")
         ends[0] = 0
-        return np.diff(accumulate(weights)[ends])
+        below = accumulate(weights)[ends]
+        return below[1:] - below[:-1]
 
     @cached_property
     def binned(self) -> tuple[Floats, Floats]:
@@ -110,8 +111,10 @@ class Plan:
     @cached_property
     def unplotted(self) -> tuple[Floats, Ints]:
         """The levels of `rest`, and the rows that have each."""
+        if not self.cells.by_level:
+            return np.empty(0), np.empty(0, dtype=np.intp)
         levels, counts = self.feature.distinct()
-        if not self.cells.by_level or len(levels) == len(self.cells):
+        if len(levels) == len(self.cells):
             return levels[:0], counts[:0]
         is_left = self.cells.locate(levels) < 0
         # A user who drops a level that there is room for means to leave rows out.
@@ -124,7 +127,7 @@ class Plan:
         """The point that `gap` and `rest` are compared with: the mode, or the median's edge."""
         if self.cells.by_level:
             return int(np.argmax(self.weights))
-        median = np.searchsorted(np.cumsum(self.weights), self.weights.sum() / 2)
+        median = self.weights.cumsum().searchsorted(self.weights.sum() / 2)
         return int(self.cells.edges[median])
 
     def locate(self, coordinates: Floats) -> Ints:
@@ -150,35 +153,34 @@ class Plan:
         others = np.full((3, by_cell.shape[1]), self.typical)
         return np.concatenate([by_cell, others]).take(cell, 0)
 
-    def fill(self, rows: Ints, cell: Ints) -> tuple[Ints, Ints]:
+    def fill(self, column: Floats, rows: Ints, cell: Ints) -> tuple[Ints, Ints]:
         """More rows, and their cells, where a sample has too few.
 
         A cell that is thin in the whole table borrows the rows nearest to it. If it is empty, they
         give its step, since 0 would be an effect that the model does not have.
         """
         thin = (self.weights < (1 if self.cells.by_level else THIN_ROWS)).nonzero()[0]
-        if len(rows) == len(self.feature.coordinates()) and not len(thin):
+        if len(rows) == len(column) and not len(thin):
             return thin, thin
         in_table = np.append(self.weights, self.feature.summary.n_missing)
         lacking = np.flatnonzero(tally(cell, self.gap + 1) < np.minimum(in_table, THIN_ROWS))
-        more, cells = [self._rows_of_unseen_levels(rows)], [self.rest]
+        more = [self._rows_of_unseen_levels(rows)]
         if len(lacking) or len(thin):
-            coordinates = self.feature.coordinates()
-            everyone = self.locate(coordinates)
+            everyone = cell if len(rows) == len(column) else self.locate(column)
+        if len(lacking):
             candidates = np.setdiff1d(np.flatnonzero(np.isin(everyone, lacking)), rows)
             candidates = np.random.default_rng(self.seed).permutation(candidates)
             more += [candidates[everyone[candidates] == each][:SPARSE_ROWS] for each in lacking]
-            if len(thin):
-                finite = np.flatnonzero(np.isfinite(coordinates))
-                by_value = finite[np.argsort(coordinates[finite], kind="stable")]
-                starts = self.cells.points[self.cells.edges[thin]]
-                places = coordinates[by_value].searchsorted(starts, "right") - SPARSE_ROWS // 2
-                places = places.clip(0, max(0, len(by_value) - SPARSE_ROWS))
-                for each, place in zip(thin, places, strict=True):
-                    nearest = by_value[place : place + SPARSE_ROWS]
-                    more.append(nearest[everyone[nearest] != each])
-            cells += [*lacking, *thin]
-        return np.concatenate(more), np.repeat(cells, [len(each) for each in more])
+        if len(thin):
+            finite = np.isfinite(column).nonzero()[0]
+            by_value = finite[column[finite].argsort(kind="stable")]
+            starts = self.cells.points[self.cells.edges[thin]]
+            places = column[by_value].searchsorted(starts, "right") - SPARSE_ROWS // 2
+            for each, place in zip(thin.tolist(), places.tolist(), strict=True):
+                nearest = by_value[max(0, min(place, len(finite) - SPARSE_ROWS)) :][:SPARSE_ROWS]
+                more.append(nearest[everyone[nearest] != each])
+        cells = np.concatenate([[self.rest], lacking, thin])
+        return np.concatenate(more), cells.repeat([len(each) for each in more])
 
     def _rows_of_unseen_levels(self, rows: Ints) -> Ints:
         """One for each level of `rest` that a sample lacks, unless that would outweigh it."""

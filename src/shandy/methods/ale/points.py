@@ -4,7 +4,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import spaced_values
+from shandy.data.table.grids import spaced_inside
 
 MOST_STEPS = 24
 """Into how many steps its width cuts a bin, at most. Ties may bring as many again."""
@@ -28,37 +28,43 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     """Values of the column at which to measure between the edges. ``bins`` is the number asked."""
     values, counts = feature.distinct()
     starts, stops = values.searchsorted(edges[:-1], "right"), values.searchsorted(edges[1:])
-    below = np.append(0, counts.cumsum())
-    inside = below[stops] - below[starts]
-    widths = np.diff(edges / 2)
+    below = np.concatenate([[0], counts.cumsum()])
+    inside, n_rows = below[stops] - below[starts], int(below[-1])
+    steps = _steps_by_width(edges[1:] / 2 - edges[:-1] / 2, inside, n_rows, bins, in_pair)
+    # The edges that ties have merged come back as points, for the rows that are not tied.
+    if n_merged := bins - len(steps):
+        steps += n_merged * inside // max(1, inside.sum())
+    common = max(COMMON_ROWS, n_rows / bins * (1 if in_pair else COMMON_SHARE))
+    found = [values[_common_values(counts, common)]]
+    for at in ((steps > 1) & (inside > 0)).nonzero()[0].tolist():
+        own = slice(starts[at], stops[at])
+        size, n_values = min(int(steps[at]), MOST_STEPS * (1 if in_pair else 2)), len(values[own])
+        # Where rows are heaped on a few values, the model may jump at each, so none is passed over.
+        is_heaped = not in_pair and n_values <= 1.5 * size and inside[at] > SPIKE * n_values
+        if is_heaped or n_values < size:
+            found.append(values[own])
+        else:
+            between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
+            found.append(values[own][spaced_inside(between, counts[own], size)])
+    return np.concatenate(found)
+
+
+def _steps_by_width(widths: Floats, inside: Ints, n_rows: int, bins: int, in_pair: bool) -> Floats:
+    """Into how many steps each bin is cut, given the rows strictly ``inside`` it."""
     shares = widths / widths.sum()
-    wide = (WIDE_IN_PAIR if in_pair else WIDE) / bins
+    wide = max((WIDE_IN_PAIR if in_pair else WIDE) / bins, NARROW_SHARE)
     # A small table has few values in a tail, and each costs relatively more to measure.
-    along_axis = 16 if in_pair else min(max(below[-1] / 50, 16), 2 * MOST_STEPS)
-    steps = np.where(shares >= max(wide, NARROW_SHARE), np.ceil(along_axis * shares), 1)
+    along_axis = 16 if in_pair else min(max(n_rows / 50, 16), 2 * MOST_STEPS)
+    steps = np.where(shares >= wide, np.ceil(along_axis * shares), 1)
     # Of equal widths, one bin may hold nearly every row.
-    steps[2 * inside > below[-1]] = bins
+    steps[inside > n_rows / 2] = bins
     if not in_pair and len(widths) > 1:
         is_in_tail = widths > IN_TAIL * np.sort(widths)[len(widths) // 2]
-        steps = np.maximum(steps, np.where(is_in_tail, along_axis // 10, 1))
+        np.maximum(steps, along_axis // 10, out=steps, where=is_in_tail)
         beside = np.concatenate([widths[1:2], widths, widths[-2:-1]])
         is_lopsided = widths > LOPSIDED * np.minimum(beside[:-2], beside[2:])
-        steps = np.maximum(steps, np.where(is_lopsided, along_axis // 3, 1))
-    # The edges that ties have merged come back as points, for the rows that are not tied.
-    spare = (bins - len(widths)) * inside // max(1, inside.sum())
-    steps = np.minimum(steps.clip(max=MOST_STEPS) + spare, MOST_STEPS * (1 if in_pair else 2))
-    # Where rows are heaped on a few values, the model may jump at each, so none is passed over.
-    n_values = stops - starts
-    is_heaped = (steps > 1) & (n_values <= 1.5 * steps) & (inside > SPIKE * n_values)
-    steps = np.where(is_heaped & (not in_pair), n_values + 1, steps)
-    common = max(COMMON_ROWS, below[-1] / bins * (1 if in_pair else COMMON_SHARE))
-    found = [values[_common_values(counts, common)]]
-    for at in np.flatnonzero((steps > 1) & (inside > 0)):
-        own = slice(starts[at], stops[at])
-        between = np.concatenate([edges[at : at + 1], values[own], edges[at + 1 : at + 2]])
-        size = int(steps[at]) + 1
-        found.append(spaced_values(between, np.concatenate([[0], counts[own], [0]]), size)[1:-1])
-    return np.concatenate(found)
+        np.maximum(steps, along_axis // 3, out=steps, where=is_lopsided)
+    return np.minimum(steps, MOST_STEPS)
 
 
 def _common_values(counts: Ints, fewest: float) -> Bools:

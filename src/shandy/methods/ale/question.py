@@ -28,7 +28,7 @@ class Question:
         self.rows, self.coordinates = sample, column[sample]
         self.cell = plan.locate(self.coordinates)
         self.is_own = np.ones(size, dtype=bool)
-        more, their_cells = plan.fill(sample, self.cell)
+        more, their_cells = plan.fill(column, sample, self.cell)
         if len(more):
             self.rows, self.cell = np.append(sample, more), np.append(self.cell, their_cells)
             self.coordinates = column[self.rows]
@@ -74,7 +74,7 @@ class Question:
         order, firsts, n_rows = shuffled_by_cell(
             np.where(self.is_own, self.cell, -1), len(cells), self.plan.seed
         )
-        n_points = np.diff(cells.edges) - 1
+        n_points = cells.edges[1:] - cells.edges[:-1] - 1
         fewest = min(max(INSIDE_ROWS // np.count_nonzero(n_points), FEWEST_ROWS), USUAL_ROWS)
         n_rows = np.minimum(n_rows, (ROWS_PER_POINT * n_points).clip(fewest, MOST_ROWS))
         self._sizes = sizes = n_rows[cells.inner_bins]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import Later
 from shandy.core.errors import ShandyError
 from shandy.methods.ale.curve import Curve, LocalEffects
 from shandy.methods.effects import EffectResult
@@ -71,8 +72,8 @@ class AleResult(EffectResult):
     counts: Ints
     importance: float
     heterogeneity: float = np.nan
-    lower: Floats | None = None
-    upper: Floats | None = None
+    margin: Later[Floats] | None = None
+    """Gives half the width of the band."""
     spread: Floats | None = None
     missing: float | None = None
     n_missing: int = 0
@@ -80,6 +81,21 @@ class AleResult(EffectResult):
     related: "pd.Series[float] | None" = None
     has_main_effects: bool = False
     local: LocalEffects | None = None
+
+    @property
+    def lower(self) -> Floats | None:
+        return self._band_end(-1)
+
+    @property
+    def upper(self) -> Floats | None:
+        return self._band_end(1)
+
+    def _band_end(self, side: int) -> Floats | None:
+        if self.margin is None:
+            return None
+        end = self.values + side * self.margin()
+        end.flags.writeable = False
+        return end
 
     @property
     def edges(self) -> Any:

@@ -1,17 +1,18 @@
 """A plotted feature, described without the table."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats
+from shandy.core.cache import Later
 from shandy.core.errors import shorten
 from shandy.data.labels import number_text
 from shandy.data.table.codecs import Scale
-from shandy.data.table.feature import Feature
+from shandy.data.table.feature import Feature, distinct_labels
 from shandy.data.table.grids import level_index
 from shandy.methods.result import Result
 
@@ -44,7 +45,7 @@ class Axis:
     values: Any
     coordinates: Floats
     positions: Floats
-    labels: tuple[str, ...]
+    make_labels: Later[tuple[str, ...]] = field(repr=False)
     n_hidden_levels: int
     is_constant: bool
 
@@ -52,7 +53,7 @@ class Axis:
     def of(cls, feature: Feature, coordinates: Floats) -> "Axis":
         coordinates = coordinates.copy()
         coordinates.flags.writeable = False
-        n_hidden = 0
+        shown, n_hidden = feature.column.shown(coordinates), 0
         if feature.is_categorical:
             positions = np.arange(len(coordinates), dtype=np.float64)
             n_hidden = int((level_index(coordinates, feature.distinct()[0]) < 0).sum())
@@ -65,10 +66,14 @@ class Axis:
             values=feature.public_values(coordinates),
             coordinates=coordinates,
             positions=positions,
-            labels=tuple(feature.labels(coordinates)),
+            make_labels=Later(lambda: tuple(distinct_labels(shown, coordinates))),
             n_hidden_levels=n_hidden,
             is_constant=feature.is_constant,
         )
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.make_labels()
 
     def __len__(self) -> int:
         return len(self.coordinates)

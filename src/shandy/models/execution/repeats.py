@@ -14,6 +14,9 @@ from shandy.models.changes import Cells, Change, by_rows
 
 COMPARED_FEATURES = 128
 """In a wider table rows are taken to differ: comparing them would cost more than it saves."""
+_ROUNDS = [
+    tuple(map(np.uint64, each)) for each in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+]
 
 
 class Repeats:
@@ -80,8 +83,8 @@ def _hash(coordinates: Floats, feature: int) -> Hashes:
     """SplitMix64, from another starting point for each feature."""
     bits = np.asarray(coordinates, dtype=np.float64).view(np.uint64)
     bits = bits + np.uint64((feature + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
+    for shift, factor in _ROUNDS:
+        bits ^= bits >> shift
+        bits *= factor
     bits ^= bits >> np.uint64(31)
     return bits

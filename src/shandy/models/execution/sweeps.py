@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats
 from shandy.core.steps import Steps, part
 from shandy.data.table.table import Table
 from shandy.models.changes import Cells, Change, in_runs
@@ -59,24 +59,14 @@ def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batc
                 (f, at, values) for f, values in zip(change.features, settings.T, strict=True)
             ]
         some = np.concatenate(owners)
-        changed: dict[int, Floats] = {}
-        for feature, at, values in edits:
-            if feature not in changed:
-                is_all = len(values) == len(some)
-                changed[feature] = values if is_all else _own_values(table, feature, some)
-            changed[feature][at : at + len(values)] = values
 
         def describe(at: int) -> str:
             point = np.array(table.points(some[at, None])[0])
-            point[list(changed)] = [values[at] for values in changed.values()]
+            for feature, start, values in edits:
+                if start <= at < start + len(values):
+                    point[feature] = values[at - start]
             return table.describe(point)
 
-        return Batch(table.changed_batch(some, changed), len(some), describe)
+        return Batch(table.edited_batch(some, edits), len(some), describe)
 
     return build
-
-
-def _own_values(table: Table, feature: int, rows: Ints) -> Floats:
-    """A copy, read from the whole column where the rows repeat."""
-    read = table.features[feature].coordinates
-    return read().take(rows) if len(rows) > table.n_rows else np.require(read(rows), None, "W")

@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from shandy.core.cache import Later
 from shandy.data.labels import feature_title
 from shandy.data.table.codecs import Scale
 from shandy.methods.effects import Axis
@@ -76,7 +77,7 @@ def _ruler(axis: ViewAxis) -> Ruler:
         values=positions,
         coordinates=positions,
         positions=positions,
-        labels=axis.levels,
+        make_labels=Later(lambda: axis.levels),
         n_hidden_levels=0,
         is_constant=False,
     )

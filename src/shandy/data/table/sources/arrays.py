@@ -48,6 +48,9 @@ class NumpySource(Source):
             batch[:, position] = values
         return batch
 
+    def block(self, rows: Ints) -> Any:
+        return self.data[rows] if self.is_plain else None
+
     def assemble(self, columns: Sequence[Values]) -> Any:
         return _to_numpy(np.column_stack(columns), self.data.dtype)
 

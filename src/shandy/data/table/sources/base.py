@@ -13,6 +13,8 @@ from shandy.data.table.codecs import Values, as_series, as_values
 
 WIDE = 64
 """With more columns, a frame of floats is read faster whole than column by column."""
+SMALL_CELLS = 2**19
+"""A frame of floats with no more values is copied into one array."""
 ALL = slice(None)
 
 
@@ -23,7 +25,7 @@ class Source:
     is_plain = False
     """Whether all of X is numbers of one dtype, so that batches need no work per column."""
     matrix: Any = None
-    """All of X as a NumPy array of numbers, where that takes no copy."""
+    """All of X as a NumPy array of numbers, where X is small or that takes no copy."""
 
     def __init__(self, data: Any, shape: tuple[int, int] | None = None) -> None:
         self.data = data
@@ -54,6 +56,14 @@ class Source:
     def assemble(self, columns: Sequence[Values]) -> Any:
         """A batch with these columns."""
         raise NotImplementedError
+
+    def block(self, rows: Ints) -> Any:
+        """A copy of these rows as one NumPy array, where X is dense and `is_plain`; else None."""
+        return None
+
+    def from_block(self, block: Any) -> Any:
+        """A batch that takes such an array over."""
+        return block
 
     def numbers(self, rows: Ints) -> Floats:
         """Some rows, with NaN for whatever is not a number."""
@@ -122,8 +132,10 @@ class PandasSource(Source):
         self._dtype: Any = dtypes.pop() if len(dtypes) == 1 else None
         self.is_plain = isinstance(self._dtype, np.dtype) and self._dtype.kind == "f"
         is_numeric = isinstance(self._dtype, np.dtype) and self._dtype.kind in "biuf"
+        if self.is_plain and data.size <= SMALL_CELLS:
+            self.matrix = np.asfortranarray(self.data.to_numpy())
         # If one row comes without a copy, pandas holds all columns in one array.
-        if is_numeric and np.may_share_memory(self.data.iloc[:1].to_numpy(), self._read(0)):
+        elif is_numeric and np.may_share_memory(self.data.iloc[:1].to_numpy(), self._read(0)):
             self.matrix = self.data.to_numpy()
 
     def _read(self, position: int) -> Values:
@@ -132,7 +144,7 @@ class PandasSource(Source):
     def take(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
         if not self.is_plain:
             return super().take(rows, changed)
-        return self._from_block(self._block(rows, changed))
+        return self.from_block(self._block(rows, changed))
 
     def assemble(self, columns: Sequence[Values]) -> Any:
         arrays = [as_series(values) if values.dtype == object else values for values in columns]
@@ -144,10 +156,15 @@ class PandasSource(Source):
         return np.asarray(self._block(rows, {})[:, columns], dtype=np.float64)
 
     def from_matrix(self, points: Floats) -> Any:
-        return self._from_block(points.astype(self._dtype))
+        return self.from_block(points.astype(self._dtype))
+
+    def block(self, rows: Ints) -> Any:
+        return self._block(rows, {}) if self.is_plain else None
 
     def _block(self, rows: Ints, changed: Mapping[int, Values]) -> Any:
-        if self.n_columns > WIDE:
+        if self.matrix is not None and self.matrix.flags.f_contiguous:
+            by_column = self.matrix.T.take(rows, axis=1)
+        elif self.n_columns > WIDE:
             by_column = np.array(self.data.take(rows).to_numpy().T, order="C")
         else:
             by_column = np.empty((self.n_columns, len(rows)), dtype=self._dtype)
@@ -157,7 +174,7 @@ class PandasSource(Source):
             by_column[position] = values
         return by_column.T
 
-    def _from_block(self, block: Any) -> Any:
+    def from_block(self, block: Any) -> Any:
         return self._like_data(pd.DataFrame(block, columns=self.data.columns, copy=False))
 
     def _like_data(self, batch: pd.DataFrame) -> Any:
