@@ -21,7 +21,7 @@ import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
 import type { Center } from "../views/ice/arithmetic";
 import { IceChart } from "../views/ice/chart";
-import { chooseFeature, featureOptions, picking, selectedRows, selectionChip } from "./linking";
+import { chooseFeature, picking, selectedRows, selectionChip } from "./linking";
 import { effectChart } from "./surface";
 
 const HELP =
@@ -59,7 +59,10 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       more(
         center,
         ifSingle(
-          choice(store, "ice.color_by", () => [[null, "nothing"], ...featureOptions(store)]),
+          choice(store, "ice.color_by", () => [
+            [null, "nothing"],
+            ...numbered([...store.about.features, ...store.about.context]),
+          ]),
         ),
         bands,
         flag(store, "ice.interactions"),

@@ -80,7 +80,7 @@ def shared_coloring(live: Coloring | None, result: IceResult, terms: Terms) -> C
     colors = result.colors
     if not (live and colors):
         return None
-    feature = terms.table.feature(colors.axis.name)
+    feature = terms.table.column(colors.axis.name)
     if feature.position not in terms.columns:
         return None
     if live["is_categorical"]:

@@ -1,7 +1,6 @@
 """What ICE's controls do: centring, colours, and dragging the row along its line."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from shandy.core.errors import ShandyError
 from shandy.methods.ice.shapes import find_center
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.focus import BY_POSITION, ROW, Edited, Edits, Tables
+from shandy.widgets.panels.focus import ROW, Edited, Edits, Tables
 from shandy.widgets.panels.ice.lines import ICE, IceLines, IceSettings
 from shandy.widgets.runtime.controls import Action, Changes, Controls, HasChanged, Translation, pick
 from shandy.widgets.terms import Terms
@@ -56,7 +55,7 @@ def _move(board: Tables, point: GridPoint) -> Edits:
 def _settle(board: Tables, has_changed: HasChanged) -> Changes:
     now = board.read(IceSettings)
     if has_changed(ICE.color_by) and now.color_by is not None:
-        board.model.table.feature(now.color_by)
+        board.model.table.column(now.color_by)
     if isinstance(now.center, Seen):
         return {ICE.center: now.center.value if now.center.feature == now.feature else None}
     return {}
@@ -79,7 +78,11 @@ ICE_CONTROLS = Controls(
             _center_point,
             lambda board, point: point if point in ("mean", None) else _seen(board, point),
         ),
-        ICE.color_by: replace(BY_POSITION, form=int | None),
+        ICE.color_by: Translation(
+            int | None,
+            lambda board, name: None if name is None else board.model.table.column(name).position,
+            lambda board, at: None if at is None else pick(board.model.table.columns, at).name,
+        ),
     },
     actions={"do.move": Action(ROW.edits, GridPoint, _move)},
     settle=_settle,

@@ -124,7 +124,7 @@ class ScatterPoints(ScoringView[Points, Scatter]):
         scores = scores_of(answers, model.outputs, model.targets, rows, self.output, standings)
         place = []
         for key in keys:
-            if key >= 0:
+            if 0 <= key < len(focus.point):
                 place.append(_feature_column(self.table.features[key], focus.point[key, None])[1])
             elif key != PREDICTION and focus.position is None:
                 place.append(np.array([np.nan]))
@@ -160,7 +160,7 @@ def plotted_column(
 ) -> tuple[Axis, Floats]:
     """A feature, or one of the columns that shandy adds."""
     if key >= 0:
-        feature = pick(model.table.features, key)
+        feature = pick(model.table.columns, key)
         return _feature_column(feature, feature.coordinates(rows))
     if key == ACTUAL and (target := pair(model.targets, model.outputs, output).target):
         are_levels = bool(model.outputs.rivals(output))

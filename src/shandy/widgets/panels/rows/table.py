@@ -107,7 +107,7 @@ class RowOrder(ScoringView[Order, None], SelectionView[Order, None]):
             if sort == ERROR:
                 note = f"{'Worst' if descending else 'Best'} predictions first. {note}"
         elif sort >= 0:
-            values = pick(table.features, sort).coordinates()[rows]
+            values = pick(table.columns, sort).coordinates()[rows]
         elif sort == ACTUAL and pairing.target:
             values = pairing.target.coordinates()[rows]
         else:
@@ -168,8 +168,9 @@ class RowTable(TableView[TablePage, TablePage]):
             scores = order.scores.take(places)
         else:
             scores = yield from self.order.scores(order.rows[places])
+        shown = self.table.features[:MOST_COLUMNS] + self.table.context[:MOST_COLUMNS]
         return {
-            **self._listing(scores, range(min(MOST_COLUMNS, len(self.table.features)))),
+            **self._listing(scores, [each.position for each in shown]),
             "page": page,
             "total": len(order.rows),
             "sort": order.sort,
@@ -237,8 +238,8 @@ def _cells(
         add(PREDICTION, "Predicted", _aligned(scores.predictions))
         if scores.pairing.has_errors:
             add(ERROR, "Error", _aligned(scores.errors))
-    for position in features:
-        add_feature(position, table.features[position].title, table.features[position])
+    for feature in map(table.columns.__getitem__, features):
+        add_feature(feature.position, feature.title, feature)
     is_wrong = (scores.errors > 0) & (scores.pairing.classes is not None)
     return columns, [
         {"position": int(row), "label": label, "cells": list(cells), "is_wrong": bool(wrong)}
