@@ -11,7 +11,8 @@ import { flipSearch } from "./flip";
 const HELP =
   "Change the row’s values, and the prediction and its explanations follow; your table stays as " +
   "it is. The search looks for the smallest change, in up to three features that are not locked, " +
-  "that flips the class or reaches a target. The real model confirms every answer.";
+  "that flips the class or reaches a target, and for up to two other ways. A limit says where it " +
+  "may move a feature. The real model confirms every answer.";
 const MOST_FIELDS = 60;
 
 export function whatIfPanel(store: Store): HTMLElement {

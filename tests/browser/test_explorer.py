@@ -154,7 +154,7 @@ def test_a_whole_investigation_takes_no_more_code(notebook, page, tmp_path):
     for name in ("sex", "race"):
         root.get_by_label(f"Lock {name}").check()
     root.get_by_role("button", name="Find the smallest flip").click()
-    root.get_by_role("button", name="Apply").click()
+    root.get_by_role("button", name="Apply").first.click()
     settled(root)
     assert not {"sex", "race"} & set(notebook.value("list(w.edits)"))
     assert notebook.value("model.predict(Xt.iloc[[w.row]].assign(**w.edits))[0] == yt.iloc[w.row]")

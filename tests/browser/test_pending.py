@@ -73,7 +73,7 @@ def test_quick_clicks_mean_what_they_say(notebook):
     expect(root.locator("tbody td").first).to_have_text("id259")
 
     notebook.python("w.what_if = True; w.flip.target = 9.0; w.flip.visible = True")
-    root.get_by_role("button", name="Apply").dblclick()
+    root.get_by_role("button", name="Apply").first.dblclick()
     settled(root)
     assert notebook.value("float(truth(X[:1].assign(**w.edits))[0])") >= 9
 

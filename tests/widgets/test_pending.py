@@ -80,7 +80,7 @@ def test_a_second_click_on_apply_changes_nothing():
     widget = shandy.LimeExplainer(model, X, what_if=True)
     found = request(widget, {"flip.visible": True})
     for _ in range(2):
-        request(widget, {"do.flip": True}, on=(found, "flip"))
+        request(widget, {"do.flip": 0}, on=(found, "flip"))
         edited = X[:1].assign(**widget.edits)
         assert model.predict_proba(edited).argmax() != model.predict_proba(X[:1]).argmax()
 

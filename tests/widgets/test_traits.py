@@ -113,7 +113,7 @@ def test_a_flip_respects_locks_and_can_be_applied():
     goal = truth(X)[0] + 2
     widget.flip.target, widget.flip.locked = goal, ["b", "g"]
     assert [change.feature for change in widget.flip.result.changes] == ["a"]
-    request(widget, {"do.flip": True})
+    request(widget, {"do.flip": 0})
     assert goal <= widget.result.prediction < goal + 0.2
 
 

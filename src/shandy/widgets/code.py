@@ -109,6 +109,8 @@ def literal(value: Any) -> str:
         return (
             "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
         )
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(literal, value))) + "}"
     if isinstance(value, tuple):
         return "(" + ", ".join(map(literal, value)) + ("," if len(value) == 1 else "") + ")"
     if isinstance(

@@ -1,14 +1,11 @@
 """The smallest change to a row that flips its class or reaches a target."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from shandy.core.arrays import Floats
-from shandy.core.errors import shorten
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
@@ -16,10 +13,11 @@ from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
+from shandy.methods.flip.limits import Limit, read_limits
 from shandy.methods.flip.options import Options
 from shandy.methods.flip.parameters import FlipParameters
+from shandy.methods.flip.result import FeatureChange, FlipResult, Way, in_words
 from shandy.methods.flip.search import Edits, Search
-from shandy.methods.result import Result
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -29,69 +27,6 @@ PIECE_CELLS = 2**21
 VALUES_PER_FEATURE = 128
 LABEL_DIGITS = 7
 COUNTS = {1: "one feature", 2: "up to two features", 3: "up to three features"}
-
-
-@dataclass(frozen=True)
-class FeatureChange:
-    """One feature's value before and after, in the column's own type and as text."""
-
-    feature: Hashable
-    title: str
-    before: Any
-    after: Any
-    before_label: str
-    after_label: str
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class FlipResult(Result):
-    """The smallest change found. Where there is none, "after" is the row as it was.
-
-    Attributes
-    ----------
-    found : bool
-        Whether the goal is reached; the model itself has confirmed it for ``new_row``.
-    changes : tuple of FeatureChange
-        Empty if none was found, or if the row already meets the goal.
-    sentence : str
-        The outcome in plain words.
-    new_row : table
-        The changed row, with the type, columns and dtypes of X; ``point`` holds its coordinates.
-    prediction, new_prediction : float
-        The output before and after.
-    predicted_class, new_class : hashable or None
-        The class that the model predicts before and after.
-    row : int or None
-        The row's position, unless it was typed in; ``row_label`` names it.
-
-    Examples
-    --------
-    >>> import pandas as pd, shandy
-    >>> X = pd.DataFrame({"rooms": [1, 2, 3, 4], "floor": [0, 5, 1, 2]})
-    >>> result = shandy.flip(lambda X: 100 * X.rooms, X, 0, target=250)
-    >>> result.found, result.new_prediction
-    (True, 300.0)
-    """
-
-    found: bool
-    changes: tuple[FeatureChange, ...]
-    sentence: str
-    new_row: Any
-    point: Floats
-    prediction: float
-    new_prediction: float
-    predicted_class: Hashable
-    new_class: Hashable
-    row: int | None
-    row_label: str
-
-    def to_frame(self) -> pd.DataFrame:
-        """A line for each change."""
-        lines = [(each.feature, each.before, each.after) for each in self.changes]
-        return pd.DataFrame(lines, columns=["feature", "before", "after"], dtype=object)
-
-    def __repr__(self) -> str:
-        return f"FlipResult: {self.sentence}"
 
 
 class _Verdict(NamedTuple):
@@ -112,7 +47,8 @@ class _Verdict(NamedTuple):
 def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) -> FlipResult:
     """Find a small change to a row that flips its class, or takes the output to a target.
 
-    It changes as few features as it can, then moves them as little as it can.
+    It changes as few features as it can, then moves them as little as it can. It also offers
+    other ways, by other features.
 
     Parameters
     ----------
@@ -137,6 +73,9 @@ def flip(model: Any, X: Any, row: Any = 0, target: Any = None, **keywords: Any) 
     >>> result.to_frame()
       feature before after
     0   rooms      1     3
+    >>> price = lambda X: 100 * X.rooms + 50 * X.floor
+    >>> shandy.flip(price, X, 0, target=250, limits={"rooms": (None, 2)}).sentence
+    'Changing floor from 0 to 3 raises the prediction from 100 to 250.'
     """
     keywords |= {"row": row, "target": target}
     opened, parameters = TableModel.open(model, X, keywords, FlipParameters)
@@ -153,33 +92,32 @@ def compute_flip(
     outputs = model.outputs
     before = yield from _confirmed(model, point)
     goal = choose_goal(outputs, parameters.output, parameters.target, *before)
-    new_point = yield from _search(model, point, before, goal, options, parameters.max_changes)
-    found = new_point is not None
-    new_point = point if new_point is None else new_point
-    after = yield from _confirmed(model, new_point)
-    changes = tuple(
-        _change(table.features[at], point[at], new_point[at])
-        for at in np.flatnonzero(~same(point, new_point))
-    )
-    if changes:
-        outcome = goal.outcome(before.seen_by(goal), after.seen_by(goal))
-        sentence = f"Changing {_in_words(changes)} {outcome}."
-    elif found:
-        sentence = goal.already()
-    else:
-        sentence = f"No change to {COUNTS[parameters.max_changes]} was found that {goal.aim()}."
+    points = yield from _search(model, point, before, goal, options, parameters)
+    ways = []
+    for new_point in points or [point]:
+        after = yield from _confirmed(model, new_point)
+        changes = tuple(
+            _change(table.features[at], point[at], new_point[at])
+            for at in np.flatnonzero(~same(point, new_point))
+        )
+        if changes:
+            outcome = goal.outcome(before.seen_by(goal), after.seen_by(goal))
+            sentence = f"Changing {in_words(changes)} {outcome}."
+        elif points:
+            sentence = goal.already()
+        else:
+            scope = COUNTS[parameters.max_changes] + " within the limits" * bool(parameters.limits)
+            sentence = f"No change to {scope} was found that {goal.aim()}."
+        answer = float(after.outputs[goal.output]), after.predicted_class(goal)
+        ways.append(Way(changes, sentence, table.record(new_point), new_point, *answer))
     return FlipResult(
+        **vars(ways[0]),
         output=outputs.labels[goal.output],
         output_title=outputs.title(goal.output),
-        found=found,
-        changes=changes,
-        sentence=sentence,
-        new_row=table.record(new_point),
-        point=new_point,
+        found=bool(points),
+        ways=tuple(way for way in ways if way.changes),
         prediction=float(before.outputs[goal.output]),
-        new_prediction=float(after.outputs[goal.output]),
         predicted_class=before.predicted_class(goal),
-        new_class=after.predicted_class(goal),
         row=position,
         row_label=row_label,
     )
@@ -194,7 +132,11 @@ def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Op
         tried = tried[donors.differ(point)[tried]]
     free = [at for at in tried.tolist() if at not in locked]
     size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
-    options = (Options(table.features[at], point[at], donors.finite(at), size) for at in free)
+    limits = read_limits(table, parameters.limits)
+    options = (
+        Options(table.features[at], point[at], limits.get(at, Limit()), donors.finite(at), size)
+        for at in free
+    )
     return [each for each in options if len(each.values)]
 
 
@@ -204,9 +146,9 @@ def _search(
     before: _Verdict,
     goal: ClassGoal | ValueGoal,
     options: list[Options],
-    max_changes: int,
-) -> Steps[Floats | None]:
-    """The nearest point found that reaches the goal."""
+    parameters: FlipParameters,
+) -> Steps[list[Floats]]:
+    """The points found that reach the goal, the best first; the row's own if it does already."""
     positions = np.array([each.feature.position for each in options], dtype=np.intp)
 
     def edited(edits: Edits) -> Floats:
@@ -222,15 +164,16 @@ def _search(
             found.append((yield from part(steps, at / total, min(1, (at + size) / total))))
         return np.concatenate(found)
 
+    def confirm(edit: Edits) -> Steps[bool]:
+        verdict = yield from _confirmed(model, edited(edit)[0])
+        return bool(goal.margins(verdict.seen_by(goal)[None])[0] >= 0)
+
     start = float(goal.margins(before.seen_by(goal)[None])[0])
-    if start >= 0:
-        return point
-    edits = (yield from Search(options, margins).run(max_changes, start)) if options else None
-    for candidate in () if edits is None else edited(edits):
-        verdict = yield from _confirmed(model, candidate)
-        if goal.margins(verdict.seen_by(goal)[None])[0] >= 0:
-            return np.array(candidate)
-    return None
+    if start >= 0 or not options:
+        return [point] if start >= 0 else []
+    search = Search(options, margins, confirm)
+    ways = yield from search.run(parameters.max_changes, parameters.n_ways, start)
+    return [edited(edit)[0] for edit in ways]
 
 
 def _margins(model: TableModel, goal: ClassGoal | ValueGoal, points: Floats) -> Steps[Floats]:
@@ -258,11 +201,3 @@ def _change(feature: Feature, before: float, after: float) -> FeatureChange:
     values = [each.item() if isinstance(each, np.number) else each for each in feature.values(pair)]
     labels = feature.labels(pair)[0], feature.labels(pair, LABEL_DIGITS)[1]
     return FeatureChange(feature.name, feature.title, values[0], values[1], *labels)
-
-
-def _in_words(changes: tuple[FeatureChange, ...]) -> str:
-    *first, last = (
-        f"{shorten(each.title)} from {shorten(each.before_label)} to {shorten(each.after_label)}"
-        for each in changes
-    )
-    return f"{', '.join(first)} and {last}" if first else last

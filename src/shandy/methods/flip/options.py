@@ -4,6 +4,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.data.table.feature import Feature
+from shandy.methods.flip.limits import Limit
 
 LEVELS_PER_NUMBER = 8
 DECIMALS = 3
@@ -13,18 +14,25 @@ DECIMALS = 3
 class Options:
     """``values`` are about ``size`` coordinates to try. ``unit`` is 0 for levels."""
 
-    def __init__(self, feature: Feature, own: float, donors: Floats, size: int) -> None:
-        self.feature, self.own = feature, own
+    def __init__(
+        self, feature: Feature, own: float, limit: Limit, donors: Floats, size: int
+    ) -> None:
+        self.feature, self.own, self._limit = feature, own, limit
         summary = feature.summary
-        self.unit = 0.0
-        if feature.is_categorical or not summary.low < summary.high:
-            levels, counts = feature.distinct()
-            values = levels[np.argsort(-counts, kind="stable")[: LEVELS_PER_NUMBER * size]]
-        else:
-            self.unit = float(np.append(donors, [summary.low, summary.high]).std())
-            even = np.linspace(summary.low, summary.high, max(2, size // 2))
+        is_spread = not feature.is_categorical and summary.low < summary.high
+        self.unit = float(np.append(donors, [summary.low, summary.high]).std()) if is_spread else 0
+        if limit.levels is not None:
+            values = limit.levels
+        elif is_spread:
+            low, high = np.clip(limit.ends(own), summary.low, summary.high)
+            even = np.linspace(low, high, max(2, size // 2))
+            donors = donors[limit.allows(donors, own)]
             dense = donors[:: max(1, 2 * len(donors) // size)]
             values = np.unique(self._hold(np.append(even, dense)))
+        else:
+            levels, counts = feature.distinct()
+            levels = levels[np.argsort(-counts, kind="stable")]
+            values = levels[limit.allows(levels, own)][: LEVELS_PER_NUMBER * size]
         self.values: Floats = values[values != own]
 
     def shortlist(self, gains: Floats, size: int) -> Floats:
@@ -41,10 +49,12 @@ class Options:
 
     def near(self, value: float, offsets: Floats) -> Floats:
         """``value`` and those at these offsets from it, in standard deviations."""
-        if not self.unit or not np.isfinite(self.own):
+        if not self.unit or not np.isfinite(self.own) or self._limit.levels is not None:
             return np.array([value])
         return np.union1d(self._hold(value + self.unit * offsets), [value])
 
     def _hold(self, coordinates: Floats) -> Floats:
         decimals = DECIMALS - int(np.floor(np.log10(self.unit)))
-        return self.feature.snap(coordinates.round(decimals))
+        inside = coordinates.round(decimals).clip(*self._limit.ends(self.own))
+        held = self.feature.snap(inside[~np.isnan(inside)])
+        return held[self._limit.allows(held, self.own)]

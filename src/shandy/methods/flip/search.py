@@ -15,6 +15,8 @@ from shandy.methods.flip.options import Options
 GRID_POINTS = 10_000
 BEAM_POINTS = 5_000
 MOST_SEEDS = 16
+FOR_OTHER_WAYS = 5
+"""Once there is a way, the budgets above are this many times smaller."""
 ZOOM_POINTS = 125
 PRECISION = 1e-3
 """In standard deviations."""
@@ -47,32 +49,72 @@ def _product(which: Sequence[int], values: Sequence[Floats]) -> Edits:
 
 
 class Search:
-    """``margins`` asks the model how far edits get; from 0 up they reach the goal."""
+    """``margins`` asks the model how far edits get; from 0 up they reach the goal.
+
+    ``confirm`` asks its own method whether one edit does.
+    """
 
     def __init__(
-        self, options: Sequence[Options], margins: Callable[[Edits], Steps[Floats]]
+        self,
+        options: Sequence[Options],
+        margins: Callable[[Edits], Steps[Floats]],
+        confirm: Callable[[Edits], Steps[bool]],
     ) -> None:
-        self._options, self._margins = options, margins
+        self._options, self._margins, self._confirm = options, margins, confirm
         self._own = np.array([each.own for each in options])
         self._units = np.array([each.unit for each in options])
+        self._ways: list[Edits] = []
 
-    def run(self, max_changes: int, start_margin: float) -> Steps[Edits | None]:
-        """Edits of the fewest features that reach the goal, the smallest first."""
+    def run(self, max_changes: int, n_ways: int, start_margin: float) -> Steps[list[Edits]]:
+        """Single edits that reach the goal, the best first. None has all of another's features."""
         singles = _join([_product([at], [each.values]) for at, each in enumerate(self._options)])
         edits = singles
-        margins = single_margins = yield from part(self._margins(singles), 0, 0.1)
-        for count in range(1, min(max_changes, len(self._options)) + 1):
+        margins = alone = yield from part(self._margins(singles), 0, 0.1)
+        for count in range(1, max_changes + 1):
+            start = max(0.1, 0.4 * count - 0.6)
+            is_free = self._are_new(singles)
+            if len(self._ways) == n_ways or len(np.unique(singles.which[is_free])) < count:
+                break
             if count > 1:
-                beam = self._extend(edits, margins, singles, single_margins)
-                edits = _join([self._grid(count, single_margins - start_margin), beam])
-                margins = yield from part(
-                    self._margins(edits), 0.4 * count - 0.7, 0.4 * count - 0.3
+                is_open = self._are_new(edits)
+                beam = self._extend(
+                    edits[is_open], margins[is_open], singles[is_free], alone[is_free]
                 )
+                grid = self._grid(count, alone - start_margin, np.unique(singles.which[is_free]))
+                edits = _join([grid, beam])
+                edits = edits[self._are_new(edits)]
+                if not len(edits):
+                    break
+                margins = yield from part(self._margins(edits), start, start + 0.3)
+                start += 0.3
             if (margins >= 0).any():
                 seeds = self._seeds(edits[margins >= 0])
-                found = _join([(yield from part(self._zoom(seeds), 0.9, 1)), seeds])
-                return found[np.argsort(self._costs(found), kind="stable")]
-        return None
+                found = _join([(yield from part(self._zoom(seeds), start, start + 0.1)), seeds])
+                yield from self._choose(found, n_ways)
+        return self._ways
+
+    def _budget(self, usual: int) -> int:
+        return usual // FOR_OTHER_WAYS if self._ways else usual
+
+    def _shared(self, edits: Edits) -> Floats:
+        """Ways by edits: the share of a way's features that the edit changes too."""
+        is_changed = self._distances(edits) > 0
+        shares = np.empty((len(self._ways), len(edits)))
+        for at, way in enumerate(self._ways):
+            features = way.which[self._distances(way) > 0]
+            shares[at] = (np.isin(edits.which, features) & is_changed).sum(axis=1) / len(features)
+        return shares
+
+    def _are_new(self, edits: Edits) -> Bools:
+        return np.asarray((self._shared(edits) < 1).all(axis=0))
+
+    def _choose(self, found: Edits, n_ways: int) -> Steps[None]:
+        """Add the smallest of those that have least in common with the ways so far."""
+        while len(found := found[self._are_new(found)]) and len(self._ways) < n_ways:
+            found = found[np.lexsort((self._costs(found), self._shared(found).sum(axis=0)))]
+            if (yield from self._confirm(found[:1])):
+                self._ways.append(found[:1])
+            found = found[1:]
 
     def _distances(self, edits: Edits) -> Floats:
         """In standard deviations; another level, or filling a gap, counts as 1."""
@@ -86,8 +128,8 @@ class Search:
         total = distances.sum(axis=1)
         return np.asarray(np.count_nonzero(distances, axis=1) + total / (1 + total))
 
-    def _grid(self, count: int, gains: Floats) -> Edits:
-        """Every set of ``count`` features, as finely as the budget allows.
+    def _grid(self, count: int, gains: Floats, free: Ints) -> Edits:
+        """Every set of ``count`` of the ``free`` options, as finely as the budget allows.
 
         Features that do nothing alone can still act together, so only a wide table drops any.
         """
@@ -95,19 +137,21 @@ class Search:
         by_option = np.split(gains, ends[:-1])
         # Those that help most come first, then those that at least have an effect.
         ranked = np.lexsort(np.transpose([(each.min(), -max(each.max(), 0)) for each in by_option]))
-        used = len(ranked)
-        while math.comb(used, count) * 2**count > GRID_POINTS:
+        ranked = ranked[np.isin(ranked, free)]
+        used, budget = len(ranked), self._budget(GRID_POINTS)
+        while math.comb(used, count) * 2**count > budget:
             used -= 1
-        size = int((GRID_POINTS / math.comb(used, count)) ** (1 / count))
+        size = int((budget / math.comb(used, count)) ** (1 / count))
         values = {at: self._options[at].shortlist(by_option[at], size) for at in ranked[:used]}
         sets = itertools.combinations(values, count)
         return _join([_product(each, [values[at] for at in each]) for each in sets])
 
     def _extend(self, edits: Edits, margins: Floats, singles: Edits, alone: Floats) -> Edits:
         """The edits that came nearest, each with one more change."""
-        extras = singles[np.argsort(-alone, kind="stable")[: BEAM_POINTS // 8]]
+        budget = self._budget(BEAM_POINTS)
+        extras = singles[np.argsort(-alone, kind="stable")[: budget // 8]]
         best = self._first_of_each_set(edits[np.argsort(-margins, kind="stable")])
-        best = best[: BEAM_POINTS // len(extras)]
+        best = best[: budget // len(extras)]
         old, new = np.nonzero((best.which[:, None, :] != extras.which).all(axis=2))
         return Edits(
             np.hstack([best.which[old], extras.which[new]]),
@@ -116,7 +160,7 @@ class Search:
 
     def _seeds(self, reached: Edits) -> Edits:
         by_cost = reached[np.argsort(self._costs(reached), kind="stable")]
-        return self._first_of_each_set(by_cost)[:MOST_SEEDS]
+        return self._first_of_each_set(by_cost)[: self._budget(MOST_SEEDS)]
 
     def _first_of_each_set(self, edits: Edits) -> Edits:
         """Of those that move the same features in the same directions."""

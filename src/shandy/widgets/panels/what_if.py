@@ -101,6 +101,8 @@ class Field(TypedDict):
     original: str | None
     pinned: str | None
     options: list[str]
+    is_categorical: bool
+    is_ordered: bool
 
 
 class Editor(TableView[list[Field], list[Field]]):
@@ -120,6 +122,8 @@ class Editor(TableView[list[Field], list[Field]]):
                 else None,
                 "pinned": feature.label(pinned.point[at], DIGITS) if pinned else None,
                 "options": _options(feature),
+                "is_categorical": feature.is_categorical,
+                "is_ordered": feature.is_ordered,
             }
             for at, feature in enumerate(self.model.data.train.features)
         ]
