@@ -56,9 +56,11 @@ export interface Values {
   "lime.feature_groups": boolean | null;
   "lime.fixed_features": number[];
   "all_rows.most_sampled": number;
+  "flip.n_ways": number;
   "flip.max_changes": number;
   "flip.visible": boolean;
   "flip.locked": number[];
+  "flip.limits": LimitView[];
   "flip.target": number | null;
   feature: number | number[] | null;
   "ice.grid_size": number;
@@ -111,7 +113,7 @@ export interface Actions {
   "do.dismiss": boolean;
   [key: `edit.${number}`]: string;
   "do.reset": boolean;
-  "do.flip": boolean;
+  "do.flip": number;
   "do.move": [number, number];
 }
 
@@ -144,6 +146,7 @@ export type Job =
 export interface About {
   controls: Record<string, Control>;
   features: string[];
+  context: string[];
   offered: number[] | null;
   exported: RowName[] | null;
   outputs: string[];
@@ -188,11 +191,13 @@ export interface Field {
   original: string | null;
   pinned: string | null;
   options: string[];
+  is_categorical: boolean;
+  is_ordered: boolean;
 }
 
 export interface FlipView {
   found: boolean;
-  sentence: string;
+  sentences: string[];
 }
 
 export interface Gallery {
@@ -229,6 +234,12 @@ export interface LimeView {
   rules: Rule[] | null;
   path: WidthPath | null;
   neighborhood: Neighborhood | null;
+}
+
+export interface LimitView {
+  feature: number;
+  kind: "up" | "down" | "range" | "levels";
+  values: string[];
 }
 
 export interface Link {

@@ -68,7 +68,7 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
         center = parameters.center if parameters.kind == "centered" else None
         shape = Shape(axes[0], parameters.kind, find_center(features[0], axes[0], center))
         if parameters.color_by is not None:
-            colors = _coloring(model.table.feature(parameters.color_by), rows)
+            colors = _coloring(model.table.column(parameters.color_by), rows)
 
     wants_split = parameters.split and not is_pair
     positions = tuple(each.position for each in features)
