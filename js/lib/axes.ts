@@ -1,9 +1,8 @@
 import { ticks as roundValues, tickStep } from "d3-array";
-import { format, formatPrefix, precisionFixed } from "d3-format";
 import { utcTicks } from "d3-time";
 import { extent, type Numbers, upTo } from "./arrays";
 import { type Child, path, svg } from "./dom";
-import { fit, number, SPANS, textWidth, wrap } from "./format";
+import { exponential, fit, fixed, number, SPANS, textWidth, trimmed, wrap } from "./format";
 import { type Box, trace } from "./surface";
 import { diverging, paint } from "./theme";
 import type { Axis } from "./wire";
@@ -39,14 +38,22 @@ function padded([low, high]: [number, number], share: number): [number, number] 
   return [low - margin, high + margin];
 }
 
+const powerOf = (value: number) => Number(value.toExponential().split("e")[1]);
+
 function numberTicks([low, high]: [number, number], count: number): Tick[] {
   const size = Math.max(Math.abs(low), Math.abs(high));
   const step = tickStep(low, high, count);
   const couldBeYears = low > 1000 && high < 10_000;
-  let text = format(`${couldBeYears ? "" : ","}.${precisionFixed(step)}f`);
-  if (size >= 1e5 && step >= 1e3) text = formatPrefix(",.6~", size);
-  if (size < 1e-4 || size >= 1e15) text = format(".14~e");
-  const label = (value: number) => (value ? text(value).replace("G", "B") : "0");
+  const label = (value: number) => {
+    if (!value) return "0";
+    if (size < 1e-4 || size >= 1e15) return exponential(value, 14);
+    if (size >= 1e5 && step >= 1e3) {
+      const thousands = Math.floor(powerOf(size) / 3);
+      return trimmed(fixed(value / 1000 ** thousands, 6)) + " kMBT"[thousands];
+    }
+    const text = fixed(value, Math.max(0, -powerOf(step)));
+    return couldBeYears ? text.replace(",", "") : text;
+  };
   return roundValues(low, high, count).map((value) => ({ value, label: label(value) }));
 }
 

@@ -1,8 +1,27 @@
-import { format } from "d3-format";
+/** With a true minus, or else `plus`. What rounds to zero is not negative. */
+const withSign = (value: number, digits: string, plus: string): string =>
+  (value < 0 && /[1-9]/.test(digits) ? "−" : plus) + digits;
 
-export const count = format(",d");
-export const percent = (share: number): string =>
-  format(share > 0 && share < 0.095 ? ".1~%" : share > 0.995 && share < 1 ? ".1%" : ".0%")(share);
+/** With commas between the thousands. */
+export function fixed(value: number, decimals: number, plus = ""): string {
+  const digits = Math.abs(value).toFixed(Math.min(decimals, 20));
+  const grouped = digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+  return withSign(value, grouped, plus);
+}
+
+/** Without the zeros that end the decimals. */
+export const trimmed = (text: string): string =>
+  text.replace(/\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)/, "$1");
+
+export const exponential = (value: number, decimals: number, plus = ""): string =>
+  withSign(value, trimmed(Math.abs(value).toExponential(decimals)), plus);
+
+export const count = (amount: number): string => fixed(amount, 0);
+
+export function percent(share: number): string {
+  if (share > 0 && share < 0.095) return `${trimmed(fixed(100 * share, 1))}%`;
+  return `${fixed(100 * share, share > 0.995 && share < 1 ? 1 : 0)}%`;
+}
 
 export const counted = (amount: number, noun: string): string =>
   `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
@@ -15,9 +34,9 @@ export function number(value: number, scale = value, sign = ""): string {
   const power = Math.floor(Math.log10(size));
   if (power < -4 || power >= 9) {
     const digits = Math.max(0, Math.min(14, Math.floor(Math.log10(Math.abs(value))) - power));
-    return format(`${sign}.${digits + 2}~e`)(value);
+    return exponential(value, digits + 2, sign);
   }
-  const text = format(`${sign},.${Math.max(0, 2 - power)}f`)(value);
+  const text = fixed(value, Math.max(0, 2 - power), sign);
   return /[1-9]/.test(text) ? text : text.replace(/^[+−]/, "");
 }
 
