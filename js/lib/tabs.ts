@@ -58,5 +58,5 @@ export function tabbedCards(store: Store, name: string, first: HTMLElement, tabs
         bar.querySelector<HTMLElement>("[aria-selected=true]")?.focus({ preventScroll: true });
     },
   );
-  return { element, open };
+  return element;
 }

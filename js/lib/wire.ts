@@ -16,8 +16,15 @@ export interface State {
   partners: Partner[];
   ale: AleView;
   ale_marks: AleMarks;
+  calibration: CalibrationView | string;
+  headline: MetricTable | string;
+  groups: MetricTable | string;
+  segments: SegmentList | string;
   table: TablePage;
+  losses: ScoreList | string;
+  pairs: ScoreList;
   ranking: Ranking;
+  actual: ActualView | string;
   scatter: Scatter;
   spot: Uint16Array;
   probe: Probe;
@@ -80,13 +87,20 @@ export interface Values {
   "ale.related": boolean;
   "ale.sliced": boolean;
   "ale.spread": boolean;
+  "calibration.is_open": boolean;
+  "groups.by": number | null;
+  "groups.is_open": boolean;
+  "segments.is_open": boolean;
   "output.is_predicted": boolean;
   "rows.search": string;
   "rows.only_selected": boolean;
   "rows.sort": number | null;
   "rows.descending": boolean;
   "rows.page": number;
+  "losses.is_open": boolean;
+  "pairs.is_open": boolean;
   "ranking.wanted": number[];
+  "actual.is_open": boolean;
   "rows.x": number | null;
   "rows.y": number | null;
   index: number;
@@ -115,29 +129,37 @@ export interface Actions {
   "do.reset": boolean;
   "do.flip": number;
   "do.move": [number, number];
+  "judging.select": string;
 }
 
 export type Job =
   | "about"
+  | "actual"
   | "ale"
   | "ale_marks"
   | "all_rows"
   | "brush"
+  | "calibration"
   | "default_feature"
   | "default_output"
   | "fields"
   | "flip"
   | "gallery"
+  | "groups"
+  | "headline"
   | "ice"
   | "ice_added"
   | "ice_marks"
   | "lime"
+  | "losses"
   | "order"
+  | "pairs"
   | "partners"
   | "pinned"
   | "probe"
   | "ranking"
   | "scatter"
+  | "segments"
   | "selected"
   | "spot"
   | "table"
@@ -156,6 +178,13 @@ export interface About {
   n_rows: number;
   has_test: boolean;
   has_y: boolean;
+}
+
+export interface ActualView {
+  title: string;
+  axis: Axis;
+  points: MeanPoint[];
+  notes: string[];
 }
 
 export interface AddedLines {
@@ -184,6 +213,16 @@ export interface Brush {
   among?: number[] | null;
   bars?: BrushedBars | null;
   box?: BrushedBox | null;
+}
+
+export interface CalibrationView {
+  title: string;
+  points: MeanPoint[];
+  classes: string[];
+  cells: ConfusionCell[][];
+  threshold: number | null;
+  takes_threshold: boolean;
+  notes: string[];
 }
 
 export interface Field {
@@ -257,6 +296,15 @@ export interface Mark {
   y: number;
 }
 
+export interface MetricTable {
+  name: string;
+  titles: string[];
+  lines: Measured[];
+  selection: string;
+  has_classes: boolean;
+  notes: string[];
+}
+
 export interface Overlay {
   names: string[];
   summary: string;
@@ -311,6 +359,19 @@ export interface Scatter {
   output: number;
   response_method: string;
   crowd: PointCrowd[] | null;
+}
+
+export interface ScoreList {
+  items: Scored[];
+  notes: string[];
+}
+
+export interface SegmentList {
+  segments: WeakSegment[];
+  loss_name: string;
+  loss: number;
+  count: number;
+  notes: string[];
 }
 
 export interface Selection {
@@ -397,6 +458,11 @@ export interface Column {
   is_number: boolean;
 }
 
+export interface ConfusionCell {
+  key: string;
+  count: number | null;
+}
+
 export interface Control {
   label: string;
   help: string;
@@ -466,6 +532,27 @@ export interface LocalEffect {
   values: Float64Array;
 }
 
+export interface MeanPoint {
+  label: string;
+  key: string;
+  x: number | null;
+  left: number;
+  right: number;
+  actual: number;
+  predicted: number;
+  lower: number;
+  upper: number;
+  count: number;
+}
+
+export interface Measured {
+  label: string;
+  key: string;
+  count: number;
+  is_group: boolean;
+  numbers: Float64Array;
+}
+
 export interface Neighborhood {
   axes: Axis[];
   x: Float64Array;
@@ -516,6 +603,13 @@ export interface Rule {
   share: number;
 }
 
+export interface Scored {
+  features: number[];
+  score: number;
+  error: number | null;
+  h: number | null;
+}
+
 export interface Surface {
   axes: Axis[];
   title: string;
@@ -541,6 +635,15 @@ export interface TableRow {
   label: string;
   cells: string[];
   is_wrong: boolean;
+}
+
+export interface WeakSegment {
+  rule: string;
+  key: string;
+  count: number;
+  loss: number;
+  bias: number | null;
+  worst_row: number | null;
 }
 
 export interface WidthPath {

@@ -1,7 +1,7 @@
 import { upTo } from "../lib/arrays";
 import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
-import { checkbox, select, toolbar } from "../lib/controls";
+import { checkbox, type Options, select, toolbar } from "../lib/controls";
 import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
 import { pending } from "../lib/pending";
@@ -94,16 +94,17 @@ export function featuresPanel(store: Store): HTMLElement {
     "aria-label": "Search features",
     oninput: () => store.setLocal("featureSearch", search.value.toLowerCase()),
   });
-  const order = select(
+  // Without y the card has no tabs in sight, and this leads to the pairs.
+  const { has_y, features: all } = store.about;
+  const pairs: Options = store.isLive && !has_y && all.length > 1 ? [[null, "Pairs"]] : [];
+  const order: HTMLSelectElement = select(
     store,
-    () => [
-      [
-        ["importance", "Importance"],
-        ["heterogeneity", "Heterogeneity"],
-      ],
-      score(),
-    ],
-    (by) => store.setLocal("score", by),
+    () => [[["importance", "Importance"], ["heterogeneity", "Heterogeneity"], ...pairs], score()],
+    (by) => {
+      if (by) return store.setLocal("score", by);
+      order.value = score();
+      store.assign({ "pairs.is_open": true });
+    },
   );
   const grid = checkbox("Grid", (on) => element.classList.toggle("shandy-as-grid", on));
   const { element, setTitle } = card(

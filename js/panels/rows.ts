@@ -22,7 +22,8 @@ const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 export function rowsPanel(store: Store): HTMLElement {
   const scatter = new ScatterView(picking(store, "scatter"));
   const table = html("table", { role: "grid", "aria-label": "Rows" });
-  const remarks = notes(selectionControls(store));
+  const worst = store.isLive && when(store, () => store.about.has_y, worstButton(store));
+  const remarks = notes(toolbar(selectionControls(store), worst));
   const page = () => store.get("table");
   const sort = (key: number) => {
     const isDescending =
@@ -71,7 +72,6 @@ export function rowsPanel(store: Store): HTMLElement {
       search.value = text;
     },
   );
-  const worst = worstButton(store);
   pending(store, scatter.surface.front, "spot");
   pending(store, table, "table");
   pending(store, remarks.text, "table");
@@ -81,7 +81,7 @@ export function rowsPanel(store: Store): HTMLElement {
       name: "rows",
       help: store.get("scatter")?.crowd ? CROWD_HELP : HELP + (store.isLive ? LIVE_HELP : ""),
       chart,
-      actions: store.isLive ? [search, when(store, () => store.about.has_y, worst)] : [],
+      actions: [store.isLive && search],
     },
     div("rows", chart, div("scroller", table)),
     store.isLive && controls(store),
@@ -91,7 +91,7 @@ export function rowsPanel(store: Store): HTMLElement {
     () => [store.about.has_y],
     (hasY) => setTitle(hasY ? "Where is the model wrong?" : "Which row to explain?"),
   );
-  return when(store, () => !store.value("what_if"), busy(store, element, "table", "scatter"));
+  return busy(store, element, "table", "scatter");
 }
 
 /** Sorts by error, and opens the first row once it is known, unless another has been chosen. */

@@ -2,15 +2,15 @@ import { when } from "../lib/controls";
 import { button, clipped, div, fill } from "../lib/dom";
 import { widget } from "../lib/mount";
 import type { Store } from "../lib/store";
-import { alePanel } from "../panels/ale";
 import { header } from "../panels/header";
 import { icePanel } from "../panels/ice";
+import { errorsPanel } from "../panels/judging/errors";
+import { averagePanel, rankingsPanel } from "../panels/judging/features";
 import { limePanel } from "../panels/lime";
 import { partnerChoice } from "../panels/linking";
-import { featuresPanel } from "../panels/ranking";
-import { rowsPanel } from "../panels/rows";
 import { whatIfPanel } from "../panels/what-if";
 import explorer from "../styles/explorer.css";
+import judging from "../styles/judging.css";
 import lime from "../styles/lime.css";
 import tabs from "../styles/tabs.css";
 
@@ -28,13 +28,11 @@ function predictedClass(store: Store): HTMLElement {
   return when(store, () => predicted() !== null && predicted() !== store.value("output"), chip);
 }
 
-export default widget([lime, explorer, tabs], (store) => [
-  header(store, partnerChoice(store), store.isLive && predictedClass(store)),
-  div(
-    "band band-rows",
-    rowsPanel(store),
-    store.isLive && whatIfPanel(store),
-    limePanel(store, true),
-  ),
-  div("band band-features", featuresPanel(store), icePanel(store, false), alePanel(store)),
-]);
+export default widget([lime, explorer, tabs, judging], (store) => {
+  const errors = errorsPanel(store);
+  return [
+    header(store, partnerChoice(store), store.isLive && predictedClass(store), errors.metrics),
+    div("band band-rows", errors.card, store.isLive && whatIfPanel(store), limePanel(store, true)),
+    div("band band-features", rankingsPanel(store), icePanel(store, false), averagePanel(store)),
+  ];
+});

@@ -133,7 +133,7 @@ def test_a_halted_ranking_is_never_that_of_other_rows(how):
     request(explorer)
     train = shown(explorer, "ranking")
     explorer.use_test = True
-    assert explorer.lime.result
+    explorer._session.finish()  # all but the background work, however busy the machine is
     assert "ranking" in shown(explorer, "status")["stale"]
 
     def interrupt(_):

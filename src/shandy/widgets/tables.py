@@ -19,6 +19,11 @@ from shandy.widgets.panels.ice.controls import ICE_CONTROLS
 from shandy.widgets.panels.ice.lines import IceLines
 from shandy.widgets.panels.ice.marks import IceAdded, IceMarks
 from shandy.widgets.panels.ice.partners import Partners
+from shandy.widgets.panels.judging.base import JUDGING_CONTROLS
+from shandy.widgets.panels.judging.means import ActualAlongFeature, Calibration
+from shandy.widgets.panels.judging.metrics import GROUP_CONTROLS, GroupMetrics, Headline
+from shandy.widgets.panels.judging.rankings import LossRanking, PairRanking
+from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.lime.all_rows import ALL_ROWS_CONTROLS, AllRows
 from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
 from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
@@ -55,6 +60,8 @@ _LIME = (LIME_CONTROLS, LimeBars, PinnedBars, ALL_ROWS_CONTROLS, AllRows)
 _RANKING = (RANKING_CONTROLS, FeatureRanking)
 _ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, Partners)
 _ALE = (ALE_CONTROLS, AleCurve, AleMarking)
+_ERRORS = (JUDGING_CONTROLS, Calibration, Headline, GROUP_CONTROLS, GroupMetrics, WeakSegments)
+_OTHER_RANKINGS = (LossRanking, PairRanking)
 
 
 def _keywords(*parts: Part) -> list[type[Parameters]]:
@@ -193,7 +200,8 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
     _esm = STATIC / "explorer.js"
     _parts = (
         *(*_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
-        *(*_ROWS, *_RANKING, *_LIME, *_ICE, *_ALE, *_SCATTER, *_FLIP),
+        *(*_ERRORS, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
+        *(*_LIME, *_ICE, *_ALE, ActualAlongFeature, *_SCATTER, *_FLIP),
     )
     _shown = (LimeBars, IceLines, AleCurve)
     _panels = tuple(_PANELS)

@@ -150,6 +150,13 @@ def _feature_names(board: Tables, position: int | list[int] | None) -> Hashable:
 BY_POSITION = Translation(int | list[int] | None, _feature_positions, _feature_names)
 """For None, a feature or a pair."""
 
+BY_COLUMN = Translation(
+    int | None,
+    lambda board, name: None if name is None else board.model.table.column(name).position,
+    lambda board, at: None if at is None else pick(board.model.table.columns, at).name,
+)
+"""For None, a feature or a context column."""
+
 
 def _settle_feature(board: Tables, has_changed: HasChanged) -> Changes:
     name = board.read(FeatureSettings).feature

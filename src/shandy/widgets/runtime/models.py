@@ -89,5 +89,7 @@ class Scales(Generic[M]):
     def __init__(self, models: Models[M], parameters: TableParameters) -> None:
         self._models, self._parameters = models, parameters
 
-    def __call__(self, response_method: str) -> M:
-        return self._models.get(replace(self._parameters, response_method=response_method))
+    def __call__(self, response_method: str, **others: Any) -> M:
+        return self._models.get(
+            replace(self._parameters, response_method=response_method, **others)
+        )

@@ -1,0 +1,1 @@
+"""The views that compare the predictions with y."""

@@ -1,0 +1,222 @@
+"""Mean outcomes beside mean predictions: the calibration curve, and the same along a feature."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Ints
+from shandy.core.steps import Steps
+from shandy.data.labels import MISSING, name_text
+from shandy.data.table.grids import level_index
+from shandy.methods.diagnostics.actual import (
+    COLUMNS,
+    Bin,
+    BinnedResult,
+    compute_actual_vs_predicted,
+    compute_calibration,
+)
+from shandy.methods.diagnostics.groups import members
+from shandy.methods.diagnostics.parameters import ActualParameters
+from shandy.models.parameters import TableParameters
+from shandy.render.captions import axis_notes
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.ale.curve import ALE, AleCurve
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, places
+from shandy.widgets.panels.judging.base import SMALL_GROUPS, JudgingView, untelling_parts
+from shandy.widgets.runtime.view import V, setting
+from shandy.widgets.terms import Terms
+
+MOST_CLASSES = 20
+MOST_BINS = 1000
+
+
+class MeanPoint(TypedDict):
+    """A bin, from ``left`` to ``right``. That of the gaps has no ``x``."""
+
+    label: str
+    key: str
+    x: float | None
+    left: float
+    right: float
+    actual: float
+    predicted: float
+    lower: float
+    upper: float
+    count: float
+
+
+class ConfusionCell(TypedDict):
+    """A file has no count of under five rows."""
+
+    key: str
+    count: float | None
+
+
+class CalibrationView(TypedDict):
+    """``cells`` are actual by predicted ``classes``. ``threshold`` is None if it is not known."""
+
+    title: str
+    points: list[MeanPoint]
+    classes: list[str]
+    cells: list[list[ConfusionCell]]
+    threshold: float | None
+    takes_threshold: bool
+    notes: list[str]
+
+
+class ActualView(TypedDict):
+    title: str
+    axis: Axis
+    points: list[MeanPoint]
+    notes: list[str]
+
+
+class MeansView(JudgingView[V]):
+    def point(self, means: Bin, label: str, x: float | None, ends: Sequence[float]) -> MeanPoint:
+        return {
+            "label": label,
+            "key": self.offer(means.rows),
+            "x": x,
+            "left": ends[0],
+            "right": ends[1],
+            "actual": means.actual,
+            "predicted": means.predicted,
+            "lower": means.lower,
+            "upper": means.upper,
+            "count": means.counts,
+        }
+
+    def untelling(self, points: list[MeanPoint], terms: Terms) -> list[MeanPoint]:
+        """A bin's name and place are values, so even one of counted rows must have five."""
+        is_kept = untelling_parts([self.offered[each["key"]] for each in points], terms)
+        return [
+            {**each, "key": ""}
+            for each, is_safe in zip(points, is_kept, strict=True)
+            if is_safe and each["count"] >= FEWEST
+        ]
+
+
+def _bins(result: BinnedResult) -> list[Bin]:
+    return [*map(Bin, *(getattr(result, name) for name in COLUMNS), result.rows)]
+
+
+class Calibration(MeansView[CalibrationView | str]):
+    slot = "calibration"
+    is_tab = True
+
+    def judge(self) -> Steps[CalibrationView]:
+        model, parameters = self.arguments(TableParameters)
+        outputs, decision = model.outputs, model.outputs.decision
+        is_binary = len(outputs) == 1 + outputs.are_classes
+        if is_binary:  # the threshold is a probability of the second class
+            parameters = replace(parameters, output=outputs.labels[-1])
+        found = yield from compute_calibration(model, parameters)
+        counts, notes = found.confusion.to_numpy(), list(found.notes)
+        size = len(counts)
+        shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_CLASSES])
+        if size > MOST_CLASSES:
+            notes.append(f"The counts are of the {MOST_CLASSES} largest of {size:,} classes.")
+        cells = members(found.cells, size**2)
+
+        def cell(actual: int, predicted: int) -> ConfusionCell:
+            rows: Ints = found.judged[cells[actual * size + predicted]]
+            return {"key": self.offer(rows), "count": counts[actual, predicted]}
+
+        takes_threshold = is_binary and outputs.response == "probability"
+        threshold = parameters.threshold
+        if threshold is None and takes_threshold and not decision.is_opaque:
+            threshold = 0.5 + decision.shift
+        self._live: CalibrationView = {
+            "title": found.output_title,
+            "points": [self.point(each, "", each.predicted, (0, 0)) for each in _bins(found)],
+            "classes": [name_text(found.confusion.index[at]) for at in shown],
+            "cells": [[cell(actual, predicted) for predicted in shown] for actual in shown],
+            "threshold": threshold,
+            "takes_threshold": takes_threshold,
+            "notes": notes,
+        }
+        return self._live
+
+    def summary(self, terms: Terms) -> CalibrationView:
+        live = self._live
+        points = self.untelling(live["points"], terms)
+        cells: list[list[ConfusionCell]] = [
+            [{"key": "", "count": None if 0 < count < FEWEST else count} for count in counts]
+            for counts in ([each["count"] or 0 for each in line] for line in live["cells"])
+        ]
+        notes = live["notes"] + [SMALL_GROUPS] * (len(points) < len(live["points"]))
+        return {**live, "points": points, "cells": cells, "notes": notes}
+
+
+class ActualAlongFeature(MeansView[ActualView | str]):
+    """It has ALE's order of levels, so that the two tabs can be compared."""
+
+    slot = "actual"
+    is_tab = True
+
+    ale: AleCurve
+    feature: Hashable = setting(ALE.feature)
+    bins: int | None = setting(ALE.bins)
+
+    def judge(self) -> Steps[ActualView]:
+        feature = self.table.pick(self.feature)[0]
+        bins = self.bins and min(self.bins, MOST_BINS)
+        arguments = self.arguments(ActualParameters, feature=feature.name, bins=bins)
+        found = yield from compute_actual_vs_predicted(*arguments)
+        (grid,), means = found.axes, _bins(found)
+        if feature.is_categorical:
+            ranks = level_index(self.ale.result.axes[0].coordinates, grid.coordinates)
+            order = np.argsort(np.where(ranks < 0, np.inf, ranks), kind="stable")
+            grid, means = grid.of(feature, grid.coordinates[order]), [means[at] for at in order]
+        self._feature, self._axis = feature, found.edges or grid
+        axis, self._has_ranges = axis_view(self._axis), bool(found.edges)
+        xs, labels = axis["positions"], list(grid.labels)
+        room = 0.25 if feature.is_categorical else 0.4 * min(np.diff(xs), default=1)
+        ends = np.column_stack([xs - room, xs + room])
+        if found.edges:
+            xs, ends = (
+                places(feature, found.edges, grid.coordinates),
+                np.column_stack([xs[:-1], xs[1:]]),
+            )
+            labels = [f"{low} to {high}" for low, high in pairwise(found.edges.labels)]
+        points = [self.point(*each) for each in zip(means, labels, xs, ends, strict=False)]
+        if found.missing:
+            points.append(self.point(found.missing, MISSING, None, (0, 0)))
+        self._live: ActualView = {
+            "title": re.sub("^Predicted ", "Mean ", found.output_title),
+            "axis": axis,
+            "points": [each for each in points if each["count"]],
+            "notes": [*axis_notes(found.axes), *found.notes],
+        }
+        return self._live
+
+    def summary(self, terms: Terms) -> ActualView:
+        live = self._live
+        points = self.untelling(live["points"], terms)
+        notes = live["notes"] + [SMALL_GROUPS] * (len(points) < len(live["points"]))
+        placed = [each for each in points if each["x"] is not None]
+        if self._feature.is_categorical:
+            labels, positions = [each["label"] for each in placed], np.arange(float(len(placed)))
+            axis: Axis = {**live["axis"], "positions": positions, "labels": labels}
+            for at, each in enumerate(placed):
+                each.update({"x": at, "left": at - 0.25, "right": at + 0.25})
+            return {**live, "axis": axis, "points": points, "notes": notes}
+        shared = SharedAxis.of(self._feature, self._axis)
+        if not len(shared):
+            return {**live, "axis": shared.view, "points": [], "notes": shared.notes()}
+        room = 0.4 * min(np.diff(shared.points), default=1)
+        for each in placed:
+            moved = shared.nearest(np.array([each["x"], each["left"], each["right"]]))
+            x, left, right = shared.points[moved]
+            if self._has_ranges:
+                low, high = (shared.view["labels"][end] for end in moved[1:])
+                each.update(
+                    {"x": x, "left": left, "right": right, "label": f"about {low} to {high}"}
+                )
+            else:  # a value that five rows have
+                each.update({"left": x - room, "right": x + room})
+        return {**live, "axis": shared.view, "points": points, "notes": notes}

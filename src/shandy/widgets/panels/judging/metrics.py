@@ -1,0 +1,228 @@
+"""The header's two metrics, and the table of all metrics by group."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+
+from shandy.core.arrays import Ints
+from shandy.core.parameters import Parameters, parameter
+from shandy.core.rules import Rule
+from shandy.core.steps import Progress, Steps, part
+from shandy.data.labels import name_text
+from shandy.methods.diagnostics.groups import named_groups
+from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
+from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes
+from shandy.models.parameters import TableParameters
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.focus import BY_COLUMN, PLOTTED_ROWS, Tables
+from shandy.widgets.panels.judging.base import (
+    SMALL_GROUPS,
+    JudgingView,
+    is_untelling,
+    key_of,
+    or_refusal,
+    untelling_parts,
+)
+from shandy.widgets.panels.selection import SelectionView
+from shandy.widgets.runtime.controls import Controls
+from shandy.widgets.runtime.settings import keyed, keys_of
+from shandy.widgets.runtime.view import V, setting
+from shandy.widgets.runtime.wire import F64
+from shandy.widgets.terms import Terms
+
+MOST_GROUPS = 50
+SELECTED, REST = "Selected", "Rest"
+OF_ALL_ROWS = {"rmse", "mae", "r2", "bias", "log_loss", "brier", "accuracy", "positive_rate"}
+"""The other metrics rest on the rows of one class, or of one decision."""
+
+
+class Measured(TypedDict):
+    """Some rows' metrics, each as its value and the two ends of its interval."""
+
+    label: str
+    key: str
+    count: int
+    is_group: bool
+    numbers: F64
+
+
+class MetricTable(TypedDict):
+    """``name`` is that of what groups the rows. ``selection`` is the key of the selected rows."""
+
+    name: str
+    titles: list[str]
+    lines: list[Measured]
+    selection: str
+    has_classes: bool
+    notes: list[str]
+
+
+class MetricsView(JudgingView[V], SelectionView[V | str, V]):
+    is_background = True
+
+    def find_sets(self, most: int | None) -> Steps[Outcomes]:
+        """With ``most``, of a sample of each. Gives the outcomes of the rows that are shown."""
+        is_test, seed = self.parameters.use_test, self.parameters.random_state
+        own = yield from part(self._outcomes(most, use_test=is_test), 0, 0.6)
+        sides: dict[bool, Outcomes | str] = {is_test: own}
+        if is_test or self.has_test_outcomes:
+            other = self._outcomes(most, use_test=not is_test)
+            sides[not is_test] = yield from part(or_refusal(other), 0.6, 0.9)
+        is_sample = most is not None and self.table.n_rows > most
+        names = ("Train", "Test") if self.model.data.test else ("Sample" if is_sample else "All",)
+        sets = {names[side]: sides[side] for side in sorted(sides)}
+        if self.selection:
+            is_selected = np.isin(own.rows, self.selection)
+            sets[SELECTED] = own.take(is_selected)
+            if is_sample:  # the sample may lack a small group
+                rows = np.random.default_rng(seed).permutation(self.selection)[:most]
+                sets[SELECTED] = yield from part(or_refusal(self._of(np.sort(rows))), 0.9, 1)
+            sets[REST] = own.take(~is_selected)
+        self._sets = {
+            label: some
+            for label, some in sets.items()
+            if isinstance(some, Outcomes) and len(some.rows)
+        }
+        return own
+
+    def _outcomes(self, most: int | None, *, use_test: bool) -> Steps[Outcomes]:
+        table = self.model.data.table(use_test=use_test)
+        return self._of(table.sample(most, self.parameters.random_state), use_test=use_test)
+
+    def _of(self, rows: Ints, **changes: object) -> Steps[Outcomes]:
+        model, parameters = self.arguments(TableParameters, **changes)
+        return find_outcomes(model, parameters.output, rows, asked=rows)
+
+    def tabulate(
+        self, names: Sequence[str], groups: Mapping[str, Outcomes], notes: Sequence[str]
+    ) -> Steps[MetricTable]:
+        self._names, self._parts = names, list[Outcomes]()
+        lines = list[Measured]()
+        for is_group, parts in ((False, self._sets), (True, groups)):
+            for label, some in parts.items():
+                found = measure(some) | decision_rates(some)
+                self._parts.append(some)
+                lines.append(
+                    {
+                        "label": label,
+                        "key": self.offer(some.rows) if is_group else "",
+                        "count": len(some.rows),
+                        "is_group": is_group,
+                        "numbers": np.array([found[name] for name in names]).ravel(),
+                    }
+                )
+                yield Progress(1)
+        return {
+            "name": "",
+            "titles": [TITLES[name] for name in names],
+            "lines": lines,
+            "selection": key_of(self.selection),
+            "has_classes": bool(self._parts[0].target.classes),
+            "notes": [*filter(None, notes)],
+        }
+
+    def shared_table(self, live: MetricTable | str, terms: Terms) -> MetricTable | str:
+        if isinstance(live, str):
+            return live
+        lines = list(zip(live["lines"], self._parts, strict=True))
+        wholes = [each for each in lines if not each[0]["is_group"]]
+        halves = [each for each in wholes if each[0]["label"] in (SELECTED, REST)]
+        wholes, groups = wholes[: len(wholes) - len(halves)], lines[len(wholes) :]
+        if terms.keeps_plotted:  # a reader's brush would leave the selection's numbers behind
+            return {**live, "lines": [line for line, _ in wholes + groups], "selection": ""}
+        kept = [each for each in wholes if len(each[1].rows) >= FEWEST]
+        kept = [each for each in kept if is_untelling(each[1].rows, terms)]
+        for parts in (halves, groups):
+            is_kept = untelling_parts([some.rows for _, some in parts], terms)
+            kept += [each for each, is_safe in zip(parts, is_kept, strict=True) if is_safe]
+        return {
+            **live,
+            "lines": [self._untelling(*each) for each in kept],
+            "selection": "",
+            "notes": live["notes"] + [SMALL_GROUPS] * (len(kept) < len(lines)),
+        }
+
+    def _untelling(self, line: Measured, some: Outcomes) -> Measured:
+        numbers, positive = line["numbers"], some.target.positive if some.target.classes else None
+        sizes = [int((side == positive).sum()) for side in (some.truth, some.decisions)]
+        if any(0 < size < FEWEST or 0 < line["count"] - size < FEWEST for size in sizes):
+            is_kept = np.repeat([name in OF_ALL_ROWS for name in self._names], 3)
+            numbers = np.where(is_kept | (positive is None), numbers, np.nan)
+        return {**line, "key": "", "numbers": numbers}
+
+
+class Headline(MetricsView[MetricTable | str]):
+    """It measures the plotted rows, whose predictions the scatter has already asked for."""
+
+    slot = "headline"
+
+    def judge(self) -> Steps[MetricTable]:
+        own = yield from self.find_sets(PLOTTED_ROWS)
+        target, names = own.target, ["rmse", "r2"]
+        if len(target.classes) > 2:  # these do not depend on which class is shown
+            names = ["accuracy"] + ["log_loss"] * target.has_probabilities
+        elif target.classes:
+            names = ["recall" if target.outputs.response == "label" else "auc", "accuracy"]
+        is_sample = self.table.n_rows > PLOTTED_ROWS
+        note = f"From samples of up to {PLOTTED_ROWS:,} rows." * is_sample
+        return (yield from self.tabulate(names, {}, [note, *own.notes]))
+
+    def share(self, terms: Terms) -> MetricTable | str:
+        return self.shared_table(self.payload, terms)
+
+
+@keyed("groups")
+class GroupSettings(Parameters):
+    by: Any = parameter(None, Rule(), "By", "The feature whose groups are measured apart.")
+
+
+GROUPS = keys_of(GroupSettings)
+
+
+def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
+    """The name of a range gives two values, which may be single rows' own."""
+    by = board.read(GroupSettings).by
+    if by is None or terms.keeps_plotted:
+        return {}
+    feature = terms.table.column(by)
+    reference = board.model.data.train.column(by)
+    values, counts = reference.distinct()
+    groups = named_groups(feature, np.arange(terms.table.n_rows), reference)
+    ends = [feature.coordinates(rows).max() for rows in groups.values()]
+    is_rare = not feature.is_categorical and np.isin(ends[:-1], values[counts < FEWEST]).any()
+    return {GROUPS.by: None} if is_rare or feature.position not in terms.columns else {}
+
+
+GROUP_CONTROLS = Controls(
+    GroupSettings,
+    is_public=False,
+    translations={GROUPS.by: BY_COLUMN},
+    for_file=_shared_grouping,
+)
+
+
+class GroupMetrics(MetricsView[MetricTable | str]):
+    slot = "groups"
+    is_tab = True
+
+    by: Hashable = setting(GROUPS.by)
+
+    def judge(self) -> Steps[MetricTable]:
+        own = yield from self.find_sets(None)
+        target, notes, groups = own.target, list(own.notes), dict[str, Outcomes]()
+        if self.by is not None:
+            reference = self.model.data.train.column(self.by)
+            found = named_groups(self.table.column(self.by), own.rows, reference)
+            largest = set(sorted(found, key=lambda name: -len(found[name]))[:MOST_GROUPS])
+            groups = {name_text(name): own.take(found[name]) for name in found if name in largest}
+            if len(found) > MOST_GROUPS:
+                notes.append(f"The {MOST_GROUPS} largest of {len(found):,} groups.")
+        if target.classes:
+            notes.insert(0, f"Positive means {name_text(target.classes[target.positive])}.")
+        names = [*decision_rates(own), *measure(own)]
+        table = yield from self.tabulate(names, groups, notes)
+        return table if self.by is None else {**table, "name": self.table.column(self.by).title}
+
+    def share(self, terms: Terms) -> MetricTable | str:
+        return self.shared_table(self.payload, terms)

@@ -1,0 +1,75 @@
+"""The features by the loss that shuffling them adds, and the pairs by interaction."""
+
+from typing import TypedDict
+
+from shandy.core.steps import Steps
+from shandy.methods.diagnostics.parameters import PermutationParameters
+from shandy.methods.diagnostics.permutation import compute_permutation_importance
+from shandy.methods.ice import InteractionParameters, InteractionResult, compute_interactions
+from shandy.models.parameters import TableParameters
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.judging.base import JudgingView
+from shandy.widgets.terms import Terms
+
+MOST_LISTED = 200
+
+
+class Scored(TypedDict):
+    """A feature or a pair, with a standard error or with Friedman's H."""
+
+    features: list[int]
+    score: float
+    error: float | None
+    h: float | None
+
+
+class ScoreList(TypedDict):
+    items: list[Scored]
+    notes: list[str]
+
+
+class LossRanking(JudgingView[ScoreList | str]):
+    slot = "losses"
+    is_tab = is_background = True
+
+    def judge(self) -> Steps[ScoreList]:
+        """Only test rows show that a feature is overfitted, so they are used wherever given."""
+        use_test = self.parameters.use_test or self.has_test_outcomes
+        arguments = self.arguments(PermutationParameters, use_test=use_test)
+        found = yield from compute_permutation_importance(*arguments)
+        self._n_rows = found.n_rows
+        rows = f"{found.n_rows:,} {'test ' * found.is_test}rows"
+        notes = [f"Rise in {found.loss_name} when shuffled, on {rows}.", *found.notes]
+        if len(found.importance) > MOST_LISTED:
+            notes.append(f"The first {MOST_LISTED} of {len(found.importance):,} features.")
+        items: list[Scored] = [
+            {"features": [self.position(name)], "score": rise, "error": error, "h": None}
+            for name, rise, error in found.to_frame().head(MOST_LISTED).itertuples(name=None)
+        ]
+        return {"items": items, "notes": notes}
+
+    def summary(self, terms: Terms) -> ScoreList | str:
+        is_safe = self._n_rows >= len(terms.rows) + FEWEST
+        return self.payload if is_safe else "Too few rows have a known y to share this ranking."
+
+
+class PairRanking(TableView[InteractionResult, ScoreList]):
+    slot = "pairs"
+    is_tab = is_background = is_shared_whole = True
+
+    parameters: TableParameters
+
+    def compute(self) -> Steps[InteractionResult]:
+        return compute_interactions(self.model, InteractionParameters.shared_with(self.parameters))
+
+    def present(self, result: InteractionResult) -> ScoreList:
+        items: list[Scored] = [
+            {"features": [*map(self.position, pair)], "score": strength, "error": None, "h": h}
+            for pair, strength, h in result.to_frame().head(MOST_LISTED).itertuples(name=None)
+            if strength > 0
+        ]
+        n_measured = len(result.strength)
+        pairs = f"{n_measured:,} of {n_measured + result.n_skipped:,} pairs"
+        scope = pairs if result.n_skipped else "all pairs"
+        return {"items": items, "notes": [f"Interaction of {scope}, on {result.n_rows:,} rows."]}

@@ -1,0 +1,85 @@
+"""Weak segments, each of which a click selects."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from shandy.core.errors import shorten
+from shandy.core.steps import Steps
+from shandy.methods.diagnostics.parameters import SegmentParameters
+from shandy.methods.diagnostics.segments import Segment, compute_weak_segments
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.judging.base import JudgingView, is_untelling
+from shandy.widgets.terms import Terms
+
+LEFT_OUT = "Segments whose rules name a rare level or a hidden column are left out."
+
+
+class WeakSegment(TypedDict):
+    """``bias`` is given where it was confirmed."""
+
+    rule: str
+    key: str
+    count: int
+    loss: float
+    bias: float | None
+    worst_row: int | None
+
+
+class SegmentList(TypedDict):
+    """``loss`` and ``count`` are those of all rows."""
+
+    segments: list[WeakSegment]
+    loss_name: str
+    loss: float
+    count: int
+    notes: list[str]
+
+
+def _is_shareable(segment: Segment, terms: Terms) -> bool:
+    for feature in map(terms.table.column, segment.features):
+        levels, counts = feature.distinct()
+        rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
+        if feature.position not in terms.columns or any(
+            shorten(each, 30) in segment.rule for each in rare
+        ):
+            return False
+    return True
+
+
+class WeakSegments(JudgingView[SegmentList | str]):
+    slot = "segments"
+    is_tab = is_background = True
+
+    def judge(self) -> Steps[SegmentList]:
+        found = yield from compute_weak_segments(*self.arguments(SegmentParameters))
+        self._segments = found.segments
+        self._live: SegmentList = {
+            "segments": [*map(self._listed, found.segments)],
+            "loss_name": found.loss_name,
+            "loss": found.loss,
+            "count": found.n_rows,
+            "notes": list(found.notes),
+        }
+        return self._live
+
+    def _listed(self, segment: Segment) -> WeakSegment:
+        return {
+            "rule": segment.rule,
+            "key": self.offer(segment.rows),
+            "count": segment.size,
+            "loss": segment.loss,
+            "bias": segment.bias if segment.kind == "bias" else None,
+            "worst_row": segment.worst_row,
+        }
+
+    def summary(self, terms: Terms) -> SegmentList:
+        live = self._live
+        kept: list[WeakSegment] = [
+            {**listed, "key": "", "worst_row": None}
+            for listed, segment in zip(live["segments"], self._segments, strict=True)
+            if _is_shareable(segment, terms) and is_untelling(segment.rows, terms)
+        ]
+        notes = live["notes"] + [LEFT_OUT] * (len(kept) < len(self._segments))
+        loss = live["loss"] if live["count"] >= len(terms.rows) + FEWEST else np.nan
+        return {**live, "segments": kept, "loss": loss, "notes": notes}
