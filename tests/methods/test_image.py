@@ -9,7 +9,7 @@ from skimage import data
 import shandy
 from shandy.core.steps import run
 from shandy.data.media.images import IMAGENET_MEAN, IMAGENET_STD, Images
-from shandy.methods.lime.media.image.compute import compute_lime_image, predict_without_segments
+from shandy.methods.lime.media.image.compute import compute_lime_image, cut_image
 from shandy.methods.lime.media.image.parameters import ImageParameters
 from shandy.methods.lime.media.masks import draw_masks
 from shandy.models.media_models import ImageModel
@@ -115,7 +115,7 @@ def test_a_stopped_run_is_reproducible_and_nothing_is_paid_twice():
     assert draft.n_samples < 480
     for changes in ({}, {"n_samples": 600}, {"output": 0, "kernel_width": 1}):
         run(compute_lime_image(opened, replace(parameters, **changes)))
-    everything = run(predict_without_segments(opened, parameters, draft.all_weights.index))
+    everything = run(run(cut_image(opened, parameters)).predict_without(draft.all_weights.index))
     assert everything.tolist() == [128, 0]
     assert len(seen) - 1 == len(set(seen)) <= 602  # the probe asks for the image twice
     again = shandy.lime_image(model, PHOTO, n_samples=draft.n_samples, **keywords)

@@ -5,7 +5,7 @@ import pytest
 
 import shandy
 from shandy.core.steps import run
-from shandy.methods.lime.media.text.compute import predict_without_words
+from shandy.methods.lime.media.text.compute import cut_text
 from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.models.media_models import TextModel
 from tests.datasets import sms
@@ -68,7 +68,7 @@ def test_each_distinct_text_is_predicted_once():
 def test_hiding_words_of_an_edited_text_with_a_mask_token():
     keywords = {"text": "a good film", "mask_token": "bad"}
     opened, parameters = TextModel.open(sentiment, ["other"], keywords, TextParameters)
-    assert run(predict_without_words(opened, parameters, ["a", "film"])).tolist() == [-5]
+    assert run(run(cut_text(opened, parameters)).predict_without(["a", "film"])).tolist() == [-5]
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,8 @@ class _Search:
                 if self._fills(counts[start : end + 1]):
                     yield flags[start : end + 1]
                 start = end + 1
-        # What is left may lack a level, and then only the count of missed meetings can tell.
+        # With a dropped level a block does not fill the rows. Then the only evidence is that its
+        # flags are never on together, though independent ones often would be.
         start, is_left = 0, is_free[flags].tolist()
         for end, first in enumerate([*firsts, len(flags)]):
             if end == len(flags) or first > start or not is_left[start] or not is_left[end]:
@@ -199,7 +200,7 @@ def _shared_stem(members: Sequence[Hashable]) -> str:
     names = [str(name) for name in members]
     stems = _stems(members[0]) + _weak_stems(members[0])
     shared = [stem for stem in stems if all(name.startswith(stem) for name in names)]
-    # "marital_status." is one, but "town_New " is not.
+    # A stem that ends in a space, as "town_New " does, may hold part of a level's name.
     stem = max(shared, key=lambda each: (not re.search(r"\w $", each), len(each)), default="")
     is_numbering = _SAYS_LITTLE.fullmatch(_bare(stem)) and names[0][len(stem) :].isdecimal()
     return "" if is_numbering or _SAYS_NOTHING.fullmatch(_bare(stem)) else stem

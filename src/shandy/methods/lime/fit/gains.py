@@ -36,7 +36,8 @@ def mean_gains(
     shares, missing = doubts / doubts.sum(axis=1, keepdims=True), totals - weights.sum(axis=1)
     together = pulls.sum(axis=2, keepdims=True)
     variances = ((pulls - together * shares[:, None]) ** 2).sum(axis=1)
-    # More is missing than noise explains where the paths have not met a row that matters.
+    # A shortfall beyond three standard errors means that the samples missed a background row
+    # that matters, so it is added to the errors.
     unmet = np.maximum(missing**2 - 9 * (together**2).sum(axis=(1, 2)), 0)
     return weights + shares * missing[:, None], np.sqrt(variances + shares * unmet[:, None])
 

@@ -27,7 +27,7 @@ class Masks:
         """The first samples, as the surrogate sees them."""
         kept, blocks = self.kept[:n_samples], self.blocks[:n_samples]
         n_parts = kept.shape[1]
-        # A few blocks cannot show how much blocks differ; pairs can, if on the high side.
+        # Errors come from how blocks differ. With too few, pairs stand in, and overstate them.
         groups = blocks if blocks[-1] + 1 >= FEWEST_BLOCKS else np.arange(n_samples) // 2
         cosine_distances = 1 - np.sqrt(kept.sum(axis=1) / max(n_parts, 1))
         return Design(

@@ -233,7 +233,7 @@ class Probes:
         chosen = chosen[np.sort(firsts)[:MOST_FAVORED]]
         rare, impacts = rare.only(chosen), impacts[chosen]
         features = list(dict.fromkeys(rare.features.tolist()))
-        # The more features share in it, the less each gets, or few samples would count.
+        # A favoured draw counts for less, so with more such features each gets fewer draws.
         most = MOST_SHARE / max(1, len(features)) ** (0.5 + redrawn / 2)
         favored = []
         for at in features:

@@ -136,7 +136,7 @@ class AleCurve(TableView[AleResult, AleView]):
         axis, edges, cells, n_cells = axis.binned(live["edges"], live["counts"])
         counts = tally(cells, n_cells, live["counts"])
         is_whole = (tally(cells, n_cells) == 1) & (counts >= FEWEST)
-        # Only a step that is still the same step has a spread.
+        # A bin keeps its spread only if it was not merged with another for the file.
         spread = np.full(len(edges) - 1, np.nan)
         is_kept = is_whole[cells] & (cells >= 0)
         if axis.owners is not None:

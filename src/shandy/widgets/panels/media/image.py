@@ -2,12 +2,11 @@
 
 import base64
 import io
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, TypedDict
 
 import numpy as np
-import pandas as pd
 from PIL import Image
 
 from shandy.core.cache import Cache, fingerprint
@@ -15,12 +14,8 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.core.steps import Steps
 from shandy.data.media import images
-from shandy.methods.lime.media.explaining import MediaResult
-from shandy.methods.lime.media.image.compute import (
-    LimeImageResult,
-    compute_lime_image,
-    predict_without_segments,
-)
+from shandy.methods.lime.media.explaining import Instance, MediaResult
+from shandy.methods.lime.media.image.compute import LimeImageResult, compute_lime_image, cut_image
 from shandy.methods.lime.media.image.parameters import ImageParameters
 from shandy.models.media_models import ImageModel
 from shandy.widgets.panels.lime.payload import LimeView
@@ -109,8 +104,8 @@ class SegmentProbe(PartProbe):
     model: ImageModel
     parameters: ImageParameters
 
-    def without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
-        return predict_without_segments(self.model, self.parameters, parts)
+    def instance(self) -> Steps[Instance[Any]]:
+        return cut_image(self.model, self.parameters)
 
 
 def _name(segment: Hashable) -> str:

@@ -11,7 +11,7 @@ from shandy.core.rules import Rule, one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.media.images import Images
 from shandy.data.media.texts import Texts
-from shandy.methods.lime.media.explaining import MediaParameters, MediaResult
+from shandy.methods.lime.media.explaining import Instance, MediaParameters, MediaResult
 from shandy.models.model import Model
 from shandy.widgets.panels.lime.payload import LimeView, lime_view
 from shandy.widgets.runtime.board import Board
@@ -129,16 +129,16 @@ class PartProbe(View[Probe, Probe]):
 
     hidden: tuple[Hashable, ...] = setting(MEDIA.hidden)
 
-    def without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
+    def instance(self) -> Steps[Instance[Any]]:
         raise NotImplementedError
 
     def compute(self) -> Steps[Probe]:
-        without = yield from self.without(self.hidden)
-        whole = yield from self.without(())
+        instance = yield from self.instance()
+        without = yield from instance.predict_without(self.hidden)
         return {
             "n_hidden": len(self.hidden),
             "predictions": np.asarray(without, dtype=np.float64),
-            "whole": np.asarray(whole, dtype=np.float64),
+            "whole": np.array(instance.predictions, dtype=np.float64),
         }
 
 

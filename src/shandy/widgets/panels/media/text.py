@@ -1,18 +1,11 @@
 """A text with its words' weights."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypedDict
 
-import pandas as pd
-
 from shandy.core.steps import Steps
-from shandy.methods.lime.media.explaining import MediaResult
-from shandy.methods.lime.media.text.compute import (
-    LimeTextResult,
-    compute_lime_text,
-    predict_without_words,
-)
+from shandy.methods.lime.media.explaining import Instance, MediaResult
+from shandy.methods.lime.media.text.compute import LimeTextResult, compute_lime_text, cut_text
 from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.models.media_models import TextModel
 from shandy.widgets.panels.lime.payload import LimeView
@@ -67,8 +60,8 @@ class WordProbe(PartProbe):
     model: TextModel
     parameters: TextParameters
 
-    def without(self, parts: Iterable[Any]) -> "Steps[pd.Series[float]]":
-        return predict_without_words(self.model, self.parameters, parts)
+    def instance(self) -> Steps[Instance[Any]]:
+        return cut_text(self.model, self.parameters)
 
 
 TEXT_CONTROLS = Controls(

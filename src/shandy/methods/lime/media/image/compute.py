@@ -1,6 +1,5 @@
 """LIME for one image."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,19 +94,12 @@ def lime_image(model: Any, image: Any, **keywords: Any) -> LimeImageResult:
 
 
 def compute_lime_image(model: ImageModel, parameters: ImageParameters) -> Steps[LimeImageResult]:
-    instance = yield from _cut(model, parameters)
+    instance = yield from cut_image(model, parameters)
     return (yield from instance.explain(parameters))
 
 
-def predict_without_segments(
-    model: ImageModel, parameters: ImageParameters, hidden: Iterable[int]
-) -> "Steps[pd.Series[float]]":
-    """All the model's outputs, by label, with the segments of these numbers hidden."""
-    instance = yield from _cut(model, parameters)
-    return (yield from instance.predict_without(hidden))
-
-
-def _cut(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[LimeImageResult]]:
+def cut_image(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[LimeImageResult]]:
+    """The image, cut into segments, with the fill that hides them."""
     image, cache = model.data[parameters.index], model.data.cache
     segments = segment(image, parameters, cache)
     predictions = yield from model.predict_whole(image)

@@ -1,6 +1,6 @@
 """LIME for one text."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,16 +84,8 @@ def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
 
 
 def compute_lime_text(model: TextModel, parameters: TextParameters) -> Steps[LimeTextResult]:
-    instance = yield from _cut(model, parameters)
+    instance = yield from cut_text(model, parameters)
     return (yield from instance.explain(parameters))
-
-
-def predict_without_words(
-    model: TextModel, parameters: TextParameters, hidden: Iterable[str]
-) -> "Steps[pd.Series[float]]":
-    """All the model's outputs, by label, with the words of these names hidden."""
-    instance = yield from _cut(model, parameters)
-    return (yield from instance.predict_without(hidden))
 
 
 class HiddenTexts:
@@ -133,7 +125,8 @@ class HiddenTexts:
         )
 
 
-def _cut(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTextResult]]:
+def cut_text(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTextResult]]:
+    """The text, cut into the words that the model reads."""
     is_given = parameters.text is None
     text = check_text(model.data[parameters.index] if is_given else parameters.text or "")
     spans = find_words(text, parameters.tokenizer)
