@@ -1,7 +1,6 @@
 """LIME's weights for all rows, which fill in as they come."""
 
 from dataclasses import replace
-from functools import partial
 from typing import TypeAlias, TypedDict
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 from shandy.core.arrays import Floats, Ints
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Whole
-from shandy.core.steps import Progress, Steps, part
+from shandy.core.steps import Progress, Steps, part, relay
 from shandy.data.labels import feature_title
 from shandy.methods.lime import LimeAllResult, NeighborhoodParameters, compute_lime_all
 from shandy.render.summaries import FEWEST
@@ -26,8 +25,8 @@ from shandy.widgets.runtime.wire import RowName
 from shandy.widgets.terms import Terms
 
 MOST_SWARMS = 24
-SAMPLED_IN_FILE = PICKED_AMONG = 500
-STAGES = (16, 100, SAMPLED_IN_FILE, 4000, PLOTTED_ROWS)
+PICKED_AMONG = 500
+STAGES = (16, 100, 500, 4000, PLOTTED_ROWS)
 """The rows that are done after each stage. A small stage has small blocks, so it shows early."""
 
 Stages: TypeAlias = tuple[LimeAllResult, ...]
@@ -43,7 +42,10 @@ class AllRowsSettings(Parameters):
 ALL_ROWS_CONTROLS = Controls(
     AllRowsSettings,
     is_public=False,
-    for_file=lambda *_: {keys_of(AllRowsSettings).most_sampled: SAMPLED_IN_FILE},
+    # An export explains the rows anew, which is quick only for trees.
+    for_file=lambda board, _: {
+        keys_of(AllRowsSettings).most_sampled: 500 if board.model.has_trees else 100
+    },
 )
 
 
@@ -152,13 +154,12 @@ class AllRows(TableView[Stages, Swarms]):
 
 def _after(stages: Stages, steps: Steps[LimeAllResult], start: float, end: float) -> Steps[Stages]:
     """Run one more stage. Its drafts come with the stages before it."""
-    while True:
-        try:
-            progress = next(steps)
-        except StopIteration as done:
-            return (*stages, done.value)
-        draft = progress.draft and partial(lambda build: (*stages, build()), progress.draft)
-        yield Progress(start + (end - start) * progress.share, draft)
+
+    def rewrite(now: Progress) -> Progress:
+        draft = now.draft and (lambda: (*stages, now.draft()))
+        return Progress(start + (end - start) * now.share, draft)
+
+    return (*stages, (yield from relay(steps, rewrite)))
 
 
 def _joined(stages: Stages) -> tuple[Ints, Floats]:
