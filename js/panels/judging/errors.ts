@@ -53,7 +53,9 @@ export function errorsPanel(store: Store) {
 
 function groupsCard(store: Store): HTMLElement {
   const body = div("scroller");
-  const options = (): Options => [[null, "none"], ...featureOptions(store)];
+  const { features, context } = store.about;
+  const others = context.map((name, at): Options[0] => [features.length + at, name]);
+  const options = (): Options => [[null, "none"], ...featureOptions(store), ...others];
   const by = select(
     store,
     () => [options(), store.value("groups.by")],

@@ -166,7 +166,7 @@ class _TableExport:
             offered += [each.position for each in self._table.pick(feature)]
         if header := board.view(Header):
             exported = [{"row": focus.position, "label": focus.name} for focus in foci]
-            choices = {"offered": list(dict.fromkeys(offered)), "exported": exported}
+            choices = {"offered": list(dict.fromkeys(offered)), "exported": exported, "context": []}
             self._put({}, Header, {**header.payload, **choices})
         return page.html(exchange.resting_status(values, offline=True), ABSENT)
 

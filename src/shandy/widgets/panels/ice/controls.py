@@ -8,7 +8,7 @@ import numpy as np
 from shandy.core.errors import ShandyError
 from shandy.methods.ice.shapes import find_center
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.focus import ROW, Edited, Edits, Tables
+from shandy.widgets.panels.focus import BY_COLUMN, ROW, Edited, Edits, Tables
 from shandy.widgets.panels.ice.lines import ICE, IceLines, IceSettings
 from shandy.widgets.runtime.controls import Action, Changes, Controls, HasChanged, Translation, pick
 from shandy.widgets.terms import Terms
@@ -78,11 +78,7 @@ ICE_CONTROLS = Controls(
             _center_point,
             lambda board, point: point if point in ("mean", None) else _seen(board, point),
         ),
-        ICE.color_by: Translation(
-            int | None,
-            lambda board, name: None if name is None else board.model.table.column(name).position,
-            lambda board, at: None if at is None else pick(board.model.table.columns, at).name,
-        ),
+        ICE.color_by: BY_COLUMN,
     },
     actions={"do.move": Action(ROW.edits, GridPoint, _move)},
     settle=_settle,
