@@ -194,3 +194,11 @@ def test_a_file_has_no_segment_of_a_hidden_column_and_no_worst_row(tmp_path):
     assert (first["rule"], first["worst_row"]) == ("g = elm", None)
     widget.to_html(path, columns=["a"])
     assert b"elm" not in file_bytes(path)[len(path.read_bytes()) :]
+
+
+def test_no_file_has_groups_or_segments_of_a_column_that_the_model_is_not_given(tmp_path):
+    widget = shandy.Explorer(lambda X: X.a, X, X.a + 9 * (X.g == "elm"), context_features=["g"])
+    request(opened(widget, "segments", "groups"), {"groups.by": 2})
+    assert shown(widget, "segments")["segments"][0]["rule"] == "g = elm"
+    widget.to_html(path := tmp_path / "all.html", rows="all")
+    assert "elm" not in str(in_file(path, "segments") + in_file(path, "groups"))

@@ -129,10 +129,10 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
         wholes = [each for each in lines if not each[0]["is_group"]]
         halves = [each for each in wholes if each[0]["label"] in (SELECTED, REST)]
         wholes, groups = wholes[: len(wholes) - len(halves)], lines[len(wholes) :]
+        wholes = [each for each in wholes if len(each[1].rows) >= FEWEST]
         if terms.keeps_plotted:  # a reader's brush would leave the selection's numbers behind
             return {**live, "lines": [line for line, _ in wholes + groups], "selection": ""}
-        kept = [each for each in wholes if len(each[1].rows) >= FEWEST]
-        kept = [each for each in kept if is_untelling(each[1].rows, terms)]
+        kept = [each for each in wholes if is_untelling(each[1].rows, terms)]
         for parts in (halves, groups):
             is_kept = untelling_parts([some.rows for _, some in parts], terms)
             kept += [each for each, is_safe in zip(parts, is_kept, strict=True) if is_safe]
@@ -183,7 +183,7 @@ GROUPS = keys_of(GroupSettings)
 def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
     """The name of a range gives two values, which may be single rows' own."""
     by = board.read(GroupSettings).by
-    if by is None or terms.keeps_plotted:
+    if by is None:
         return {}
     feature = terms.table.column(by)
     reference = board.model.data.train.column(by)
@@ -191,7 +191,8 @@ def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
     groups = named_groups(feature, np.arange(terms.table.n_rows), reference)
     ends = [feature.coordinates(rows).max() for rows in groups.values()]
     is_rare = not feature.is_categorical and np.isin(ends[:-1], values[counts < FEWEST]).any()
-    return {GROUPS.by: None} if is_rare or feature.position not in terms.columns else {}
+    is_shared = feature.position in terms.columns and (terms.keeps_plotted or not is_rare)
+    return {} if is_shared else {GROUPS.by: None}
 
 
 GROUP_CONTROLS = Controls(

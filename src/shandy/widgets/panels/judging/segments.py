@@ -54,14 +54,13 @@ class WeakSegments(JudgingView[SegmentList | str]):
     def judge(self) -> Steps[SegmentList]:
         found = yield from compute_weak_segments(*self.arguments(SegmentParameters))
         self._segments = found.segments
-        self._live: SegmentList = {
+        return {
             "segments": [*map(self._listed, found.segments)],
             "loss_name": found.loss_name,
             "loss": found.loss,
             "count": found.n_rows,
             "notes": list(found.notes),
         }
-        return self._live
 
     def _listed(self, segment: Segment) -> WeakSegment:
         return {
@@ -73,8 +72,11 @@ class WeakSegments(JudgingView[SegmentList | str]):
             "worst_row": segment.worst_row,
         }
 
-    def summary(self, terms: Terms) -> SegmentList:
-        live = self._live
+    def share(self, terms: Terms) -> SegmentList | str:
+        """Even a file with every plotted row has no column that the model is not given."""
+        live = self.payload
+        if isinstance(live, str):
+            return live
         kept: list[WeakSegment] = [
             {**listed, "key": "", "worst_row": None}
             for listed, segment in zip(live["segments"], self._segments, strict=True)
