@@ -25,6 +25,6 @@ Y = (X["z"] > 0.5) ^ (X[NAME].eq(LEVEL) & (RNG.random(900) < 0.4))
     ],
 )
 def test_chart_is_drawn(function, keywords, text, tmp_path):
-    model = HistGradientBoostingClassifier(max_iter=30).fit(X, Y)
+    model = HistGradientBoostingClassifier(max_iter=30, categorical_features="from_dtype").fit(X, Y)
     getattr(shandy, function)(model, X, Y, **keywords).save(tmp_path / "chart.svg")
     assert text in (tmp_path / "chart.svg").read_text(encoding="utf-8")
