@@ -1,6 +1,6 @@
 import { card, notes } from "../lib/card";
 import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
-import { button, div, html } from "../lib/dom";
+import { button, type Child, div, html } from "../lib/dom";
 import { busy, pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { ScatterView } from "../views/rows/scatter";
@@ -60,6 +60,8 @@ export function rowsPanel(store: Store): HTMLElement {
     () => scatter.retell(),
   );
 
+  // Tabs take the search field's room beside the title.
+  const hasTabs = store.about.has_y;
   const search = html("input", {
     type: "search",
     placeholder: "Search rows",
@@ -81,10 +83,10 @@ export function rowsPanel(store: Store): HTMLElement {
       name: "rows",
       help: store.get("scatter")?.crowd ? CROWD_HELP : HELP + (store.isLive ? LIVE_HELP : ""),
       chart,
-      actions: [store.isLive && search],
+      actions: [store.isLive && !hasTabs && search],
     },
     div("rows", chart, div("scroller", table)),
-    store.isLive && controls(store),
+    store.isLive && controls(store, hasTabs && search),
     remarks.element,
   );
   store.watch(
@@ -113,7 +115,7 @@ function worstButton(store: Store): HTMLElement {
   });
 }
 
-function controls(store: Store): HTMLElement {
+function controls(store: Store, search: Child): HTMLElement {
   const added = (): Options =>
     store.about.has_y
       ? [
@@ -140,6 +142,7 @@ function controls(store: Store): HTMLElement {
     axis("x", "rows.x", 0),
     axis("y", "rows.y", 1),
     div("grow"),
+    search,
     pager(store, "rows.page", () => {
       const { page_size = 1, total = 0 } = store.get("table") ?? {};
       return [page_size, total];
