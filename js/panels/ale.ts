@@ -5,6 +5,7 @@ import { button, fill } from "../lib/dom";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { AleChart } from "../views/effects/ale";
+import { rivalsOf } from "./comparing/choice";
 import { effectChart } from "./surface";
 
 const HELP =
@@ -59,22 +60,24 @@ export function alePanel(store: Store): HTMLElement {
     controls,
     remarks.element,
   );
+  const rivals = rivalsOf(store, "ale");
   store.watch(
     () => [
       store.get("ale"),
+      rivals(),
       store.get("ale_marks"),
       store.value("ale.spread"),
       !!store.get("selected")?.among,
     ],
-    (ale, marks, hasSpread, isAmongDrawn) => {
+    (ale, others, marks, hasSpread, isAmongDrawn) => {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
       const name = first?.title ?? "this feature";
       setTitle(caption(second ? "ALE pair" : "ALE", name, second?.title), "ALE");
       remarks.show(ale?.notes ?? []);
       const restName = isAmongDrawn ? "other drawn rows" : "rest";
-      if (ale?.curve) view.show({ curve: ale.curve, marks, hasSpread, restName });
+      if (ale?.curve) view.show({ curve: ale.curve, marks, rivals: others ?? [], hasSpread, restName });
     },
   );
   pending(store, view.surface.front, "ale_marks");
-  return pending(store, element, "ale");
+  return pending(store, element, "ale", "ale_rivals");
 }

@@ -21,6 +21,7 @@ import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
 import type { Center } from "../views/ice/arithmetic";
 import { IceChart } from "../views/ice/chart";
+import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, picking, selectedRows, selectionChip } from "./linking";
 import { effectChart } from "./surface";
 
@@ -95,25 +96,27 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       remarks.show(ice?.notes ?? []);
     },
   );
+  const rivals = rivalsOf(store, "ice");
   store.watch(
     () => [
       lines(),
+      rivals(),
       isCentered() ? shownCenter(store) : null,
       store.get("ice_added"),
       store.value("ice.bands"),
       store.get("ice_marks"),
       selectedRows(store),
     ],
-    (bundle, at, added, hasBands, marks, selected) =>
+    (bundle, others, at, added, hasBands, marks, selected) =>
       bundle &&
-      view.show({ lines: bundle, center: at, added, hasBands, marks: marks ?? [], selected }),
+      view.show({ lines: bundle, center: at, added, hasBands, marks: marks ?? [], selected, rivals: others ?? [] }),
   );
   store.watch(
     () => [store.status.named?.row],
     () => view.retell(),
   );
   pending(store, view.surface.front, "ice_marks", "ice_added");
-  return pending(store, element, "ice");
+  return pending(store, element, "ice", "ice_rivals");
 }
 
 /** The setting is "mean", none, or a feature and one of its coordinates. */

@@ -10,6 +10,7 @@ import type { Values } from "../lib/wire";
 import { BarsView } from "../views/lime/bars";
 import { NeighborhoodView } from "../views/lime/neighborhood";
 import { allRowsNotes, allRowsTab } from "./all-rows";
+import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
 import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
 
@@ -48,9 +49,10 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   );
   if (!opensFeatures && !store.get("all_rows")?.has_crowd)
     remarks.text.after(ofAll(div("", selectionChip(store))));
+  const rivals = rivalsOf(store, "lime");
   store.watch(
-    () => [store.get("lime"), store.get("pinned"), features(store)],
-    (lime, pinned, current) => {
+    () => [store.get("lime"), store.get("pinned"), features(store), rivals()],
+    (lime, pinned, current, others) => {
       if (!lime) return;
       setTitle(caption("LIME", lime.instance), "LIME");
       bars.show({
@@ -58,6 +60,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
         title: caption("weight", lime.title),
         current,
         pinned: pinned?.bars,
+        rivals: others ?? [],
         start: lime.n_background ? lime.intercept : undefined,
       });
     },
@@ -72,7 +75,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     },
   );
   pending(store, panes, "lime", "pinned");
-  return pending(store, element, "lime", "pinned");
+  return pending(store, element, "lime", "pinned", "lime_rivals");
 }
 
 /** The waterfall is the Shapley neighbourhood. A file has the tabs that it can show. */

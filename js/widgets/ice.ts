@@ -1,10 +1,11 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
+import { modelChoice, sidesChoice } from "../panels/comparing/choice";
 import { header } from "../panels/header";
 import { icePanel } from "../panels/ice";
 import { featureChoice, partnerChoice } from "../panels/linking";
 
 export default widget([], (store) => [
-  header(store, featureChoice(store), partnerChoice(store)),
+  header(store, sidesChoice(store), modelChoice(store), featureChoice(store), partnerChoice(store)),
   div("band", icePanel(store, true)),
 ]);

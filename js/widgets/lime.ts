@@ -1,5 +1,6 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
+import { modelChoice } from "../panels/comparing/choice";
 import { header } from "../panels/header";
 import { limePanel } from "../panels/lime";
 import { rowPicker } from "../panels/linking";
@@ -8,6 +9,6 @@ import lime from "../styles/lime.css";
 import tabs from "../styles/tabs.css";
 
 export default widget([lime, tabs], (store) => [
-  header(store, rowPicker(store)),
+  header(store, modelChoice(store), rowPicker(store)),
   div("band", limePanel(store, false), store.isLive && whatIfPanel(store)),
 ]);

@@ -9,16 +9,18 @@ import {
   zeroLine,
 } from "../../lib/axes";
 import { caption } from "../../lib/captions";
-import { type Child, dot, fill, path } from "../../lib/dom";
+import { type Child, dot, fill, path, set } from "../../lib/dom";
 import { counted, number, signed } from "../../lib/format";
 import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
-import type { AleMarks, Curve, Histogram } from "../../lib/wire";
+import type { AleMarks, Curve, Histogram, RivalCurve } from "../../lib/wire";
 import { barSpans, STRIP_HEIGHT, stripBars } from "./strip";
+import { endLabels, rivalColor, type Tag } from "./tags";
 
 interface Props {
   curve: Curve;
   marks: AleMarks | null;
+  rivals: RivalCurve[];
   hasSpread: boolean;
   /** What the selection is compared with. */
   restName: string;
@@ -55,7 +57,7 @@ export class AleChart {
 
   private draw(): void {
     if (!this.props) return;
-    const { curve, marks, hasSpread } = this.props;
+    const { curve, marks, rivals, hasSpread } = this.props;
     const { axis, edges, values, lower, upper, pdp, missing, spread, sparse } = curve;
     const across = featureRuler(axis);
     const isPoints = across.isCategorical;
@@ -66,7 +68,7 @@ export class AleChart {
       hasSpread ? spread.map((each, at) => values[stepEnd(at)] + sign * each) : [];
     const [below, above] = [reach(-1), reach(1)];
     const singles = [0, missing ?? 0, ...(own?.values ?? [])];
-    const others = [pdp, marks?.selected, marks?.rest].filter((each) => !!each);
+    const others = [pdp, marks?.selected, marks?.rest, ...rivals.map((each) => each.values)].filter((each) => !!each);
     const heights = [values, lower, upper, below, above, singles, ...others];
     const up = numberRuler(curve.title, heights, 0.07);
     const hasMissing = missing !== null;
@@ -113,6 +115,19 @@ export class AleChart {
     const histogram = rowsPerBin(curve, isPoints);
     const stepXs = Array.from(spread, (_, at) => xs[stepEnd(at)] + (isPoints ? 7 : 0));
     const gapRole = own?.points.length === 0 ? "row" : "mean";
+    const rivalMarks = rivals.flatMap(({ values: list }, place) => {
+      const color = rivalColor(place);
+      const shift = Math.min(9, slot) * (place + 1);
+      const point = (x: number, at: number) => {
+        const mark = dot("rival", { x: x + shift, y: box.y(list[at]) });
+        return mark && set(mark, { style: `fill:${color}` });
+      };
+      return [
+        ...(isPoints ? xs.map(point) : [path("stroke rival", trace(xs, (at) => box.y(list[at])), color)]),
+        hasMissing && point(box.missing, xs.length),
+      ];
+    });
+    const tags = rivals.map(({ name, values }, at): Tag => [name, values, "rival", rivalColor(at)]);
     fill(
       this.surface.back,
       box.axes,
@@ -120,7 +135,9 @@ export class AleChart {
       stripBars(box, barSpans(box, histogram, hasMissing), histogram.counts, "strip"),
       hasSpread && uprights("whisker", stepXs, below, above),
       line(pdp, "pdp"),
+      rivalMarks,
       main,
+      tags.length > 0 && endLabels([[rivals[0].beside, values, "mean"], ...tags], box, xs),
       hasMissing && dot(gapRole, { x: box.missing, y: box.y(missing) }),
     );
     const ownXs = own?.points.map((at) => xs[at]) ?? [];
@@ -149,6 +166,7 @@ export class AleChart {
       `${axis.title} = ${axis.labels[at] ?? "missing"}`,
       signed(value, range) +
         (at < values.length ? ` (${number(lower[at], range)} to ${number(upper[at], range)})` : ""),
+      ...this.props.rivals.map((each) => `${each.name} ${signed(each.values[at], range)}`),
       counted(at < values.length ? counts[bin] : n_missing, "row"),
     );
   }

@@ -3,7 +3,8 @@ import { scale } from "../../lib/axes";
 import { clipped, div, html, listItem, path, span, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
 import { trace } from "../../lib/surface";
-import type { Ranked } from "../../lib/wire";
+import type { Ranked, RivalRanking } from "../../lib/wire";
+import { rivalColor } from "./tags";
 
 export type Score = "importance" | "heterogeneity";
 
@@ -13,6 +14,7 @@ interface Props {
   /** Absent until it has been computed. */
   ranked?: Ranked;
   score: Score;
+  rivals: RivalRanking[];
   /** The range of all curves and the top score, so that features can be compared. */
   range: [number, number];
   best: number;
@@ -46,6 +48,13 @@ export function featureItem(props: Props) {
   const { feature, name, ranked, score, range, best, isChosen, isEntry, pick, canPair } = props;
   const meter = span("meter-fill");
   meter.style.width = `${ranked && best ? (100 * ranked[score]) / best : 0}%`;
+  const rivals = props.rivals.map((rival, at) => {
+    const value = rival[score][rival.features.indexOf(feature)];
+    const style = `width:${(100 * value) / best || 0}%;background:${rivalColor(at)};opacity:1`;
+    const bar = span("meter", html("span", { class: "meter-fill", style }));
+    const attributes = { class: "feature-score", title: rival.name, style: `color:${rivalColor(at)}` };
+    return html("div", attributes, bar, number(value, best));
+  });
   const onclick = (event: Event) => {
     event.stopPropagation();
     pick(true);
@@ -64,6 +73,7 @@ export function featureItem(props: Props) {
       "feature-text",
       clipped(name),
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
+      rivals,
     ),
     ranked ? smallCurve(ranked, range) : span("spark"),
     pair,

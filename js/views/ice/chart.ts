@@ -1,6 +1,5 @@
 import { among, extent, upTo } from "../../lib/arrays";
 import {
-  type Frame,
   featureRuler,
   frame,
   type Key,
@@ -10,15 +9,16 @@ import {
   ribbon,
 } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
-import { type Child, dot, fill, path } from "../../lib/dom";
+import { dot, fill, path } from "../../lib/dom";
 import { counted, textWidth } from "../../lib/format";
 import { Surface } from "../../lib/surface";
 import { css, groupRole, N_GROUP_COLORS, paint, type Rgb, ramp, rgb } from "../../lib/theme";
-import type { AddedLines, Lines, Mark } from "../../lib/wire";
+import type { AddedLines, Lines, Mark, RivalCurve } from "../../lib/wire";
 import { STRIP_HEIGHT, stripBars } from "../effects/strip";
+import { endLabels, rivalColor, type Tag } from "../effects/tags";
 import { lineCrowds } from "../rows/crowds";
 import type { Picking } from "../rows/picking";
-import { type Center, Curves, type Run } from "./arithmetic";
+import { type Center, Curves } from "./arithmetic";
 import { LineGestures } from "./gestures";
 import { IceLayout } from "./layout";
 
@@ -28,6 +28,7 @@ interface Props {
   center: Center;
   hasBands: boolean;
   marks: Mark[];
+  rivals: RivalCurve[];
   selected: Uint32Array | null;
 }
 
@@ -80,7 +81,7 @@ export class IceChart {
     }
     const [low, high] = extent(...this.markCurves());
     const range = this.drawn?.bundle.range;
-    const overflows = this.props.marks.length && range && (low < range[0] || high > range[1]);
+    const overflows = this.markCurves().length && range && (low < range[0] || high > range[1]);
     if (isNew || overflows || !this.drawn || props.hasBands !== before.hasBands) {
       this.drawn = undefined;
       this.surface.redraw();
@@ -95,7 +96,9 @@ export class IceChart {
   }
 
   private markCurves(): Float64Array[] {
-    return this.props.marks.map((mark) => this.curves.centered(mark.curve));
+    const { marks, rivals } = this.props;
+    const curves = [...marks.map((mark) => mark.curve), ...rivals.map((each) => each.values)];
+    return curves.map((curve) => this.curves.centered(curve));
   }
 
   private keys(): Key[] {
@@ -213,14 +216,14 @@ export class IceChart {
   private drawFront({ bundle, gestures }: Drawn): void {
     const { frame: box, spans, runs } = bundle;
     const { curves, flags } = this;
-    const { lines, marks } = this.props;
+    const { lines, marks, rivals } = this.props;
     const own = marks.find(({ role }) => role === "row");
     gestures.grip = this.move && own ? bundle.dot(own) : null;
     gestures.selected = flags;
-    const tags: [string, Float64Array, string][] = [];
-    const named = (text: string, curve: Float64Array, role: string) => {
-      if (Number.isFinite(curve[0])) tags.push([text, curve, role]);
-      return bundle.stroke(curve, role);
+    const tags: Tag[] = [];
+    const named = (...[text, curve, role, color]: Tag) => {
+      tags.push([text, curve.subarray(0, curves.points), role, color]);
+      return bundle.stroke(curve, role, color);
     };
     const tally = (includes: (line: number) => unknown) => {
       const totals = new Float64Array(spans.length);
@@ -238,33 +241,22 @@ export class IceChart {
     const groups = apart ? [] : curves.groupMeans();
     const means = apart
       ? [...named("rest", apart[0], "mean"), ...named("selected", apart[1], "selected")]
-      : named("mean", curves.average, groups.length ? "mean thin" : "mean");
+      : named(rivals[0]?.beside ?? "mean", curves.average, groups.length ? "mean thin" : "mean");
     const counts = apart && (lines.crowd?.selected_counts ?? selectedCounts());
     const all = this.barHeights(lines.histogram.counts);
     fill(
       this.surface.front,
       counts && stripBars(box, spans, this.barHeights(counts), "strip selected", all),
       groups.flatMap((mean, at) => bundle.stroke(mean, "mean", css(groupRole(at)))),
+      rivals.flatMap(({ name, values }, at) => named(name, curves.centered(values), "rival", rivalColor(at))),
       means,
       marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),
-      this.endLabels(tags, box, runs[0]),
+      endLabels(tags, box, runs[0].xs),
       marks.map((mark) => {
         const at = bundle.dot(mark);
         const grip = this.move && mark.role === "row" ? "grip" : "";
         return at && dot(`${mark.role} ${grip}`, at, 5);
       }),
     );
-  }
-
-  /** Names at the right end of their lines, pushed apart. */
-  private endLabels(tags: [string, Float64Array, string][], box: Frame, { xs }: Run): Child[] {
-    const placed = tags
-      .map(([text, curve, role]) => ({ text, role, y: box.y(curve[this.curves.points - 1]) - 7 }))
-      .sort((one, other) => other.y - one.y);
-    let floor = box.bottom + 13;
-    return placed.map(({ text, role, y }, at) => {
-      floor = Math.max(box.top + 8 + 13 * (placed.length - 1 - at), Math.min(y, floor - 13));
-      return label(text, 110, { class: `tag end ${role}`, x: (xs.at(-1) as number) - 6, y: floor });
-    });
   }
 }

@@ -4,7 +4,8 @@ import { classes, div, fill, listItem, path, set, svg } from "../../lib/dom";
 import { fit, number, signed, textWidth } from "../../lib/format";
 import { Surface } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
-import type { Bar } from "../../lib/wire";
+import type { Bar, RivalWeights } from "../../lib/wire";
+import { rivalColor } from "../effects/tags";
 
 interface Props {
   bars: Bar[];
@@ -14,6 +15,8 @@ interface Props {
   struck?: number[];
   /** Another row's bars, to compare with. */
   pinned?: Bar[];
+  /** Other models' weights, as thin bars below this one's. */
+  rivals?: RivalWeights[];
   /** Makes a waterfall from this mean output: each bar starts where the one before it ends. */
   start?: number;
 }
@@ -46,7 +49,7 @@ export class BarsView {
 
   show(props: Props): void {
     this.props = props;
-    this.surface.element.style.minHeight = `${17 * props.bars.length + (props.start === undefined ? 20 : 34)}px`;
+    this.surface.element.style.minHeight = `${(17 + 4 * (props.rivals?.length ?? 0)) * props.bars.length + (props.start === undefined ? 20 : 34)}px`;
     this.surface.redraw();
   }
 
@@ -59,17 +62,19 @@ export class BarsView {
 
   private draw(): void {
     if (!this.props) return;
-    const { bars, title, current = [], struck = [], pinned = [], start } = this.props;
+    const { bars, title, current = [], struck = [], pinned = [], rivals = [], start } = this.props;
     const { width, height } = this.surface;
     const { pick, hover } = this.handlers;
     const others = new Map(pinned.map((bar) => [bar.feature, bar]));
     const isWaterfall = start !== undefined;
     const bases = [start ?? 0];
     for (const [at, { weight }] of bars.entries()) bases.push(bases[at] + weight * +isWaterfall);
+    const paired = (feature: number) => rivals.map(({ features, weights }) => weights[features.indexOf(feature)]);
     const reaches = bars.map(({ weight, margin, feature }) => [
       weight - margin,
       weight + margin,
       others.get(feature)?.weight ?? 0,
+      ...paired(feature).map((each) => each ?? 0),
     ]);
     const ends = reaches.flatMap((each, at) => each.map((reach) => bases[at] + reach));
     const [low, high] = extent(ends, bases);
@@ -81,8 +86,8 @@ export class BarsView {
       1;
     const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
     const place = scale(domain, labelRoom + 16, width - figureRoom - 4);
-    const step = clamp((height - (isWaterfall ? 34 : 20)) / bars.length, 17, 30);
-    const thickness = Math.round(Math.min(16, step * 0.62));
+    const step = clamp((height - (isWaterfall ? 34 : 20)) / bars.length, 17, 30 + 4 * rivals.length);
+    const thickness = Math.round(Math.min(16, step * 0.62 - 3 * rivals.length));
     const rows = bars.map((bar, at) => {
       const { feature, weight, margin } = bar;
       const middle = 20 + step * (at + 0.5);
@@ -110,7 +115,7 @@ export class BarsView {
           onpointerleave: () => hover?.(null),
           onfocus: () => hover?.(feature),
         },
-        svg("title", {}, whole + (other ? `\nPinned, ${wholeLabel(other)}: ${figure(other)}` : "")),
+        svg("title", {}, whole + (other ? `\nPinned, ${wholeLabel(other)}: ${figure(other)}` : "") + paired(feature).map((each, at) => `\n${rivals[at].name}: ${signed(each, size)}`).join("")),
         band("bar-row", 1, width - 2, step, 3),
         svg(
           "text",
@@ -123,6 +128,10 @@ export class BarsView {
             `M${x(0)},${middle - step / 2}v${step / 2}M${x(weight)},${middle}v${step / 2}`,
           ),
         band("bar-fill", x(Math.min(0, weight)), Math.abs(x(weight) - x(0)), thickness, 1.5),
+        ...paired(feature).map((each, place) =>
+          each !== undefined &&
+          set(path("rival", `M${x(0)},${middle + thickness / 2 + 3 + 5 * place}H${x(each)}`, rivalColor(place)), { "stroke-width": 4 }),
+        ),
         x(margin) - x(0) > 0.5 &&
           path(
             "error-bar",
@@ -132,7 +141,14 @@ export class BarsView {
         svg("text", { class: "bar-figure end", x: width - 5, y: middle + 4 }, figure(bar)),
       );
     });
-    fill(this.surface.back, label(title, width, { class: "axis-title", x: 0, y: 11 }), rows);
+    // The rivals' names and predictions end the title's line.
+    let right = width;
+    const keys = rivals.map(({ name, prediction }, at) => {
+      const text = `▬ ${fit(name, 70)} ${number(prediction, size)}`;
+      right -= textWidth(text) + 14;
+      return svg("text", { class: "tag", x: right + 6, y: 11, style: `fill:${rivalColor(at)}` }, text);
+    });
+    fill(this.surface.back, label(title, right, { class: "axis-title", x: 0, y: 11 }), keys, rows);
     const floor = 20 + step * bars.length;
     const [from, to] = [bases[0], bases[bars.length]];
     const texts = [`Mean ${number(from, size)}`, `Model ${number(to, size)}`];

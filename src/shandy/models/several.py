@@ -99,6 +99,10 @@ def position_of(label: Hashable, model: TableModel) -> int:
     return 0 if len(model.outputs) == 1 else model.outputs.find(label)
 
 
+def label_in(model: TableModel, label: Hashable) -> Hashable:
+    return model.outputs.labels[position_of(label, model)]
+
+
 def check_comparable(models: Mapping[str, TableModel], output: Any) -> None:
     """Refuses models whose numbers for ``output`` cannot stand on one axis."""
     lead, label = leading_outputs(models), shared_output(models, output)
@@ -128,6 +132,15 @@ def on_same_columns(models: Mapping[str, TableModel], data: Dataset) -> dict[str
     names = [] if takes_all or not all(inputs) else [name for each in inputs for name in each]
     wide = data.for_inputs(list(dict.fromkeys(names)))
     return {name: own if own.data is wide else _Widened(own, wide) for name, own in models.items()}
+
+
+def open_alike(
+    model: Any, data: Dataset, options: OutputOptions, parameters: TableParameters
+) -> TableModel | dict[str, TableModel]:
+    """One model, or several `on_same_columns`."""
+    if not are_several(model):
+        return TableModel(model, data, options, parameters)
+    return on_same_columns(open_several(model, data, options, parameters), data)
 
 
 def _columns(data: Dataset) -> Sequence[int]:

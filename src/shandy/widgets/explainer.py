@@ -21,7 +21,7 @@ from shandy.widgets.code import Call, python_code
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.connection import Connection
-from shandy.widgets.runtime.models import Models
+from shandy.widgets.runtime.models import Models, Read
 from shandy.widgets.runtime.session import Session
 from shandy.widgets.runtime.traits import Panel
 from shandy.widgets.runtime.view import Part, View, slots_of
@@ -51,7 +51,7 @@ class Explainer(Panel, anywidget.AnyWidget):
 
     def _open(
         self,
-        read: Callable[[TableParameters], Model[Any]],
+        read: Read[Model[Any]],
         values: Mapping[str, Any],
         call: Call,
         layout: Any,

@@ -6,7 +6,9 @@ from shandy.core.parameters import Parameters, takes
 from shandy.data.dataset import Dataset
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions, TableParameters
-from shandy.models.table_model import TableModel
+from shandy.models.several import open_alike
+from shandy.widgets.panels.comparing.overlays import AleRivals, IceRivals, LimeRivals, RankingRivals
+from shandy.widgets.panels.comparing.rivals import CHOICE_CONTROLS, ModelNames
 from shandy.widgets.code import Call
 from shandy.widgets.explainer import STATIC, Explainer
 from shandy.widgets.panels.ale.curve import ALE_CONTROLS, AleCurve
@@ -46,7 +48,7 @@ _PANELS = {
         (FLIP_CONTROLS, FlipSearch),
     )
 }
-_ROW = (HEADER_CONTROLS, FOCUS_CONTROLS, Header)
+_ROW = (HEADER_CONTROLS, CHOICE_CONTROLS, FOCUS_CONTROLS, Header, ModelNames)
 _SELECTION = (SELECTION_CONTROLS, SelectedRows)
 _FEATURE = (FEATURE_CONTROLS, DefaultFeature, *_SELECTION)
 _BRUSH = (BRUSH_CONTROLS, BrushedRows)
@@ -56,10 +58,10 @@ _FLIP = (FLIP_CONTROLS, FlipSearch)
 # The Explorer's cards. A new view is registered by adding it to its card.
 _ROWS = (OUTPUT_CONTROLS, DefaultOutput, TABLE_CONTROLS, WorstRows, RowOrder, RowTable)
 _SCATTER = (SCATTER_CONTROLS, ScatterPoints, Spot)
-_LIME = (LIME_CONTROLS, LimeBars, PinnedBars, ALL_ROWS_CONTROLS, AllRows)
-_RANKING = (RANKING_CONTROLS, FeatureRanking)
-_ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, Partners)
-_ALE = (ALE_CONTROLS, AleCurve, AleMarking)
+_LIME = (LIME_CONTROLS, LimeBars, PinnedBars, LimeRivals, ALL_ROWS_CONTROLS, AllRows)
+_RANKING = (RANKING_CONTROLS, FeatureRanking, RankingRivals)
+_ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, IceRivals, Partners)
+_ALE = (ALE_CONTROLS, AleCurve, AleMarking, AleRivals)
 _ERRORS = (JUDGING_CONTROLS, Calibration, Headline, GROUP_CONTROLS, GroupMetrics, WeakSegments)
 _OTHER_RANKINGS = (LossRanking, PairRanking)
 
@@ -91,8 +93,8 @@ class TableExplainer(Explainer):
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
 
-        def read(parameters: TableParameters) -> TableModel:
-            return TableModel(model, Dataset(X, y, options), options, parameters)
+        def read(parameters: TableParameters) -> Any:
+            return open_alike(model, Dataset(X, y, options), options, parameters)
 
         self._open(read, values, call, keywords.get("layout"))
         for prefix in self._panels:
@@ -231,7 +233,7 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
 
         Parameters
         ----------
-        model : estimator or callable
+        model : estimator or callable, or a dict of them by name
             A fitted estimator or Pipeline, or a function from a batch like X to an array.
         X : table
             A pandas or polars DataFrame, an Arrow table, a NumPy array or a sparse matrix.

@@ -9,7 +9,7 @@ from shandy.core.steps import Progress, Steps
 from shandy.models.model import Model
 from shandy.models.parameters import TableParameters
 from shandy.widgets.runtime.job import Job, W
-from shandy.widgets.runtime.models import M, Models, Scales
+from shandy.widgets.runtime.models import CHOICE, M, ModelChoice, Models, Scales
 from shandy.widgets.runtime.settings import COMMON, Key, P, Settings, as_key, keys_by_name
 from shandy.widgets.runtime.view import Part, Specs, View, controls_of, views_of
 
@@ -38,7 +38,7 @@ class Board(Generic[M]):
     @property
     def model(self) -> M:
         """On the chosen scale and rows."""
-        return self.models.get(self.read(TableParameters))
+        return self.models.get(self.read(TableParameters), self.read(ModelChoice).model_name)
 
     def read(self, kind: type[P]) -> P:
         return self.settings.read(kind)
@@ -120,6 +120,7 @@ class Board(Generic[M]):
                 keys += keys_by_name(source).values()
             elif issubclass(source, Model | Scales):
                 keys += map(as_key, (COMMON.response_method, COMMON.use_test, COMMON.threshold))
+                keys.append(as_key(CHOICE.model_name))
             elif source is not Specs:
                 raise TypeError(f"{kind.__name__} cannot be given a {source.__name__}.")
 
@@ -143,5 +144,5 @@ class Board(Generic[M]):
         if issubclass(source, Parameters):
             return self.read(source)
         if source is Scales:
-            return Scales(self.models, self.read(TableParameters))
+            return Scales(self.models, self.read(TableParameters), self.read(ModelChoice).model_name)
         return Specs(self.settings.specs) if source is Specs else self.model
