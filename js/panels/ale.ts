@@ -75,7 +75,8 @@ export function alePanel(store: Store): HTMLElement {
       setTitle(caption(second ? "ALE pair" : "ALE", name, second?.title), "ALE");
       remarks.show(ale?.notes ?? []);
       const restName = isAmongDrawn ? "other drawn rows" : "rest";
-      if (ale?.curve) view.show({ curve: ale.curve, marks, rivals: others ?? [], hasSpread, restName });
+      if (ale?.curve)
+        view.show({ curve: ale.curve, marks, rivals: others ?? [], hasSpread, restName });
     },
   );
   pending(store, view.surface.front, "ale_marks");

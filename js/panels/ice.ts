@@ -109,7 +109,15 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     ],
     (bundle, others, at, added, hasBands, marks, selected) =>
       bundle &&
-      view.show({ lines: bundle, center: at, added, hasBands, marks: marks ?? [], selected, rivals: others ?? [] }),
+      view.show({
+        lines: bundle,
+        center: at,
+        added,
+        hasBands,
+        marks: marks ?? [],
+        selected,
+        rivals: others ?? [],
+      }),
   );
   store.watch(
     () => [store.status.named?.row],

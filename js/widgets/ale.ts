@@ -6,6 +6,13 @@ import { header } from "../panels/header";
 import { featureChoice, partnerChoice, rowPicker } from "../panels/linking";
 
 export default widget([], (store) => [
-  header(store, sidesChoice(store), modelChoice(store), featureChoice(store), partnerChoice(store), rowPicker(store)),
+  header(
+    store,
+    sidesChoice(store),
+    modelChoice(store),
+    featureChoice(store),
+    partnerChoice(store),
+    rowPicker(store),
+  ),
   div("band", alePanel(store)),
 ]);

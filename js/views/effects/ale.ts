@@ -68,7 +68,9 @@ export class AleChart {
       hasSpread ? spread.map((each, at) => values[stepEnd(at)] + sign * each) : [];
     const [below, above] = [reach(-1), reach(1)];
     const singles = [0, missing ?? 0, ...(own?.values ?? [])];
-    const others = [pdp, marks?.selected, marks?.rest, ...rivals.map((each) => each.values)].filter((each) => !!each);
+    const others = [pdp, marks?.selected, marks?.rest, ...rivals.map((each) => each.values)].filter(
+      (each) => !!each,
+    );
     const heights = [values, lower, upper, below, above, singles, ...others];
     const up = numberRuler(curve.title, heights, 0.07);
     const hasMissing = missing !== null;
@@ -123,7 +125,15 @@ export class AleChart {
         return mark && set(mark, { style: `fill:${color}` });
       };
       return [
-        ...(isPoints ? xs.map(point) : [path("stroke rival", trace(xs, (at) => box.y(list[at])), color)]),
+        ...(isPoints
+          ? xs.map(point)
+          : [
+              path(
+                "stroke rival",
+                trace(xs, (at) => box.y(list[at])),
+                color,
+              ),
+            ]),
         hasMissing && point(box.missing, xs.length),
       ];
     });

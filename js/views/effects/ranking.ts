@@ -52,7 +52,11 @@ export function featureItem(props: Props) {
     const value = rival[score][rival.features.indexOf(feature)];
     const style = `width:${(100 * value) / best || 0}%;background:${rivalColor(at)};opacity:1`;
     const bar = span("meter", html("span", { class: "meter-fill", style }));
-    const attributes = { class: "feature-score", title: rival.name, style: `color:${rivalColor(at)}` };
+    const attributes = {
+      class: "feature-score",
+      title: rival.name,
+      style: `color:${rivalColor(at)}`,
+    };
     return html("div", attributes, bar, number(value, best));
   });
   const onclick = (event: Event) => {

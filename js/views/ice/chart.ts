@@ -248,7 +248,9 @@ export class IceChart {
       this.surface.front,
       counts && stripBars(box, spans, this.barHeights(counts), "strip selected", all),
       groups.flatMap((mean, at) => bundle.stroke(mean, "mean", css(groupRole(at)))),
-      rivals.flatMap(({ name, values }, at) => named(name, curves.centered(values), "rival", rivalColor(at))),
+      rivals.flatMap(({ name, values }, at) =>
+        named(name, curves.centered(values), "rival", rivalColor(at)),
+      ),
       means,
       marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),
       endLabels(tags, box, runs[0].xs),

@@ -69,7 +69,8 @@ export class BarsView {
     const isWaterfall = start !== undefined;
     const bases = [start ?? 0];
     for (const [at, { weight }] of bars.entries()) bases.push(bases[at] + weight * +isWaterfall);
-    const paired = (feature: number) => rivals.map(({ features, weights }) => weights[features.indexOf(feature)]);
+    const paired = (feature: number) =>
+      rivals.map(({ features, weights }) => weights[features.indexOf(feature)]);
     const reaches = bars.map(({ weight, margin, feature }) => [
       weight - margin,
       weight + margin,
@@ -86,7 +87,11 @@ export class BarsView {
       1;
     const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
     const place = scale(domain, labelRoom + 16, width - figureRoom - 4);
-    const step = clamp((height - (isWaterfall ? 34 : 20)) / bars.length, 17, 30 + 4 * rivals.length);
+    const step = clamp(
+      (height - (isWaterfall ? 34 : 20)) / bars.length,
+      17,
+      30 + 4 * rivals.length,
+    );
     const thickness = Math.round(Math.min(16, step * 0.62 - 3 * rivals.length));
     const rows = bars.map((bar, at) => {
       const { feature, weight, margin } = bar;
@@ -115,7 +120,15 @@ export class BarsView {
           onpointerleave: () => hover?.(null),
           onfocus: () => hover?.(feature),
         },
-        svg("title", {}, whole + (other ? `\nPinned, ${wholeLabel(other)}: ${figure(other)}` : "") + paired(feature).map((each, at) => `\n${rivals[at].name}: ${signed(each, size)}`).join("")),
+        svg(
+          "title",
+          {},
+          whole +
+            (other ? `\nPinned, ${wholeLabel(other)}: ${figure(other)}` : "") +
+            paired(feature)
+              .map((each, at) => `\n${rivals[at].name}: ${signed(each, size)}`)
+              .join(""),
+        ),
         band("bar-row", 1, width - 2, step, 3),
         svg(
           "text",
@@ -128,9 +141,17 @@ export class BarsView {
             `M${x(0)},${middle - step / 2}v${step / 2}M${x(weight)},${middle}v${step / 2}`,
           ),
         band("bar-fill", x(Math.min(0, weight)), Math.abs(x(weight) - x(0)), thickness, 1.5),
-        ...paired(feature).map((each, place) =>
-          each !== undefined &&
-          set(path("rival", `M${x(0)},${middle + thickness / 2 + 3 + 5 * place}H${x(each)}`, rivalColor(place)), { "stroke-width": 4 }),
+        ...paired(feature).map(
+          (each, place) =>
+            each !== undefined &&
+            set(
+              path(
+                "rival",
+                `M${x(0)},${middle + thickness / 2 + 3 + 5 * place}H${x(each)}`,
+                rivalColor(place),
+              ),
+              { "stroke-width": 4 },
+            ),
         ),
         x(margin) - x(0) > 0.5 &&
           path(
@@ -146,7 +167,11 @@ export class BarsView {
     const keys = rivals.map(({ name, prediction }, at) => {
       const text = `▬ ${fit(name, 70)} ${number(prediction, size)}`;
       right -= textWidth(text) + 14;
-      return svg("text", { class: "tag", x: right + 6, y: 11, style: `fill:${rivalColor(at)}` }, text);
+      return svg(
+        "text",
+        { class: "tag", x: right + 6, y: 11, style: `fill:${rivalColor(at)}` },
+        text,
+      );
     });
     fill(this.surface.back, label(title, right, { class: "axis-title", x: 0, y: 11 }), keys, rows);
     const floor = 20 + step * bars.length;

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +14,6 @@ from shandy.core.steps import Steps, run
 from shandy.methods.result import Result
 from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.model import Model
-from shandy.models.parameters import TableParameters
 from shandy.render.packing import pack
 from shandy.render.preview import preview
 from shandy.widgets.code import Call, python_code

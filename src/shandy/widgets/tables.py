@@ -7,13 +7,13 @@ from shandy.data.dataset import Dataset
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions, TableParameters
 from shandy.models.several import open_alike
-from shandy.widgets.panels.comparing.overlays import AleRivals, IceRivals, LimeRivals, RankingRivals
-from shandy.widgets.panels.comparing.rivals import CHOICE_CONTROLS, ModelNames
 from shandy.widgets.code import Call
 from shandy.widgets.explainer import STATIC, Explainer
 from shandy.widgets.panels.ale.curve import ALE_CONTROLS, AleCurve
 from shandy.widgets.panels.ale.marks import AleMarking
 from shandy.widgets.panels.brush import BRUSH_CONTROLS, BrushedRows
+from shandy.widgets.panels.comparing.overlays import AleRivals, IceRivals, LimeRivals, RankingRivals
+from shandy.widgets.panels.comparing.rivals import CHOICE_CONTROLS, ModelNames
 from shandy.widgets.panels.flip import FLIP_CONTROLS, FlipSearch
 from shandy.widgets.panels.focus import FEATURE_CONTROLS, FOCUS_CONTROLS, DefaultFeature
 from shandy.widgets.panels.header import HEADER_CONTROLS, Header

@@ -144,5 +144,7 @@ class Board(Generic[M]):
         if issubclass(source, Parameters):
             return self.read(source)
         if source is Scales:
-            return Scales(self.models, self.read(TableParameters), self.read(ModelChoice).model_name)
+            return Scales(
+                self.models, self.read(TableParameters), self.read(ModelChoice).model_name
+            )
         return Specs(self.settings.specs) if source is Specs else self.model

@@ -105,7 +105,9 @@ class IceRivals(RivalsAndSidesView[list[RivalCurve], list[RivalCurve]]):
     def _mean(self, named: Named, model: TableModel) -> Steps[RivalCurve]:
         own, lines = self.own.result, self.own.payload["lines"]
         output = label_in(model, own.output)
-        parameters = replace(self.own.parameters, output=output, split=False, color_by=None, center=None)
+        parameters = replace(
+            self.own.parameters, output=output, split=False, color_by=None, center=None
+        )
         if model.table is not self.table:
             parameters = replace(parameters, grid=own.grid)
         found = yield from compute_ice(model, parameters)
@@ -164,7 +166,9 @@ class RankingRivals(RivalsAndSidesView[list[RivalRanking], list[RivalRanking]]):
         output = label_in(model, outputs.labels[outputs.find(parameters.output)])
         ranked = [item["feature"] for item in self.own.payload["items"]]
         twin = FeatureRanking(
-            model=model, parameters=replace(parameters, output=output), in_view=RankingSettings(wanted=ranked)
+            model=model,
+            parameters=replace(parameters, output=output),
+            in_view=RankingSettings(wanted=ranked),
         )
         items = (yield from twin.compute())["items"]
         return {

@@ -67,7 +67,10 @@ class RivalsView(TableView[R, V]):
     def rivals(self) -> list[tuple[Named, TableModel]]:
         others = (name for name in self.scales.names if name != self.model_name)
         return [
-            ({"name": name, "beside": self.model_name or ""}, self.scales.of(name)(self.response_method))
+            (
+                {"name": name, "beside": self.model_name or ""},
+                self.scales.of(name)(self.response_method),
+            )
             for name in others
         ]
 
