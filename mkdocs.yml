@@ -26,7 +26,7 @@ plugins:
 nav:
   - index.md
   - explorer.md
-  - Methods: [lime.md, flip.md, ice.md, ale.md, judging.md, images.md, text.md]
+  - Methods: [lime.md, flip.md, ice.md, ale.md, judging.md, comparing.md, images.md, text.md]
   - tables.md
   - models.md
   - sharing.md

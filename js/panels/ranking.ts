@@ -7,6 +7,7 @@ import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { curveRange, featureItem, type Score } from "../views/effects/ranking";
+import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, features } from "./linking";
 
 const HELP =
@@ -28,6 +29,7 @@ export function featuresPanel(store: Store): HTMLElement {
   const rest = button("", () => store.setLocal("featureLimit", limit() + BATCH));
   const scroller = div("scroller", list, rest);
   const remarks = notes();
+  const rivals = rivalsOf(store, "ranking");
   let asked = "";
   store.watch(
     () => [
@@ -36,8 +38,9 @@ export function featuresPanel(store: Store): HTMLElement {
       store.local<string>("featureSearch") ?? "",
       features(store),
       limit(),
+      rivals(),
     ],
-    (ranking, by, wanted, chosen, most) => {
+    (ranking, by, wanted, chosen, most, others) => {
       const { features: names, offered } = store.about;
       const items = ranking?.items ?? [];
       const known = new Map(items.map((item) => [item.feature, item]));
@@ -50,7 +53,12 @@ export function featuresPanel(store: Store): HTMLElement {
       const shared = {
         score: by,
         range: curveRange(items),
-        best: Math.max(0, ...items.map((item) => item[by])),
+        best: Math.max(
+          0,
+          ...items.map((item) => item[by]),
+          ...(others ?? []).flatMap((each) => each[by]),
+        ),
+        rivals: others ?? [],
       };
       const entry = shown.includes(chosen[0]) ? chosen[0] : shown[0];
       const item = (feature: number) =>
@@ -115,5 +123,5 @@ export function featuresPanel(store: Store): HTMLElement {
     remarks.element,
   );
   setTitle(caption("ranking"));
-  return pending(store, element, "ranking");
+  return pending(store, element, "ranking", "ranking_rivals");
 }

@@ -2,6 +2,8 @@ import { when } from "../lib/controls";
 import { button, clipped, div, fill } from "../lib/dom";
 import { widget } from "../lib/mount";
 import type { Store } from "../lib/store";
+import { modelChoice, sidesChoice } from "../panels/comparing/choice";
+import { differencePanel } from "../panels/comparing/disagreement";
 import { header } from "../panels/header";
 import { icePanel } from "../panels/ice";
 import { errorsPanel } from "../panels/judging/errors";
@@ -31,8 +33,20 @@ function predictedClass(store: Store): HTMLElement {
 export default widget([lime, explorer, tabs, judging], (store) => {
   const errors = errorsPanel(store);
   return [
-    header(store, partnerChoice(store), store.isLive && predictedClass(store), errors.metrics),
-    div("band band-rows", errors.card, store.isLive && whatIfPanel(store), limePanel(store, true)),
+    header(
+      store,
+      sidesChoice(store),
+      modelChoice(store),
+      partnerChoice(store),
+      store.isLive && predictedClass(store),
+      errors.metrics,
+    ),
+    div(
+      "band band-rows",
+      errors.card,
+      store.isLive && whatIfPanel(store),
+      differencePanel(store, limePanel(store, true)),
+    ),
     div("band band-features", rankingsPanel(store), icePanel(store, false), averagePanel(store)),
   ];
 });

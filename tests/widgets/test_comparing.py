@@ -6,8 +6,9 @@ import pytest
 import shandy
 from shandy.widgets.runtime import exchange
 from tests.methods.test_comparing import MODELS, WIDE, X, gbm, glm, y
-from tests.widgets.helpers import Model, file_bytes, request, shown
+from tests.widgets.helpers import Model, file_bytes, request, shown, truth
 from tests.widgets.helpers import X as PLAIN
+from tests.widgets.moody import Moody
 
 
 def payload(widget, slot):
@@ -83,3 +84,28 @@ def test_test_rows_overlay_the_training_rows():
     by_level = dict(zip(alone.grid, alone.values, strict=True))
     expected = [by_level.get(level, np.nan) for level in widget.result.grid]
     np.testing.assert_allclose(curve["values"], expected)
+
+
+def test_metrics_and_disagreement_equal_the_functions(tmp_path):
+    explorer = shandy.Explorer(MODELS, X, y, feature="g", row=3)
+    (rival,) = payload(explorer, "headline_rivals")
+    rmse = np.sqrt(np.mean((gbm.predict(X[WIDE]) - y) ** 2))
+    assert rival["table"]["lines"][0]["numbers"][0] == pytest.approx(rmse)
+    request(explorer, {"disagreement.is_open": True})
+    found, view = shandy.disagreement(MODELS, X, 3), payload(explorer, "disagreement")
+    assert [each["row"] for each in view["rows"]] == found.difference.index[:50].tolist()
+    assert [each["rule"] for each in view["segments"]] == [each.rule for each in found.segments]
+    bars = payload(explorer, "difference")["bars"]
+    np.testing.assert_allclose([bar["weight"] for bar in bars], found.explanation.weights)
+    request(explorer, {"judging.select": view["segments"][0]["key"]})
+    assert explorer.selection == found.segments[0].rows.tolist()
+    explorer.to_html(tmp_path / "file.html")
+    assert view["segments"][0]["key"].encode() not in file_bytes(tmp_path / "file.html")
+
+
+def test_stop_undoes_an_unfinished_choice():
+    widget = shandy.AleExplainer({"one": Moody(truth), "slow": (slow := Moody(truth))}, PLAIN, "a")
+    slow.per_call = 0.25
+    assert "ale_rivals" in request(widget, {"feature": "b"}, finish=False)["pending"]
+    assert not request(widget, {"do.stop": True}, finish=False)["has_work"]
+    assert widget.feature == "a"

@@ -9,6 +9,7 @@ import type { CalibrationView } from "../../lib/wire";
 import { confusion, segmentList } from "../../views/judging/lists";
 import { CalibrationChart } from "../../views/judging/means";
 import { headline, metricTable } from "../../views/judging/metrics";
+import { disagreementTab, headlineTable } from "../comparing/disagreement";
 import { featureOptions, selectionChip } from "../linking";
 import { rowsPanel } from "../rows";
 import { judged, tab, tabCard } from "./base";
@@ -39,11 +40,15 @@ export function errorsPanel(store: Store) {
     tab(store, "Groups", "groups", hasY, groupsCard),
     tab(store, "Segments", "segments", hasY, segmentsCard),
     tab(store, "Calibration", "calibration", hasClasses, calibrationCard),
+    disagreementTab(store),
   ]);
   const metrics = set(div("headline"), { role: "group", "aria-label": "Metrics" });
   store.watch(
-    () => [judged(store, "headline")],
-    (table) => fill(metrics, table && headline(table)),
+    () => [
+      judged(store, "headline"),
+      store.isPending("headline_rivals") ? null : store.get("headline_rivals"),
+    ],
+    (table, rivals) => fill(metrics, table && headline(headlineTable(store, table, rivals))),
   );
   return {
     metrics: when(store, hasY, pending(store, metrics, "headline")),

@@ -12,6 +12,8 @@ from shandy.widgets.explainer import STATIC, Explainer
 from shandy.widgets.panels.ale.curve import ALE_CONTROLS, AleCurve
 from shandy.widgets.panels.ale.marks import AleMarking
 from shandy.widgets.panels.brush import BRUSH_CONTROLS, BrushedRows
+from shandy.widgets.panels.comparing.disagreement import DISAGREEMENT
+from shandy.widgets.panels.comparing.metrics import HeadlineRivals
 from shandy.widgets.panels.comparing.overlays import AleRivals, IceRivals, LimeRivals, RankingRivals
 from shandy.widgets.panels.comparing.rivals import CHOICE_CONTROLS, ModelNames
 from shandy.widgets.panels.flip import FLIP_CONTROLS, FlipSearch
@@ -202,7 +204,7 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
     _esm = STATIC / "explorer.js"
     _parts = (
         *(*_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
-        *(*_ERRORS, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
+        *(*_ERRORS, HeadlineRivals, *DISAGREEMENT, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
         *(*_LIME, *_ICE, *_ALE, ActualAlongFeature, *_SCATTER, *_FLIP),
     )
     _shown = (LimeBars, IceLines, AleCurve)
