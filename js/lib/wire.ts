@@ -4,26 +4,34 @@ export interface State {
   status: Status;
   link: Link;
   about: About;
+  models: string[];
   selected: Selection;
   fields: Field[];
   lime: LimeView;
   pinned: LimeView;
+  lime_rivals: RivalWeights[];
   all_rows: Swarms;
   flip: FlipView;
   ice: IceView;
   ice_marks: Mark[];
   ice_added: AddedLines | null;
+  ice_rivals: RivalCurve[];
   partners: Partner[];
   ale: AleView;
   ale_marks: AleMarks;
+  ale_rivals: RivalCurve[];
   calibration: CalibrationView | string;
   headline: MetricTable | string;
   groups: MetricTable | string;
   segments: SegmentList | string;
+  headline_rivals: RivalMetrics[];
+  disagreement: DisagreementView | string;
+  difference: LimeView;
   table: TablePage;
   losses: ScoreList | string;
   pairs: ScoreList;
   ranking: Ranking;
+  ranking_rivals: RivalRanking[];
   actual: ActualView | string;
   scatter: Scatter;
   spot: Uint16Array;
@@ -42,6 +50,8 @@ export interface Values {
   n_jobs: number | null;
   height: number | null;
   output: number | null;
+  model_name: string | null;
+  train_and_test: boolean;
   use_test: boolean;
   threshold: number | null;
   row: number | null;
@@ -91,6 +101,8 @@ export interface Values {
   "groups.by": number | null;
   "groups.is_open": boolean;
   "segments.is_open": boolean;
+  "disagreement.other": string | null;
+  "disagreement.is_open": boolean;
   "output.is_predicted": boolean;
   "rows.search": string;
   "rows.only_selected": boolean;
@@ -137,27 +149,35 @@ export type Job =
   | "actual"
   | "ale"
   | "ale_marks"
+  | "ale_rivals"
   | "all_rows"
   | "brush"
   | "calibration"
   | "default_feature"
   | "default_output"
+  | "difference"
+  | "disagreement"
   | "fields"
   | "flip"
   | "gallery"
   | "groups"
   | "headline"
+  | "headline_rivals"
   | "ice"
   | "ice_added"
   | "ice_marks"
+  | "ice_rivals"
   | "lime"
+  | "lime_rivals"
   | "losses"
+  | "models"
   | "order"
   | "pairs"
   | "partners"
   | "pinned"
   | "probe"
   | "ranking"
+  | "ranking_rivals"
   | "scatter"
   | "segments"
   | "selected"
@@ -222,6 +242,13 @@ export interface CalibrationView {
   cells: ConfusionCell[][];
   threshold: number | null;
   takes_threshold: boolean;
+  notes: string[];
+}
+
+export interface DisagreementView {
+  names: string[];
+  segments: DifferingSegment[];
+  rows: DifferingRow[];
   notes: string[];
 }
 
@@ -347,6 +374,34 @@ export interface Request {
   client: string;
   serial: number;
   gestures: Gesture[];
+}
+
+export interface RivalCurve {
+  name: string;
+  beside: string;
+  values: Float64Array;
+}
+
+export interface RivalMetrics {
+  name: string;
+  beside: string;
+  table: MetricTable | string;
+}
+
+export interface RivalRanking {
+  name: string;
+  beside: string;
+  features: number[];
+  importance: number[];
+  heterogeneity: number[];
+}
+
+export interface RivalWeights {
+  name: string;
+  beside: string;
+  features: number[];
+  weights: number[];
+  prediction: number;
 }
 
 export interface Scatter {
@@ -487,6 +542,20 @@ export interface Curve {
   pdp: Float64Array | null;
   missing: number | null;
   n_missing: number;
+}
+
+export interface DifferingRow {
+  row: number;
+  label: string;
+  outputs: number[];
+}
+
+export interface DifferingSegment {
+  rule: string;
+  key: string;
+  count: number;
+  difference: number;
+  row: number;
 }
 
 export interface Evidence {

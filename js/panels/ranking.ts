@@ -92,8 +92,12 @@ export function featuresPanel(store: Store): HTMLElement {
     },
   );
   store.watch(
-    () => [store.progress("ranking")?.is_halted, store.get("ranking")?.note ?? ""],
-    (isHalted, note) => remarks.show([isHalted ? "The ranking is not finished." : note]),
+    () => [store.progress("ranking")?.is_halted, store.get("ranking")?.note ?? "", rivals()],
+    (isHalted, note, others) => {
+      const names = others?.length ? [others[0].beside, ...others.map(({ name }) => name)] : [];
+      const key = names.length ? [`Bars: ${names.join("; ")}.`] : [];
+      remarks.show([...key, isHalted ? "The ranking is not finished." : note]);
+    },
   );
 
   const search = html("input", {

@@ -106,6 +106,6 @@ def test_metrics_and_disagreement_equal_the_functions(tmp_path):
 def test_stop_undoes_an_unfinished_choice():
     widget = shandy.AleExplainer({"one": Moody(truth), "slow": (slow := Moody(truth))}, PLAIN, "a")
     slow.per_call = 0.25
-    assert "ale_rivals" in request(widget, {"feature": "b"}, finish=False)["pending"]
+    assert "ale_rivals" in request(widget, {"feature": 1}, finish=False)["pending"]
     assert not request(widget, {"do.stop": True}, finish=False)["has_work"]
     assert widget.feature == "a"

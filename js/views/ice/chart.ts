@@ -249,7 +249,7 @@ export class IceChart {
       counts && stripBars(box, spans, this.barHeights(counts), "strip selected", all),
       groups.flatMap((mean, at) => bundle.stroke(mean, "mean", css(groupRole(at)))),
       rivals.flatMap(({ name, values }, at) =>
-        named(name, curves.centered(values), "rival", rivalColor(at)),
+        named(apart ? `${name}, all rows` : name, curves.centered(values), "rival", rivalColor(at)),
       ),
       means,
       marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),

@@ -8,6 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from shandy.core.cache import Later
 from shandy.data.labels import feature_title, name_text, number_text
 from shandy.methods.ale import AleAllResult, AleResult
 from shandy.methods.comparing.comparison import Comparison
@@ -122,7 +123,9 @@ def _joint_axis(axes: Sequence[Axis]) -> Axis:
         every = np.concatenate([axis.positions for axis in axes])
         positions, first = np.unique(every, return_index=True)
         labels = tuple(np.concatenate([axis.labels for axis in axes])[first].tolist())
-    return replace(axes[0], coordinates=positions, positions=positions, labels=labels)
+    return replace(
+        axes[0], coordinates=positions, positions=positions, make_labels=Later(lambda: labels)
+    )
 
 
 def _apart(pixels: Any) -> list[float]:
