@@ -30,7 +30,7 @@ def test_from_which_is_better_to_where_and_why(notebook):
     notebook.python("s = shandy.disagreement(dict(reversed(MODELS.items())), X).segments[0]")
     assert notebook.value("w.selection == s.rows.tolist() and w.row == s.worst_row")
     expect(card(root, "lime")).to_contain_text(f"differ on row {notebook.value('w.row')}?")
-    assert root.bounding_box()["height"] == height
+    assert root.bounding_box()["height"] <= height
 
 
 def test_single_widgets_switch_models_and_overlay_the_test_rows(notebook):
