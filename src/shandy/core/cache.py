@@ -91,7 +91,7 @@ def cached(function: Function) -> Function:
     """
 
     def key(arguments: tuple[Any, ...]) -> Hashable:
-        parts = (fingerprint(each) if isinstance(each, np.ndarray) else each for each in arguments)
+        parts = [fingerprint(each) if isinstance(each, np.ndarray) else each for each in arguments]
         return (function.__module__, function.__qualname__, *parts)
 
     def at_once(owner: Any, *arguments: Any) -> Any:

@@ -92,12 +92,13 @@ class Feature:
     def summary(self) -> Summary:
         coordinates = self.column.read_whole(self._source)
         finite = np.isfinite(coordinates)
-        present = coordinates if finite.all() else coordinates[finite]
-        gaps = coordinates[np.isnan(coordinates)]
+        present, gaps = coordinates, coordinates[:0]
+        if np.count_nonzero(finite) < len(finite):
+            present, gaps = coordinates[finite], coordinates[np.isnan(coordinates)]
         return Summary(
             low=present.min() if len(present) else np.nan,
             high=present.max() if len(present) else np.nan,
-            is_whole=bool((present == np.rint(present)).all()),
+            is_whole=not np.count_nonzero(present != np.rint(present)),
             n_missing=len(gaps),
             n_infinite=len(coordinates) - len(present) - len(gaps),
             missing=gaps[0] if len(gaps) else np.nan,

@@ -76,10 +76,11 @@ class Cells:
         return np.add(below, above, dtype=np.float64)
 
 
-def accumulate(steps: Floats | Ints, axis: int = 0) -> Floats:
-    """Running sums that start at 0."""
-    start = np.zeros((*steps.shape[:axis], 1, *steps.shape[axis + 1 :]))
-    return np.concatenate([start, steps.cumsum(axis, np.float64)], axis)
+def accumulate(steps: Floats | Ints) -> Floats:
+    """Running sums along the first axis that start at 0."""
+    sums = np.zeros((len(steps) + 1, *steps.shape[1:]))
+    sums[1:] = steps.cumsum(axis=0)
+    return sums
 
 
 def ratio(amounts: Floats | Ints, totals: Floats | Ints) -> Floats:

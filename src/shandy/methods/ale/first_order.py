@@ -1,7 +1,9 @@
 """One feature's ALE: ask the model, and sum up its answers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,6 @@ from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.grids import level_index, tally
 from shandy.methods.ale.bin_effects import BinEffects, Inside
 from shandy.methods.ale.cells import accumulate
-from shandy.methods.ale.curve import LocalEffects
 from shandy.methods.ale.level_effects import LevelEffects, Unplotted
 from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.question import Question
@@ -105,25 +106,26 @@ def _local_effects(
     """Those of the rows in the plotted cells."""
     plan = question.plan
     kept: slice | Ints = slice(None)
-    if question.cell.min() < 0 or question.cell.max() >= plan.gap:
-        kept = places = np.flatnonzero((question.cell >= 0) & (question.cell < plan.gap))
+    places = ((question.cell >= 0) & (question.cell < plan.gap)).nonzero()[0]
+    if len(places) < len(effects):
+        kept = places
         if inside:
             inside.members = places.searchsorted(inside.members)
-    shared = LocalEffects(
-        cells=plan.cells,
-        rows=question.rows[kept],
-        cell=question.cell[kept],
-        effects=effects[kept],
-        is_own=question.is_own[kept],
-        weights=plan.weights,
-    )
+    shared: dict[str, Any] = {
+        "cells": plan.cells,
+        "rows": question.rows[kept],
+        "cell": question.cell[kept],
+        "effects": effects[kept],
+        "is_own": question.is_own[kept],
+        "weights": plan.weights,
+    }
     if plan.cells.by_level:
         partners = question.visits[kept, 1 : 1 + effects.shape[1]]
         return LevelEffects(
-            **vars(shared), partners=partners, is_chain=plan.is_chain, unplotted=unplotted
+            **shared, partners=partners, is_chain=plan.is_chain, unplotted=unplotted
         )
     own, shares = question.coordinates[kept], plan.cells.mass(*plan.binned) / plan.weights.sum()
-    return BinEffects(**vars(shared), coordinates=own, shares=shares, inside=inside)
+    return BinEffects(**shared, coordinates=own, shares=shares, inside=inside)
 
 
 def _unplotted(question: Question, effects: Floats) -> tuple[Floats, Floats, Unplotted]:
@@ -153,8 +155,7 @@ def _at_rows(plan: Plan, curve: Floats) -> tuple[Floats, Floats]:
 
 def _variance(heights: Floats, weights: Floats) -> float:
     shares = weights / weights.sum()
-    deviations = heights - (shares * heights).sum()
-    return float((shares * deviations * deviations).sum())
+    return float((shares * np.square(heights - (shares * heights).sum())).sum())
 
 
 def _heterogeneity(
@@ -168,9 +169,9 @@ def _heterogeneity(
     else:
         # Any two levels are one step apart, not as far as the line that they were put in makes it.
         variance = local.pair_variance
-    n_rows = plan.weights.sum()
+    n_rows = float(plan.weights.sum())
     gaps = plan.feature.summary.n_missing, gap_effects.var() if len(gap_effects) else 0
     for n_more, own_variance in ((unplotted.n_rows, unplotted.variance), gaps):
         n_rows += n_more
         variance = (1 - n_more / n_rows) * (variance + n_more / n_rows * own_variance)
-    return float(np.sqrt(variance))
+    return math.sqrt(max(variance, 0))

@@ -211,8 +211,9 @@ class Plan:
 def shuffled_by_cell(cell: Ints, n_cells: int, seed: int) -> tuple[Ints, Ints, Ints]:
     """The rows cell by cell, in random order within each; and each cell's start and size there."""
     order = _shuffled(len(cell), seed)
-    order = order[cell.astype(np.int16)[order].argsort(kind="stable")]
-    sizes = np.bincount(cell + 1, minlength=n_cells + 1)
+    keys = cell + 1
+    order = order[keys.astype(np.min_scalar_type(n_cells + 2))[order].argsort(kind="stable")]
+    sizes = np.bincount(keys, minlength=n_cells + 1)
     return order, sizes.cumsum()[:n_cells], sizes[1 : n_cells + 1]
 
 

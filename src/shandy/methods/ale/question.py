@@ -43,7 +43,7 @@ class Question:
             self._across.append(self._change(more, settings[size:]))
         self._inside: dict[Change, slice | Ints] = {}
         """Where each change's answers go among the measurements of `Inside`."""
-        if len(plan.cells.inner):
+        if len(plan.cells.points) > len(plan.cells.edges):
             self._ask_inside()
 
     @property
@@ -75,8 +75,10 @@ class Question:
             np.where(self.is_own, self.cell, -1), len(cells), self.plan.seed
         )
         n_points = cells.edges[1:] - cells.edges[:-1] - 1
-        fewest = min(max(INSIDE_ROWS // np.count_nonzero(n_points), FEWEST_ROWS), USUAL_ROWS)
-        n_rows = np.minimum(n_rows, (ROWS_PER_POINT * n_points).clip(fewest, MOST_ROWS))
+        fewest = min(max(INSIDE_ROWS // int(np.count_nonzero(n_points)), FEWEST_ROWS), USUAL_ROWS)
+        n_rows = np.minimum(
+            np.minimum(n_rows, MOST_ROWS), np.maximum(ROWS_PER_POINT * n_points, fewest)
+        )
         self._sizes = sizes = n_rows[cells.inner_bins]
         ends = sizes.cumsum()
         places = (firsts[cells.inner_bins] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
@@ -86,9 +88,9 @@ class Question:
         is_small = n_cells <= SMALL_GRID
         if len(small := is_small.repeat(n_cells).nonzero()[0]):
             self._inside[self._change(rows[small], values[small, None])] = small
-        grids = np.array([n_cells.cumsum(), n_cells, n_rows]).T[~is_small]
-        for stop, size, height in grids.tolist():
-            own = slice(stop - size, stop)
+        for at in (~is_small).nonzero()[0].tolist():
+            start, height = n_cells[:at].sum(), n_rows[at]
+            own = slice(start, start + n_cells[at])
             self._inside[self._change(rows[own][:height], values[own][None, ::height])] = own
 
     def _change(self, rows: Ints, settings: Floats) -> Change:

@@ -147,7 +147,7 @@ def _bends(
         place = np.ix_(first.span(i)[:-1], second.span(j)[:-1])
         steps[place] += counts[i, j] * _second_differences(answer, len(first.span(i))).mean(axis=0)
         weights[place] += counts[i, j]
-    surface = accumulate(accumulate(ratio(steps, weights)), 1)
+    surface = accumulate(accumulate(ratio(steps, weights)).T).T
     coarse = np.diff(np.diff(surface[np.ix_(first.edges, second.edges)], axis=0), axis=1)
     return np.asarray(surface - first.ramps @ coarse @ second.ramps.T)
 

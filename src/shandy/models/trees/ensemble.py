@@ -148,7 +148,7 @@ def numbers(batch: Any, dtype: type[np.floating[Any]]) -> Any:
             raise Unsupported("a column holds something else than numbers")
     with np.errstate(over="ignore"):
         if isinstance(batch, pd.DataFrame) and not all(
-            isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in batch.dtypes
+            isinstance(each, np.dtype) and each.kind in "fiub" for each in batch.dtypes
         ):
             columns = [each.to_numpy(dtype, na_value=np.nan) for _, each in batch.items()]
             return np.array(columns).T
@@ -157,8 +157,10 @@ def numbers(batch: Any, dtype: type[np.floating[Any]]) -> Any:
 
 def coded(frame: Any, levels: Sequence[Any], dtype: type[np.floating[Any]]) -> Any:
     """As `numbers`, with each of pandas' category columns coded by the next list in ``levels``."""
-    kinds = frame.dtypes if isinstance(frame, pd.DataFrame) else ()
-    if not any(isinstance(kind, pd.CategoricalDtype) for kind in kinds):
+    dtypes = frame.dtypes.tolist() if isinstance(frame, pd.DataFrame) else []
+    if dtypes and all(each == np.float64 for each in dtypes):  # `numbers` would ask again
+        return numbers(frame.to_numpy(), dtype)
+    if not any(isinstance(each, pd.CategoricalDtype) for each in dtypes):
         return numbers(frame, dtype)
     known = iter(levels)
     matrix = np.empty(frame.shape[::-1], dtype=dtype)
