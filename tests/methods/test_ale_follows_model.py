@@ -111,7 +111,8 @@ def test_a_pair_follows_the_model_along_a_tied_and_a_skewed_column():
 def test_adults_capital_gain_stays_within_a_probability_for_any_bins():
     X, income = adult()
     X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
-    model = HistGradientBoostingClassifier(random_state=0).fit(X, income)
+    model = HistGradientBoostingClassifier(categorical_features="from_dtype", random_state=0)
+    model.fit(X, income)
     for bins in (20, 30, 40, 60):
         assert 0.84 < np.ptp(shandy.ale(model, X, "capital-gain", bins=bins).values) < 0.96
 

@@ -142,7 +142,7 @@ class SparseSource(Source):
 
     def flag(self, position: int) -> Bools | None:
         if not self._is_flag[position]:
-            return super().flag(position)
+            return self._read_flag(position)  # not cached, or X would end up dense
         is_on = np.zeros(self.n_rows, dtype=bool)
         is_on[self.ones(position)] = True
         return is_on

@@ -84,6 +84,9 @@ class Source:
     @cached
     def flag(self, position: int) -> Bools | None:
         """For each row, whether a column is on; None unless it is off in all the others."""
+        return self._read_flag(position)
+
+    def _read_flag(self, position: int) -> Bools | None:
         numbers = np.ascontiguousarray(_as_numbers(self.column(position)))
         if numbers.dtype == bool:
             return numbers
