@@ -9,15 +9,29 @@ CONTROLLED_PAIRS = 64
 BINS = 8
 RIDGE = 0.01
 """Stops a control that hardly varies in the sample from being carried far beyond it."""
+FAR = 3
+"""Standard deviations from the background's mean output."""
+
+
+def order_lenders(answers: Floats, seed: int, most_far: int) -> tuple[Ints, int]:
+    """The background rows in turn, and how many of them lead because their outputs lie far out.
+
+    A few such rows can decide a weight, and a random sample that missed them would look steady.
+    """
+    distances = np.abs(answers - answers.mean())
+    n_far = min(most_far, int((distances > FAR * answers.std()).sum()))
+    far = np.argsort(-distances, kind="stable")[:n_far]
+    shuffled = np.random.default_rng(seed).permutation(len(answers))
+    return np.append(far, shuffled[~np.isin(shuffled, far)]), n_far
 
 
 def mean_gains(
-    gains: Floats, totals: Floats, lent: Ints, columns: Floats, answers: Floats
+    gains: Floats, totals: Floats, columns: Floats, answers: Floats, n_far: int
 ) -> tuple[Floats, Floats]:
     """Weights that add up to ``totals``, and their standard errors: each rows by bars.
 
-    ``gains`` is rows by pairs of paths by bars, and ``lent`` gives each pair's background row.
-    ``columns`` (by bar) and ``answers`` are the background's values and outputs.
+    ``gains`` is rows by pairs of paths by bars. ``columns`` (by bar) and ``answers`` are the
+    background's values and outputs, in the order of `order_lenders`, which the pairs follow.
     """
     n_rows, n_pairs, n_bars = gains.shape
     n_passes, weights = n_pairs // len(answers), gains.mean(axis=1)
@@ -26,10 +40,17 @@ def mean_gains(
         by_pass = gains.reshape(n_rows, n_passes, -1, n_bars)
         spread = (by_pass - by_pass.mean(axis=1, keepdims=True)).reshape(gains.shape)
         pulls = spread / n_pairs * np.sqrt(n_passes / (n_passes - 1))
-    elif n_pairs >= CONTROLLED_PAIRS:
-        weights, pulls = _controlled(gains, _controls(columns, answers)[:, lent])
-    else:
-        pulls = (gains - weights[:, None]) / np.sqrt(n_pairs * (n_pairs - 1))
+    else:  # each far row stands for itself, and the other pairs for all the other rows
+        far, rest = np.split(gains, [n_far], axis=1)
+        count, share = n_pairs - n_far, 1 - n_far / len(answers)
+        if n_pairs >= CONTROLLED_PAIRS:
+            means, pulls = _controlled(rest, _controls(columns[n_far:], answers[n_far:])[:, :count])
+        else:
+            means = rest.mean(axis=1)
+            pulls = (rest - means[:, None]) / np.sqrt(count * (count - 1))
+        weights = share * means + far.sum(axis=1) / len(answers)
+        far_pulls = (far - far.sum(axis=1, keepdims=True) / max(1, n_far)) / len(answers)
+        pulls = np.concatenate([far_pulls, share * pulls], axis=1)
     # What is missing from the total goes to the least certain weights.
     doubts = (pulls**2).sum(axis=1) + (1e-12 * weights) ** 2
     doubts[~doubts.any(axis=1)] = 1

@@ -13,7 +13,7 @@ from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.donors import Donors, same
 from shandy.methods.lime.fit.design import Matrix
-from shandy.methods.lime.fit.gains import CONTROLLED_PAIRS, mean_gains
+from shandy.methods.lime.fit.gains import CONTROLLED_PAIRS, mean_gains, order_lenders
 from shandy.methods.lime.fit.steadiness import are_small
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.samplers.asking import predict_in_pieces
@@ -80,18 +80,21 @@ class Shapley:
             weights[:, self._free] = yield from self._enumerate(points, output)
             return replace(found, n_samples=n_lenders << count)
         sizes, waiting = self._sizes(), np.arange(len(points))
-        lenders = np.random.default_rng(self._recipe.seed).permutation(n_lenders)
+        answers = self._background.answers[:, output]
+        lenders, n_far = order_lenders(answers, self._recipe.seed, sizes[-1] // 2)
+        sizes = [size for size in sizes if size >= 2 * n_far]
+        columns = self._background.points[np.ix_(lenders, self._grouping.leaders[self._free])]
         gains = np.empty((len(points), 0, count))
         for start, stop in zip([0, *sizes], sizes, strict=False):
             lent = lenders[np.arange(stop) % n_lenders]
             steps = self._gains(points[waiting], starts[waiting], lent[start:], stop, output)
             more = yield from part(steps, start / sizes[-1], stop / sizes[-1])
             gains = np.concatenate([gains, more], axis=1)
-            columns = self._background.points[:, self._grouping.leaders[self._free]]
             totals = (predictions - found.intercepts)[waiting]
             cells = np.ix_(waiting, self._free)
-            answers = self._background.answers[:, output]
-            weights[cells], errors[cells] = mean_gains(gains, totals, lent, columns, answers)
+            weights[cells], errors[cells] = mean_gains(
+                gains, totals, columns, answers[lenders], n_far
+            )
             found = replace(found, n_samples=2 * count * stop, n_pairs=stop)
             is_rough = ~are_small(errors[waiting], weights[waiting])
             waiting, gains = waiting[is_rough], gains[is_rough]
