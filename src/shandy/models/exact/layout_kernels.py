@@ -2,9 +2,11 @@
 
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 
-from numba import types
+import numpy as np
+from numba import types, uint64
+from numba.extending import register_jitable
 
-from shandy.models.trees.kernels import GROVE, compiled, partition, view
+from shandy.models.trees.kernels import GROVE, OPTIONS, compiled, partition, view
 
 INTS, FLOATS = view(types.intp, 1, "C"), view(types.float64, 1, "C")
 SPLITS = (
@@ -14,6 +16,66 @@ SPLITS = (
     view(types.uint8, 1, "C"),  # missing_left
     view(types.uint8, 2, "C"),  # members
 )
+RULERS = (FLOATS, INTS, INTS, types.uint32[:, ::1], types.float64[:, ::1])
+
+
+@register_jitable(**OPTIONS, inline="always")
+def _stir(total, word):
+    total = (total ^ word) * uint64(0x9E3779B97F4A7C15)
+    return total ^ (total >> uint64(32))
+
+
+@compiled(*GROVE, types.uint64[::1])
+def sum_up(
+    roots, targets, left, right, reads, sets, thresholds, missing_left, members, values, totals
+):  # fmt: skip
+    """Checksums of the nodes, at the speed of memory. A hash takes as long as laying them out."""
+    ways = rules = cuts = leaves = uint64(0)
+    for node in range(uint64(len(left))):
+        ways = _stir(ways, uint64((left[node] << 32) + right[node]))
+        rules = _stir(rules, uint64((reads[node] << 32) + 2 * sets[node] + missing_left[node]))
+        cuts = _stir(cuts, np.float64(thresholds[node]).view(np.uint64))
+        for score in range(uint64(values.shape[1])):
+            leaves = _stir(leaves, np.float64(values[node, score]).view(np.uint64))
+    totals[0], totals[1], totals[2], totals[3] = ways, rules, cuts, leaves
+
+
+@register_jitable(**OPTIONS, inline="always")
+def _cell(x, low, scale, n_cells):
+    place = (x - low) * scale
+    return uint64(min(place if place > 0 else 0.0, n_cells - 1.0))
+
+
+@compiled(*RULERS)
+def mark_rulers(numbers, starts, stops, marks, scales):
+    """Fill in the ``marks`` and ``scales`` of `Rulers`."""
+    n_cells = marks.shape[1] - 1
+    for ruler in range(len(starts)):
+        start, stop, low, scale = starts[ruler], stops[ruler], 0.0, 0.0
+        if stop - start > 3:  # the two ends may be infinite
+            low = numbers[start + 1]
+            scale = n_cells / (numbers[stop - 2] - low)
+        scales[ruler, 0], scales[ruler, 1] = low, scale
+        for at in range(start, stop):
+            marks[ruler, _cell(numbers[at], low, scale, n_cells) + uint64(1)] += 1
+        for cell in range(n_cells):
+            marks[ruler, cell + 1] += marks[ruler, cell]
+
+
+@compiled(*RULERS, INTS, view(types.float64, 2, "C"), types.intp[::1])
+def tally(numbers, starts, stops, marks, scales, slots, inputs, counts):
+    """Count each input at the first number on its ruler that is not below it; a gap at the stop."""
+    n_cells = marks.shape[1] - 1
+    for ruler in range(len(slots)):
+        own, counted, marked = numbers[starts[ruler] :], counts[starts[ruler] :], marks[ruler]
+        low, scale, gap = scales[ruler, 0], scales[ruler, 1], uint64(stops[ruler] - starts[ruler])
+        for x in inputs[slots[ruler]]:
+            cell = _cell(x, low, scale, n_cells)
+            at, stop = uint64(marked[cell]), uint64(marked[cell + uint64(1)])
+            while at < stop:
+                middle = (at + stop) >> uint64(1)
+                at, stop = (middle + uint64(1), stop) if own[middle] < x else (at, middle)
+            counted[at if x == x else gap] += 1
 
 
 @compiled(*GROVE, INTS, INTS, types.intp[::1], types.intp[:, ::1], *[types.int32[:, ::1]] * 2)
@@ -55,12 +117,13 @@ def lay_out(
 
 
 @compiled(
-    *SPLITS, INTS, FLOATS, *[INTS] * 4, view(types.uint8, 1, "C"),
+    *SPLITS, INTS, FLOATS, *[INTS] * 4, view(types.uint8, 1, "C"), *RULERS[3:],
     types.uint32[::1], types.intp[:, ::1], types.float64[:, ::1],
 )  # fmt: skip
 def count_shares(
     firsts, above, before, depths, slots, sets, thresholds, missing_left, members,
-    bars, lines, line_starts, bar_starts, totals, gaps, is_sorted, order, stretches, shares,
+    bars, lines, line_starts, bar_starts, totals, gaps, is_sorted, marks, scales,
+    order, stretches, shares,
 ):  # fmt: skip
     """For each branch, the share of rows that meet all conditions so far on the split's bar.
 
@@ -80,11 +143,14 @@ def count_shares(
                 n_met, n_gaps = stretches[last, 2], stretches[last, 3]
             n_left = left_gaps = n_gaps if missing_left[split] else 0
             if is_sorted[bar]:
-                middle, size = start, stop - start
+                cell = _cell(threshold, scales[bar, 0], scales[bar, 1], marks.shape[1] - 1)
+                middle = types.intp(marks[bar, cell])
+                size = marks[bar, cell + uint64(1)] - middle
                 while size:
                     half = size >> 1
                     middle += (size - half) * (column[middle + half] <= threshold)
                     size = half
+                middle = min(max(middle, start), stop)
                 n_left += running[middle] - running[start]
             else:
                 middle = partition(

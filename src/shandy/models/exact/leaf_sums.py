@@ -1,28 +1,34 @@
 """A tree ensemble as LIME sees it: scores that are sums over leaves, and bars that are redrawn."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.core.cache import MEGABYTE, Cache, cached, size_of
+from shandy.core.cache import MEGABYTE, Cache, cached, fingerprint, size_of
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.table import Table
 from shandy.models.changes import Change
 from shandy.models.exact.pool import Pool, gather
-from shandy.models.exact.splits import Layout, Leaves, lay_out, read_leaves
+from shandy.models.exact.splits import Layout, Leaves, identify, lay_out, read_leaves
 from shandy.models.exact.walks import SMALL_TREE, Score
 from shandy.models.execution.predictor import Batch
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath
 from shandy.models.trees.walks import rows_by_grid
 
+T = TypeVar("T")
+
 MOST_NODES = 2**23
 """A larger forest would not fit in the cache, and sampling it is faster."""
 CHECKED_ROWS = 256
 STEP_ROWS_BY_TREES = 32
 EVERY = slice(None)
+_KEPT = Cache(96 * MEGABYTE)
+"""Work on the nodes that later calls share. It holds neither a model nor a table."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,10 @@ class LeafSums:
     only those. ``inputs`` are the trees' inputs by rows. `open_sums` makes one.
     """
 
-    def __init__(self, path: TreePath, table: Table, bars: Ints, layouts: list[Layout]) -> None:
-        self._path, self._table, self._layouts = path, table, layouts
+    def __init__(
+        self, path: TreePath, table: Table, bars: Ints, layouts: list[Layout], identity: bytes
+    ) -> None:
+        self._path, self._table, self._layouts, self._identity = path, table, layouts, identity
         self.n_scores, self.n_inputs = path.ensemble.n_scores, len(bars)
         self.n_splits = sum(len(layout.leaves) for layout in layouts)
         is_split = np.zeros(len(bars), dtype=bool)
@@ -136,7 +144,8 @@ class LeafSums:
     @cached
     def _leaves(self, score: int) -> list[Leaves]:
         groves = zip(self._path.ensemble.groves, self._layouts, strict=True)
-        return [read_leaves(grove, layout, score) for grove, layout in groves]
+        key = ("leaves", self._identity, score)
+        return _KEPT.get(key, lambda: [read_leaves(*each, score) for each in groves])
 
     @cached
     def _confirm(self, points: Floats, inputs: Floats) -> Steps[bool]:
@@ -155,11 +164,9 @@ class LeafSums:
 
     @cached
     def _shares(self) -> Steps[list[Floats]]:
-        pool, shares = (yield from self.pool()), []
-        for layout in self._layouts:
-            shares.append(pool.shares(layout))
-            yield Progress(0)
-        return shares
+        pool = yield from self.pool()
+        key = ("shares", self._identity, fingerprint(pool.lines, *pool.counts))
+        return (yield from _kept(key, map(pool.shares, self._layouts)))
 
     @cached
     def _lines(self) -> tuple[Floats, Floats, Bools]:
@@ -196,11 +203,21 @@ def open_sums(path: TreePath, table: Table, feature_bars: Ints) -> Steps[LeafSum
     lenders = rng.integers(CHECKED_ROWS, size=(feature_bars.max() + 1, CHECKED_ROWS))
     inputs = np.take_along_axis(path.inputs(table.batch(points)), lenders[bars], axis=1)
     yield from _confirm(path, table, np.take_along_axis(points, lenders[feature_bars].T, 0), inputs)
-    layouts = []
-    for grove in ensemble.groves:
-        layouts.append(lay_out(ensemble, grove, bars))
-        yield Progress(0)
-    return LeafSums(path, table, bars, layouts)
+    identity = identify(ensemble, bars)
+    layouts = (lay_out(ensemble, grove, bars) for grove in ensemble.groves)
+    return LeafSums(path, table, bars, (yield from _kept(identity, layouts)), identity)
+
+
+def _kept(key: Hashable, work: Iterable[T]) -> Steps[list[T]]:
+    """One step for each grove, unless an earlier call has done them."""
+    found: list[T] | None = _KEPT.find(key)
+    if found is None:
+        found = []
+        for each in work:
+            found.append(each)
+            yield Progress(0)
+        _KEPT.keep(key, found)
+    return found
 
 
 def _confirm(path: TreePath, table: Table, points: Floats, inputs: Floats) -> Steps[None]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,27 @@ MOST_CELLS = 2**26
 MOST_VALUES = 2**23
 FEW_SPLITS = 2**17
 """With no more splits than this, it pays to merge the values that none of them tells apart."""
+MOST_MARKS, MARKS_PER_NUMBER = 2**18, 16
+
+
+class Rulers(NamedTuple):
+    """Stretches of ascending numbers, each cut into even cells, so that a search starts close."""
+
+    numbers: Floats
+    starts: Ints
+    stops: Ints
+    marks: NDArray[np.uint32]
+    """Rulers by cells: how many of its numbers lie in earlier cells."""
+    scales: Floats
+    """For each ruler, where its cells begin, and how many there are to a unit."""
+
+    @classmethod
+    def of(cls, numbers: Floats, starts: Ints, stops: Ints) -> "Rulers":
+        wanted = MARKS_PER_NUMBER * (stops - starts).max(initial=0)
+        n_marks = 2 + min(wanted, MOST_MARKS // max(1, len(starts)))
+        marks, scales = np.zeros((len(starts), n_marks), np.uint32), np.empty((len(starts), 2))
+        require(layout_kernels.mark_rulers())(numbers, starts, stops, marks, scales)
+        return cls(numbers, starts, stops, marks, scales)
 
 
 @dataclass(frozen=True)
@@ -49,7 +71,7 @@ class Pool:
         """Splits by branches: the share of rows that meet all conditions so far on that bar."""
         shares, stretches = np.empty(layout.leaves.shape), np.empty((layout.n_branches, 4), np.intp)
         walk = require(layout_kernels.count_shares())
-        order = self._order.copy()
+        order = self._order[:0] if self.is_sorted.all() else self._order.copy()
         walk(*layout.splits, self.bars, self.lines, *self._counted, order, stretches, shares)
         return shares
 
@@ -70,13 +92,19 @@ class Pool:
         return np.concatenate([np.arange(size, dtype=np.uint32) for size in self.sizes])
 
     @cached_property
-    def _counted(self) -> tuple[Ints, Ints, Ints, Ints, NDArray[np.uint8]]:
+    def _counted(self) -> tuple[NDArray[np.generic], ...]:
         last = self.inputs(self.sizes[:, None] - 1)[:, 0]
         has_gap = self.is_sorted & (np.bincount(self.bars + 1, np.isnan(last))[1:] > 0)
         gaps = has_gap * np.array([each[-1] for each in self.counts])
         totals = np.concatenate([[0], *self.counts]).cumsum()
         bar_starts = np.append(0, self.sizes.cumsum())
-        return self._line_starts, bar_starts, totals, gaps, self.is_sorted.view(np.uint8)
+        firsts = np.zeros(len(self.sizes) + 1, dtype=np.intp)
+        firsts[self.bars + 1] = self._line_starts
+        rulers = Rulers.of(
+            self.lines, firsts[1:], firsts[1:] + self.is_sorted * self.sizes - has_gap
+        )
+        is_sorted = self.is_sorted.view(np.uint8)
+        return self._line_starts, bar_starts, totals, gaps, is_sorted, rulers.marks, rulers.scales
 
 
 def gather(
@@ -90,42 +118,57 @@ def gather(
     is_sorted = n_inputs[1:] == 1
     for layout in layouts:
         is_sorted[bars[layout.splits.slots[layout.splits.sets >= 0]]] = False
-    cuts: list[Floats | None] = [None] * len(members)
-    if sum(len(layout.leaves) for layout in layouts) <= FEW_SPLITS:
-        cut_bars = bars[np.concatenate([layout.splits.slots for layout in layouts])]
-        thresholds = np.concatenate([layout.splits.thresholds for layout in layouts])
-        cuts = [thresholds[cut_bars == bar] if one else None for bar, one in enumerate(is_sorted)]
+    is_cut = is_sorted & (sum(len(layout.leaves) for layout in layouts) <= FEW_SPLITS)
+    cut, uncut = np.flatnonzero(is_cut), np.flatnonzero(~is_cut)
+    slots = np.array([members[bar][0] for bar in cut], dtype=np.intp)
+    rulers = _thresholds(layouts, slots)
+    tallies = np.zeros(len(rulers.numbers), dtype=np.intp)
     parts, n_values = [], 0
     size = max(1, min(STEP_ROWS, STEP_CELLS // len(bars)))
     for start in range(0, n_rows, size):
         inputs = read(np.arange(start, min(start + size, n_rows)))
-        parts.append([_cases(inputs[slots], cut) for slots, cut in zip(members, cuts, strict=True)])
+        require(layout_kernels.tally())(*rulers, slots, inputs, tallies)
+        parts.append([_cases(inputs[members[bar]]) for bar in uncut])
         n_values += sum(values.size for values, _ in parts[-1])
         if n_values > MOST_VALUES:
             return None
         yield Progress(min(1, (start + size) / n_rows))
-    found = parts[0] if len(parts) == 1 else list(map(_merged, zip(*parts, strict=True), cuts))
-    by_bar = [line for values, _ in found for line in values]
+    found = dict(zip(uncut, map(_merged, zip(*parts, strict=True)), strict=True))
+    # A threshold stands for the values between it and the one before, which no split tells apart.
+    for bar, first, last in zip(cut, rulers.starts, rulers.stops, strict=True):
+        held = first + np.flatnonzero(tallies[first : last + 1])
+        found[bar] = rulers.numbers[None, held], tallies[held]
+    cases, counts = zip(*(found[bar] for bar in sorted(found)), strict=True)
+    by_bar = [line for values in cases for line in values]
     lines = np.concatenate([by_bar[at] for at in np.concatenate(members).argsort()])
-    return Pool(bars, lines, [counts for _, counts in found], is_sorted)
+    return Pool(bars, lines, list(counts), is_sorted)
 
 
-def _cases(inputs: Floats, cuts: Floats | None) -> tuple[Floats, Ints]:
-    """One bar's inputs by its cases, and their counts. Numbers between two ``cuts`` are one."""
+def _thresholds(layouts: Sequence[Layout], slots: Ints) -> Rulers:
+    """For each of these inputs, its splits' thresholds and infinity. At the stop lies a gap."""
+    lines = []
+    if len(slots):
+        read = np.concatenate([layout.splits.slots for layout in layouts])
+        thresholds = np.concatenate([layout.splits.thresholds for layout in layouts])
+        lines = [np.unique(np.append(thresholds[read == at], [np.inf, np.nan])) for at in slots]
+    sizes = np.array([len(line) for line in lines], dtype=np.intp)
+    return Rulers.of(np.concatenate([np.empty(0), *lines]), starts(sizes), sizes.cumsum() - 1)
+
+
+def _cases(inputs: Floats) -> tuple[Floats, Ints]:
+    """One bar's inputs by its cases, and their counts."""
     if len(inputs) > 1:
         first, which = distinct_rows(inputs.T)
         return inputs[:, first], np.bincount(which)
-    if cuts is None:
-        values, counts = np.unique(inputs[0], return_counts=True)
-        return values[None], counts
-    values = np.sort(inputs[0])
-    bounds = np.unique([0, *values.searchsorted(np.append(cuts, [np.inf, np.nan]), "right")])
-    return values[None, bounds[:-1]], np.diff(bounds)
+    values, counts = np.unique(inputs[0], return_counts=True)
+    return values[None], counts
 
 
-def _merged(parts: Sequence[tuple[Floats, Ints]], cuts: Floats | None) -> tuple[Floats, Ints]:
+def _merged(parts: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Ints]:
+    if len(parts) == 1:
+        return parts[0]
     inputs, counts = (np.hstack(each) for each in zip(*parts, strict=True))
-    cases = _cases(inputs, cuts)[0]
+    cases = _cases(inputs)[0]
     if len(inputs) > 1:
         which = distinct_rows(inputs.T)[1]
     else:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import fingerprint
 from shandy.models.exact import layout_kernels
 from shandy.models.trees.ensemble import Ensemble, Grove
 from shandy.models.trees.walks import require
@@ -51,6 +52,17 @@ class Leaves(NamedTuple):
     """From the trees that are a single leaf."""
     low: float
     high: float
+
+
+def identify(ensemble: Ensemble, bars: Ints) -> bytes:
+    """It changes with any node, even one that is edited in place, and with the inputs' bars."""
+    totals = np.empty((len(ensemble.groves), 4), dtype=np.uint64)
+    for grove, own in zip(ensemble.groves, totals, strict=True):
+        require(layout_kernels.sum_up())(*grove, own)
+    rest = (
+        each for grove in ensemble.groves for each in (grove.roots, grove.targets, grove.members)
+    )
+    return fingerprint(totals, ensemble.slots, bars, *rest)
 
 
 def lay_out(ensemble: Ensemble, grove: Grove, bars: Ints) -> Layout:
