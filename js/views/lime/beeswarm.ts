@@ -87,7 +87,7 @@ export class BeeswarmView extends DotsView {
       label(title, width, { class: "axis-title", x: 0, y: 11 }),
       ticks.flatMap(({ value, label: text }) => [
         path(value ? "grid" : "zero", rule(value)),
-        x(value) + textWidth(text) / 2 < width - column - 54 &&
+        x(value) + textWidth(text) / 2 < width - column - 64 &&
           svg("text", { class: "tick middle", x: x(value), y: TOP - 4 }, text),
       ]),
       cells(heads, TOP - 4),
