@@ -85,6 +85,8 @@ def test_one_probability_stands_beside_the_second_class():
     assert plain.output_title == own.output_title == "Probability of yes"
     np.testing.assert_allclose(plain.average, own.average)
     assert shandy.disagreement(models, X).mean_size < 1e-12
+    with pytest.raises(shandy.ShandyError, match="name one that both have as output"):
+        shandy.ice(models, X, "a", output="no")
 
 
 def test_models_that_cannot_share_an_axis_are_refused():
@@ -132,7 +134,7 @@ def test_disagreement_finds_and_explains_the_difference():
     segment = found.segments[0]
     assert set(segment.features) == {"b", "g"}
     assert segment.bias == pytest.approx(expected[segment.rows].mean())
-    assert "glm − gbm" in found.to_altair().to_json()
+    assert "glm − gbm" in str(found.to_altair().to_dict())
 
 
 def test_the_difference_of_two_lines_has_the_weights_of_a_line():

@@ -12,17 +12,16 @@ from shandy.core.cache import Later
 from shandy.data.labels import feature_title, name_text, number_text
 from shandy.methods.ale import AleAllResult, AleResult
 from shandy.methods.comparing.comparison import Comparison
-from shandy.methods.comparing.disagreement import DisagreementResult
 from shandy.methods.diagnostics.measures import TITLES
 from shandy.methods.diagnostics.metrics import MetricsResult
 from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import IceResult, InteractionResult
 from shandy.methods.lime import LimeAllResult, LimeResult
-from shandy.render.altair.bars import MOST_BARS, bars, value_texts
+from shandy.render.altair.bars import MOST_BARS, value_texts
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draws, effect_figure, figure
-from shandy.render.altair.lime import lime_title, weights
+from shandy.render.altair.lime import lime_title
 from shandy.render.altair.style import (
     HEIGHT,
     OWN_COLORS,
@@ -35,7 +34,7 @@ from shandy.render.altair.style import (
     zero_line,
 )
 from shandy.render.captions import caption, effect_title, row_name
-from shandy.render.theme import GROUPS, INK, LOWERS, RAISES
+from shandy.render.theme import GROUPS, INK
 
 LABEL_HEIGHT = 13
 BAR_HEIGHT = 12
@@ -314,21 +313,3 @@ _TOGETHER: dict[type, Callable[[Any], Figure]] = {
     InteractionResult: _interactions,
     MetricsResult: _metrics,
 }
-
-
-@draws
-def disagreement_chart(result: DisagreementResult) -> Figure:
-    title, panels = f"Mean of {brief(result.subtraction)}", []
-    notes = [f"{brief(result.output_title)}: {number_text(result.mean_size, 3)} apart on average."]
-    if result.segments:
-        means = np.array([each.bias for each in result.segments])
-        labels = [f"{brief(each.rule, 70)} ({each.size:,} rows)" for each in result.segments]
-        panels.append(bars(labels, means, np.where(means > 0, RAISES, LOWERS), title))
-    else:
-        notes.append("No group of rows was confirmed to differ more than the rest.")
-    if why := result.explanation:
-        gap = number_text(why.prediction, 3)
-        text = f"Why they differ by {gap} on {row_name(why.row_label)} (LIME)"
-        heading = alt.TitleParams(brief(text, 90), color=INK, fontSize=11, anchor="start")
-        panels.append(weights(why).properties(title=heading))
-    return figure("Where do they disagree?", notes, panels)
