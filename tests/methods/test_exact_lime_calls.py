@@ -36,6 +36,7 @@ def test_edits_in_place_and_other_tables_are_seen():
 def test_skewed_values_ties_and_gaps_are_counted_in_steps(monkeypatch, few_splits, power):
     monkeypatch.setattr(pool, "FEW_SPLITS", few_splits)
     monkeypatch.setattr(pool, "STEP_ROWS", 300)
+    monkeypatch.setattr(pool, "TALLIED_ROWS", 300)
     x = np.random.default_rng(0).normal(size=1000).round(2)
     y, X = np.sin(3 * x), x[:, None] ** power
     X[5::7], y[5::7] = np.nan, 4

@@ -160,7 +160,9 @@ class LeafSums:
         def read(rows: Ints) -> Floats:
             return self._path.inputs(table.changed_batch(rows, {}))
 
-        return ((yield from part(gather(table.n_rows, read, self._bars, self._layouts), 0, 0)),)
+        is_direct = self._path.ensemble.names is None
+        steps = gather(table.n_rows, read, self._bars, self._layouts, is_direct=is_direct)
+        return ((yield from part(steps, 0, 0)),)
 
     @cached
     def _shares(self) -> Steps[list[Floats]]:

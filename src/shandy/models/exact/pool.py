@@ -16,6 +16,8 @@ from shandy.models.trees.ensemble import starts
 from shandy.models.trees.walks import require
 
 STEP_ROWS = 2**15
+TALLIED_ROWS = 2**13
+"""So few stay in the processor's cache. That pays where a step has hardly any fixed cost."""
 STEP_CELLS = 2**22
 MOST_CELLS = 2**26
 """Reading a larger table whole takes longer than anyone would wait for one row."""
@@ -108,9 +110,17 @@ class Pool:
 
 
 def gather(
-    n_rows: int, read: Callable[[Ints], Floats], bars: Ints, layouts: Sequence[Layout]
+    n_rows: int,
+    read: Callable[[Ints], Floats],
+    bars: Ints,
+    layouts: Sequence[Layout],
+    *,
+    is_direct: bool,
 ) -> Steps[Pool | None]:
-    """``read`` gives the used inputs by some of the table's rows. None if it is too large."""
+    """``read`` gives the used inputs by some of the table's rows. None if it is too large.
+
+    ``is_direct`` says that no step picks columns by name on the way, which is slow for each call.
+    """
     if n_rows * len(bars) > MOST_CELLS:
         return None
     n_inputs = np.bincount(bars + 1)
@@ -124,7 +134,8 @@ def gather(
     rulers = _thresholds(layouts, slots)
     tallies = np.zeros(len(rulers.numbers), dtype=np.intp)
     parts, n_values = [], 0
-    size = max(1, min(STEP_ROWS, STEP_CELLS // len(bars)))
+    most = TALLIED_ROWS if is_direct and not len(uncut) else STEP_ROWS
+    size = max(1, min(most, STEP_CELLS // len(bars)))
     for start in range(0, n_rows, size):
         inputs = read(np.arange(start, min(start + size, n_rows)))
         require(layout_kernels.tally())(*rulers, slots, inputs, tallies)
