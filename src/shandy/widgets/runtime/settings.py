@@ -1,7 +1,7 @@
 """The current value of every parameter in a widget. Traits and controls both read from here."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast, dataclass_transform
@@ -85,6 +85,7 @@ class Settings:
     values: Mapping[str, Any]
     stamps: Mapping[str, int]
     _built: dict[type, Any] = field(default_factory=dict, repr=False)
+    _stamped: dict[frozenset[str], tuple[int, ...]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def defaults(cls, specs: Mapping[str, Spec]) -> "Settings":
@@ -109,8 +110,10 @@ class Settings:
                 values[key], stamps[key] = checked, next(_stamps)
         return self if stamps == self.stamps else Settings(self.specs, values, stamps)
 
-    def stamp(self, keys: Iterable[str]) -> tuple[int, ...]:
-        return tuple(self.stamps[key] for key in keys if key in self.stamps)
+    def stamp(self, keys: frozenset[str]) -> tuple[int, ...]:
+        if keys not in self._stamped:
+            self._stamped[keys] = tuple(self.stamps[key] for key in sorted(keys & set(self.stamps)))
+        return self._stamped[keys]
 
     def changed_since(self, before: "Settings") -> set[str]:
         return {key for key, stamp in self.stamps.items() if before.stamps[key] != stamp}
