@@ -117,3 +117,11 @@ def test_refusals(keywords, message):
     with pytest.raises((ValueError, TypeError), match=message):
         shandy.lime(recording(batches), table(), **keywords)
     assert not batches
+
+
+def test_a_few_rows_group_only_what_chance_cannot_explain():
+    for seed in range(10):
+        table = np.random.default_rng(seed).normal(size=(12, 5))
+        table[:, 4] = 2 * table[:, 0]
+        result = shandy.lime(lambda rows: rows.sum(axis=1), table, feature_groups="auto")
+        assert list(result.groups.values()) == [(0, 4)]

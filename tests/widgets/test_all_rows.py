@@ -57,9 +57,9 @@ def test_stages_give_the_functions_weights(is_exact):
 def test_rows_fill_in_behind_the_ranking_and_stay_when_stopped():
     explorer = shandy.Explorer(truth, pd.concat([X] * 20), feature="a")
     request(explorer, OPEN, finish=False)
-    while not shown(explorer, "all_rows"):
+    while not (shown(explorer, "all_rows") and (shown(explorer, "ranking") or {}).get("is_done")):
         request(explorer, finish=False)
-    assert shown(explorer, "ranking")["is_done"]
+    assert "all_rows" in shown(explorer, "status")["pending"]
     assert "lime" not in request(explorer, {"row": 5}, finish=False)["pending"]
     state = request(explorer, {"do.stop": True})["pending"]["all_rows"]
     assert state["is_halted"]

@@ -10,6 +10,7 @@ from shandy.core.steps import Steps
 from shandy.widgets.runtime.settings import Settings
 from shandy.widgets.runtime.view import View, as_steps
 
+HEAD_START_SECONDS = 0.5
 WORK_PER_DRAFT = 8
 """Between two drafts, the work gets this many times what building the last one took."""
 
@@ -40,7 +41,7 @@ class Job(Generic[W]):
         self.kind, self.build, self.after = kind, build, after
         self.own_keys = frozenset(keys)
         self.keys: frozenset[str] = self.own_keys.union(*(job.keys for job in after))
-        self.progress = 0.0
+        self.progress = self._seconds = 0.0
         self.can_wait = False
         """Whether its draft stands for the result, so that the rest is background work."""
         self._outcome = self._fallback = Outcome[W]()
@@ -79,18 +80,27 @@ class Job(Generic[W]):
             return False
         return self.is_pending(settings) and not self._agree(self._halted, settings)
 
+    def rank(self, settings: Settings) -> int:
+        """A view that may take minutes goes last, but only once it has not proved quick."""
+        if not self.kind.goes_last:
+            return 0
+        is_running = self._running is not None and self._agree(self._running[0], settings)
+        return -1 if is_running and self._seconds > HEAD_START_SECONDS else 1
+
     def step(self, settings: Settings) -> None:
         if self._running is None or not self._agree(self._running[0], settings):
             view = self.build()
             self._running = (settings, view, as_steps(view.compute()))
-            self._next_draft_time = 0.0
+            self._next_draft_time = self._seconds = 0.0
         _, view, steps = self._running
+        started = time.perf_counter()
         try:
             progress = next(steps)
         except StopIteration as done:
             self._outcome = Outcome(settings, _presenting(view, done.value))
             self._abandon()
         else:
+            self._seconds += time.perf_counter() - started
             self.progress = progress.share
             self.can_wait |= progress.can_wait
             if progress.draft is not None:

@@ -79,7 +79,7 @@ class Session(Generic[M]):
                 (job for job in jobs if self.board.first_for(job) is job),
                 key=lambda job: (
                     job.can_wait,
-                    not job.kind.goes_last,
+                    job.rank(self.settings),
                     max(self.settings.stamp(job.keys), default=math.inf),
                 ),
                 default=self.board.first_for(jobs[0]),

@@ -65,7 +65,7 @@ class View(Generic[R, V]):
     """Whether it gets a switch of its own, "<slot>.is_open"."""
     is_background: ClassVar[bool] = False
     goes_last: ClassVar[bool] = False
-    """Whether it may take minutes, so that all other work comes first, and Stop pauses it."""
+    """Whether it may take minutes, so that other work soon comes first, and Stop pauses it."""
     decides: ClassVar[tuple[object, ...]] = ()
     """The keys of settings whose values are its result. Views that read them wait for it."""
     is_shared_whole: ClassVar[bool] = False
