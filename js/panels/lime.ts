@@ -8,7 +8,7 @@ import type { Store } from "../lib/store";
 import { tabBar } from "../lib/tabs";
 import type { Values } from "../lib/wire";
 import { BarsView } from "../views/lime/bars";
-import { NeighborhoodView } from "../views/lime/neighborhood";
+import { SamplesChart } from "../views/lime/neighborhood";
 import { allRowsNotes, allRowsTab } from "./all-rows";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
@@ -223,7 +223,7 @@ function fixedControl(store: Store): HTMLElement {
 }
 
 function neighborhoodPane(store: Store): HTMLElement {
-  const view = new NeighborhoodView();
+  const view = new SamplesChart();
   const neighborhood = () => store.get("lime")?.neighborhood;
   store.watch(
     () => [neighborhood()],

@@ -18,7 +18,7 @@ function along({ positions }: Axis, place: number): number {
 }
 
 /** LIME's samples on two features, the row, and where the surrogate crosses a level. */
-export class NeighborhoodView {
+export class SamplesChart {
   readonly surface: Surface = new Surface(() => this.draw());
   private view?: Neighborhood;
 

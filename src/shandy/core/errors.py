@@ -20,6 +20,12 @@ class InputTypeError(ShandyError, TypeError):
     """An argument of a kind that shandy cannot use."""
 
 
+class UnknownName(ShandyError, KeyError):
+    """A `KeyError` too, as a mapping's ``in`` and ``get`` require."""
+
+    __str__ = ShandyError.__str__
+
+
 class ModelError(ShandyError):
     """The model raised, or gave an answer that cannot be explained.
 

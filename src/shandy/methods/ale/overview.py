@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from shandy.core.cache import MEGABYTE
-from shandy.core.errors import ShandyError, shorten, suggestion
+from shandy.core.errors import UnknownName, shorten, suggestion
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
@@ -24,12 +24,6 @@ from shandy.models.table_model import TableModel
 CHUNK_BYTES = 128 * MEGABYTE
 MOST_HELD = 2**19
 """A band holds its rows until it is read. Of more rows times features, it is worked out at once."""
-
-
-class UnknownFeature(ShandyError, KeyError):
-    """A `KeyError` too, as a mapping's ``in`` and ``get`` require."""
-
-    __str__ = ShandyError.__str__
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -57,7 +51,7 @@ class AleAllResult(Result, Mapping[Hashable, AleResult]):
     def __getitem__(self, feature: Hashable) -> AleResult:
         name = feature if feature in self.effects else self.groups.get(feature, feature)
         if name not in self.effects:
-            raise UnknownFeature(
+            raise UnknownName(
                 f"There is no feature {shorten(repr(feature))}: {suggestion(feature, self)}"
             )
         return self.effects[name]

@@ -8,7 +8,14 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from shandy.core.errors import InputTypeError, ShandyError, refuse_unknown, shorten, suggestion
+from shandy.core.errors import (
+    InputTypeError,
+    ShandyError,
+    UnknownName,
+    refuse_unknown,
+    shorten,
+    suggestion,
+)
 from shandy.core.rules import one_or_many
 from shandy.data.dataset import Dataset
 from shandy.data.labels import number_text
@@ -23,12 +30,6 @@ from shandy.models.parameters import TableOptions, TableParameters, split_keywor
 from shandy.models.table_model import TableModel
 
 R = TypeVar("R", bound=Result)
-
-
-class UnknownName(ShandyError, KeyError):
-    """A `KeyError` too, as a mapping's ``in`` and ``get`` require."""
-
-    __str__ = ShandyError.__str__
 
 
 class Comparison(Result, Mapping[str, R], Generic[R]):

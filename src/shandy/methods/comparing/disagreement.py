@@ -16,7 +16,7 @@ from shandy.methods.comparing.comparison import open_call
 from shandy.methods.diagnostics.outcomes import Outcomes, Target, row_weights
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.scores import predict_and_decide
-from shandy.methods.diagnostics.segments import Segment, _find
+from shandy.methods.diagnostics.segments import Segment, find_segments
 from shandy.methods.diagnostics.trials import FEWEST_ROWS
 from shandy.methods.lime import LimeParameters, LimeResult, compute_lime
 from shandy.methods.result import Result
@@ -147,7 +147,7 @@ def compute_disagreement(
     outcomes = Outcomes(target, rows, weights, second, first[:, None], undecided, ())
     segments: list[Segment] = []
     if len(rows) >= 4 * FEWEST_ROWS:
-        segments = yield from part(_find(one.table.columns, outcomes, parameters), 0.5, 1)
+        segments = yield from part(find_segments(one.table.columns, outcomes, parameters), 0.5, 1)
     sizes = np.abs(first - second)
     order = np.argsort(-sizes, kind="stable")
     predictions = pd.DataFrame(columns, pd.Index(rows, name="row")).iloc[order]

@@ -152,7 +152,7 @@ def compute_weak_segments(
     is_enough = outcomes.weights.sum() >= 4 * FEWEST_ROWS and len(outcomes.rows) > 1
     segments: list[Segment] = []
     if is_enough:
-        segments = yield from part(_find(model.table.columns, outcomes, parameters), 0.2, 1)
+        segments = yield from part(find_segments(model.table.columns, outcomes, parameters), 0.2, 1)
     return SegmentsResult(
         **outcomes.target.names,
         segments=tuple(segments),
@@ -163,7 +163,7 @@ def compute_weak_segments(
     )
 
 
-def _find(
+def find_segments(
     features: Sequence[Feature], outcomes: Outcomes, parameters: SegmentParameters
 ) -> Steps[list[Segment]]:
     """Each half is searched for each kind until a rule fails, so noise gets four tries at most."""

@@ -17,7 +17,7 @@ from shandy.models.table_model import TableModel
 from shandy.widgets.panels.ale.curve import AleCurve
 from shandy.widgets.panels.comparing.rivals import Named, RivalsAndSidesView, RivalsView
 from shandy.widgets.panels.focus import Edited
-from shandy.widgets.panels.ice.lines import IceLines, _plotted
+from shandy.widgets.panels.ice.lines import IceLines, plotted_curves
 from shandy.widgets.panels.lime.bars import LimeBars
 from shandy.widgets.panels.lime.payload import MOST_BARS
 from shandy.widgets.panels.ranking import FeatureRanking, RankingSettings
@@ -111,7 +111,7 @@ class IceRivals(RivalsAndSidesView[list[RivalCurve], list[RivalCurve]]):
         if model.table is not self.table:
             parameters = replace(parameters, grid=own.grid)
         found = yield from compute_ice(model, parameters)
-        mean = _plotted(found, found.raw_curves, found.raw_missing).mean(axis=0)
+        mean = plotted_curves(found, found.raw_curves, found.raw_missing).mean(axis=0)
         on_grid, gap = np.split(mean, [len(found.values)])
         gap = np.append(gap, np.nan)[: bool(lines and lines["has_missing"])]
         return {**named, "values": np.append(_moved(on_grid, *found.axes, *own.axes), gap)}

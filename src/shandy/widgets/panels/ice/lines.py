@@ -110,7 +110,7 @@ class IceLines(TableView[IceResult, IceView]):
             notes.insert(0, split_note(result.split))
         (axis,) = result.axes
         feature = table.feature(axis.name)
-        curves = _plotted(result, result.raw_curves, result.raw_missing)
+        curves = plotted_curves(result, result.raw_curves, result.raw_missing)
         offsets, shapes, step = _packed(curves)
         has_missing = curves.shape[1] > len(axis) > 0
         is_derivative = result.kind == "derivative"
@@ -138,7 +138,7 @@ class IceLines(TableView[IceResult, IceView]):
     def own_curves(self, points: Floats) -> Steps[tuple[Floats, Floats]]:
         """More rows' curves as they travel, and their predictions."""
         own = yield from compute_own_curves(self.model, self.parameters, self.result, points)
-        return _plotted(self.result, own.raw, own.raw_missing), own.predictions
+        return plotted_curves(self.result, own.raw, own.raw_missing), own.predictions
 
     def added(self, selection: Sequence[int] | Ints) -> Ints:
         size, seed = self.parameters.sample_size, self.parameters.random_state
@@ -197,7 +197,7 @@ class IceLines(TableView[IceResult, IceView]):
     def _shared_lines(self, live: Lines, terms: Terms) -> Steps[Lines]:
         result, axis, added = self.result, self.shared_axis, self.added(terms.selection)
         curves = sampled = self.shared_curves(
-            _plotted(result, result.raw_curves, result.raw_missing)
+            plotted_curves(result, result.raw_curves, result.raw_missing)
         )
         if len(added):
             more, _ = yield from self.own_curves(self.table.points(added))
@@ -245,7 +245,7 @@ def added_rows(table: Table, selection: Sequence[int] | Ints, size: int | None, 
     return np.sort(np.random.default_rng(seed).permutation(lacking)[:room])
 
 
-def _plotted(result: IceResult, raw: Floats, raw_missing: Floats | None) -> Floats:
+def plotted_curves(result: IceResult, raw: Floats, raw_missing: Floats | None) -> Floats:
     """Curves as they travel: not centred, since the browser does that, and with the gap last."""
     if result.kind == "derivative" and raw.shape[-1]:
         return result.shape.curves(raw)

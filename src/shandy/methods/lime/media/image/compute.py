@@ -101,7 +101,7 @@ def compute_lime_image(model: ImageModel, parameters: ImageParameters) -> Steps[
 def cut_image(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[LimeImageResult]]:
     """The image, cut into segments, with the fill that hides them."""
     image, cache = model.data[parameters.index], model.data.cache
-    segments = segment(image, parameters, cache)
+    segments = segment(model.data, parameters)
     predictions = yield from model.predict_whole(image)
 
     def hiding(fill: str) -> HiddenImages:

@@ -1,5 +1,6 @@
 """Cutting an image into segments."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import Cache, fingerprint
+from shandy.core.cache import cached, fingerprint
 from shandy.core.errors import ShandyError
-from shandy.data.media.images import DISPLAY_SIDE, Image, fitted, resample
+from shandy.data.media.images import DISPLAY_SIDE, Image, Images, fitted, resample
 from shandy.methods.lime.media.image.parameters import MAX_SEGMENTS, ImageParameters
 
 SLIC_SIDE = 400
@@ -30,21 +31,34 @@ class Segments:
     shown: NDArray[np.uint16]
 
 
-def segment(image: Image, parameters: ImageParameters, cache: Cache) -> Segments:
-    given = parameters.segments
+def segment(images: Images, parameters: ImageParameters) -> Segments:
+    index, given = parameters.index, parameters.segments
+    if given is None:
+        return _found(images, index, parameters.segmentation, parameters.n_segments)
     if callable(given):
-        # The function is kept with its answer, so that its id stays its own.
-        _, given = cache.get(
-            ("own", image.key, id(given)), lambda: (given, np.asarray(given(image.pixels.copy())))
+        # A callable that cannot be a key, such as a dataclass, has a bound method that can.
+        given = _drawn_by(
+            images, index, given if type(given).__hash__ is not None else given.__call__
         )
-    if given is not None:
-        labels = np.ascontiguousarray(given)
-        _check_labels(labels, image.size)
-        key = fingerprint(labels) + labels.dtype.str.encode()
-        return cache.get(key, lambda: _segments(key, labels.astype(np.intp)))
-    method, count = parameters.segmentation, parameters.n_segments
-    key = image.key + f"{method} {count}".encode()
-    return cache.get(key, lambda: _segments(key, _cut(image, method, count)))
+    labels = np.ascontiguousarray(given)
+    _check_labels(labels, images[index].size)
+    return _given(images, labels.astype(np.intp))
+
+
+@cached
+def _found(images: Images, index: int, method: str, count: int) -> Segments:
+    image = images[index]
+    return _segments(image.key + f"{method} {count}".encode(), _cut(image, method, count))
+
+
+@cached
+def _drawn_by(images: Images, index: int, function: Callable[[Any], Any]) -> NDArray[Any]:
+    return np.asarray(function(images[index].pixels.copy()))
+
+
+@cached
+def _given(_: Images, labels: Ints) -> Segments:
+    return _segments(fingerprint(labels), labels)
 
 
 def _check_labels(labels: NDArray[Any], size: tuple[int, int]) -> None:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Ints
-from shandy.core.cache import fingerprint
+from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, run
-from shandy.data.media.texts import Span, Words, check_text, find_words
+from shandy.data.media.texts import Span, Texts, Words, check_text, find_words
 from shandy.methods.lime.media.explaining import Instance, MediaResult
 from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.methods.lime.media.text.reach import measured_reach
@@ -94,12 +94,17 @@ class HiddenTexts:
     most_in_batch = MOST_IN_BATCH
 
     def __init__(
-        self, text: str, spans: list[Span], reach: Span, parameters: TextParameters
+        self,
+        text: str,
+        spans: Sequence[Span],
+        reach: Span,
+        by_position: bool,
+        mask_token: str | None,
     ) -> None:
-        self._mask_token = parameters.mask_token
+        self._mask_token = mask_token
         start, end = reach
         read = [(a - start, b - start) for a, b in spans if start <= a and b <= end]
-        self._words = Words.of(text[start:end], read, by_position=parameters.by_position)
+        self._words = Words.of(text[start:end], read, by_position=by_position)
         self.names = self._words.names
         self.count = len(self.names)
         if self.count > MAX_FEATURES:
@@ -125,23 +130,25 @@ class HiddenTexts:
         )
 
 
+@cached
+def _reach(model: TextModel, text: str, spans: tuple[Span, ...]) -> Steps[Span]:
+    known = model.known_reach(text, list(spans))
+    return known or (yield from measured_reach(model.predict_whole, text, list(spans)))
+
+
+@cached
+def _parts(_: Texts, *arguments: Any) -> HiddenTexts:
+    return HiddenTexts(*arguments)
+
+
 def cut_text(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTextResult]]:
     """The text, cut into the words that the model reads."""
     is_given = parameters.text is None
     text = check_text(model.data[parameters.index] if is_given else parameters.text or "")
-    spans = find_words(text, parameters.tokenizer)
-    key = text, fingerprint(np.array(spans))
-
+    spans = tuple(find_words(text, parameters.tokenizer))
     predictions = yield from model.predict_whole(text)
-    reach = model.cache.find(("reach", key))
-    if reach is None:
-        known = model.known_reach(text, spans)
-        reach = known or (yield from measured_reach(model.predict_whole, text, spans))
-        model.cache.keep(("reach", key), reach)
-    parts = model.data.cache.get(
-        (key, reach, parameters.by_position, parameters.mask_token),
-        lambda: HiddenTexts(text, spans, reach, parameters),
-    )
+    reach = yield from _reach(model, text, spans)
+    parts = _parts(model.data, text, spans, reach, parameters.by_position, parameters.mask_token)
     return Instance(
         model=model,
         parts=parts,
