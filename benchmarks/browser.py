@@ -123,6 +123,15 @@ def browser(_):
                 np.median(clicks),
                 f"slowest {duration(max(clicks))}",
             )
+            settled_cards = "!document.querySelector('.shandy [aria-busy]')"
+            started = time.perf_counter()
+            root.get_by_text("All rows", exact=True).last.click()
+            notebook.page.wait_for_function(
+                f"document.querySelector('.shandy-swarm') && {settled_cards}"
+            )
+            yield line(
+                "From a click on All rows to 17,379 rows' weights", time.perf_counter() - started
+            )
             for lines in (2000, 20_000):
                 chart = hosts.chart(notebook.show(SMOOTH.format(lines=lines)), "ice")
                 for gesture in ("Hover", "Brush"):

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 # Each of these takes a dict of models too.
 ale, ale_all, ice, interactions = map(compares, (ale, ale_all, ice, interactions))
 lime, lime_all, flip = map(compares, (lime, lime_all, flip))
-metrics, weak_segments = map(compares, (metrics, weak_segments))
+metrics = compares(metrics)
+weak_segments = compares(weak_segments)
 actual_vs_predicted = compares(actual_vs_predicted)
 permutation_importance = compares(permutation_importance)
 
