@@ -100,9 +100,9 @@ def open_widget(kind):
     return kind(*examples[data], **({"y": np.arange(20) % 2} if "y" in others else {}))
 
 
-def define(name, function, more=None, signature=None):
+def define(name, function, more=None):
     """A function with all its keywords, and ``more``: a type for each further keyword."""
-    signature = signature or inspect.signature(function)
+    signature = inspect.signature(function)
     keywords = getattr(function, "keyword_fields", {})
     parts = []
     for each in signature.parameters.values():
@@ -133,19 +133,6 @@ def define(name, function, more=None, signature=None):
         break_on_hyphens=False,
     )
     return [*(line.replace("\0", " ") for line in head), f"    {inspect.getdoc(function)!r}"]
-
-
-def overloads(name, function):
-    """For a dict of models, and for one. A model of unknown type counts as one."""
-    one = inspect.signature(function)
-    model, *others = one.parameters.values()
-    several = one.replace(
-        parameters=[model.replace(annotation="collections.abc.Mapping[str, Any]"), *others],
-        return_annotation=f"Comparison[{spell(one.return_annotation)}]",
-    )
-    for signature in (several, one):
-        yield f"@{spell('typing.overload')}"
-        yield from define(name, function, signature=signature)
 
 
 def declare(trait):
@@ -202,9 +189,8 @@ def stub():
     public = {name: getattr(shandy, name) for name in shandy.__all__}
     blocks, classes = [], {}
     for name, each in public.items():
-        if hasattr(each, "__wrapped__"):
-            blocks.append(list(overloads(name, each)))
-        elif hasattr(each, "keyword_fields"):
+        # No overload for a dict of models: it would make the result Any for every untyped model.
+        if hasattr(each, "keyword_fields"):
             blocks.append(define(name, each))
         elif inspect.isclass(each) and issubclass(each, ipywidgets.Widget):
             classes |= {key: rest for key, *rest in widget_classes(name, each)}
