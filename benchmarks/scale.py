@@ -98,13 +98,13 @@ def _in_new_process(before, timed, **environment):
 def start(only):
     with tempfile.TemporaryDirectory() as folder:
         fresh = partial(_in_new_process, NUMBA_CACHE_DIR=folder)
-        ice, ale = "shandy.ice(model, X, 0)", "shandy.ale(model, X, 0)"
+        ice, ale = "shandy.ice(model, X, 0)", "shandy.ale_all(model, X)"
         jobs = {
             "`import shandy`, after NumPy and pandas": lambda: min(
                 fresh("", "import shandy") for _ in range(3)
             ),
             "The first ICE of trees ever, which compiles": partial(fresh, _TREES, ice),
-            "The first ALE after that, which compiles": partial(fresh, _TREES + ice, ale),
+            "The first `ale_all` after that, which compiles": partial(fresh, _TREES + ice, ale),
             "The first ICE of trees in any later process": partial(fresh, _TREES, ice),
         }
         for name, job in jobs.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy  # which loads scipy.special only when it is used
 
 from shandy.core.arrays import Floats
 
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
         if self.size <= 1:
             return np.nan
         error = np.sqrt(self.variance(weights) * self.size / (self.size - 1))
-        return float(stdtrit(self.size - 1, 0.975) * error)
+        return float(scipy.special.stdtrit(self.size - 1, 0.975) * error)
 
     def as_amount(self, weights: Floats) -> Interval:
         margin = self.margin(weights)

@@ -10,8 +10,8 @@ from math import log
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy  # which loads scipy.special only when it is used
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Progress, Steps
@@ -236,7 +236,11 @@ def _level_sets(sizes: Floats, sums: Floats) -> Choices:
     # Shrunk towards 0, so that a level of a few rows does not lead by luck.
     order, n = held[np.argsort(sums[held] / (sizes[held] + 5), kind="stable")], len(held)
     ends = np.arange(1, n)
-    costs = 2 * (gammaln(n + 1) - gammaln(ends + 1) - gammaln(n - ends + 1))
+    costs = 2 * (
+        scipy.special.gammaln(n + 1)
+        - scipy.special.gammaln(ends + 1)
+        - scipy.special.gammaln(n - ends + 1)
+    )
     return order, np.append(0 * ends, ends), np.append(ends, 0 * ends + n), np.tile(costs, 2)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy  # which loads scipy.special only when it is used
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.methods.diagnostics.estimates import mean
@@ -68,7 +68,9 @@ class Trial:
         # Chernoff's bound holds for errors of any shape, where a normal test fails on rare ones.
         scores = standardise(errors, weights, np.arange(len(errors)))[0]
         tilts = np.geomspace(0.005, 5, 20)
-        growths = np.array([logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts])
+        growths = np.array(
+            [scipy.special.logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts]
+        )
         log_chances = inside.size * growths - tilts * (weights[is_inside] @ scores[is_inside])
         return bool(log_chances.min() < np.log(MOST_CHANCE))
 
