@@ -78,7 +78,8 @@ def between_seeds(model, X, row, levels):
     weights = pd.DataFrame([each.weights for each in results])
     variation = np.linalg.norm(weights.std())
     reported = np.mean([each.errors @ each.errors for each in results]) ** 0.5
-    return variation / np.linalg.norm(weights.mean()), variation / reported
+    # Exact weights have neither variation nor errors.
+    return variation / np.linalg.norm(weights.mean()), variation / reported if reported else np.nan
 
 
 def measure(frame, y, is_classes):
