@@ -16,6 +16,7 @@ COLUMNS = {
     "level": (np.where(IS_RARE, "level 5b", WORDS), lambda v: 5000 * (v == "level 5b")),
     "code": (np.where(IS_RARE, 3, 5 * (np.arange(N) % 3)), lambda v: 5000 * (v == 3)),
     "gap": (np.where(IS_RARE, np.nan, V), lambda v: 5000 * v.isna()),
+    "exact zero": (np.where(np.arange(N) % 1000 == 7, 0, V), lambda v: 500 * (v == 0)),
     "high tail": (V, lambda v: 2000 * (v > 3.5)),
     "low tail": (V, lambda v: 200 * (v < -2.8)),
     "tail of a rare part": (np.where(V > 2.3, V, 0), lambda v: 2000 * (v > 3.5)),

@@ -39,11 +39,16 @@ FOLD = 64
 MOST_FEATURES = 2048
 MOST_CELLS = 2**27
 """In a larger table, only the donors are searched."""
+MOST_SORTED = 2**22
+"""The same for heaps, which take a sort to find."""
+MOST_HEAPS = 3
+HEAP = 5
+"""A heap has at least this many times the rows of a column's average value."""
 
 
 @dataclass(frozen=True)
 class RareValues:
-    """Rare levels and gaps, and the ends of the other columns. Each feature's stand together."""
+    """Rare levels and gaps, and the other columns' ends and heaps, feature by feature."""
 
     features: Ints
     values: Floats
@@ -78,6 +83,10 @@ def rare_values(table: Table, seed: int) -> RareValues:
             ends, others = [], _rare_levels(levels := column(at), len(levels))
         elif not is_smooth[at]:
             ends, others = _rare_numbers(feature, column(at), has_few=has_few[at])
+        if not (has_levels(feature) or has_few[at]):
+            is_whole = reads_all and table.n_rows * len(order) <= MOST_SORTED
+            heaps = _heaps(np.sort(column(at)) if is_whole else lent[at, 0])
+            others += [heap for heap in heaps if heap[0] not in ends]
         most = RARE * lent[at].size
         rare = [
             (end, RARE) for end in sorted(set(ends)) if np.count_nonzero(lent[at] == end) < most
@@ -117,6 +126,20 @@ def _rare_numbers(feature: Feature, column: Floats, *, has_few: bool) -> tuple[l
         return [], codes + others
     inner = [code for code in codes if code[0] not in ends] if len(codes) < FEW_VALUES else []
     return ends, inner + others
+
+
+def _heaps(ascending: Floats) -> Shares:
+    """Rare values that stand out in a column of many, such as an exact 0 among amounts."""
+    if not (ascending[HEAP - 1 :] == ascending[: 1 - HEAP]).any():
+        return []
+    starts = np.flatnonzero(np.append(True, ascending[1:] != ascending[:-1]))
+    values, counts = ascending[starts], np.diff(starts, append=len(ascending))
+    rare = np.flatnonzero((counts < RARE * len(ascending)) & np.isfinite(values))
+    if not len(rare):
+        return []
+    heaps = rare[counts[rare] >= HEAP * counts[rare].mean()]
+    heaps = heaps[np.argsort(-counts[heaps], kind="stable")[:MOST_HEAPS]]
+    return list(zip(values[heaps], counts[heaps] / len(ascending), strict=True))
 
 
 def _rare_levels(some: Floats, n_rows: int) -> Shares:
