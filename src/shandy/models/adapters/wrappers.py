@@ -10,7 +10,9 @@ METHODS = ("predict_proba", "decision_function", "predict")
 
 def is_a(model: Any, library: str, *names: str) -> bool:
     """`isinstance`, by the names of a library's classes."""
-    return any(kind.__name__ in names and _library(kind) == library for kind in type(model).__mro__)
+    return any(
+        kind.__name__ in names and library_of(kind) == library for kind in type(model).__mro__
+    )
 
 
 def is_scikit(model: Any) -> bool:
@@ -31,7 +33,7 @@ def last_step(model: Any) -> Any:
 def is_unaltered(model: Any) -> bool:
     """Whether all layers answer by their libraries' own code, so that its rules hold."""
     return all(
-        _library(getattr(layer, name)) in LIBRARIES
+        library_of(getattr(layer, name)) in LIBRARIES
         for layer in layers(model)
         for name in METHODS
         if hasattr(layer, name)
@@ -62,5 +64,5 @@ def _look_inside(model: Any) -> tuple[list[Any], Any]:
     return [], getattr(model, "best_estimator_", None)
 
 
-def _library(thing: Any) -> str:
+def library_of(thing: Any) -> str:
     return str(getattr(thing, "__module__", "")).partition(".")[0]

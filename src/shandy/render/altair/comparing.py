@@ -28,7 +28,7 @@ from shandy.render.altair.style import (
     brief,
     data,
     group_color,
-    lookup,
+    named_lines,
     number_axis,
     panel,
     zero_line,
@@ -150,7 +150,7 @@ def _grouped(
     values, width = values.ravel(), 340
     texts = np.where(np.isnan(values), "–", value_texts(np.nan_to_num(values)))
     rows = data(y=_places(at, group, len(scores)), value=values, group=group, text=texts)
-    y = _names([label(key) for key in keys])
+    y = named_lines([label(key) for key in keys], labelLimit=420, grid=False)
     layers = [
         rows.mark_bar(size=BAR_HEIGHT - 2, orient="horizontal").encode(
             y,
@@ -175,24 +175,6 @@ def _height(n_lines: int, n_groups: int) -> float:
 
 def _colors(names: Iterable[str]) -> alt.Color:
     return group_color([brief(name, 24) for name in names], None, orient="top")
-
-
-def _names(labels: Sequence[str], *, is_labelled: bool = True) -> alt.Y:
-    """Places the field "y", which counts ``labels`` from the top down."""
-    axis = alt.Axis(
-        title=None,
-        values=list(range(len(labels))),
-        labelExpr=lookup(labels),
-        labels=is_labelled,
-        labelColor=INK,
-        labelFontSize=11,
-        labelLimit=420,
-        labelPadding=8,
-        grid=False,
-        domain=False,
-        ticks=False,
-    )
-    return alt.Y("y:Q", scale=alt.Scale(domain=[len(labels) - 0.5, -0.5], nice=False), axis=axis)
 
 
 def _feature(name: Hashable) -> str:
@@ -276,7 +258,8 @@ def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
             text=["n/a" if np.isnan(each) else number_text(each, 3) for each in some["value"]],
             **{name: some[name] for name in ("group", "value", "lower", "upper")},
         )
-        y, color = _names(lines, is_labelled=not at % columns), _colors(results)
+        y = named_lines(lines, labels=not at % columns, labelLimit=420, grid=False)
+        color = _colors(results)
         axis = number_axis(None, some["value"], tickCount=3, grid=False, domain=True)
         x = alt.X("value:Q", scale=alt.Scale(zero=False, padding=6), axis=axis)
         layers = [

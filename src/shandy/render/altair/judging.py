@@ -14,7 +14,7 @@ from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.diagnostics.segments import SegmentsResult
 from shandy.render.altair.bars import MOST_BARS, STEP, bars
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.style import WIDTH, brief, data, lookup, number_axis, panel
+from shandy.render.altair.style import WIDTH, brief, data, named_lines, number_axis, panel
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, MUTED, RAISES, RULE
 
 SMALL_WIDTH = 150
@@ -76,19 +76,7 @@ def _metric_panel(
         color=[(LINE, GROUPS[0])[side] for side in sides],
         text=["n/a" if np.isnan(each) else number_text(each, 3) for each in value],
     )
-    names = alt.Axis(
-        title=None,
-        values=list(range(len(labels))),
-        labelExpr=lookup(labels),
-        labels=is_labelled,
-        labelColor=INK,
-        labelFontSize=11,
-        labelPadding=8,
-        gridColor=RULE,
-        domain=False,
-        ticks=False,
-    )
-    y = alt.Y("y:Q", scale=alt.Scale(domain=[len(labels) - 0.5, -0.5], nice=False), axis=names)
+    y = named_lines(labels, labels=is_labelled, gridColor=RULE)
     axis = number_axis(None, value, tickCount=3, grid=False, domain=True)
     x = alt.X("value:Q", scale=alt.Scale(zero=False, padding=6), axis=axis)
     color = alt.Color("color:N", scale=None)

@@ -57,6 +57,22 @@ def brief(text: str, limit: int = 60) -> str:
     return short + " " if RESERVED.fullmatch(short) else short
 
 
+def named_lines(names: Sequence[str], **axis: Any) -> alt.Y:
+    """Places the field "y", which counts ``names`` from the top down."""
+    labelled = alt.Axis(
+        title=None,
+        values=list(range(len(names))),
+        labelExpr=lookup(names),
+        labelColor=INK,
+        labelFontSize=11,
+        labelPadding=8,
+        domain=False,
+        ticks=False,
+        **axis,
+    )
+    return alt.Y("y:Q", scale=alt.Scale(domain=[len(names) - 0.5, -0.5], nice=False), axis=labelled)
+
+
 def lookup(labels: Sequence[str]) -> str:
     """An expression for an axis or a legend that shows label k at the value k."""
     return f"{json.dumps([brief(label, 200) for label in labels])}[datum.value]"
