@@ -9,6 +9,7 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.data.table.context import add_context, narrow, taken_columns
+from shandy.data.table.given_weights import is_column_name, read_weights
 from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
@@ -42,12 +43,25 @@ class DatasetOptions(Parameters):
         "search, colour and group rows. The default is those that a model with known feature "
         "names was not fitted on.",
     )
+    sample_weight: Any = parameter(
+        None,
+        Rule(),
+        "Row weights",
+        "How much each row counts: a value per row, or a column's name. Whole weights count as "
+        "repeated rows, and 0 leaves a row out.",
+    )
     X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
     y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")
+    sample_weight_test: Any = parameter(
+        None,
+        Rule(),
+        "Test weights",
+        "The weights of X_test. The default is the column that sample_weight names, if it does.",
+    )
 
 
 class Dataset:
-    """X, its test rows, and the true outcomes of both. Any number of models can share one.
+    """X, its test rows, and the outcomes and weights of both. Any number of models can share one.
 
     Each reads it through `for_inputs`, which opens the tables.
     """
@@ -86,11 +100,22 @@ class Dataset:
         self.test = None if options.X_test is None else self.train.like(options.X_test)
         if whole:
             add_context(whole, self.train, self.test, options.X_test)
+        self._weigh(options.sample_weight, options.sample_weight_test)
         self._targets = {} if y is None else {self.train: open_targets(y, self.train, "y", "X")}
         if options.y_test is not None:
             if self.test is None:
                 raise ShandyError("y_test needs its rows; pass X_test too.")
             self._targets[self.test] = open_targets(options.y_test, self.test, "y_test", "X_test")
+
+    def _weigh(self, given: Any, given_for_test: Any) -> None:
+        if given is not None:
+            self.train.weigh(read_weights(given, self.train, "sample_weight", "X"))
+        if given_for_test is not None:
+            if self.test is None:
+                raise ShandyError("sample_weight_test needs its rows; pass X_test too.")
+            self.test.weigh(read_weights(given_for_test, self.test, "sample_weight_test", "X_test"))
+        elif self.test and is_column_name(given, self.train):
+            self.test.weigh(read_weights(given, self.test, "sample_weight in X_test", "X_test"))
 
     def table(self, *, use_test: bool) -> Table:
         if not use_test:

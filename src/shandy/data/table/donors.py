@@ -7,6 +7,7 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import cached
 from shandy.data.table.table import Table
+from shandy.data.table.weights import draw
 
 SCRAMBLES = 4
 """LIME's samples come from this many independent sequences, in turn."""
@@ -25,7 +26,10 @@ def same(coordinates: Floats, others: Floats | float) -> Bools:
 @dataclass(frozen=True)
 class Donors:
     """All rows of a small table. In a large one each scramble has its own sample of rows, so
-    that the standard errors cover that sampling too."""
+    that the standard errors cover that sampling too.
+
+    All donors count the same: a row is among them as often as its weight says.
+    """
 
     values: Floats
     """Features by samples of rows by ascending coordinates, with gaps last."""
@@ -37,7 +41,8 @@ class Donors:
     @staticmethod
     def of(table: Table, seed: int) -> "Donors":
         room = MOST_CELLS // len(table.features)
-        if table.n_rows <= min(WHOLE_ROWS, room):
+        is_countable = table.weights is None or table.has_whole_weights
+        if is_countable and table.total <= min(WHOLE_ROWS, room):
             return _all_rows(table)
         return _sampled_rows(table, seed, max(FEWEST_ROWS, min(SAMPLED_ROWS, room)) // SCRAMBLES)
 
@@ -70,15 +75,23 @@ def joint_donors(table: Table, seed: int, features: Ints) -> Donors:
 
 @cached
 def _all_rows(table: Table) -> Donors:
-    values = np.empty((len(table.features), 1, table.n_rows))
+    rows = np.arange(table.n_rows)
+    if table.weights is not None:
+        rows = rows.repeat(table.weights.astype(np.intp))
+    values = np.empty((len(table.features), 1, len(rows)))
     for feature, line in zip(table.features, values, strict=True):
-        line[0] = feature.column.read_whole(table.source)
-    return _sorted(table, values, np.arange(table.n_rows)[None])
+        whole = feature.column.read_whole(table.source)
+        line[0] = whole if table.weights is None else whole[rows]
+    return _sorted(table, values, rows[None])
 
 
 @cached
 def _sampled_rows(table: Table, seed: int, size: int) -> Donors:
-    rows = np.sort(np.random.default_rng(seed).integers(table.n_rows, size=(SCRAMBLES, size)))
+    rng = np.random.default_rng(seed)
+    if table.weights is None or table.has_whole_weights:
+        rows = np.sort(table.draw(rng, (SCRAMBLES, size)))
+    else:  # evenly spaced draws keep a small table's shares almost exactly
+        rows = draw(table.weights, (np.arange(size) + rng.random((SCRAMBLES, size))) / size)
     values = np.ascontiguousarray(table.points(rows.ravel()).T)
     return _sorted(table, values.reshape(-1, SCRAMBLES, size), rows)
 

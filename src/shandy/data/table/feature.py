@@ -16,18 +16,19 @@ from shandy.data.labels import MISSING, feature_title, read_value, value_text
 from shandy.data.table.codecs import Scale, Values
 from shandy.data.table.columns import Column, DummyGroup
 from shandy.data.table.sources import Source
+from shandy.data.table.weights import Counts, count_values
 
 
 @dataclass(frozen=True)
 class Summary:
-    """What one pass over a whole column tells."""
+    """What one pass over a whole column tells. Rows count by their weights."""
 
     low: float
     high: float
     """The range of the finite values; NaN if there are none."""
     is_whole: bool
-    n_missing: int
-    n_infinite: int
+    n_missing: float
+    n_infinite: float
     missing: float
     """The coordinate of the column's own kind of gap."""
 
@@ -38,9 +39,10 @@ def _whole_column(source: Source, column: Column) -> Floats:
 
 
 @cached
-def _distinct(source: Source, column: Column) -> tuple[Floats, Ints]:
-    coordinates = _whole_column(source, column)
-    return np.unique(coordinates[np.isfinite(coordinates)], return_counts=True)
+def _distinct(source: Source, feature: "Feature") -> tuple[Floats, Counts]:
+    coordinates, weights = _whole_column(source, feature.column), feature.weights
+    is_finite = np.isfinite(coordinates)
+    return count_values(coordinates[is_finite], None if weights is None else weights[is_finite])
 
 
 def distinct_labels(typed: Values, coordinates: Floats, digits: int = 4) -> list[str]:
@@ -70,6 +72,8 @@ class Feature:
         self.column = column
         self.position = position
         self.name: Hashable = column.name
+        self.weights: Floats | None = None
+        """Those of the table's rows."""
         self._source = source
 
     @property
@@ -84,23 +88,30 @@ class Feature:
         whole = _whole_column(source, column)
         return whole if rows is None else whole[rows]
 
-    def distinct(self) -> tuple[Floats, Ints]:
-        """The finite coordinates of the whole column, ascending, and how often each occurs."""
-        return _distinct(self._source, self.column)
+    def distinct(self) -> tuple[Floats, Counts]:
+        """The finite coordinates of the whole column, ascending, and the weight of each."""
+        return _distinct(self._source, self)
 
     @cached_property
     def summary(self) -> Summary:
-        coordinates = self.column.read_whole(self._source)
+        coordinates, weights = self.column.read_whole(self._source), self.weights
+        if weights is not None:
+            coordinates, weights = coordinates[weights > 0], weights[weights > 0]
         finite = np.isfinite(coordinates)
         present, gaps = coordinates, coordinates[:0]
         if np.count_nonzero(finite) < len(finite):
             present, gaps = coordinates[finite], coordinates[np.isnan(coordinates)]
+        n_missing: float = len(gaps)
+        n_infinite: float = len(coordinates) - len(present) - len(gaps)
+        if weights is not None:
+            n_missing = float(weights[np.isnan(coordinates)].sum())
+            n_infinite = float(weights[np.isinf(coordinates)].sum())
         return Summary(
             low=present.min() if len(present) else np.nan,
             high=present.max() if len(present) else np.nan,
             is_whole=not np.count_nonzero(present != np.rint(present)),
-            n_missing=len(gaps),
-            n_infinite=len(coordinates) - len(present) - len(gaps),
+            n_missing=n_missing,
+            n_infinite=n_infinite,
             missing=gaps[0] if len(gaps) else np.nan,
         )
 
@@ -124,10 +135,9 @@ class Feature:
     def is_constant(self) -> bool:
         """Whether every row has the same value, a gap counting as one."""
         summary = self.summary
-        others = summary.n_missing + summary.n_infinite
-        if others == self._source.n_rows:
+        if np.isnan(summary.low):
             return summary.n_infinite == 0
-        return summary.low == summary.high and others == 0
+        return summary.low == summary.high and summary.n_missing + summary.n_infinite == 0
 
     @property
     def scale(self) -> Scale:

@@ -11,6 +11,7 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.feature import Feature
+from shandy.data.table.weights import TIE, Counts
 
 FREQUENT_LEVELS = 30
 FEW_EDGES, FEW_ROWS = 64, 2**16
@@ -31,7 +32,7 @@ def curve_grid(feature: Feature, size: int) -> Floats:
     return np.concatenate([values[:1], inner, values[-1:]])
 
 
-def spaced_inside(values: Floats, counts: Ints, steps: int) -> Ints:
+def spaced_inside(values: Floats, counts: Counts, steps: int) -> Ints:
     """Where to cut ascending values into steps, spaced by rows and by range.
 
     ``counts`` and the answer leave out the two ends, between which are at least ``steps`` values.
@@ -47,8 +48,8 @@ def quantile_edges(feature: Feature, bins: int) -> Floats:
     if not len(values):
         return values
     cumulative = counts.cumsum()
-    ranks = (np.arange(bins + 1) * cumulative[-1] + (bins - 1)) // bins
-    return without_repeats(values[cumulative.searchsorted(ranks)])
+    ranks = np.arange(bins + 1) * (cumulative[-1] / bins) * (1 - 1e-12)  # rounding decides no tie
+    return without_repeats(np.append(values[cumulative.searchsorted(ranks[:-1])], values[-1]))
 
 
 def uniform_edges(feature: Feature, bins: int) -> Floats:
@@ -72,7 +73,12 @@ def plotted_levels(feature: Feature, room: int = FREQUENT_LEVELS) -> Floats:
 
 def frequent_levels(feature: Feature, most: int) -> Floats:
     levels, counts = feature.distinct()
-    return levels[np.sort(np.argsort(-counts, kind="stable")[:most])]
+    return levels[np.sort(heaviest_first(counts)[:most])]
+
+
+def heaviest_first(counts: Counts) -> Ints:
+    """An order in which rounding decides no tie."""
+    return np.argsort(-np.round(counts / TIE), kind="stable")
 
 
 def given_grid(feature: Feature, values: Any) -> Floats:
@@ -139,12 +145,15 @@ def tally(index: Ints, size: int, weights: Any = None) -> Any:
 
 @dataclass(frozen=True)
 class Histogram:
-    """``coordinates`` are levels, one per count, if ``by_level``; else edges, one more."""
+    """``coordinates`` are levels, one per count, if ``by_level``; else edges, one more.
+
+    Rows count by the table's weights.
+    """
 
     coordinates: Floats
-    counts: Ints
+    counts: Counts
     by_level: bool
-    n_missing: int
+    n_missing: float
 
 
 def histogram(
@@ -168,9 +177,10 @@ def histogram(
     n_missing = feature.summary.n_missing
     if rows is not None:
         values = feature.coordinates()[rows]
-        counts, n_missing = np.ones(len(rows), dtype=np.intp), int(np.isnan(values).sum())
+        counts = np.ones(len(rows), np.intp) if feature.weights is None else feature.weights[rows]
+        n_missing = counts[np.isnan(values)].sum().item()
     index = level_index(bars, values) if by_level else bin_index(bars, values)
-    heights = tally(index, len(bars) - (not by_level), counts).astype(np.intp)
+    heights = tally(index, len(bars) - (not by_level), counts).astype(counts.dtype)
     return Histogram(bars, heights, by_level, n_missing)
 
 

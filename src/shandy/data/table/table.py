@@ -18,6 +18,10 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.rows import find_rows, is_label
 from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, is_sparse, open_source, select_columns
+from shandy.data.table.weights import Sample, by_priority, draw, standing_for
+
+MOST_COPIES = 2**40
+"""Larger weights are whole only because floats are, so they do not count rows."""
 
 
 class Table:
@@ -25,6 +29,9 @@ class Table:
 
     ``context`` holds the columns that the model is not given. They are in no point or batch, and
     their positions follow those of the features.
+
+    ``weights`` says how many rows each row counts as, or is None if all count once. They add up to
+    ``total``. Times ``weight_unit``, they are the weights that the user gave.
     """
 
     def __init__(self, source: Source, schema: Schema) -> None:
@@ -35,6 +42,24 @@ class Table:
         self.features = [Feature(column, at, source) for at, column in enumerate(schema.columns)]
         self.names = [feature.name for feature in self.features]
         self.context: list[Feature] = []
+        self.weights: Floats | None = None
+        self.total: float = self.n_rows
+        self.weight_unit = 1.0
+        self.has_whole_weights = True
+
+    def weigh(self, given: Floats) -> None:
+        """Set the rows' weights, before anything is read from the table."""
+        weights = given
+        self.has_whole_weights = given.max() < MOST_COPIES and not np.modf(given)[0].any()
+        if not self.has_whole_weights:
+            weights = given / given.max()
+            weights *= weights.sum() / (weights @ weights)
+            self.weight_unit = float(given.max() / weights.max())
+        if (weights != 1).any():
+            weights.flags.writeable = False
+            self.weights, self.total = weights, float(weights.sum())
+            for column in self.columns:
+                column.weights = weights
 
     @classmethod
     def open(
@@ -105,10 +130,52 @@ class Table:
         return pair
 
     def sample(self, size: int | None, seed: int) -> Ints:
-        """Ascending positions. With one seed, a smaller sample lies within a larger one."""
+        """Ascending positions. With one seed, a smaller sample lies within a larger one.
+
+        Heavy rows are drawn more often, so means over a sample need `weighted_sample`.
+        """
+        if self.weights is not None:
+            return self.weighted_sample(size, seed).rows
         if size is None or size >= self.n_rows:
             return np.arange(self.n_rows)
         return np.sort(self._shuffled(seed)[:size])
+
+    def weighted_sample(self, size: int | None, seed: int, among: Ints | None = None) -> Sample:
+        """`sample`, of all rows or ``among`` some, with the weight that each row stands for."""
+        if self.weights is None and among is None:
+            return Sample(self.sample(size, seed))
+        everyone = self.weighted_rows(among)
+        if size is None or size >= len(everyone):
+            return everyone
+        if everyone.weights is None:
+            return everyone[np.sort(np.random.default_rng(seed).permutation(len(everyone))[:size])]
+        places, priorities = (
+            self._by_priority(seed) if among is None else by_priority(everyone.weights, seed)
+        )
+        chosen = everyone[np.sort(places[:size])]
+        return standing_for(chosen, everyone.weights.sum(), priorities[size])
+
+    def weighted_rows(self, rows: Ints | None = None) -> Sample:
+        """These rows, or all, with their own weights. Those of weight 0 are left out."""
+        if self.weights is None:
+            return Sample(np.arange(self.n_rows) if rows is None else rows)
+        rows = np.flatnonzero(self.weights) if rows is None else rows[self.weights[rows] > 0]
+        weights = self.weights[rows]
+        return Sample(rows, weights, weights if self.has_whole_weights else weights**2)
+
+    def draw(self, rng: np.random.Generator, shape: int | tuple[int, ...]) -> Ints:
+        """Random positions with repeats, each as likely as it is heavy."""
+        if self.weights is None:
+            return rng.integers(self.n_rows, size=shape)
+        if self.has_whole_weights:  # the very rows that a table of repeated rows would give
+            places = rng.integers(int(self.total), size=shape)
+            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
+        return draw(self.weights, rng.random(shape))
+
+    @cached
+    def _by_priority(self, seed: int) -> tuple[Ints, Floats]:
+        assert self.weights is not None
+        return by_priority(self.weights[self.weights > 0], seed)
 
     @cached
     def _shuffled(self, seed: int) -> Ints:
