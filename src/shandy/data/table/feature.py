@@ -80,6 +80,15 @@ class Feature:
     def title(self) -> str:
         return feature_title(self.name)
 
+    @property
+    def unweighted(self) -> "Feature":
+        """With each row counted once, even one of weight 0: to find rows, or to count records."""
+        return self if self.weights is None else self._twin
+
+    @cached_property
+    def _twin(self) -> "Feature":
+        return Feature(self.column, self.position, self._source)
+
     def coordinates(self, rows: Ints | None = None) -> Floats:
         """The coordinates of some rows, or of all. Do not write to them."""
         column, source = self.column, self._source
