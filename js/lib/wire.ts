@@ -46,6 +46,7 @@ export interface Values {
   "brush.asked": Brush | null;
   response_method: "auto" | "predict_proba" | "decision_function" | "predict";
   random_state: number;
+  budget: number | null;
   batch_size: number | null;
   n_jobs: number | null;
   height: number | null;

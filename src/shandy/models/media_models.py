@@ -24,7 +24,14 @@ class MediaModel(Model[Data]):
 
     collection: ClassVar[type[Any]]
     medium: ClassVar[Literal["Image", "Text"]]
-    _probed: Any = None
+    largest_probe = 2
+
+    def __init__(
+        self, estimator: Any, data: Data, options: OutputOptions, parameters: ModelParameters
+    ) -> None:
+        super().__init__(estimator, data, options, parameters)
+        self._probed: list[Any] = []
+        """The instance, once there is one. Copies of the model share it."""
 
     @classmethod
     def open(
@@ -36,9 +43,9 @@ class MediaModel(Model[Data]):
 
     def predict_whole(self, instance: Image | str) -> Steps[Floats]:
         """All outputs for the instance as it is."""
-        if not self.predictor:
-            self._probed = instance
-        if _identity(instance) == _identity(self._probed):
+        if not self._probed:
+            self._probed.append(instance)
+        if _identity(instance) == _identity(self._probed[0]):
             return np.asarray(self._runner.predictor.probe_answers[0])
         key = ("whole", _identity(instance))
         answers: Floats | None = self.cache.find(key)
@@ -63,7 +70,8 @@ class MediaModel(Model[Data]):
         return Predictor(
             adapt_media_model(self.estimator, self.medium),
             self._parameters.response_method,
-            lambda: self._copies(self._probed, 2),
+            lambda: self._copies(self._probed[0], self.largest_probe),
+            self.meter,
             self._output_names,
         )
 

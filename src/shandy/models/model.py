@@ -3,14 +3,15 @@
 import copy
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import MEGABYTE, Cache, fingerprint
 from shandy.core.steps import Steps
+from shandy.models.adapters.wrappers import METHODS
+from shandy.models.budget import LARGEST_PROBE, Budget, Meter
 from shandy.models.decision import ForPredict
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
@@ -23,11 +24,20 @@ KEPT_BYTES = 256 * MEGABYTE
 CACHE_BYTES = KEPT_BYTES + 64 * MEGABYTE
 
 
+class Runners(dict[str, Runner]):
+    """By their purpose. Copies of a model share them, but a worker calls the model for itself."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Runners, ()
+
+
 class Model(Generic[Data]):
     """All that a method knows of a model. It is first called when something is asked of it.
 
     Subclasses say what can be asked about their kind of ``data``.
     """
+
+    largest_probe: ClassVar[int] = LARGEST_PROBE
 
     def __init__(
         self, estimator: Any, data: Data, options: OutputOptions, parameters: ModelParameters
@@ -35,25 +45,38 @@ class Model(Generic[Data]):
         self.estimator, self.data = estimator, data
         self._output_names = options.output_names
         self._parameters = parameters
-        self.cache = Cache(CACHE_BYTES)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A worker calls the model for itself.
-        return {name: part for name, part in vars(self).items() if not isinstance(part, Runner)}
+        # A request may use two scales. A classifier's threshold and classes may take three more.
+        n_probes = 5 if _has_scores(estimator) else 2
+        self.budget = Budget(parameters.budget, n_probes, self.largest_probe)
+        self.meter = Meter(parameters.budget)
+        self.cache, self._runners = Cache(CACHE_BYTES), Runners()
 
     def variant(self, parameters: ModelParameters) -> Self:
-        """The same estimator and data, with no answers yet, on this or another scale."""
+        """The same estimator, data and budget, with no answers yet, on this or another scale."""
         other = copy.copy(self)
-        other._parameters, other.cache = parameters, Cache(CACHE_BYTES)
-        if parameters.response_method == self._parameters.response_method and self.predictor:
-            other._runner = self._runner
+        other._parameters, other.cache, other._runners = parameters, Cache(CACHE_BYTES), Runners()
+        if parameters.response_method == self._parameters.response_method:
+            other._runners.update(self._runners)
+        return other
+
+    def with_share(self, share: float) -> Self:
+        """The same model and answers, for a part of the work that gets a share of the budget."""
+        if not self.budget.is_set:
+            return self
+        other = copy.copy(self)
+        other.budget = replace(self.budget, share=self.budget.share * share)
         return other
 
     def execute_with(self, parameters: ModelParameters) -> None:
-        """Take another batch size and number of workers, which change no answer."""
-        self._parameters = parameters
+        """Take another budget, batch size and number of workers. No known answer changes."""
+        self._parameters, self.budget = parameters, replace(self.budget, total=parameters.budget)
         if self.predictor:
             self._runner.batch_size, self._runner.n_jobs = parameters.batch_size, parameters.n_jobs
+
+    @property
+    def deciding_cost(self) -> int:
+        """The most that telling an input's class adds to its cost: 1 if `predict` may be asked."""
+        return int(_has_scores(self.estimator))
 
     @property
     def outputs(self) -> Outputs:
@@ -67,16 +90,19 @@ class Model(Generic[Data]):
     @property
     def predictor(self) -> Predictor | None:
         """What calls the model and can tell whether it has been refitted; None before any call."""
-        return self._runner.predictor if "_runner" in vars(self) else None
+        return self._runner.predictor if self._runners else None
 
     def kept_outputs(self, n_inputs: int, output: int) -> slice:
         """Every output while they fit, so that switching is free; else only the one asked for."""
         fits = 8 * n_inputs * len(self.outputs) <= KEPT_BYTES
         return slice(0, len(self.outputs)) if fits else slice(output, output + 1)
 
-    @cached_property
+    @property
     def _runner(self) -> Runner:
-        return Runner(self._open(), self._parameters.batch_size, self._parameters.n_jobs)
+        if not self._runners:
+            parameters = self._parameters
+            self._runners["own"] = Runner(self._open(), parameters.batch_size, parameters.n_jobs)
+        return self._runners["own"]
 
     def _open(self) -> Predictor:
         raise NotImplementedError
@@ -111,3 +137,9 @@ class Model(Generic[Data]):
             asking = self._runner.run(len(unsure), for_predict, input_bytes)
             named = self.cache.keep(key, (yield from asking))
         return named
+
+
+def _has_scores(estimator: Any) -> bool:
+    """Whether it has a method for probabilities or scores, as a classifier does."""
+    owner = getattr(estimator, "__self__", estimator)
+    return any(hasattr(owner, name) for name in METHODS if name != "predict")

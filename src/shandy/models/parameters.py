@@ -37,6 +37,13 @@ class ModelParameters(Parameters):
     random_state: int = parameter(
         0, Seed(0, 2**32 - 1), "Seed", "Seeds all sampling. None draws a new seed."
     )
+    budget: int | None = parameter(
+        None,
+        Whole(1, 10**15, none="no limit"),
+        "Budget",
+        "The most inputs that one request gives the model, probes included. A smaller budget "
+        "buys fewer samples, and so wider errors. Of several models, each gets this many.",
+    )
     batch_size: int | None = parameter(
         None,
         Whole(1, 10**9, none="auto"),

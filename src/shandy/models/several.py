@@ -14,9 +14,10 @@ from shandy.data.dataset import Dataset
 from shandy.data.table.sources import open_source, select_columns
 from shandy.models.adapters.adapter import Adapter
 from shandy.models.adapters.inputs import input_names
+from shandy.models.budget import Meter
 from shandy.models.decision import ForPredict
 from shandy.models.execution.predictor import Batch, Predictor
-from shandy.models.model import Model
+from shandy.models.model import Model, Runners
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import OutputOptions, TableParameters
 from shandy.models.table_model import TableModel
@@ -62,7 +63,9 @@ def open_several(
     for name, own in outputs.items():
         if binary and len(own) == 1 and _may_be_probability(models[name]):
             named = replace(options, output_names=binary.labels[1:])
+            meter = models[name].meter
             models[name] = _OneProbability(estimators[name], data, named, parameters)
+            models[name].meter = meter
     return models
 
 
@@ -153,7 +156,7 @@ class _Widened(TableModel):
 
     def __init__(self, own: TableModel, data: Dataset) -> None:
         vars(self).update(vars(own.variant(own._parameters)))
-        vars(self).pop("_runner", None)
+        self._runners = Runners()
         self._own, self.data = own, data
         self.table = data.table(use_test=own.table is own.data.test)
 
@@ -185,11 +188,16 @@ class Difference(TableModel):
     def __init__(
         self, pair: Mapping[str, TableModel], output: Hashable, parameters: TableParameters
     ) -> None:
-        one, _ = pair.values()
+        one, other = pair.values()
         own = TableParameters.shared_with(parameters, response_method="predict", threshold=None)
-        sides = [(each._runner.predictor, position_of(output, each)) for each in pair.values()]
+        sides = [
+            (each._runner.predictor.detached(), position_of(output, each)) for each in pair.values()
+        ]
         Model.__init__(self, partial(_subtract, sides), one.data, OutputOptions(), own)
         self.table, self.threshold = one.table, None
+        self.meter = Meter(parts=(one.meter, other.meter))
+        n_probes = max(one.budget.n_probes, other.budget.n_probes) + 1
+        self.budget = replace(one.budget, n_probes=n_probes)
         self._title = f"{one.outputs.title(sides[0][1])}: {' − '.join(pair)}"
 
     def _open(self) -> Predictor:

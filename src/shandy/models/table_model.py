@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from shandy.models.changes import Change
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.execution.sweeps import sweep_in_batches
-from shandy.models.model import CACHE_BYTES, Model
+from shandy.models.model import CACHE_BYTES, Model, Runners
 from shandy.models.outputs import AMOUNTS, Outputs
 from shandy.models.parameters import (
     ModelParameters,
@@ -39,7 +39,6 @@ P = TypeVar("P", bound=TableParameters)
 
 MANY_POINTS = 512
 """Fewer do not repay reading a model's trees."""
-PROBE_ROWS = 16
 
 
 class TableModel(Model[Dataset]):
@@ -79,10 +78,8 @@ class TableModel(Model[Dataset]):
         if threshold == self.threshold:
             return self
         other = copy.copy(self)
-        if self.predictor and self.predictor.outputs.response != "label":
-            vars(other).update(vars(self))  # a copy leaves out the runners
-        else:
-            other.cache = Cache(CACHE_BYTES)
+        if not self.predictor or self.predictor.outputs.response == "label":
+            other.cache, other._runners = Cache(CACHE_BYTES), Runners()
         other.threshold = threshold
         return other
 
@@ -92,6 +89,10 @@ class TableModel(Model[Dataset]):
         if self.threshold is None or own.response == "label":
             return own
         return at_threshold(own, self._probabilities.outputs, self.threshold)
+
+    @property
+    def deciding_cost(self) -> int:
+        return 1 if self.threshold is not None else super().deciding_cost
 
     @property
     def targets(self) -> Table | None:
@@ -201,12 +202,17 @@ class TableModel(Model[Dataset]):
 
     @property
     def has_trees(self) -> bool:
-        """Whether `leaf_sums` is worth trying. Unlike that, this does not start numba."""
-        return self._runner.ensemble is not None
+        """Whether `leaf_sums` is worth trying. Unlike that, this does not start numba.
+
+        Under a budget no trees are read, since a check of them that fails would be paid in vain.
+        """
+        return not self.budget.is_set and self._runner.ensemble is not None
 
     def leaf_sums(self, bars: Ints) -> Steps["LeafSums"]:
         """The model as sums over leaves, given each feature's bar in LIME; or `Unsupported`."""
-        TreePath(self._runner, self.data.train)  # the model may have lost its trees, or changed
+        if not self.has_trees:
+            raise Unsupported("there are no trees to sum")
+        TreePath(self._runner, self.data.train)  # the model may have changed
         return self._leaf_sums(bars)
 
     @cached
@@ -232,13 +238,15 @@ class TableModel(Model[Dataset]):
             shares = self.cache.keep(key, (yield from asking))
         return decision.predicted(shares)
 
-    @cached_property
+    @property
     def _probabilities(self) -> Runner:
         """Asks for the probabilities that a threshold applies to."""
-        predictor = open_probabilities(self._runner.predictor, partial(self._probe, self.estimator))
-        if predictor is self._runner.predictor:
-            return self._runner
-        return Runner(predictor, self._parameters.batch_size, None)
+        own = self._runner
+        if "probabilities" not in self._runners:
+            found = open_probabilities(own.predictor, partial(self._probe, self.estimator))
+            is_own = found is own.predictor
+            self._runners["probabilities"] = own if is_own else Runner(found, own.batch_size, None)
+        return self._runners["probabilities"]
 
     def _open(self) -> Predictor:
         method = self._parameters.response_method
@@ -250,15 +258,16 @@ class TableModel(Model[Dataset]):
 
     def _probe(self, estimator: Any, response_method: str) -> Predictor:
         table, parameters = self.data.train, self._parameters
-        size = min(2 * PROBE_ROWS, parameters.batch_size or 2 * PROBE_ROWS)
+        size = min(self.budget.probe_size, parameters.batch_size or self.largest_probe)
         spread = np.unique(np.linspace(0, table.n_rows - 1, max(1, size // 2)).astype(np.intp))
         rows = np.append(spread, spread[::-1])[:size]
         predictor = Predictor(
             estimator,
             response_method,
             partial(_rows_batch, table, rows),
+            self.meter,
             self._output_names,
-            partial(_rows_batch, table, rows[:3]),
+            partial(_rows_batch, table, rows[: min(3, self.budget.probe_size // 4)]),
         )
         # A regressor's outputs take the names of their targets.
         outputs, names = predictor.outputs, self.data.target_names
@@ -279,6 +288,8 @@ class TableModel(Model[Dataset]):
         return answers[..., output - kept.start]
 
     def _trees(self, n_inputs: int) -> TreePath:
+        if not self.has_trees:
+            raise Unsupported("there are no trees to walk")
         runner = self._runner
         seconds = runner.expected_seconds(n_inputs)
         if scheduler.get().puts_off_compiling(seconds) and not is_compiled():

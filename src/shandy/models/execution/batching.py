@@ -66,6 +66,7 @@ class Runner:
         answers = np.empty((n_inputs, self.outputs_in(kept)))
         by_bytes = max(1, BATCH_BYTES // (input_bytes + 8 * len(self.outputs)))
         done = 0
+        self.predictor.meter.admit(n_inputs)
         while done < n_inputs:
             usual = most or (by_bytes if self._pays_by_the_call() else MAX_BATCH)
             limit = min(self.batch_size, 8 * by_bytes) if self.batch_size else min(usual, by_bytes)
@@ -96,7 +97,7 @@ class Runner:
                 found = self._workers.map(tasks, self.n_jobs)
                 # A batch that fails is asked again here, for the error with its traceback.
                 answers = (
-                    self._ask(build(stretch), kept) if answer is None else answer
+                    self._ask(build(stretch), kept) if answer is None else self._counted(answer)
                     for stretch, answer in zip(stretches, found, strict=True)
                 )
                 return list(answers) if step else answers
@@ -110,6 +111,10 @@ class Runner:
         self._spent += seconds
         if batch.size >= self._timed_size:
             self._timed_size, self._timed_seconds = batch.size, seconds
+        return answer
+
+    def _counted(self, answer: Floats) -> Floats:
+        self.predictor.meter.add(len(answer))
         return answer
 
     def _pays_by_the_call(self) -> bool:

@@ -18,6 +18,7 @@ from shandy.models.adapters.interpretation import interpret
 from shandy.models.adapters.libraries import NOT_FITTED
 from shandy.models.adapters.thresholds import own_threshold
 from shandy.models.adapters.wrappers import is_scikit, last_step
+from shandy.models.budget import Meter
 from shandy.models.decision import ForPredict
 
 AT_RANDOM = (
@@ -52,18 +53,19 @@ class Predictor:
         model: Any,
         response_method: str,
         probe: Callable[[], Batch],
+        meter: Meter,
         output_names: Sequence[Hashable] | None = None,
         probe_start: Callable[[], Batch] | None = None,
     ) -> None:
         self.adapter = adapt(model, response_method)
-        self._probe = probe
+        self._probe, self.meter = probe, meter
         before = self._fitted_parts()
         batch, answer = self._ask_probe()
         self._fit = self._still_there(before)  # some models also write while they predict
         self._threshold = own_threshold(self.adapter.estimator)
         self._probed = numbers = self._numbers(answer, batch)
         self._meaning = interpret(
-            self.adapter, answer, numbers, response_method, output_names, lambda: probe().data
+            self.adapter, answer, numbers, response_method, output_names, self._probe_for_predict
         )
         self.outputs, self.on_scale = self._meaning.outputs, self._meaning.on_scale
         self.probe_answers = self.on_scale(numbers)
@@ -79,7 +81,7 @@ class Predictor:
         """Inputs by outputs."""
         self.verify()
         if isinstance(batch.data, ForPredict):
-            labels = self._ask(batch.data.data, self._predict)
+            labels = self._ask(batch.data.data, batch.size, self._predict)
             return self.outputs.decision.indicators(labels, batch.size)
         numbers, width = self._answer(batch), self._probed.shape[1]
         if numbers.shape[1] != width:
@@ -96,10 +98,11 @@ class Predictor:
         return self.on_scale(numbers)
 
     def detached(self) -> "Predictor":
-        """A copy for a worker. It cannot probe the model, so it holds none of the data."""
+        """A copy for a worker. It cannot probe, so it holds no data, and its caller counts."""
         self.verify()
         twin = copy.copy(self)
         del twin._probe, twin._fit
+        twin.meter = Meter()
         return twin
 
     def distrust(self) -> None:
@@ -124,11 +127,17 @@ class Predictor:
 
     def _ask_probe(self) -> tuple[Batch, Any]:
         batch, started = self._probe(), time.perf_counter()
-        answer = self._ask(batch.data, self.adapter.call)
+        answer = self._ask(batch.data, batch.size, self.adapter.call)
         self.probe_time = time.perf_counter()
         self.probe_size, self.probe_seconds = batch.size, self.probe_time - started
         scheduler.get().note(self, batch.size, self.probe_seconds)
         return batch, answer
+
+    def _probe_for_predict(self) -> Any:
+        batch = self._probe()
+        self.meter.admit(batch.size)
+        self.meter.add(batch.size)
+        return batch.data
 
     def _fitted_parts(self) -> dict[str, Any]:
         """What fitting replaces. It shows a refit even where the probed rows do not."""
@@ -147,7 +156,7 @@ class Predictor:
         )
 
     def _answer(self, batch: Batch) -> Floats:
-        return self._numbers(self._ask(batch.data, self.adapter.call), batch)
+        return self._numbers(self._ask(batch.data, batch.size, self.adapter.call), batch)
 
     def _predict(self, data: Any) -> Any:
         try:
@@ -155,9 +164,10 @@ class Predictor:
         except NotImplementedError:  # only a base class has the method
             return None
 
-    def _ask(self, data: Any, call: Callable[[Any], Any]) -> Any:
+    def _ask(self, data: Any, size: int, call: Callable[[Any], Any]) -> Any:
+        self.meter.admit(size)
         try:
-            return call(data)
+            answer = call(data)
         except Exception as error:
             if type(error).__name__ == "NotFittedError" or "no trained model" in str(error):
                 raise ModelError(NOT_FITTED) from error
@@ -166,6 +176,8 @@ class Predictor:
                 f"The model raised {type(error).__name__}: {cause}; check that it accepts a batch "
                 "like the data you passed."
             ) from error
+        self.meter.add(size)
+        return answer
 
     def _numbers(self, answer: Any, batch: Batch) -> Floats:
         numbers = self._read(answer, batch.size)

@@ -66,6 +66,7 @@ class Board(Generic[M]):
             defaults = {key: before.specs[key].default for key in stale - changes.keys()}
             self.settings = self.settings.replace(defaults)
             changed = self.settings.changed_since(before)
+            self.models.begin_request(self.settings[as_key(COMMON.budget)])
             self.settle(changed)
         except BaseException:
             self.settings = before
@@ -120,7 +121,7 @@ class Board(Generic[M]):
                 keys += keys_by_name(source).values()
             elif issubclass(source, Model | Scales):
                 keys += map(as_key, (COMMON.response_method, COMMON.use_test, COMMON.threshold))
-                keys.append(as_key(CHOICE.model_name))
+                keys += map(as_key, (COMMON.budget, CHOICE.model_name))
             elif source is not Specs:
                 raise TypeError(f"{kind.__name__} cannot be given a {source.__name__}.")
 

@@ -74,6 +74,10 @@ class Models(Generic[M]):
         variants[key].execute_with(parameters)
         return variants[key]
 
+    def begin_request(self, budget: int | None) -> None:
+        for variants in self._known.values():
+            next(iter(variants.values())).meter.begin_request(budget)
+
     def forget(self) -> None:
         self._known = {}
 
