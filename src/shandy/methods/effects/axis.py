@@ -14,6 +14,7 @@ from shandy.data.labels import number_text
 from shandy.data.table.codecs import Scale
 from shandy.data.table.feature import Feature, distinct_labels
 from shandy.data.table.grids import level_index
+from shandy.data.table.spread import percentiles
 from shandy.methods.result import Result
 
 
@@ -33,6 +34,9 @@ class Axis:
     positions : ndarray
         Where to plot them: numbers as they are, times in milliseconds, levels at 0, 1, 2, …
     labels : tuple of str
+    percentiles : ndarray
+        Where the column's rows lie, in the units of ``positions``; charts space the axis by them.
+        Empty for levels.
     n_hidden_levels : int
         How many levels of the column are not among the points.
     is_constant : bool
@@ -48,13 +52,16 @@ class Axis:
     make_labels: Later[tuple[str, ...]] = field(repr=False)
     n_hidden_levels: int
     is_constant: bool
+    make_percentiles: Later[Floats] = field(repr=False, default=Later(lambda: np.empty(0)))
 
     @classmethod
     def of(cls, feature: Feature, coordinates: Floats) -> "Axis":
         coordinates = coordinates.copy()
         coordinates.flags.writeable = False
         shown, n_hidden = feature.column.shown(coordinates), 0
+        (values, weights), place = feature.distinct(), feature.column.codec.axis
         if feature.is_categorical:
+            values = values[:0]
             positions = np.arange(len(coordinates), dtype=np.float64)
             n_hidden = int((level_index(coordinates, feature.distinct()[0]) < 0).sum())
         else:
@@ -69,11 +76,16 @@ class Axis:
             make_labels=Later(lambda: tuple(distinct_labels(shown, coordinates))),
             n_hidden_levels=n_hidden,
             is_constant=feature.is_constant,
+            make_percentiles=Later(lambda: place(percentiles(values, weights))),
         )
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.make_labels()
+
+    @property
+    def percentiles(self) -> Floats:
+        return self.make_percentiles()
 
     def __len__(self) -> int:
         return len(self.coordinates)

@@ -1,0 +1,25 @@
+"""A short description of where values lie, from which charts space their axes."""
+
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+
+HEAP_SHARE = 0.25
+"""The most that one value counts for, so that a heap of zeros does not hide the other rows."""
+
+
+def percentiles(values: Floats, weights: Any) -> Floats:
+    """101 of some distinct, ascending values, from the lowest to the highest."""
+    if len(values) < 2:
+        return values
+    capped = np.minimum(weights, (weights.sum() - weights) * (HEAP_SHARE / (1 - HEAP_SHARE)))
+    totals = capped.cumsum()
+    inner = totals.searchsorted(np.arange(1, 100) * (totals[-1] / 100) * (1 - 1e-12))
+    return np.concatenate([values[:1], values[inner], values[-1:]])
+
+
+def percentiles_of(values: Floats) -> Floats:
+    """Of the finite ones among any values."""
+    return percentiles(*np.unique(values[np.isfinite(values)], return_counts=True))

@@ -1,0 +1,192 @@
+"""How an axis is spaced. This is the one rule: widgets, files and figures only apply its knots."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.data.table.spread import percentiles_of
+from shandy.methods.ale import AleResult
+from shandy.methods.effects import Axis
+from shandy.render.rounding import multiples, round_step, roundest
+
+LONG_TAIL = 1.5
+"""A tail is long if it reaches this many times further than the middle 80% of the rows spread."""
+TAIL_ROOM = 0.2
+CROWDED = 0.1
+"""If half of the rows would still have less of the axis than this, all of it is logarithmic."""
+MOST_RATIO = 1.3
+"""Between neighbouring knots of a logarithm, which straight pieces stand in for."""
+MOST_PIECES = 64
+MOST_HEIGHTS = 500
+OVERHANG = 0.1
+"""The most room that values beyond the outer knots get."""
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """An axis that is straight between ``knots``, which lie at ``shares`` of its length.
+
+    ``bulk`` is the stretch that is linear, between compressed tails. ``note`` says what was done.
+    """
+
+    knots: Floats
+    shares: Floats
+    scale: str
+    note: str
+    bulk: tuple[float, float] | None = None
+
+    def share(self, values: Any) -> Floats:
+        return np.asarray(np.interp(values, self.knots, self.shares))
+
+    def value(self, shares: Any) -> Floats:
+        return np.asarray(np.interp(shares, self.shares, self.knots))
+
+    def over(self, low: float, high: float) -> "Warp":
+        """Cut or extended to run from ``low`` to ``high``."""
+        knots, shares = self.knots, self.shares
+        slopes = np.diff(shares) / np.diff(knots)
+        below, above = max(0, knots[0] - low) * slopes[0], max(0, high - knots[-1]) * slopes[-1]
+        knots = np.concatenate([[low], knots[(knots > low) & (knots < high)], [high]])
+        shares = self.share(knots)
+        shares[[0, -1]] += -min(below, OVERHANG), min(above, OVERHANG)
+        return Warp(knots, (shares - shares[0]) / np.ptp(shares), self.scale, self.note, self.bulk)
+
+    def round_values(self, n_stretches: int) -> list[tuple[float, float]]:
+        """The rank and the value of the roundest in each of some equal stretches of the axis."""
+        ends = self.value(np.linspace(0, 1, n_stretches + 1)).tolist()
+        return [roundest(low, high, self.scale) for low, high in pairwise(ends)]
+
+    def ticks(self) -> Floats:
+        """More than fit, the best first: a chart takes each that it still has room for."""
+        first, others = list[float](), [value for _, value in sorted(self.round_values(24))]
+        if self.bulk:
+            low, high = self.bulk
+            first = [end for end in self.bulk if self.knots[0] < end < self.knots[-1]]
+            if self.scale != "date":
+                first += multiples(round_step((high - low) / 5, self.scale), low, high).tolist()
+                others = [each for each in others if not low <= each <= high]
+        return np.array(list(dict.fromkeys(first + others)))
+
+
+def choose_warp(percentiles: Floats, scale: str, spacing: str = "auto") -> Warp | None:
+    """The spacing of values with these `percentiles`. None is linear."""
+    if scale == "category" or spacing == "linear" or len(np.unique(percentiles)) < 3:
+        return None
+    if not 1e-9 * np.abs(percentiles).max() < np.ptp(percentiles) < 1e300:
+        return None
+    if spacing == "rank":
+        return _by_rank(percentiles, scale)
+    if spacing == "log":  # a date has no zero to count from
+        return None if scale == "date" else _logarithmic(percentiles, scale)
+    warp = _with_short_tails(percentiles, scale)
+    if warp and scale != "date":
+        logarithmic = _logarithmic(percentiles, scale)
+        if _narrowest_half(warp, percentiles) < min(
+            CROWDED, _narrowest_half(logarithmic, percentiles) / 2
+        ):
+            return logarithmic
+    return warp
+
+
+def feature_warp(axis: Axis, spacing: str = "auto") -> Warp | None:
+    """It follows the whole column, so ICE and ALE have the same."""
+    return choose_warp(axis.percentiles, axis.scale, spacing) if len(axis) > 1 else None
+
+
+def height_percentiles(curves: Floats, positions: Floats, across: Floats) -> Floats:
+    """Of curves, rows by ``positions``, where a feature with the percentiles ``across`` has rows.
+
+    The ends are those of all their points.
+    """
+    common = curves[:: -(-len(curves) // MOST_HEIGHTS) or 1]
+    if len(across) > 1 and len(positions) > 1:
+        common = common[:, np.searchsorted(positions, across[2::4]).clip(max=len(positions) - 1)]
+    found = percentiles_of(common)
+    if len(found) > 1:
+        found[[0, -1]] = np.nanmin(curves), np.nanmax(curves)
+    return found
+
+
+def effect_warp(values: Floats, positions: Floats, across: Floats, spacing: str) -> Warp | None:
+    """For an ALE curve. On an ordinary feature, a curve that is flat and then jumps is the
+    finding, and so is not compressed unasked."""
+    if spacing == "auto" and not choose_warp(across, "number"):
+        return None
+    if len(across) < 2 or len(positions) < 2:
+        return choose_warp(percentiles_of(values), "number", spacing)
+    heights = np.interp(across, positions, values)
+    return choose_warp(np.sort([values.min(), *heights[1:-1], values.max()]), "number", spacing)
+
+
+def ale_warp(result: AleResult, spacing: str) -> Warp | None:
+    (axis,) = result.axes
+    return effect_warp(result.values, axis.positions, axis.percentiles, spacing)
+
+
+def _with_short_tails(percentiles: Floats, scale: str) -> Warp | None:
+    """The bulk stays linear, and each long tail is squeezed on a logarithm of its distance."""
+    lowest, p5, p10, p25, p75, p90, p95, highest = percentiles[[0, 5, 10, 25, 75, 90, 95, 100]]
+    if not 0 < LONG_TAIL * (p90 - p10) < max(p10 - lowest, highest - p90):
+        return None
+    reach = 1.5 * (p75 - p25) or np.inf
+    low, high = max(p5, p25 - reach), min(p95, p75 + reach)
+    span = high - low
+    low = roundest(low - span / 4, low, scale)[1] if low - lowest > span / 2 else lowest
+    high = roundest(high, high + span / 4, scale)[1] if highest - high > span / 2 else highest
+    n_tails = int(low > lowest) + int(high < highest)
+    if not n_tails:
+        return None
+    room = TAIL_ROOM * (0.8 if n_tails == 2 else 1)
+
+    def tail(length: float) -> tuple[Floats, Floats]:
+        growth = _geometric(1, 1 + 4 * length / span)[1:]
+        return (growth - 1) * span / 4, room * np.log(growth) / np.log(growth[-1])
+
+    knots, shares = np.array([low, high]), np.array([0, 1 - n_tails * room])
+    if high < highest:
+        away, taken = tail(highest - high)
+        knots, shares = np.append(knots, high + away), np.append(shares, shares[-1] + taken)
+    if low > lowest:
+        away, taken = tail(low - lowest)
+        knots, shares = np.append(low - away[::-1], knots), np.append(-taken[::-1], shares)
+    knots[[0, -1]] = lowest, highest
+    note = f"tail{'s' * (n_tails - 1)} compressed"
+    return Warp(knots, shares - shares[0], scale, note, (float(low), float(high)))
+
+
+def _logarithmic(percentiles: Floats, scale: str) -> Warp:
+    """Where values reach zero or cross it, the axis is linear around zero."""
+    lowest, highest = percentiles[[0, -1]]
+    sizes = np.sort(np.abs(percentiles[percentiles != 0]))
+    small = 10 ** np.floor(np.log10(sizes[len(sizes) // 20]))
+    if np.sign(lowest) == np.sign(highest) and sizes[0] > small / 100:
+        knots = np.sort(np.sign(lowest) * _geometric(sizes[0], sizes[-1]))
+        places, note = np.sign(lowest) * np.log(np.abs(knots)), "log scale"
+    else:
+        outward = _geometric(small, max(sizes[-1], 2 * small))
+        knots = np.concatenate([-outward, [0], outward, [lowest, highest]])
+        knots = np.unique(knots[(knots >= lowest) & (knots <= highest)])
+        ratios = np.abs(knots) / small
+        places = np.sign(knots) * (np.minimum(ratios, 1) + np.log(np.maximum(ratios, 1)))
+        note = "log scale, linear near 0"
+    return Warp(knots, (places - places[0]) / np.ptp(places), scale, note)
+
+
+def _by_rank(percentiles: Floats, scale: str) -> Warp:
+    knots, counts = np.unique(percentiles[::4], return_counts=True)
+    ranks = counts.cumsum() - counts / 2
+    return Warp(knots, (ranks - ranks[0]) / np.ptp(ranks), scale, "by rank")
+
+
+def _geometric(start: float, end: float) -> Floats:
+    pieces = np.clip(np.ceil((np.log(end) - np.log(start)) / np.log(MOST_RATIO)), 4, MOST_PIECES)
+    return np.geomspace(start, end, int(pieces) + 1)
+
+
+def _narrowest_half(warp: Warp, percentiles: Floats) -> float:
+    """The least share of the axis that holds half of the rows."""
+    shares = warp.share(percentiles)
+    return float((shares[50:] - shares[:51]).min())
