@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
+from shandy.core.progress import progress_bar
+
 T = TypeVar("T")
 PATIENCE = 1.0
 
@@ -64,17 +66,12 @@ def run(steps: Steps[T], title: str | None = "Explaining") -> T:
         while True:
             percent = min(99, int(100 * next(steps).share))
             if title and bar is None and percent < 99 and time.monotonic() > started + PATIENCE:
-                # Only now, because in a notebook the bar is a widget of its own.
-                from tqdm.auto import tqdm
-
-                layout = "{desc} {bar} {percentage:.0f}%"
-                bar = tqdm(total=100, initial=percent, desc=title, leave=False, bar_format=layout)
+                bar = progress_bar(title)
             if bar is not None:
-                bar.update(percent - bar.n)
+                bar.show(percent)
     except StopIteration as done:
         result: T = done.value
         return result
     finally:
         if bar is not None:
-            bar.update(100 - bar.n)
             bar.close()
