@@ -1,5 +1,6 @@
-import { button, type Child, clipped, div, fill, html, set, span, svg } from "./dom";
+import { button, type Child, div, fill, html, set, span, svg } from "./dom";
 import { download } from "./download";
+import { wrapping } from "./names";
 
 /** A small panel that opens under its button, and closes on Escape or on leaving it. */
 export function popover(label: string, face: Child, ...content: Child[]): HTMLDetailsElement {
@@ -33,7 +34,7 @@ const icon = (d: string) =>
 
 interface CardParts {
   name: string;
-  help: string;
+  help: Child;
   /** Beside the title. */
   actions?: Child[];
   /** What the download buttons save. */
@@ -45,7 +46,7 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
   const title = div("title");
   const heading = (): string[] => {
     const figures = Array.from(
-      element.querySelectorAll(".shandy-figure"),
+      element.querySelectorAll(".shandy-figures:not(.shandy-diagnostics) > .shandy-figure"),
       (each) => each.textContent,
     );
     return [title.firstChild?.textContent ?? "", figures.join(", ")].filter(Boolean);
@@ -73,22 +74,21 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
   );
   return {
     element,
-    /** A long question is cut before the name of its method is. */
     setTitle(question: string, method?: string) {
-      fill(title, clipped(question), method && span("method", method));
+      fill(title, wrapping(question, "question"), method && span("method", method));
       set(element, { "aria-label": question });
     },
   };
 }
 
-/** Remarks at the foot of a card, in a space of fixed height so that nothing jumps. */
+/** Remarks at the foot of a card, with room kept for two lines so that little jumps. */
 export function notes(disclosure?: Child) {
   const text = div("notes");
   return {
     text,
     element: div("foot", text, disclosure),
     show(sentences: string[]) {
-      fill(set(text, { title: sentences.join("\n") }), sentences.join(" "));
+      fill(text, sentences.join(" ").trim());
     },
   };
 }

@@ -7,7 +7,7 @@ import { followTheme } from "./theme";
 
 const CUT_OFF = "This widget has lost its kernel; run its cell again.";
 
-/** An anywidget module: the root, its theme and its messages, around `build`. */
+/** An anywidget module: the root, its theme and its messages, around what `build` gives. */
 export function widget(styles: string[], build: (store: Store) => Child[]) {
   return {
     render({ model, el }: { model: AnyModel; el: HTMLElement }) {
@@ -20,7 +20,8 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
       el.append(root);
       followTheme(root, life.signal);
       const style = html("style", {}, [base, charts, ...styles].join(""));
-      fill(root, style, build(store), messages(store));
+      const [header, ...views] = build(store);
+      fill(root, style, header, messages(store), views);
       store.watch(
         () => [store.isBusy, store.value("height")],
         (isBusy, height) => {

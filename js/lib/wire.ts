@@ -295,7 +295,7 @@ export interface LimeView {
   is_exact: boolean;
   n_background: number;
   kernel_width: number;
-  predicted: number | null;
+  outcome: Outcome | null;
   is_edited: boolean;
   notes: string[];
   rules: Rule[] | null;
@@ -494,6 +494,7 @@ export interface Bar {
   margin: number;
   is_unsure: boolean;
   is_constant: boolean;
+  is_slope: boolean;
 }
 
 export interface BrushedBars {
@@ -633,6 +634,13 @@ export interface Neighborhood {
   surface: Float64Array;
   threshold: number;
   level: number;
+}
+
+export interface Outcome {
+  leader: number | null;
+  predicted: string | null;
+  actual: string | null;
+  is_wrong: boolean;
 }
 
 export interface Pending {

@@ -2,7 +2,6 @@ import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
 import { checkbox, choice, labelled, more, select, slider, toolbar, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, set } from "../lib/dom";
-import { counted } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { tabBar } from "../lib/tabs";
@@ -12,17 +11,50 @@ import { SamplesChart } from "../views/lime/neighborhood";
 import { allRowsNotes, allRowsTab } from "./all-rows";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
-import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
+import {
+  barsHelp,
+  diagnostics,
+  figures,
+  gist,
+  surrogateControls,
+  surrogatePanes,
+  withOthers,
+} from "./surrogate";
 
-const HELP = `A simple surrogate model, fitted to the model’s answers around this row. A bar is what the row’s own value adds to the output, against other values of that feature. ${BARS_HELP} Waterfall shows Shapley values, which lead from the mean prediction to this row’s. In All rows a dot is a row: click it, or drag to select.`;
+const SLOPES =
+  "A number’s bar is a slope: how the output changes near this row when the number rises by the " +
+  "step in its label. A level’s bar is what it adds against other levels. Slopes are rates, so " +
+  "the bars do not add up to the prediction.";
+const FITTED = "With the intercept, the bars add up to the surrogate’s answer, shown under More.";
+const MEANINGS: Record<Values["lime.neighborhood"], string> = {
+  permute: `A bar is what the row’s own value adds to the output, against other values of that feature, while most of the row stays as it is. ${FITTED}`,
+  quartile: `A bar is what being in this range or level adds to the output, against being in another, with all other features redrawn. ${FITTED}`,
+  gaussian: SLOPES,
+  uniform: SLOPES,
+  nearest: `The bars are fitted to the real rows nearest to this one. ${SLOPES}`,
+  shapley:
+    "A bar is a Shapley value: that feature’s share of the gap between the mean prediction and " +
+    "this row’s. The bars add up from the one to the other.",
+};
+
+/**
+ * Pictures that stand beside the bars. Each gives `when(store, hasSomething, div("pane beside",
+ * ...))`, which is dimmed and downloaded with them. To point at a feature's bar, set the local
+ * state "hovered" to it; the bars set it too.
+ */
+const PICTURES: ((store: Store) => HTMLElement)[] = [];
 
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   if (!store.isLive && !store.get("lime")) return absentPanel();
-  const handlers = opensFeatures
-    ? { pick: (feature: number) => chooseFeature(store, feature) }
-    : {};
-  const bars = new BarsView(handlers);
+  const bars = new BarsView({
+    pick: opensFeatures ? (feature) => chooseFeature(store, feature) : undefined,
+    hover: (feature) => store.setLocal("hovered", feature),
+  });
+  store.watch(
+    () => [store.local<number | null>("hovered") ?? null],
+    (feature) => bars.link(feature),
+  );
   const all = allRowsTab(store, opensFeatures);
   const isAll = () => store.value("lime.overview") && (store.isLive || !!store.get("all_rows"));
   const ofRow = <E extends HTMLElement>(element: E) => when(store, () => !isAll(), element);
@@ -30,22 +62,32 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   const panes = div(
     "panes",
     div("pane lead", bars.element),
+    PICTURES.map((picture) => picture(store)),
     surrogatePanes(store),
     neighborhoodPane(store),
   );
   const chart = div("tab-panes", ofRow(panes), ofAll(all.pane));
-  const remarks = notes(store.isLive && moreControls(store));
+  const remarks = notes();
+  const meaning = () =>
+    isAll()
+      ? `A dot is a row’s bar: click it, or drag to select rows. ${MEANINGS[store.value("lime.neighborhood")]}`
+      : MEANINGS[store.value("lime.neighborhood")];
   const { element, setTitle } = card(
     {
       name: "lime",
-      help: HELP + (opensFeatures ? " Click a bar to open its feature." : ""),
+      help: barsHelp(store, meaning, opensFeatures ? "Click a bar to open its feature." : ""),
       chart,
       actions: [cardTabs(store, isAll)],
     },
     div("card-head", figures(store), store.isLive && [resetButton(store), ...actions(store)]),
+    ofRow(gist(store)),
     chart,
-    store.isLive && [ofRow(controls(store)), ofAll(all.picks)],
     remarks.element,
+    div(
+      "foot",
+      div("grow", store.isLive && [ofRow(controls(store)), ofAll(all.picks)]),
+      more(diagnostics(store), store.isLive && moreControls(store)),
+    ),
   );
   if (!opensFeatures && !store.get("all_rows")?.has_crowd)
     remarks.text.after(ofAll(div("", selectionChip(store))));
@@ -67,12 +109,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   );
   store.watch(
     () => [store.get("lime"), isAll() && allRowsNotes(store)],
-    (lime, ofAllRows) => {
-      const basis = lime?.n_background
-        ? [`Shapley values against ${counted(lime.n_background, "background row")}.`]
-        : [];
-      remarks.show(ofAllRows || [...(lime?.notes ?? []), ...basis]);
-    },
+    (lime, ofAllRows) => remarks.show(ofAllRows || (lime?.notes ?? [])),
   );
   pending(store, panes, "lime", "pinned");
   return pending(store, element, "lime", "pinned", "lime_rivals");
@@ -98,7 +135,7 @@ function cardTabs(store: Store, isAll: () => boolean): Child {
 function absentPanel(): HTMLElement {
   const reason =
     "A row’s prediction and its explanation would give away the columns that this file leaves out.";
-  const { element, setTitle } = card({ name: "lime", help: HELP }, div("muted", reason));
+  const { element, setTitle } = card({ name: "lime", help: reason }, div("muted", reason));
   setTitle(caption("LIME", "this row"), "LIME");
   return element;
 }
@@ -143,7 +180,7 @@ function controls(store: Store): HTMLElement {
   );
 }
 
-function moreControls(store: Store): HTMLElement {
+function moreControls(store: Store): HTMLElement[] {
   const pair = () => store.value("lime.view_features");
   const samples = checkbox("Show the samples", (on) => {
     const leading = [...(store.get("lime")?.bars ?? []).map(({ feature }) => feature), 0, 1];
@@ -164,9 +201,9 @@ function moreControls(store: Store): HTMLElement {
     );
     return when(store, pair, labelled(label, input));
   };
-  return more(
+  return [
     choice(store, "lime.neighborhood"),
-    surrogateControls(store),
+    ...surrogateControls(store),
     when(
       store,
       () => store.about.features.length > 1 && store.value("lime.neighborhood") !== "shapley",
@@ -176,7 +213,7 @@ function moreControls(store: Store): HTMLElement {
     axis("Up", 1),
     groupingControl(store),
     fixedControl(store),
-  );
+  ];
 }
 
 function groupingControl(store: Store): HTMLElement {

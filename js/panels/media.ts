@@ -1,13 +1,21 @@
 /** What the image and text widgets share. */
 import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
-import { more, pager, slider, toolbar, when } from "../lib/controls";
+import { more, pager, slider, when } from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, listItem, span } from "../lib/dom";
 import { counted, number, signed } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { BarsView } from "../views/lime/bars";
-import { BARS_HELP, figures, surrogateControls, surrogatePanes, withOthers } from "./surrogate";
+import {
+  barsHelp,
+  diagnostics,
+  figures,
+  gist,
+  surrogateControls,
+  surrogatePanes,
+  withOthers,
+} from "./surrogate";
 
 const partNames = (store: Store) => store.get("overlay")?.names ?? [];
 
@@ -100,17 +108,29 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
     hover: (part) => store.setLocal("hovered", part),
   });
   const chart = div("panes", div("pane lead", bars.element), surrogatePanes(store));
-  const remarks = notes(store.isLive && more(controls, surrogateControls(store)));
+  const remarks = notes();
   const { element, setTitle } = card(
     {
       name: "weights",
       chart,
-      help: `A bar is what one ${noun} adds to the output, by a simple surrogate fitted to the model’s answers with parts hidden. ${BARS_HELP}`,
+      help: barsHelp(
+        store,
+        () =>
+          `A bar is what one ${noun} adds to the output, by a simple surrogate fitted to the model’s answers with ${noun}s hidden. With the intercept, the bars add up to the surrogate’s answer, shown under More.`,
+      ),
     },
     figures(store),
+    gist(store),
     chart,
-    store.isLive && toolbar(slider(store, "lime.n_features", () => store.get("lime")?.bars.length)),
     remarks.element,
+    div(
+      "foot",
+      div(
+        "grow",
+        store.isLive && slider(store, "lime.n_features", () => store.get("lime")?.bars.length),
+      ),
+      more(diagnostics(store), store.isLive && [...controls, ...surrogateControls(store)]),
+    ),
   );
   setTitle(`Which ${noun}s count most?`, "LIME");
   store.watch(

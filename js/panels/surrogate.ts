@@ -3,18 +3,32 @@
 import { extent } from "../lib/arrays";
 import { caption } from "../lib/captions";
 import { choice, entry, flag, slider, when } from "../lib/controls";
-import { clipped, div, fill, html, set, span } from "../lib/dom";
-import { count, number, percent } from "../lib/format";
+import { type Child, div, fill, html, set, span } from "../lib/dom";
+import { count, counted, fit, number, percent } from "../lib/format";
+import { fitNames, wrapping } from "../lib/names";
+import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Bar, LimeView } from "../lib/wire";
 import { WidthsView } from "../views/lime/widths";
 
-export const BARS_HELP =
-  `${caption("signs")} The intercept and the bars add up to the ` +
-  "surrogate’s prediction, which should be near the model’s; R² says how well it fits the " +
-  "samples. Whiskers are 95% intervals from sampling, and a pale bar cannot be told from zero.";
+const WHISKERS = "Whiskers are 95% intervals from sampling; a pale bar cannot be told from zero.";
 
-export function withOthers({ bars, others, n_others }: LimeView): Bar[] {
+/** How to read the bars, given what one of them means under the linear surrogate. */
+export function barsHelp(store: Store, meaning: () => string, ending = ""): HTMLElement {
+  const element = div("");
+  const tree =
+    "A small decision tree is fitted to the model’s answers, and a bar is how far its rules on " +
+    "one feature move the mean output. The bars add up from the samples’ mean to the tree’s answer.";
+  store.watch(
+    () => [store.get("lime")?.rules ? tree : meaning(), store.get("lime")?.is_exact],
+    (text, isExact) =>
+      fill(element, `${text} ${caption("signs")} ${isExact ? "" : WHISKERS} ${ending}`),
+  );
+  return element;
+}
+
+/** A tree gives no weight to the features that its rules do not test, so they get no bar. */
+export function withOthers({ bars, others, n_others, rules }: LimeView): Bar[] {
   const name = n_others === 1 ? "1 other" : `${count(n_others)} others`;
   const rest = {
     feature: -1,
@@ -25,8 +39,9 @@ export function withOthers({ bars, others, n_others }: LimeView): Bar[] {
     margin: 0,
     is_unsure: false,
     is_constant: false,
+    is_slope: false,
   };
-  return n_others ? [...bars, rest] : bars;
+  return (n_others ? [...bars, rest] : bars).filter(({ weight }) => !rules || weight);
 }
 
 /** Enough digits to see the bars in a prediction, even where it is large and they are small. */
@@ -35,31 +50,92 @@ function digitsFor({ bars, prediction }: LimeView): number {
   return Math.max(largest, Math.min(Math.abs(prediction), 10 * largest, 0.1)) || prediction;
 }
 
+/** Whether the output is the predicted amount itself, and not a score or a logarithm. */
+const isAmount = ({ title }: LimeView) => /^Predict(ion$|ed (?!.*\(1 or 0\)))/.test(title);
+
+export const figure = (label: string, value: Child, names = "") =>
+  div(`figure ${names}`, span("label", label), " ", html("strong", { dir: "auto" }, value));
+
+/** What the model predicts, and what really happened. */
 export function figures(store: Store): HTMLElement {
   const element = div("figures");
-  const figure = (label: string, value: string, names = "") =>
-    div(`figure ${names}`, span("label", label), " ", html("strong", {}, value));
   store.watch(
     () => [store.get("lime"), store.get("pinned")],
     (lime, pinned) => {
       if (!lime) return;
-      // Shapley values add up to the prediction, so there is no fit to judge.
-      const [scale, isFitted] = [digitsFor(lime), !lime.n_background];
+      const { predicted, actual, is_wrong } = lime.outcome ?? {};
+      const scale = digitsFor(lime);
+      const isPlain = !predicted && isAmount(lime);
+      const output = figure(
+        isPlain ? "Predicted" : lime.title,
+        number(lime.prediction, scale),
+        "main",
+      );
       fill(
         element,
-        figure("Model", number(lime.prediction, scale), "main"),
-        isFitted && figure("Surrogate", number(lime.local_prediction, scale)),
-        figure(isFitted ? "Intercept" : "Mean", number(lime.intercept, scale)),
-        Number.isFinite(lime.r2) && figure("R²", lime.r2.toFixed(2)),
-        pinned
-          ? figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned")
-          : lime.is_exact
-            ? figure("Weights", "exact")
-            : figure("Samples", count(lime.n_samples)),
+        predicted ? figure("Predicted", predicted, "predicted") : output,
+        actual && figure("Actual", is_wrong ? `${actual} ✗` : actual, is_wrong ? "missed" : ""),
+        predicted && output,
+        pinned && figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned"),
       );
     },
   );
   return element;
+}
+
+/** One sentence on the strongest reason in each direction. */
+export function gist(store: Store): HTMLElement {
+  const element = div("gist");
+  store.watch(
+    () => [store.get("lime")],
+    (lime) => {
+      if (!lime) return;
+      const clear = lime.bars.filter(({ weight, is_unsure }) => weight && !is_unsure);
+      const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
+      const title = lime.title[0].toLowerCase() + lime.title.slice(1);
+      const output = `the ${isAmount(lime) ? "prediction" : title.length > 40 ? "output" : title}`;
+      const names = fitNames(
+        lime.bars.map(({ name }) => name),
+        230,
+        1,
+        12,
+      ).flat();
+      const named = (bar: Bar) => {
+        const name = names[lime.bars.indexOf(bar)];
+        return bar.is_slope ? name : bar.prefix + name + fit(bar.value, 200, 12);
+      };
+      if (!clear.length) return fill(element, `Nothing clearly moves ${output} here.`);
+      const clause = (bar: Bar, object: string, more: string) => [
+        bar.is_slope && more,
+        html("strong", {}, wrapping(named(bar))),
+        ` ${bar.weight > 0 ? "raises" : "lowers"} ${object} most`,
+      ];
+      const second = opposed && ["; ", ...clause(opposed, "it", "a higher ")];
+      return fill(element, clause(clear[0], output, "A higher "), second, ".");
+    },
+  );
+  return element;
+}
+
+/** How well the surrogate fits. Shapley values add up to the prediction, so they have no fit. */
+export function diagnostics(store: Store): HTMLElement {
+  const element = div("figures diagnostics");
+  store.watch(
+    () => [store.get("lime")],
+    (lime) => {
+      if (!lime) return;
+      const [scale, isFitted] = [digitsFor(lime), !lime.n_background];
+      fill(
+        element,
+        isFitted && figure("Surrogate", number(lime.local_prediction, scale)),
+        figure(isFitted ? "Intercept" : "Mean", number(lime.intercept, scale)),
+        Number.isFinite(lime.r2) && figure("R²", lime.r2.toFixed(2)),
+        !isFitted && figure("Background", counted(lime.n_background, "row")),
+        lime.is_exact ? figure("Weights", "exact") : figure("Samples", count(lime.n_samples)),
+      );
+    },
+  );
+  return pending(store, element, "lime");
 }
 
 export function surrogateControls(store: Store): HTMLElement[] {
@@ -97,7 +173,7 @@ export function surrogatePanes(store: Store): HTMLElement[] {
         html(
           "li",
           {},
-          clipped(text),
+          wrapping(text),
           span("muted", `${percent(share)} of the weight`),
           html("strong", {}, number(mean, digitsFor(lime))),
         );

@@ -18,7 +18,8 @@ import tabs from "../styles/tabs.css";
 
 /** With many classes, one click shows the class that is predicted for the selected row. */
 function predictedClass(store: Store): HTMLElement {
-  const predicted = () => (store.isPending("lime") ? null : (store.get("lime")?.predicted ?? null));
+  const predicted = () =>
+    store.isPending("lime") ? null : (store.get("lime")?.outcome?.leader ?? null);
   const chip = button("", () => store.assign({ output: predicted() }), {
     class: "chip",
     title: "The class predicted for the selected row",

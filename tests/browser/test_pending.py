@@ -84,13 +84,13 @@ def test_old_numbers_are_dimmed_while_the_kernel_is_busy_and_work_can_be_stopped
     root.locator("tbody td").first.click()
     lime = card(root, "lime")
     expect(lime).to_have_attribute("aria-busy", "true")
-    expect(lime.locator(".shandy-figures")).to_have_css("opacity", "0.35")
+    expect(lime.locator(".shandy-figures").first).to_have_css("opacity", "0.35")
     expect(card(root, "ice")).not_to_have_attribute("aria-busy", "true")
     press(root, "Stop")
     expect(root).to_contain_text("Stopped, so the last change was not made.")
     settled(root)
     expect(lime).to_contain_text("Why row id0?")
-    expect(lime.locator(".shandy-figures")).to_have_css("opacity", "1")
+    expect(lime.locator(".shandy-figures").first).to_have_css("opacity", "1")
 
 
 def test_a_struck_word_never_gets_another_texts_number(notebook):

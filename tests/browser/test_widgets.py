@@ -115,7 +115,7 @@ def test_a_slow_model_can_be_stopped(notebook):
     )
     notebook.python("w.n_samples = 30_000")
     expect(root).to_have_attribute("aria-busy", "true")
-    expect(root.locator(".shandy-figure").last).to_have_text(re.compile(r"Samples \d{3}"))
+    expect(root.locator(".shandy-diagnostics > *").last).to_have_text(re.compile(r"Samples \d{3}"))
     root.get_by_role("button", name="Stop").click()
     settled(root)
     assert 64 < notebook.value("w.result.n_samples") < 30_000

@@ -43,7 +43,7 @@ def test_the_output_starts_on_the_first_rows_class_and_stays():
     other = int(np.flatnonzero(classes != classes[0])[0])
     explorer.row = other
     assert explorer.output == explorer.lime.result.output == classes[0]
-    assert model.classes_[shown(explorer, "lime")["predicted"]] == classes[other]
+    assert model.classes_[shown(explorer, "lime")["outcome"]["leader"]] == classes[other]
     assert shandy.LimeExplainer(model, X, other).result.output == classes[other]
 
 

@@ -2,6 +2,7 @@ import { clamp, extent } from "../../lib/arrays";
 import { label, scale } from "../../lib/axes";
 import { classes, div, fill, listItem, path, set, svg } from "../../lib/dom";
 import { fit, number, signed, textWidth } from "../../lib/format";
+import { fitNames, nameLabel } from "../../lib/names";
 import { Surface } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
 import type { Bar, RivalWeights } from "../../lib/wire";
@@ -26,15 +27,27 @@ interface Handlers {
   hover?(feature: number | null): void;
 }
 
-/** The name is cut before the value is. */
-function barLabel({ prefix, name, value }: Bar, width: number): string {
-  if (textWidth(prefix + name + value, 12) <= width) return prefix + name + value;
-  const room = width - textWidth(prefix, 12);
-  const tail = fit(value, Math.max(room * 0.6, room - textWidth(name, 12)), 12);
-  return prefix + fit(name, room - textWidth(tail, 12), 12) + tail;
-}
+const MOST_LINES = 3;
 
-const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
+export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
+
+/** Each bar's label in lines. A name is shortened before its value is. */
+function barLabels(bars: Bar[], width: number): string[][] {
+  const values = fitNames(
+    bars.map(({ value }) => value),
+    width,
+    MOST_LINES - 1,
+    12,
+  );
+  const dress = (name: string, at: number) => bars[at].prefix + name + values[at].join("");
+  return fitNames(
+    bars.map(({ name }) => name),
+    width,
+    MOST_LINES,
+    12,
+    dress,
+  );
+}
 
 /** Signed bars with their intervals, from zero or as a waterfall. */
 export class BarsView {
@@ -49,7 +62,6 @@ export class BarsView {
 
   show(props: Props): void {
     this.props = props;
-    this.surface.element.style.minHeight = `${(17 + 4 * (props.rivals?.length ?? 0)) * props.bars.length + (props.start === undefined ? 20 : 34)}px`;
     this.surface.redraw();
   }
 
@@ -82,20 +94,23 @@ export class BarsView {
     const [, size] = extent(reaches.flat().map(Math.abs));
     const figure = (bar: Bar) => (bar.is_constant ? "constant" : signed(bar.weight, size));
     const figureRoom = Math.max(0, ...bars.map((bar) => textWidth(figure(bar)))) + 10;
-    const labelRoom =
-      Math.min(width * 0.46, Math.max(20, ...bars.map((bar) => textWidth(wholeLabel(bar), 12)))) +
-      1;
+    const widest = Math.max(20, ...bars.map((bar) => textWidth(wholeLabel(bar), 12)));
+    const labelRoom = Math.min(Math.max(width * 0.5, width - figureRoom - 150), widest + 1, 420);
+    const labels = barLabels(bars, labelRoom);
     const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
     const place = scale(domain, labelRoom + 16, width - figureRoom - 4);
-    const step = clamp(
-      (height - (isWaterfall ? 34 : 20)) / bars.length,
-      17,
-      30 + 4 * rivals.length,
-    );
-    const thickness = Math.round(Math.min(16, step * 0.62 - 3 * rivals.length));
+    const margins = isWaterfall ? 34 : 20;
+    const least = labels.map(({ length }) => Math.max(17 + 4 * rivals.length, 13 * length + 3));
+    const needed = least.reduce((sum, each) => sum + each, margins);
+    this.surface.reserve(needed);
+    const spare = clamp((height - needed) / bars.length, 0, 13);
+    const tops = [20];
+    for (const [at, each] of least.entries()) tops.push(tops[at] + each + spare);
+    const thickness = Math.round(Math.min(16, (17 + spare) * 0.62 - rivals.length / 2));
     const rows = bars.map((bar, at) => {
       const { feature, weight, margin } = bar;
-      const middle = 20 + step * (at + 0.5);
+      const step = tops[at + 1] - tops[at];
+      const middle = tops[at] + step / 2;
       const x = (offset: number) => place(bases[at] + offset);
       const other = others.get(feature);
       const whole = `${wholeLabel(bar)}: ${figure(bar)}${margin ? ` ± ${number(margin, size)}` : ""}${bar.is_unsure ? ", cannot be told from zero" : ""}`;
@@ -118,7 +133,12 @@ export class BarsView {
           ...(canPick && listItem(feature, at === 0, () => pick(feature))),
           onpointerenter: () => hover?.(feature),
           onpointerleave: () => hover?.(null),
-          onfocus: () => hover?.(feature),
+          onfocus: () => {
+            hover?.(feature);
+            if (labels[at].join("") !== wholeLabel(bar))
+              this.surface.tell({ x: 0, y: middle }, whole);
+          },
+          onblur: () => this.surface.rest(),
         },
         svg(
           "title",
@@ -130,11 +150,11 @@ export class BarsView {
               .join(""),
         ),
         band("bar-row", 1, width - 2, step, 3),
-        svg(
-          "text",
-          { class: "bar-label end", x: labelRoom + 6, y: middle + 4 },
-          barLabel(bar, labelRoom),
-        ),
+        nameLabel(labels[at], wholeLabel(bar), {
+          class: "bar-label end",
+          x: labelRoom + 6,
+          y: middle,
+        }),
         isWaterfall &&
           path(
             "link",
@@ -174,7 +194,7 @@ export class BarsView {
       );
     });
     fill(this.surface.back, label(title, right, { class: "axis-title", x: 0, y: 11 }), keys, rows);
-    const floor = 20 + step * bars.length;
+    const floor = tops[bars.length];
     const [from, to] = [bases[0], bases[bars.length]];
     const texts = [`Mean ${number(from, size)}`, `Model ${number(to, size)}`];
     const halves = texts.map((text) => textWidth(text) / 2 + 5);

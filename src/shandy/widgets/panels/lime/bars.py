@@ -5,7 +5,6 @@ import re
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import parameter
@@ -15,6 +14,7 @@ from shandy.data.table.table import Table
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.results import LimeResult
+from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
     BY_POSITION,
     PINNED,
@@ -24,8 +24,10 @@ from shandy.widgets.panels.focus import (
     Tables,
     TableView,
 )
-from shandy.widgets.panels.lime.payload import MOST_BARS, LimeView, lime_view
+from shandy.widgets.panels.lime.outcome import row_outcome
+from shandy.widgets.panels.lime.payload import MOST_BARS, LimeView, Outcome, lime_view
 from shandy.widgets.runtime.controls import Controls, Translation, pick
+from shandy.widgets.runtime.models import Scales
 from shandy.widgets.runtime.settings import keyed, keys_of
 from shandy.widgets.terms import Terms
 
@@ -79,18 +81,25 @@ class LimeBars(TableView[LimeResult, LimeView]):
 
     parameters: LimeParameters
     row: Edited
+    scales: Scales[TableModel]
 
     def compute(self) -> Steps[LimeResult]:
-        focus, self._predicted = self.row.focus(self.table), cast(int | None, None)
+        focus = self.row.focus(self.table)
+        self._outcome: Outcome | None = None
         point = focus.point if focus.is_edited else None
         result = yield from compute_lime(self.model, self.parameters, point)
-        if self.model.outputs.follows_prediction:  # by now its answer is known
-            self._predicted = int((yield from self.model.predicted_classes(focus.point[None]))[0])
+        self._outcome = yield from self._find_outcome(result)
         return result
+
+    def _find_outcome(self, result: LimeResult) -> Steps[Outcome]:
+        output = self.model.outputs.labels.index(result.output)
+        return row_outcome(self.model, self.scales, self.row.focus(self.table), output)
 
     def present(self, result: LimeResult) -> LimeView:
         focus = self.row.focus(self.table)
         view = self.bars(result, focus)
+        # By the time of a draft, the model has answered for the row.
+        view["outcome"] = self._outcome or run(self._find_outcome(result), None)
         if focus.is_edited:
             edits = ", ".join(
                 f"{each.title} {each.label(focus.original[each.position])} → "
@@ -120,7 +129,6 @@ class LimeBars(TableView[LimeResult, LimeView]):
             instance=focus.name,
             is_tree=self.parameters.surrogate == "tree",
             is_edited=focus.is_edited,
-            predicted=self._predicted,
         )
 
 

@@ -21,6 +21,7 @@ class Bar(TypedDict):
     margin: float
     is_unsure: bool
     is_constant: bool
+    is_slope: bool
 
 
 class Rule(TypedDict):
@@ -47,6 +48,18 @@ class Neighborhood(TypedDict):
     level: float
 
 
+class Outcome(TypedDict):
+    """``predicted`` is a class, or an amount if the bars are on another scale than y.
+
+    Among more than two classes, ``leader`` is the predicted one's position.
+    """
+
+    leader: int | None
+    predicted: str | None
+    actual: str | None
+    is_wrong: bool
+
+
 class LimeView(TypedDict):
     """Only Shapley values have background rows."""
 
@@ -64,7 +77,7 @@ class LimeView(TypedDict):
     is_exact: bool
     n_background: int
     kernel_width: float
-    predicted: int | None
+    outcome: Outcome | None
     is_edited: bool
     notes: list[str]
     rules: list[Rule] | None
@@ -80,7 +93,7 @@ def lime_view(
     instance: str,
     is_tree: bool,
     is_edited: bool = False,
-    predicted: int | None = None,
+    outcome: Outcome | None = None,
 ) -> LimeView:
     """``position`` gives the number by which the browser knows a feature."""
     columns = (
@@ -92,6 +105,7 @@ def lime_view(
         result.half_widths,
         result.is_unclear,
         result.is_constant,
+        result.is_slope,
     )
     bars: list[Bar] = [
         {
@@ -103,8 +117,9 @@ def lime_view(
             "margin": margin,
             "is_unsure": is_unclear,
             "is_constant": is_constant,
+            "is_slope": is_slope,
         }
-        for feature, prefix, name, value, weight, margin, is_unclear, is_constant in zip(
+        for feature, prefix, name, value, weight, margin, is_unclear, is_constant, is_slope in zip(
             *(column.to_numpy()[:MOST_BARS] for column in columns), strict=True
         )
     ]
@@ -128,7 +143,7 @@ def lime_view(
         "is_exact": result.is_exact,
         "n_background": 0 if result.background is None else len(result.background),
         "kernel_width": result.kernel_width,
-        "predicted": predicted,
+        "outcome": outcome,
         "is_edited": is_edited,
         "notes": list(result.notes),
         "rules": rules if is_tree else None,

@@ -1,0 +1,93 @@
+/** Fitting users' names into a chart, so that they can still be told apart. */
+import { html, svg } from "./dom";
+import { textWidth } from "./format";
+
+const GAP = "…";
+
+/** Each word keeps the separators that follow it. */
+const wordsOf = (name: string): string[] =>
+  name.split(/(?<=[\s_/:-]|\D\.)(?![\s_/:.-])(?<!(?:^|\s)-)|(?<=\p{Ll})(?=\p{Lu})/u);
+
+const lettersOf = (word: string): string[] =>
+  Array.from(new Intl.Segmenter().segment(word), (each) => each.segment);
+
+/** Lines that join to the whole text. Only a word that is wider than a line is broken. */
+export function breakLines(text: string, width: number, size = 11): string[] {
+  const fits = (line: string) => textWidth(line.trimEnd(), size) <= width;
+  if (fits(text)) return [text];
+  const lines = [""];
+  for (const piece of wordsOf(text).flatMap((word) => (fits(word) ? word : lettersOf(word)))) {
+    if (lines.at(-1) && !fits(lines.at(-1) + piece)) lines.push(piece);
+    else lines[lines.length - 1] += piece;
+  }
+  return lines;
+}
+
+/** Text of the page that may also break between the words of a name_like_this. */
+export const wrapping = (text: string, names?: string) =>
+  html(
+    "span",
+    { class: names, dir: "auto" },
+    text.split(/(?<=_)(?!_)/).flatMap((word, at) => [at > 0 && html("wbr"), word]),
+  );
+
+/** Leave out pieces in the given order, with one gap for each run of them, until the rest fits. */
+function thin(pieces: string[], order: number[], fits: (text: string) => boolean): string {
+  const kept = [...pieces];
+  const text = () => kept.join("").replace(/…+/g, GAP);
+  for (const at of order.slice(0, -1)) {
+    if (fits(text())) break;
+    kept[at] = GAP;
+  }
+  return text();
+}
+
+const fromMiddle = (pieces: string[]): number[] =>
+  [...pieces.keys()].sort(
+    (one, other) => Math.abs(2 * one - pieces.length) - Math.abs(2 * other - pieces.length),
+  );
+
+/**
+ * Each name's lines. A name that needs more than `most` loses the words that it shares with the
+ * most other names, and at last its middle. `dress` adds text that must stay, such as a value.
+ */
+export function fitNames(
+  names: string[],
+  width: number,
+  most = 1,
+  size = 11,
+  dress = (name: string, _at: number) => name,
+): string[][] {
+  const stem = (word: string) => word.replace(/[\s_/:.-]+$/, "");
+  const sharers = new Map<string, number>();
+  for (const name of new Set(names))
+    for (const word of new Set(wordsOf(name).map(stem)))
+      sharers.set(word, (sharers.get(word) ?? 0) + 1);
+  return names.map((name, at) => {
+    const lines = (text: string) => breakLines(dress(text, at), width, size);
+    const fits = (text: string) =>
+      textWidth(dress(text, at), size) <= 1.1 * most * width && lines(text).length <= most;
+    if (fits(name)) return lines(name);
+    const words = wordsOf(name);
+    const shared = words.map((word) => sharers.get(stem(word)) ?? 0);
+    const order = fromMiddle(words).sort((one, other) => shared[other] - shared[one]);
+    const letters = lettersOf(thin(words, order, fits));
+    return lines(thin(letters, fromMiddle(letters), fits));
+  });
+}
+
+/** Lines that are centred on the height `y`. If they are not the `whole` name, hovering tells it. */
+export function nameLabel(
+  lines: string[],
+  whole: string,
+  { x, y, ...attributes }: { x: number; y: number; class: string },
+  leading = 13,
+) {
+  const top = y + 4 - (leading * (lines.length - 1)) / 2;
+  return svg(
+    "text",
+    attributes,
+    lines.map((line, at) => svg("tspan", { x, y: top + leading * at }, line)),
+    lines.join("") !== whole && svg("title", {}, whole),
+  );
+}
