@@ -10,7 +10,7 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.data.table.context import add_context, narrow, taken_columns
 from shandy.data.table.given_weights import is_column_name, read_weights
-from shandy.data.table.schema import Schema
+from shandy.data.table.sequences import SequenceTable, open_table
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets
@@ -27,7 +27,12 @@ class DatasetOptions(Parameters):
         "Numeric columns to treat as levels, by name, by position or as a mask. Strings, "
         "categories, booleans and columns of 0 and 1 always are.",
     )
-    feature_names: Any = parameter(None, Rule(), "Feature names", "A name for each column of X.")
+    feature_names: Any = parameter(
+        None,
+        Rule(),
+        "Feature names",
+        "A name for each column of X, or each variable of a sequence.",
+    )
     feature_groups: Any = parameter(
         None,
         Rule(),
@@ -79,11 +84,15 @@ class Dataset:
         options, whole, source = self._options, None, open_source(self._X)
         taken: tuple[int, ...] = ()
         if inputs or options.context_features is not None:
-            schema = Schema(source, options.feature_names, options.categorical_features, {})
-            whole = Table(source, schema)
+            whole = open_table(source, options.feature_names, options.categorical_features, {})
             taken = taken_columns(whole, options.context_features, inputs)
         if whole and len(taken) == len(whole.names):
             whole, taken = None, ()
+        if isinstance(whole, SequenceTable):
+            raise ShandyError(
+                "A model gets all of a sequence or a dict of arrays, so there can be no "
+                "context_features; leave out of X what it does not take."
+            )
         if taken not in self._by_columns:
             seen = copy.copy(self)
             seen._open(source, whole, taken)
@@ -96,7 +105,7 @@ class Dataset:
             self.train = narrow(whole, taken, options.feature_groups)
         else:
             names, levels = options.feature_names, options.categorical_features
-            self.train = Table(source, Schema(source, names, levels, options.feature_groups))
+            self.train = open_table(source, names, levels, options.feature_groups)
         self.test = None if options.X_test is None else self.train.like(options.X_test)
         if whole:
             add_context(whole, self.train, self.test, options.X_test)

@@ -2,13 +2,29 @@
 
 import datetime
 import math
+from collections.abc import Hashable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 MISSING = "missing"
+
+
+class AtStep(NamedTuple):
+    """The key of a variable at a step of a sequence, or at a range of them. A pair equals it."""
+
+    variable: Hashable
+    step: int | range
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+    def text(self, noun: str = "variable") -> str:
+        steps = self.step if isinstance(self.step, range) else [self.step]
+        when = f"steps {steps[0]}–{steps[-1]}" if len(steps) > 1 else f"step {steps[0]}"
+        return f"{feature_title(self.variable, noun)} at {when}"
 
 
 def number_text(value: float, digits: int = 4) -> str:
@@ -47,15 +63,17 @@ def value_text(value: Any, digits: int = 4) -> str:
 
 def name_text(name: object) -> str:
     """A column name, index label or class as text; the parts of a tuple are joined."""
+    if isinstance(name, AtStep):
+        return name.text()
     if isinstance(name, tuple):
         return ", ".join(map(name_text, name))
     return value_text(name) if isinstance(name, datetime.datetime) else str(name)
 
 
-def feature_title(name: object) -> str:
+def feature_title(name: object, noun: str = "column") -> str:
     """A feature's name as text. A bare number would read as a value."""
     is_number = isinstance(name, int | np.integer) and not isinstance(name, bool)
-    return f"column {name}" if is_number else name_text(name)
+    return f"{noun} {name}" if is_number else name_text(name)
 
 
 def in_sentence(title: str) -> str:

@@ -15,6 +15,7 @@ from shandy.data.table.columns import Column, DummyGroup, Reader
 from shandy.data.table.conform import objects
 from shandy.data.table.dummies import find_dummies
 from shandy.data.table.sources import Source, is_sparse, open_source
+from shandy.data.table.sources.stacks import to_numpy
 
 Declared: TypeAlias = dict[Hashable, list[Any]]
 
@@ -80,6 +81,15 @@ class Schema:
             name = self._owners.get(name, name)
         return self._features[name]
 
+    def find_all(self, name: Any) -> list[int]:
+        """The features that a name stands for; only in sequences are there several."""
+        return [self.find(name)]
+
+    def is_name(self, name: Any) -> bool:
+        """Whether a tuple names one column or feature, and not several."""
+        own = self._source.names or ()
+        return pd.api.types.is_hashable(name) and (name in self._features or name in own)
+
     def member(self, name: Any) -> Column | None:
         """The dummy column that ``name`` means, if it means one and not a whole feature."""
         group = self.columns[self.find(name)]
@@ -129,6 +139,7 @@ class Schema:
 
     def row_reader(self, row: Any) -> Reader:
         """Read a one-row table, a Series, a dict or a flat sequence by X's column positions."""
+        row = to_numpy(row)
         if isinstance(row, list) and len(row) == 1 and isinstance(row[0], list | tuple | Mapping):
             (row,) = row  # a one-row table, written out
         if isinstance(row, Mapping):

@@ -118,7 +118,7 @@ class Table:
     def pick(self, name: Any) -> tuple[Feature, ...]:
         """One feature, or the two of a pair."""
         is_pair = isinstance(name, list) or (
-            isinstance(name, tuple) and name not in [*self.names, *(self.source.names or ())]
+            isinstance(name, tuple) and not self.schema.is_name(name)
         )
         if not is_pair:
             return (self.feature(name),)
@@ -210,7 +210,7 @@ class Table:
 
     def locate(self, row: Any) -> tuple[Floats, int | None]:
         """The point of a user's ``row``, and its position unless it was typed in."""
-        is_one = pd.api.types.is_scalar(row) or (isinstance(row, np.ndarray) and not row.ndim)
+        is_one = pd.api.types.is_scalar(row) or getattr(row, "ndim", None) == 0
         # A tuple with a value for each column is the row itself, even if it is also a label.
         if is_one or (is_label(self.source.index, row) and len(row) != self.source.n_columns):
             position = self.position(row)

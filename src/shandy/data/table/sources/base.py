@@ -23,7 +23,9 @@ class Source:
 
     names: list[Hashable] | None = None
     is_plain = False
-    """Whether all of X is numbers of one dtype, so that batches need no work per column."""
+    """Whether X is whole arrays of numbers, so that batches need no work per column."""
+    has_one_dtype = True
+    """Where `is_plain`; the arrays of a dict may differ."""
     matrix: Any = None
     """All of X as a NumPy array of numbers, where X is small or that takes no copy."""
 
