@@ -81,6 +81,8 @@ export interface Values {
   "flip.limits": LimitView[];
   "flip.target": number | null;
   feature: number | number[] | null;
+  feature_axis: "auto" | "linear" | "log" | "rank";
+  output_axis: "auto" | "linear" | "log" | "rank";
   "ice.grid_size": number;
   "ice.sample_size": number | null;
   "ice.kind": "raw" | "centered" | "derivative";

@@ -1,14 +1,15 @@
 """How an axis is spaced. This is the one rule: widgets, files and figures only apply its knots."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
+from shandy.data.table.grids import heaviest_first
 from shandy.data.table.spread import percentiles_of
-from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.render.rounding import multiples, round_step, roundest
 
@@ -21,8 +22,9 @@ MOST_RATIO = 1.3
 """Between neighbouring knots of a logarithm, which straight pieces stand in for."""
 MOST_PIECES = 64
 MOST_HEIGHTS = 500
+N_SLICES = 6
 OVERHANG = 0.1
-"""The most room that values beyond the outer knots get."""
+"""The most room that values beyond the outer knots get, unless the axis is linear there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +48,15 @@ class Warp:
 
     def over(self, low: float, high: float) -> "Warp":
         """Cut or extended to run from ``low`` to ``high``."""
-        knots, shares = self.knots, self.shares
-        slopes = np.diff(shares) / np.diff(knots)
-        below, above = max(0, knots[0] - low) * slopes[0], max(0, high - knots[-1]) * slopes[-1]
-        knots = np.concatenate([[low], knots[(knots > low) & (knots < high)], [high]])
+        slopes = np.diff(self.shares) / np.diff(self.knots)
+        ends = self.knots[[0, -1]]
+        beyond = np.maximum(0, [ends[0] - low, high - ends[1]]) * slopes[[0, -1]]
+        beyond = np.where(ends == self.bulk, beyond, np.minimum(beyond, OVERHANG))
+        knots = np.concatenate(
+            [[low], self.knots[(self.knots > low) & (self.knots < high)], [high]]
+        )
         shares = self.share(knots)
-        shares[[0, -1]] += -min(below, OVERHANG), min(above, OVERHANG)
+        shares[[0, -1]] += beyond * [-1, 1]
         return Warp(knots, (shares - shares[0]) / np.ptp(shares), self.scale, self.note, self.bulk)
 
     def round_values(self, n_stretches: int) -> list[tuple[float, float]]:
@@ -110,20 +115,32 @@ def height_percentiles(curves: Floats, positions: Floats, across: Floats) -> Flo
     return found
 
 
-def effect_warp(values: Floats, positions: Floats, across: Floats, spacing: str) -> Warp | None:
-    """For an ALE curve. On an ordinary feature, a curve that is flat and then jumps is the
-    finding, and so is not compressed unasked."""
-    if spacing == "auto" and not choose_warp(across, "number"):
+def effect_warp(
+    curves: Sequence[Floats | None], positions: Floats, across: Floats, spacing: str
+) -> Warp | None:
+    """For an ALE curve, which comes first among the ``curves`` that are drawn.
+
+    On an ordinary feature, a curve that is flat and then jumps is the finding, so it is not
+    compressed unasked.
+    """
+    values, *_ = drawn = [each for each in curves if each is not None]
+    if len(positions) < 2 or (spacing == "auto" and not choose_warp(across, "number")):
         return None
-    if len(across) < 2 or len(positions) < 2:
-        return choose_warp(percentiles_of(values), "number", spacing)
-    heights = np.interp(across, positions, values)
-    return choose_warp(np.sort([values.min(), *heights[1:-1], values.max()]), "number", spacing)
+    found = np.sort(np.interp(across, positions, values)) if len(across) else percentiles_of(values)
+    found[[0, -1]] = min(map(np.min, drawn)), max(map(np.max, drawn))
+    return choose_warp(found, "number", spacing)
 
 
-def ale_warp(result: AleResult, spacing: str) -> Warp | None:
-    (axis,) = result.axes
-    return effect_warp(result.values, axis.positions, axis.percentiles, spacing)
+def slices_of(axis: Axis) -> Ints:
+    """The points at which a pair's effect is drawn as lines: those where most rows are."""
+    if len(axis) <= N_SLICES:
+        return np.arange(len(axis))
+    if axis.scale == "category":
+        return heaviest_first(axis.counts)[:N_SLICES]
+    wanted = axis.percentiles[np.linspace(0, len(axis.percentiles) - 1, N_SLICES).astype(np.intp)]
+    found = np.unique(np.abs(axis.positions - wanted[:, None]).argmin(axis=1))
+    is_enough = len(found) > N_SLICES // 2  # a user's grid may lie away from the rows
+    return found if is_enough else np.linspace(0, len(axis) - 1, N_SLICES).astype(np.intp)
 
 
 def _with_short_tails(percentiles: Floats, scale: str) -> Warp | None:
@@ -153,8 +170,8 @@ def _with_short_tails(percentiles: Floats, scale: str) -> Warp | None:
         away, taken = tail(low - lowest)
         knots, shares = np.append(low - away[::-1], knots), np.append(-taken[::-1], shares)
     knots[[0, -1]] = lowest, highest
-    note = f"tail{'s' * (n_tails - 1)} compressed"
-    return Warp(knots, shares - shares[0], scale, note, (float(low), float(high)))
+    bulk = float(low), float(high)
+    return Warp(knots, shares - shares[0], scale, "tail compressed", bulk)
 
 
 def _logarithmic(percentiles: Floats, scale: str) -> Warp:

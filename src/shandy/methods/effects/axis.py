@@ -13,7 +13,7 @@ from shandy.core.errors import shorten
 from shandy.data.labels import number_text
 from shandy.data.table.codecs import Scale
 from shandy.data.table.feature import Feature, distinct_labels
-from shandy.data.table.grids import level_index
+from shandy.data.table.grids import level_index, tally
 from shandy.data.table.spread import percentiles
 from shandy.methods.result import Result
 
@@ -37,6 +37,8 @@ class Axis:
     percentiles : ndarray
         Where the column's rows lie, in the units of ``positions``; charts space the axis by them.
         Empty for levels.
+    counts : ndarray
+        For levels, the rows that have each.
     n_hidden_levels : int
         How many levels of the column are not among the points.
     is_constant : bool
@@ -53,6 +55,7 @@ class Axis:
     n_hidden_levels: int
     is_constant: bool
     make_percentiles: Later[Floats] = field(repr=False, default=Later(lambda: np.empty(0)))
+    counts: Floats = field(repr=False, default_factory=lambda: np.empty(0))
 
     @classmethod
     def of(cls, feature: Feature, coordinates: Floats) -> "Axis":
@@ -61,11 +64,12 @@ class Axis:
         shown, n_hidden = feature.column.shown(coordinates), 0
         (values, weights), place = feature.distinct(), feature.column.codec.axis
         if feature.is_categorical:
-            values = values[:0]
             positions = np.arange(len(coordinates), dtype=np.float64)
-            n_hidden = int((level_index(coordinates, feature.distinct()[0]) < 0).sum())
+            levels, values = level_index(coordinates, values), values[:0]
+            n_hidden, counts = int((levels < 0).sum()), tally(levels, len(coordinates), weights)
         else:
             positions = feature.axis(coordinates)
+            counts = np.empty(0)
         return cls(
             name=feature.name,
             title=feature.title,
@@ -76,6 +80,7 @@ class Axis:
             make_labels=Later(lambda: tuple(distinct_labels(shown, coordinates))),
             n_hidden_levels=n_hidden,
             is_constant=feature.is_constant,
+            counts=counts,
             make_percentiles=Later(lambda: place(percentiles(values, weights))),
         )
 
