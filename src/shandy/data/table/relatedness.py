@@ -9,8 +9,9 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import cached
 from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import has_levels, level_index
+from shandy.data.table.grids import has_levels, heaviest_first, level_index
 from shandy.data.table.table import Table
+from shandy.data.table.weights import TIE, Counts, Sample, count_values
 
 ORDER_ROWS = 50_000
 ORDER_FEATURES = 100
@@ -29,7 +30,8 @@ def order_by_similarity(table: Table, feature: Feature, levels: Floats) -> Float
 
 
 def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
-    level = level_index(levels, feature.coordinates()[table.sample(ORDER_ROWS, 0)]) + 1
+    sample = _sample(table, ORDER_ROWS)
+    level = level_index(levels, feature.coordinates()[sample.rows]) + 1
     # By name, so that the order of the columns does not matter.
     others = sorted(
         (each for each in table.features if each is not feature), key=attrgetter("title")
@@ -37,8 +39,9 @@ def _distances(table: Table, feature: Feature, levels: Floats) -> Floats:
     distances = np.zeros((len(levels), len(levels)))
     for other in others[:: 1 + len(others) // (ORDER_FEATURES + 1)]:
         classes = _classes(table, other, ORDER_ROWS, ORDER_CLASSES, 1)
-        counts = _cross(level, classes, len(levels) + 1)[1:]
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        counts = _cross(level, classes, len(levels) + 1, sample.weights)[1:]
+        totals = counts.sum(axis=1, keepdims=True)
+        shares = counts / np.where(totals > 0, totals, 1)
         if has_levels(other):
             distances += np.abs(shares[:, None] - shares).sum(axis=2) / 2
         else:
@@ -71,19 +74,20 @@ def related_features(table: Table, feature: Feature) -> "Steps[pd.Series[float]]
 @cached
 def relation_strengths(table: Table, feature: Feature) -> Steps[Floats]:
     """How strongly each feature of the table is related to this one, from 0 to 1; 0 for itself."""
-    n_rows = min(table.n_rows, RELATED_ROWS)
-    size = int(np.clip(np.sqrt(n_rows) / 2, 2, RELATED_CLASSES))
+    sample = _sample(table, RELATED_ROWS)
+    size = int(np.clip(np.sqrt(round(sample.effective_size)) / 2, 2, RELATED_CLASSES))
     own = _classes(table, feature, RELATED_ROWS, size + 1, 10)
     strengths = np.zeros(len(table.features))
     for other in table.features:
         if other is not feature:
             classes = _classes(table, other, RELATED_ROWS, size + 1, 10)
-            strengths[other.position] = _correlation(_cross(own, classes, int(own.max()) + 1))
+            counts = _cross(own, classes, int(own.max()) + 1, sample.weights)
+            strengths[other.position] = _correlation(counts)
         yield Progress(other.position / len(table.features))
     return strengths
 
 
-def _correlation(counts: Ints) -> float:
+def _correlation(counts: Counts) -> float:
     """Mutual information, less what chance gives, on the scale of a correlation (Linfoot's).
 
     It is relative to the most that the coarser of the two features could share.
@@ -97,9 +101,14 @@ def _correlation(counts: Ints) -> float:
     return float(np.sqrt(np.expm1(-2 * shared) / np.expm1(-2 * (min(entropies) - chance))))
 
 
-def _entropy(counts: Ints) -> float:
+def _entropy(counts: Counts) -> float:
     shares = counts[counts > 0] / counts.sum()
     return float(-shares @ np.log(shares))
+
+
+@cached
+def _sample(table: Table, size: int) -> Sample:
+    return table.weighted_sample(size, 0).counted()
 
 
 @cached
@@ -109,23 +118,31 @@ def _classes(table: Table, feature: Feature, n_rows: int, size: int, fewest: int
     Numbers are cut at ``size`` quantiles. Of levels, the ``size`` most frequent have a class each
     if they have ``fewest`` rows, and the others share one.
     """
-    is_whole_table = table.n_rows <= n_rows
-    coordinates = feature.coordinates(None if is_whole_table else table.sample(n_rows, 0))
-    is_gap = np.isnan(coordinates)
-    finite = coordinates[np.isfinite(coordinates)]
+    sample = _sample(table, n_rows)
+    coordinates = feature.coordinates(None if len(sample) == table.n_rows else sample.rows)
+    is_gap, is_finite = np.isnan(coordinates), np.isfinite(coordinates)
+    finite = coordinates[is_finite]
+    weights = None if sample.weights is None else sample.weights[is_finite]
     if has_levels(feature):
-        levels, counts = np.unique(finite, return_counts=True)
-        frequent = np.argsort(-counts, kind="stable")[:size]
-        marks = levels[frequent[counts[frequent] >= fewest]]
+        levels, counts = count_values(finite, weights)
+        frequent = heaviest_first(counts)[:size]
+        marks = levels[frequent[counts[frequent] > fewest - TIE]]
         classes = level_index(marks, coordinates) + 1
     else:
-        ranks = np.arange(size if len(finite) else 0) * (len(finite) - 1) // (size - 1)
-        marks = np.unique(np.sort(finite)[ranks])
+        marks = np.unique(_lower_quantiles(finite, weights, size)) if len(finite) else finite
         classes = np.searchsorted(marks, coordinates)
     return np.where(is_gap, len(marks) + 1, classes).astype(np.uint8)
 
 
-def _cross(first: Ints, second: Ints, height: int) -> Ints:
+def _lower_quantiles(values: Floats, weights: Floats | None, size: int) -> Floats:
+    if weights is None:
+        return np.sort(values)[np.arange(size) * (len(values) - 1) // (size - 1)]
+    values, counts = count_values(values, weights)
+    ranks = np.linspace(0, max(counts.sum() - 1, 0), size) + TIE
+    return values[counts.cumsum()[:-1].searchsorted(ranks)]
+
+
+def _cross(first: Ints, second: Ints, height: int, weights: Floats | None) -> Counts:
     width = int(second.max()) + 1
     pairs = first.astype(np.intp) * width + second
-    return np.bincount(pairs, minlength=height * width).reshape(height, width)
+    return np.bincount(pairs, weights, height * width).reshape(height, width)

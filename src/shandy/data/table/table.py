@@ -18,10 +18,11 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.rows import find_rows, is_label
 from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, is_sparse, open_source, select_columns
-from shandy.data.table.weights import Sample, by_priority, draw, standing_for
+from shandy.data.table.weights import Sample, by_priority, draw
 
 MOST_COPIES = 2**40
 """Larger weights are whole only because floats are, so they do not count rows."""
+MOST_REPEATS, MOST_SHUFFLED = 50_000, 2**20
 
 
 class Table:
@@ -44,6 +45,8 @@ class Table:
         self.context: list[Feature] = []
         self.weights: Floats | None = None
         self.total: float = self.n_rows
+        self.n_counted = self.n_rows
+        """The rows whose weight is not 0."""
         self.weight_unit = 1.0
         self.has_whole_weights = True
 
@@ -55,9 +58,11 @@ class Table:
             weights = given / given.max()
             weights *= weights.sum() / (weights @ weights)
             self.weight_unit = float(given.max() / weights.max())
+            self.has_whole_weights = not np.modf(weights)[0].any()  # they were equal, or 0
         if (weights != 1).any():
             weights.flags.writeable = False
             self.weights, self.total = weights, float(weights.sum())
+            self.n_counted = int(np.count_nonzero(weights))
             for column in self.columns:
                 column.weights = weights
 
@@ -147,13 +152,29 @@ class Table:
         everyone = self.weighted_rows(among)
         if size is None or size >= len(everyone):
             return everyone
-        if everyone.weights is None:
-            return everyone[np.sort(np.random.default_rng(seed).permutation(len(everyone))[:size])]
-        places, priorities = (
-            self._by_priority(seed) if among is None else by_priority(everyone.weights, seed)
-        )
-        chosen = everyone[np.sort(places[:size])]
-        return standing_for(chosen, everyone.weights.sum(), priorities[size])
+        return everyone.thinned(size, seed, self._by_priority(seed) if among is None else None)
+
+    def repeated_sample(self, size: int | None, seed: int) -> Sample:
+        """As `weighted_sample`, but with whole weights spelt out as repeats where they fit.
+
+        Whatever is then chosen among the rows is what a table of repeated rows would give.
+        """
+        if self.fits_repeated(size):
+            return Sample(self.even_sample(MOST_REPEATS, seed))
+        return self.weighted_sample(size, seed)
+
+    def fits_repeated(self, size: int | None) -> bool:
+        return self.has_whole_weights and self.total <= min(size or MOST_REPEATS, MOST_REPEATS)
+
+    def even_sample(self, size: int, seed: int) -> Ints:
+        """Ascending positions that all count the same, since heavy rows are repeated."""
+        if self.weights is None:
+            return self.sample(size, seed)
+        rng = np.random.default_rng(seed)
+        if self.has_whole_weights and self.total <= MOST_SHUFFLED:
+            places = np.sort(rng.permutation(int(self.total))[:size])
+            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
+        return draw(self.weights, (np.arange(size) + rng.random(size)) / size)
 
     def weighted_rows(self, rows: Ints | None = None) -> Sample:
         """These rows, or all, with their own weights. Those of weight 0 are left out."""

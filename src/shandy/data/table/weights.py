@@ -4,6 +4,7 @@ Whole weights are numbers of rows: each answer is the one for rows repeated so m
 weights have no unit, so they are scaled to add up to their effective number of rows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -22,7 +23,8 @@ def mean(values: Floats, weights: Floats | None) -> Any:
     """Along the first axis."""
     if weights is None:
         return values.mean(axis=0)
-    return np.tensordot(weights / weights.sum(), values, 1)[()]
+    shares = weights / weights.sum()
+    return shares @ values if values.ndim < 3 else np.tensordot(shares, values, 1)
 
 
 def variance(values: Floats, weights: Floats | None) -> Any:
@@ -84,47 +86,91 @@ class Sample:
         return Sample(self.rows[places], self.weights[places], self.squares[places])
 
     @property
+    def total(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
     def effective_size(self) -> float:
         """How many rows of equal weight would give as precise a mean."""
         if self.weights is None or self.squares is None or not len(self):
             return len(self)
         return float(self.weights.sum() ** 2 / self.squares.sum())
 
+    def weighted(self, values: Any) -> Any:
+        """Each row's values, along the first axis, times its weight."""
+        return values if self.weights is None else (values.T * self.weights).T
+
+    def tally(self, group: Ints, size: int) -> tuple[Counts, Counts]:
+        """The weight and the effective size of each group from 0 to ``size``, given each row's."""
+        totals = np.bincount(group, self.weights, size)
+        if self.weights is None:
+            return totals, totals
+        squares = np.bincount(group, self.squares, size)
+        return totals, totals * (totals / np.where(totals > 0, squares, 1))
+
     def quantile(self, values: Floats, levels: Any) -> Any:
         """Of a value per row, along the first axis."""
-        if self.weights is None:
-            return quantile(values, levels, None)
-        return quantile(values, levels, self.weights * (self.effective_size / self.weights.sum()))
+        return quantile(values, levels, self.counted().weights)
 
     def standard_error(self, values: Floats) -> Any:
         """Of the weighted mean of a value per row, along the first axis; NaN for a lone row."""
-        size = self.effective_size
-        scatter = mean(np.square(values - mean(values, self.weights)), self.squares)
-        return np.sqrt(scatter / (size - 1 if size > 1 + TIE else np.nan))
+        size, deviations = self.effective_size, np.square(values - mean(values, self.weights))
+        if size <= 1 + TIE:
+            return deviations.sum(axis=0) * np.nan
+        if self.weights is None or self.squares is None:
+            return np.sqrt(deviations.mean(axis=0) / (size - 1))
+        # A heavy row draws the mean towards itself, and so shows only this part of its variance.
+        shown = 1 - 2 * self.squares / self.weights / self.weights.sum() + 1 / size
+        factors = self.squares / np.maximum(shown, TIE**2)
+        return np.sqrt(np.tensordot(factors, deviations, 1)[()]) / self.weights.sum()
+
+    def counted(self, part: "Sample | None" = None) -> "Sample":
+        """Scaled so that the weights, or those of a ``part``, add up to their effective size."""
+        part = part or self
+        if self.weights is None or self.squares is None or part.weights is None or not part:
+            return self
+        factor = part.effective_size / part.weights.sum()
+        return Sample(self.rows, self.weights * factor, self.squares * factor**2)
+
+    def thinned(self, size: int, seed: int, ranking: tuple[Ints, Floats] | None = None) -> "Sample":
+        """At most ``size`` of the rows, in their order, weighted to stand for all.
+
+        They are the first in the ``ranking`` of `by_priority`. A row that is heavier than the next
+        priority could not have been missed, and stands for itself. The others were drawn in
+        proportion to their weights, so they share the remaining weight equally.
+        """
+        if size >= len(self):
+            return self
+        if self.weights is None or self.squares is None:
+            return self[np.sort(np.random.default_rng(seed).permutation(len(self))[:size])]
+        order, priorities = ranking or by_priority(self.weights, seed)
+        places = np.sort(order[:size])
+        own = self.weights[places]
+        is_sure = own >= priorities[size]
+        each = (self.weights.sum() - own[is_sure].sum()) / max(1, np.count_nonzero(~is_sure))
+        weights = np.where(is_sure, own, np.maximum(each, own))
+        chances = own / weights
+        squares = self.squares[places] / chances + weights**2 * (1 - chances)
+        return Sample(self.rows[places], weights, squares)
+
+    def where(self, is_kept: Bools, other: "Sample") -> "Sample":
+        """Each row with its weight from here, or else from ``other``, which has the same rows."""
+        return Sample.joined([self, other])[np.arange(len(self)) + len(self) * ~is_kept]
+
+    @staticmethod
+    def joined(parts: Sequence["Sample"]) -> "Sample":
+        """End to end. All parts have weights, or none has."""
+        fields = zip(*((part.rows, part.weights, part.squares) for part in parts), strict=True)
+        return Sample(*(np.concatenate(each) for each in fields if each[0] is not None))
 
 
 def by_priority(weights: Floats, seed: int) -> tuple[Ints, Floats]:
     """Places in a random order in which heavy rows tend to come early, and their priorities.
 
-    A priority is a weight divided by a uniform number (Duffield, Lund and Thorup's sampling).
+    A priority is a weight divided by a uniform number (priority sampling).
     """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(weights))  # equal weights keep it, as a table without any does
     priorities = weights[order] / np.sort(1 - rng.random(len(weights)))
     ranked = np.argsort(-priorities, kind="stable")
     return order[ranked], priorities[ranked]
-
-
-def standing_for(chosen: Sample, total: float, threshold: float) -> Sample:
-    """The rows with priorities above ``threshold``, weighted to stand for the ``total`` of all.
-
-    A row heavier than the threshold could not have been missed, and stands for itself. The others
-    were drawn in proportion to their weights, so they share the rest equally.
-    """
-    assert chosen.weights is not None
-    assert chosen.squares is not None
-    is_sure = chosen.weights >= threshold
-    each = (total - chosen.weights[is_sure].sum()) / max(1, np.count_nonzero(~is_sure))
-    weights = np.where(is_sure, chosen.weights, np.maximum(each, chosen.weights))
-    chances = chosen.weights / weights
-    return Sample(chosen.rows, weights, chosen.squares / chances + weights**2 * (1 - chances))

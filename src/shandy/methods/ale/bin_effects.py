@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.data.table.weights import TIE, Sample
 from shandy.methods.ale.cells import accumulate, ratio
 from shandy.methods.ale.curve import LocalEffects, t_quantile
 
@@ -19,18 +20,24 @@ class Inside:
     so the few that were measured need only give the shape.
     """
 
-    def __init__(self, sizes: Ints, members: Ints, rises: Floats, effects: Floats) -> None:
-        self.sizes, self.members = sizes, members
+    def __init__(self, sizes: Ints, members: Sample, rises: Floats, effects: Floats) -> None:
+        self.sizes, self.members, self._sample = sizes, members.rows, members
         self._starts = sizes.cumsum() - sizes
+        self._totals, self.effective_sizes = sizes, sizes
+        if members.weights is not None:
+            self._totals, self.effective_sizes = members.tally(
+                np.arange(len(sizes)).repeat(sizes), len(sizes)
+            )
         deviations = effects - self.means(effects).repeat(sizes)
         self.parts = ratio(self.means(deviations * rises), self.means(deviations**2)).clip(0, 1)
         rest = rises - effects * self.parts.repeat(sizes)
         self.base = self.means(rest)
         self.residuals = rest - self.base.repeat(sizes)
 
-    def means(self, measured: Floats | Ints) -> Floats:
+    def means(self, measured: Floats) -> Floats:
         """For each inner point."""
-        return np.asarray(np.add.reduceat(measured, self._starts) / self.sizes)
+        sums = np.add.reduceat(self._sample.weighted(measured), self._starts)
+        return np.asarray(sums / self._totals)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -66,7 +73,7 @@ class BinEffects(LocalEffects):
     def margin(self) -> Floats:
         # Borrowed rows show how much the effects in a thin bin vary, but add no precision.
         sizes, _, squares = self._with_borrowed
-        variances = ratio(squares, (sizes - 1) * self._counted[0])
+        variances = ratio(squares * (sizes > 1 + TIE), (sizes - 1) * self._counted[0])
         # Points by bins: the part of each bin's step that is in the point's height.
         ramps = self.cells.ramps.copy()
         if inside := self.inside:
@@ -77,7 +84,7 @@ class BinEffects(LocalEffects):
             # A row's residuals also move the curve's mean, and with it every other point.
             pulls = inside.residuals * self.shares[inner].repeat(inside.sizes)
             shifts = np.bincount(inside.members, pulls)[inside.members]
-            freedom = np.maximum(inside.sizes - 1, 1)
+            freedom = np.where(inside.effective_sizes > 1 + TIE, inside.effective_sizes - 1, 1)
             own = parts[inner, bins] + inside.means((inside.residuals - shifts) ** 2) / freedom
             by_bin = np.zeros(len(sizes))
             by_bin[bins] = inside.means(shifts**2) / freedom
@@ -85,15 +92,16 @@ class BinEffects(LocalEffects):
             parts[inner, bins] = own
         return np.asarray(t_quantile(parts, sizes - 1) * np.sqrt(parts.sum(axis=1)))
 
-    def _values_of(self, times: Ints, shares: Floats) -> Floats:
-        sizes, means, _ = self._moments(self.cell.repeat(times), self.effects[:, 0].repeat(times))
+    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
+        sizes, means, _ = self._moments(is_chosen)
         heights = self._heights(np.where(sizes > 0, means, self._counted[1]))
         if inside := self.inside:
-            weights = times[inside.members]
+            weights = is_chosen[inside.members] * 1.0
             sums = inside.means(weights * inside.residuals)
             heights[self.cells.inner] += ratio(sums, inside.means(weights))
         some, everyone = (
-            self.cells.mass(self.coordinates, each) for each in (times, self.is_own * 1)
+            self.cells.mass(self.coordinates, self.sample.weighted(each * 1.0))
+            for each in (is_chosen, self.is_own)
         )
         # The table's rows near a point that the sample misses are chosen as their bin's are.
         bins = self.cells.edges[1:].searchsorted(np.arange(len(heights)))
@@ -108,21 +116,25 @@ class BinEffects(LocalEffects):
             heights[self.cells.inner] = starts[bins] + inside.base + inside.parts * means[bins]
         return heights
 
-    def _moments(self, cell: Ints, effects: Floats) -> Floats:
-        """The number of rows, their mean effect and their squared deviations from it, by bins."""
-        sizes = np.bincount(cell, minlength=len(self.cells))
-        means = ratio(np.bincount(cell, effects, len(sizes)), sizes)
-        squares = np.bincount(cell, np.square(effects - means.take(cell)), len(sizes))
+    def _moments(self, chosen: Bools | slice) -> Floats:
+        """By bins: some rows' effective number, mean effect, and variance times that number."""
+        sample, cell, effects = self.sample[chosen], self.cell[chosen], self.effects[chosen, 0]
+        totals, sizes = sample.tally(cell, len(self.cells))
+        means = ratio(np.bincount(cell, sample.weighted(effects), len(sizes)), totals)
+        deviations = sample.weighted(np.square(effects - means.take(cell)))
+        squares = np.bincount(cell, deviations, len(sizes))
+        if sample.weights is not None:
+            squares = squares * ratio(sizes, totals)
         return np.array([sizes, means, squares], dtype=np.float64)
 
     @cached_property
     def _with_borrowed(self) -> Floats:
-        return self._moments(self.cell, self.effects[:, 0])
+        return self._moments(slice(None))
 
     @cached_property
     def _counted(self) -> Floats:
         """The moments behind the curve, in which a borrowed row counts only in an empty bin."""
         if self.is_own.all():
             return self._with_borrowed
-        own = self._moments(self.cell[self.is_own], self.effects[self.is_own, 0])
+        own = self._moments(self.is_own)
         return np.where(own[0] > 0, own, self._with_borrowed)

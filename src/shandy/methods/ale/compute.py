@@ -10,6 +10,7 @@ from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.relatedness import related_features
+from shandy.data.table.weights import mean
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
@@ -68,7 +69,7 @@ def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult
     if len(plans) == 2:
         return (yield from second_order(model, output, plans, parameters))
 
-    rows = table.sample(parameters.sample_size, seed)
+    rows = table.repeated_sample(parameters.sample_size, seed)
     share = 0.5 if parameters.pdp else 0.9
     (result,) = yield from part(first_order(model, output, rows, plans), 0, share)
     if parameters.pdp or parameters.related:
@@ -76,10 +77,12 @@ def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult
     if parameters.pdp:
         pdp = result.values
         if result.local is not None and len(pdp) > 1:
-            some = table.sample(min(len(rows), PDP_ROWS), seed)
-            change = Change(some, (features[0].position,), plans[0].cells.points[None, :, None])
+            some = table.weighted_sample(min(len(rows), PDP_ROWS), seed)
+            change = Change(
+                some.rows, (features[0].position,), plans[0].cells.points[None, :, None]
+            )
             (curves,) = yield from part(model.sweep([change], output), share, 0.9)
-            pdp = result.local.centre(curves.mean(axis=0))
+            pdp = result.local.centre(mean(curves, some.weights))
         result = replace(result, pdp=pdp)
     if parameters.related:
         related = yield from part(related_features(table, features[0]), 0.9, 1)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.data.table.weights import Counts, Sample
 from shandy.methods.ale.cells import Cells, ratio
 
 T_SERIES = np.array([1.959963984540054, 2.3723, 2.8225, 2.556, 1.6])
@@ -14,10 +15,14 @@ T_SERIES = np.array([1.959963984540054, 2.3723, 2.8225, 2.556, 1.6])
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The ALE of some of the rows: a value per grid point, and its rows per bin or level."""
+    """The ALE of some of the rows: a value per grid point, and its rows per bin or level.
+
+    ``counts`` are weighted, and ``records`` count each row once.
+    """
 
     values: Floats
-    counts: Ints
+    counts: Counts
+    records: Ints
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,8 +31,8 @@ class LocalEffects:
 
     Attributes
     ----------
-    rows : ndarray
-        Positions in the table.
+    sample : Sample
+        Positions in the table, with the weights that they stand for.
     cell : ndarray
         The bin or level that each row is moved in.
     effects : ndarray
@@ -35,19 +40,31 @@ class LocalEffects:
     is_own : ndarray
         False for a row that a cell with too few has borrowed.
     weights : ndarray
-        The rows of the whole table in each cell.
+        The weight of the whole table's rows in each cell.
     """
 
     cells: Cells
-    rows: Ints
+    sample: Sample
     cell: Ints
     effects: Floats
     is_own: Bools
     weights: Floats
 
+    @property
+    def rows(self) -> Ints:
+        return self.sample.rows
+
     @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.cell[self.is_own], minlength=len(self.cells))
+    def counts(self) -> tuple[Counts, Counts]:
+        """The weight of each cell's own rows, and their effective number."""
+        own = slice(None) if self.is_own.all() else self.is_own
+        return self.sample[own].tally(self.cell[own], len(self.cells))
+
+    def records(self, is_chosen: Bools) -> Ints:
+        """How many different rows of the table each cell has, among some of its own."""
+        places = is_chosen.nonzero()[0]
+        firsts = places[np.unique(self.rows[places], return_index=True)[1]]
+        return np.bincount(self.cell[firsts], minlength=len(self.cells))
 
     @property
     def values(self) -> Floats:
@@ -70,17 +87,17 @@ class LocalEffects:
         """
         raise NotImplementedError
 
-    def subset(self, chosen: Bools | Ints) -> Curve:
+    def subset(self, is_chosen: Bools) -> Curve:
         """The curve of some rows. A step for which none of them is there is that of all rows."""
-        everyone = np.arange(len(self.rows))
-        times = np.bincount(everyone[chosen], minlength=len(everyone)) * self.is_own
-        counts = np.bincount(self.cell, times, len(self.cells)).astype(np.intp)
-        if not (self.cells.n_steps and counts.any()):
-            return Curve(self.values, counts)
-        return Curve(self._values_of(times, ratio(counts, self.counts)), counts)
+        is_chosen = is_chosen & self.is_own
+        counts = self.sample[is_chosen].tally(self.cell[is_chosen], len(self.cells))[0]
+        values = self.values
+        if self.cells.n_steps and counts.any():
+            values = self._values_of(is_chosen, ratio(counts, self.counts[0]))
+        return Curve(values, counts, self.records(is_chosen))
 
-    def _values_of(self, times: Ints, shares: Floats) -> Floats:
-        """With each row counted so many times, which makes these shares of the cells."""
+    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
+        """The curve of some of the cells' own rows, which make these shares of the cells."""
         raise NotImplementedError
 
 

@@ -11,8 +11,9 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import Later
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.grids import level_index, tally
+from shandy.data.table.weights import Sample, mean, variance
 from shandy.methods.ale.bin_effects import BinEffects, Inside
-from shandy.methods.ale.cells import accumulate
+from shandy.methods.ale.cells import accumulate, ratio
 from shandy.methods.ale.level_effects import LevelEffects, Unplotted
 from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.question import Question
@@ -23,13 +24,13 @@ from shandy.models.table_model import TableModel
 
 
 def first_order(
-    model: TableModel, output: int, rows: Ints, plans: Sequence[Plan], *, local: bool = True
+    model: TableModel, output: int, sample: Sample, plans: Sequence[Plan], *, local: bool = True
 ) -> Steps[list[AleResult]]:
     """All the features go to the model in one sweep, so that they share its calls.
 
     ``local`` says whether the results keep each row's effect.
     """
-    questions = {plan: Question(plan, rows) for plan in plans if len(plan.cells)}
+    questions = {plan: Question(plan, sample) for plan in plans if len(plan.cells)}
     changes = [change for question in questions.values() for change in question.changes]
     found = yield from part(model.sweep(changes, output), 0, 0.9)
     answers = dict(zip(changes, found, strict=True))
@@ -48,21 +49,24 @@ def first_order(
         results.append(
             _summarise(result, question, answers, local)
             if question
-            else _no_values(result, plan, rows)
+            else _no_values(result, plan, sample)
         )
         yield Progress(0.9 + 0.1 * len(results) / len(plans))
     return results
 
 
-def _no_values(result: partial[AleResult], plan: Plan, rows: Ints) -> AleResult:
+def _no_values(result: partial[AleResult], plan: Plan, sample: Sample) -> AleResult:
     """For a column that holds nothing but gaps and infinities."""
+    gaps = sample.counted()[np.isnan(plan.feature.coordinates(sample.rows))]
     return result(
         values=np.zeros(0),
         spread=np.zeros(0),
         margin=Later(lambda: np.zeros(0)),
-        counts=rows[:0],
+        counts=sample.rows[:0],
+        effective_counts=sample.rows[:0],
+        records=sample.rows[:0],
         missing=0.0 if plan.feature.summary.n_missing else None,
-        n_missing=int(np.isnan(plan.feature.coordinates(rows)).sum()),
+        n_missing=gaps.total,
         importance=0.0,
         heterogeneity=0.0,
     )
@@ -75,7 +79,8 @@ def _summarise(
     keeps_local: bool,
 ) -> AleResult:
     plan, (effects, inside) = question.plan, question.read(answers)
-    gap_effects = effects[:, -1][question.cell == plan.gap]
+    is_gap = question.cell == plan.gap
+    gaps, gap_effects, gap_variance = question.sample[is_gap], effects[:, -1][is_gap], 0.0
     rest_effects, rest_weights, unplotted = _unplotted(question, effects[:, -1])
     local = _local_effects(question, effects, inside, unplotted)
     values, missing = local.values, None
@@ -84,18 +89,21 @@ def _summarise(
         heights = np.append(heights, values[plan.typical] + rest_effects)
         weights = np.append(weights, rest_weights)
     if len(gap_effects):
-        missing = float(values[plan.typical] + gap_effects.mean())
+        missing = float(values[plan.typical] + mean(gap_effects, gaps.weights))
+        gap_variance = variance(gap_effects, gaps.weights)
         heights = np.append(heights, missing)
         weights = np.append(weights, plan.feature.summary.n_missing)
     return result(
         values=values,
         margin=Later(local.margin),
-        counts=local.counts,
+        counts=local.counts[0],
+        effective_counts=local.counts[1],
+        records=local.counts[0] if plan.table.weights is None else local.records(local.is_own),
         spread=local.spread,
         missing=missing,
-        n_missing=len(gap_effects),
-        importance=_variance(heights, weights) ** 0.5,
-        heterogeneity=_heterogeneity(plan, local, gap_effects, unplotted),
+        n_missing=gaps.total,
+        importance=math.sqrt(variance(heights, weights)),
+        heterogeneity=_heterogeneity(plan, local, gap_variance, unplotted),
         local=local if keeps_local else None,
     )
 
@@ -113,7 +121,7 @@ def _local_effects(
             inside.members = places.searchsorted(inside.members)
     shared: dict[str, Any] = {
         "cells": plan.cells,
-        "rows": question.rows[kept],
+        "sample": question.sample[kept],
         "cell": question.cell[kept],
         "effects": effects[kept],
         "is_own": question.is_own[kept],
@@ -135,14 +143,15 @@ def _unplotted(question: Question, effects: Floats) -> tuple[Floats, Floats, Unp
     if not len(levels) or not (is_rest := question.cell == plan.rest).any():
         return np.empty(0), np.empty(0), Unplotted()
     effects, level = effects[is_rest], level_index(levels, question.coordinates[is_rest])
-    sizes = tally(level, len(levels))
-    means = tally(level, len(levels), effects) / np.maximum(sizes, 1)
+    sample = question.sample[is_rest].counted()
+    sizes, n_measured = sample.tally(level, len(levels))[0], sample.effective_size
+    means = ratio(tally(level, len(levels), sample.weighted(effects)), sizes)
     # If some levels were not met, those in the sample stand for them.
-    weights: Floats = np.where(sizes.all(), counts, sizes * counts.sum() / len(effects))
-    freedom = len(effects) - np.count_nonzero(sizes)
-    within = np.square(effects - means[level]).sum() / max(1, freedom)
-    mean = weights @ means / weights.sum()
-    return means, weights, Unplotted(weights.sum(), plan.typical, mean, within, len(effects))
+    weights: Floats = np.where(sizes.all(), counts, sizes * counts.sum() / n_measured)
+    freedom = n_measured - ratio(*sample.tally(level, len(levels))).sum()
+    within = sample.weighted(np.square(effects - means[level])).sum() / max(1, freedom)
+    rise = mean(means, weights)
+    return means, weights, Unplotted(weights.sum(), plan.typical, rise, within, n_measured)
 
 
 def _at_rows(plan: Plan, curve: Floats) -> tuple[Floats, Floats]:
@@ -153,25 +162,20 @@ def _at_rows(plan: Plan, curve: Floats) -> tuple[Floats, Floats]:
     return np.interp(values, plan.cells.points, curve), weights
 
 
-def _variance(heights: Floats, weights: Floats) -> float:
-    shares = weights / weights.sum()
-    return float((shares * np.square(heights - (shares * heights).sum())).sum())
-
-
 def _heterogeneity(
-    plan: Plan, local: BinEffects | LevelEffects, gap_effects: Floats, unplotted: Unplotted
+    plan: Plan, local: BinEffects | LevelEffects, gap_variance: float, unplotted: Unplotted
 ) -> float:
     """The importance that the spread would have as an effect: for x·z, that of x times sd(z)."""
     if isinstance(local, BinEffects):
-        variance = _variance(*_at_rows(plan, local.spread_curve))
+        total = variance(*_at_rows(plan, local.spread_curve))
     elif plan.feature.is_ordered:
-        variance = _variance(accumulate(local.spread), plan.weights)
+        total = variance(accumulate(local.spread), plan.weights)
     else:
         # Any two levels are one step apart, not as far as the line that they were put in makes it.
-        variance = local.pair_variance
+        total = local.pair_variance
     n_rows = float(plan.weights.sum())
-    gaps = plan.feature.summary.n_missing, gap_effects.var() if len(gap_effects) else 0
+    gaps = plan.feature.summary.n_missing, gap_variance
     for n_more, own_variance in ((unplotted.n_rows, unplotted.variance), gaps):
         n_rows += n_more
-        variance = (1 - n_more / n_rows) * (variance + n_more / n_rows * own_variance)
-    return math.sqrt(max(variance, 0))
+        total = (1 - n_more / n_rows) * (total + n_more / n_rows * own_variance)
+    return math.sqrt(max(total, 0))

@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
+from shandy.data.table.weights import TIE
 from shandy.methods.ale.cells import ratio
 from shandy.methods.ale.curve import LocalEffects, t_quantile
 
@@ -28,7 +29,7 @@ class Unplotted:
     """Their mean rise from it."""
     variance: float = 0.0
     """That of the rises within a level."""
-    n_measured: int = 1
+    n_measured: float = 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,7 +58,7 @@ class LevelEffects(LocalEffects):
     def pair_variance(self) -> float:
         """Half the mean squared departure from the curve, for a swap between two random rows."""
         shares = self.weights / self.weights.sum()
-        chances = np.outer(shares, shares) * (self._sizes > 0)
+        chances = np.outer(shares, shares) * (self._totals > 0)
         mean = ratio((chances * self._mean_squares).sum(), chances.sum())
         return float(mean * (1 - shares @ shares) / 2)
 
@@ -67,11 +68,17 @@ class LevelEffects(LocalEffects):
     def margin(self) -> Floats:
         size, rest = len(self.cells), self.unplotted
         # A lone swap has no mean of its own to depart from, so it is compared with the fit.
-        sizes = self._sizes
-        centres = np.where(sizes > 1, self._means, self._differences)
-        scales = np.sqrt(np.where(sizes > 1, ratio(sizes, sizes - 1), 1))
-        pulls = ratio(self._pulls(self._weights), sizes) * scales
+        totals = sizes = self._totals
+        if self.sample.squares is not None:
+            squares = self._sum(np.broadcast_to(self.sample.squares[:, None], self.effects.shape))
+            sizes = totals * ratio(totals, squares)
+        are_many = sizes > 1 + TIE
+        centres = np.where(are_many, self._means, self._differences)
+        freedom = np.where(are_many, sizes - 1, 1)
+        pulls = ratio(self._pulls(self._weights), np.sqrt(totals * freedom))
         moves = (self.effects - centres.take(self._pairs)) * pulls.take(self._pairs)
+        if self.sample.weights is not None:
+            moves *= np.sqrt(self.sample.weights)[:, None]
         # A row's swaps raise its partners and lower its own level, and they err together.
         moved = [-moves.sum(axis=1), *moves.T]
         levels = [self.cell, *self.partners.T]
@@ -89,12 +96,13 @@ class LevelEffects(LocalEffects):
         squares = self._sum(np.square(moves))
         parts = np.square(loadings) @ squares.T - 2 * loadings * (loadings @ squares.T)
         parts += np.square(loadings) * squares.sum(axis=1)
-        freedom = np.where(self.counts > 1, self.counts - 1, len(self.rows))
+        freedom = np.where(self.counts[1] > 1 + TIE, self.counts[1] - 1, self.sample.effective_size)
         return np.asarray(t_quantile(parts.clip(0), freedom) * np.sqrt(variance))
 
-    def _values_of(self, times: Ints, shares: Floats) -> Floats:
-        sizes = self._sum(times[:, None] * np.ones(self.effects.shape))
-        means = ratio(self._sum(times[:, None] * self.effects), sizes)
+    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
+        chosen = self.sample.weighted(is_chosen[:, None] * np.ones(self.effects.shape))
+        sizes = self._sum(chosen)
+        means = ratio(self._sum(chosen * self.effects), sizes)
         weights = (shares * self.weights)[:, None] * (sizes > 0)
         is_unmeasured = (self._weights > 0) & (weights + weights.T == 0)
         weights = np.where(is_unmeasured, NEXT_TO_NOTHING, weights)
@@ -143,16 +151,16 @@ class LevelEffects(LocalEffects):
         return np.asarray(self.cell[:, None] * len(self.cells) + self.partners)
 
     @cached_property
-    def _sizes(self) -> Floats:
-        return self._sum(np.ones(self.effects.shape))
+    def _totals(self) -> Floats:
+        return self._sum(self.sample.weighted(np.ones(self.effects.shape)))
 
     @cached_property
     def _means(self) -> Floats:
-        return ratio(self._sum(self.effects), self._sizes)
+        return ratio(self._sum(self.sample.weighted(self.effects)), self._totals)
 
     @cached_property
     def _weights(self) -> Floats:
-        return np.maximum(self.weights, NEXT_TO_NOTHING)[:, None] * (self._sizes > 0)
+        return np.maximum(self.weights, NEXT_TO_NOTHING)[:, None] * (self._totals > 0)
 
     @property
     def _differences(self) -> Floats:
@@ -161,4 +169,4 @@ class LevelEffects(LocalEffects):
     @cached_property
     def _mean_squares(self) -> Floats:
         departures = self.effects - self._differences.take(self._pairs)
-        return ratio(self._sum(np.square(departures)), self._sizes)
+        return ratio(self._sum(self.sample.weighted(np.square(departures))), self._totals)

@@ -123,7 +123,7 @@ def compute_ale_all(
     chosen = table.features if features is None else list(map(table.feature, one_or_many(features)))
     outputs = model.outputs
     output = outputs.find(parameters.output)
-    rows = table.sample(parameters.sample_size, seed)
+    rows = table.repeated_sample(parameters.sample_size, seed)
     # A feature holds its column with its counts, and three settings and answers per sampled row.
     feature_bytes = 24 * (table.n_rows + len(rows) * (2 + len(outputs)))
     size = max(1, CHUNK_BYTES // feature_bytes)

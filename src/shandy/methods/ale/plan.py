@@ -9,7 +9,7 @@ from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import ShandyError
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
-    level_index,
+    heaviest_first,
     plotted_levels,
     quantile_edges,
     tally,
@@ -17,14 +17,12 @@ from shandy.data.table.grids import (
 )
 from shandy.data.table.relatedness import order_by_similarity
 from shandy.data.table.table import Table
+from shandy.data.table.weights import TIE, Counts
 from shandy.methods.ale.cells import Cells, accumulate
 from shandy.methods.ale.parameters import MAX_BINS, USUAL_BINS, AleAllParameters
 from shandy.methods.ale.points import inner_points
-from shandy.methods.ale.result import SPARSE_ROWS
 
 ROOM_FOR_LEVELS = 100
-THIN_ROWS = 3
-"""Fewer rows cannot show how much a cell's local effects vary."""
 SWAPS_PER_LEVEL = 200
 MOST_PARTNERS = 8
 
@@ -33,6 +31,7 @@ MOST_PARTNERS = 8
 class Plan:
     """Two more cells follow the feature's own: `gap` and `rest`. Rows in cell -1 are not used."""
 
+    table: Table
     feature: Feature
     cells: Cells
     bins: int
@@ -51,7 +50,7 @@ class Plan:
         in_pair: bool = False,
     ) -> "Plan":
         values, counts = feature.distinct()
-        bins = parameters.bins_for(int(counts.sum()), in_pair=in_pair)
+        bins = parameters.bins_for(round(counts.sum()), in_pair=in_pair)
         if given is not None:
             if not 2 <= len(given) <= MAX_BINS + 1:
                 raise ShandyError(
@@ -72,7 +71,7 @@ class Plan:
             if len(inner):
                 points = without_repeats(np.sort(np.concatenate([edges, inner])))
                 cells = Cells(points, points.searchsorted(edges), False)
-        return cls(feature, cells, bins, given is not None, parameters.random_state)
+        return cls(table, feature, cells, bins, given is not None, parameters.random_state)
 
     @property
     def gap(self) -> int:
@@ -91,7 +90,7 @@ class Plan:
 
     @cached_property
     def weights(self) -> Floats:
-        """The rows of the whole table in each cell."""
+        """The weight of the whole table's rows in each cell."""
         if self.cells.by_level:
             levels, counts = self.feature.distinct()
             return np.asarray(tally(self.cells.locate(levels), len(self.cells), counts), np.float64)
@@ -109,7 +108,7 @@ class Plan:
         return values[inside], counts[inside].astype(np.float64)
 
     @cached_property
-    def unplotted(self) -> tuple[Floats, Ints]:
+    def unplotted(self) -> tuple[Floats, Counts]:
         """The levels of `rest`, and the rows that have each."""
         if not self.cells.by_level:
             return np.empty(0), np.empty(0, dtype=np.intp)
@@ -126,8 +125,8 @@ class Plan:
     def typical(self) -> int:
         """The point that `gap` and `rest` are compared with: the mode, or the median's edge."""
         if self.cells.by_level:
-            return int(np.argmax(self.weights))
-        median = self.weights.cumsum().searchsorted(self.weights.sum() / 2)
+            return int(heaviest_first(self.weights)[0])
+        median = self.weights.cumsum().searchsorted(self.weights.sum() / 2 - TIE)
         return int(self.cells.edges[median])
 
     def locate(self, coordinates: Floats) -> Ints:
@@ -152,44 +151,6 @@ class Plan:
             return np.where(is_level[:, None], np.column_stack([cell, moved]), self.typical)
         others = np.full((3, by_cell.shape[1]), self.typical)
         return np.concatenate([by_cell, others]).take(cell, 0)
-
-    def fill(self, column: Floats, rows: Ints, cell: Ints) -> tuple[Ints, Ints]:
-        """More rows, and their cells, where a sample has too few.
-
-        A cell that is thin in the whole table borrows the rows nearest to it. If it is empty, they
-        give its step, since 0 would be an effect that the model does not have.
-        """
-        thin = (self.weights < (1 if self.cells.by_level else THIN_ROWS)).nonzero()[0]
-        if len(rows) == len(column) and not len(thin):
-            return thin, thin
-        in_table = np.append(self.weights, self.feature.summary.n_missing)
-        lacking = np.flatnonzero(tally(cell, self.gap + 1) < np.minimum(in_table, THIN_ROWS))
-        more = [self._rows_of_unseen_levels(rows)]
-        if len(lacking) or len(thin):
-            everyone = cell if len(rows) == len(column) else self.locate(column)
-        if len(lacking):
-            candidates = np.setdiff1d(np.flatnonzero(np.isin(everyone, lacking)), rows)
-            candidates = np.random.default_rng(self.seed).permutation(candidates)
-            more += [candidates[everyone[candidates] == each][:SPARSE_ROWS] for each in lacking]
-        if len(thin):
-            finite = np.isfinite(column).nonzero()[0]
-            by_value = finite[column[finite].argsort(kind="stable")]
-            starts = self.cells.points[self.cells.edges[thin]]
-            places = column[by_value].searchsorted(starts, "right") - SPARSE_ROWS // 2
-            for each, place in zip(thin.tolist(), places.tolist(), strict=True):
-                nearest = by_value[max(0, min(place, len(finite) - SPARSE_ROWS)) :][:SPARSE_ROWS]
-                more.append(nearest[everyone[nearest] != each])
-        cells = np.concatenate([[self.rest], lacking, thin])
-        return np.concatenate(more), cells.repeat([len(each) for each in more])
-
-    def _rows_of_unseen_levels(self, rows: Ints) -> Ints:
-        """One for each level of `rest` that a sample lacks, unless that would outweigh it."""
-        levels = self.unplotted[0]
-        if not 0 < len(levels) <= len(rows):
-            return rows[:0]
-        level = level_index(levels, self.feature.coordinates())
-        unseen = np.flatnonzero((tally(level[rows], len(levels)) == 0)[level] & (level >= 0))
-        return unseen[np.unique(level[unseen], return_index=True)[1]]
 
     def _offsets(self, cell: Ints, n_sampled: int) -> Ints:
         """Rows by how many levels further on each of their partners is.

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Floats
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import spaced_inside
+from shandy.data.table.weights import Counts
 
 MOST_STEPS = 24
 """Into how many steps its width cuts a bin, at most. Ties may bring as many again."""
@@ -29,11 +30,11 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     values, counts = feature.distinct()
     starts, stops = values.searchsorted(edges[:-1], "right"), values.searchsorted(edges[1:])
     below = np.concatenate([[0], counts.cumsum()])
-    inside, n_rows = below[stops] - below[starts], int(below[-1])
+    inside, n_rows = below[stops] - below[starts], round(below[-1])
     steps = _steps_by_width(edges[1:] / 2 - edges[:-1] / 2, inside, n_rows, bins, in_pair)
     # The edges that ties have merged come back as points, for the rows that are not tied.
     if n_merged := bins - len(steps):
-        steps += n_merged * inside // max(1, inside.sum())
+        steps += n_merged * inside // (max(1, inside.sum()) * (1 - 1e-12))
     common = max(COMMON_ROWS, n_rows / bins * (1 if in_pair else COMMON_SHARE))
     found = [values[_common_values(counts, common)]]
     for at in ((steps > 1) & (inside > 0)).nonzero()[0].tolist():
@@ -49,7 +50,9 @@ def inner_points(feature: Feature, edges: Floats, bins: int, *, in_pair: bool) -
     return np.concatenate(found)
 
 
-def _steps_by_width(widths: Floats, inside: Ints, n_rows: int, bins: int, in_pair: bool) -> Floats:
+def _steps_by_width(
+    widths: Floats, inside: Counts, n_rows: int, bins: int, in_pair: bool
+) -> Floats:
     """Into how many steps each bin is cut, given the rows strictly ``inside`` it."""
     shares = widths / widths.sum()
     wide = max((WIDE_IN_PAIR if in_pair else WIDE) / bins, NARROW_SHARE)
@@ -67,7 +70,7 @@ def _steps_by_width(widths: Floats, inside: Ints, n_rows: int, bins: int, in_pai
     return np.minimum(steps, MOST_STEPS)
 
 
-def _common_values(counts: Ints, fewest: float) -> Bools:
+def _common_values(counts: Counts, fewest: float) -> Bools:
     """Values that many rows share, and the far rarer ones beside them.
 
     A model often treats such a value on its own, as it may 0 in a column of amounts.

@@ -1,11 +1,14 @@
 """All that one feature's curve needs from the model, worked out before any of it is asked."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.data.table.weights import Sample
 from shandy.methods.ale.bin_effects import Inside
+from shandy.methods.ale.filling import filled
 from shandy.methods.ale.plan import Plan, shuffled_by_cell
 from shandy.models.changes import Change
 
@@ -23,22 +26,22 @@ class Question:
     The rows are the sample, and then more for the cells in which it has too few.
     """
 
-    def __init__(self, plan: Plan, sample: Ints) -> None:
+    def __init__(self, plan: Plan, sample: Sample) -> None:
         self.plan, column, size = plan, plan.feature.coordinates(), len(sample)
-        self.rows, self.coordinates = sample, column[sample]
-        self.cell = plan.locate(self.coordinates)
-        self.is_own = np.ones(size, dtype=bool)
-        more, their_cells = plan.fill(column, sample, self.cell)
+        self.coordinates = column[sample.rows]
+        everyone, self.cell = filled(plan, sample, plan.locate(self.coordinates))
+        self.rows, more = everyone.rows, everyone.rows[size:]
+        self.sample = everyone.counted(sample)
+        self.is_own = np.ones(len(everyone), dtype=bool)
         if len(more):
-            self.rows, self.cell = np.append(sample, more), np.append(self.cell, their_cells)
             self.coordinates = column[self.rows]
-            self.is_own = np.append(self.is_own, plan.locate(column[more]) == their_cells)
-        self.visits = plan.visits(self.cell, size)
+            self.is_own[size:] = plan.locate(column[more]) == self.cell[size:]
+        self.visits = plan.visits(self.cell, min(size, round(sample.effective_size)))
         settings = plan.cells.points.take(self.visits)
         if plan.feature.summary.n_missing or len(plan.unplotted[0]):  # such rows end as they are
             np.copyto(settings[:, -1], self.coordinates, where=self.cell >= plan.gap)
         # The sample is a change of its own, so that all features share the work on its rows.
-        self._across = [self._change(sample, settings[:size])]
+        self._across = [self._change(sample.rows, settings[:size])]
         if len(more):
             self._across.append(self._change(more, settings[size:]))
         self._inside: dict[Change, slice | Ints] = {}
@@ -62,28 +65,35 @@ class Question:
         effects = outputs[:, 1:] - starts[:, None]
         if not self._inside:
             return effects, None
-        members, heights = self._members, np.empty(len(self._members))
+        members, heights = self._members.rows, np.empty(len(self._members))
         for change, places in self._inside.items():
             heights[places] = answers[change].T.ravel()
         rises = heights - starts[members]
-        return effects, Inside(self._sizes, members, rises, effects[:, 0][members])
+        return effects, Inside(self._sizes, self._members, rises, effects[:, 0][members])
 
     def _ask_inside(self) -> None:
         """Move a random few of each bin's rows to each of its inner points."""
         cells = self.plan.cells
-        order, firsts, n_rows = shuffled_by_cell(
+        order, firsts, held = shuffled_by_cell(
             np.where(self.is_own, self.cell, -1), len(cells), self.plan.seed
         )
         n_points = cells.edges[1:] - cells.edges[:-1] - 1
         fewest = min(max(INSIDE_ROWS // int(np.count_nonzero(n_points)), FEWEST_ROWS), USUAL_ROWS)
         n_rows = np.minimum(
-            np.minimum(n_rows, MOST_ROWS), np.maximum(ROWS_PER_POINT * n_points, fewest)
+            np.minimum(held, MOST_ROWS), np.maximum(ROWS_PER_POINT * n_points, fewest)
         )
         self._sizes = sizes = n_rows[cells.inner_bins]
         ends = sizes.cumsum()
         places = (firsts[cells.inner_bins] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
-        self._members = order[places]
-        rows, values = self.rows[self._members], cells.points[cells.inner].repeat(sizes)
+        self._members = Sample(order[places])
+        if self.sample.weights is not None:
+            by_bin = replace(self.sample, rows=np.arange(len(self.rows)))[order]
+            chosen = {
+                at: by_bin[firsts[at] :][: held[at]].thinned(n_rows[at], self.plan.seed)
+                for at in n_points.nonzero()[0]
+            }
+            self._members = Sample.joined([chosen[at] for at in cells.inner_bins])
+        rows, values = self.rows[self._members.rows], cells.points[cells.inner].repeat(sizes)
         n_cells = n_rows * n_points
         is_small = n_cells <= SMALL_GRID
         if len(small := is_small.repeat(n_cells).nonzero()[0]):

@@ -9,6 +9,7 @@ import pandas as pd
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import Later
 from shandy.core.errors import ShandyError
+from shandy.data.table.weights import TIE, Counts
 from shandy.methods.ale.curve import Curve, LocalEffects
 from shandy.methods.effects import EffectResult
 
@@ -35,14 +36,16 @@ class AleResult(EffectResult):
         A pointwise 95% band for the curve's sampling error; it is not the model's uncertainty.
         None for a pair.
     counts : ndarray of shape (bins,) or (levels,), with two such axes for a pair
-        The rows used in each bin or level; for a pair, in each cell.
+        The rows used in each bin or level; for a pair, in each cell. Rows count by their weights.
+    effective_counts, records : ndarray of the shape of ``counts``
+        How many rows of equal weight would be as precise; and the rows, each counted once.
     spread : ndarray of shape (bins,) or (levels - 1,), or None
         The standard deviation of the rows' local effects, across each bin, or from each level to
         the next. None for a pair.
     missing : float or None
         The effect of a gap, on the scale of ``values``. None if the column has no gaps.
-    n_missing : int
-        The rows that ``missing`` comes from.
+    n_missing : number
+        The rows that ``missing`` comes from, counted as in ``counts``.
     importance : float
         The standard deviation of the effect over the rows, in the output's units.
     heterogeneity : float
@@ -69,14 +72,16 @@ class AleResult(EffectResult):
     edge_places: tuple[Ints, ...]
     bins: int
     values: Floats
-    counts: Ints
+    counts: Counts
+    effective_counts: Counts
+    records: Ints
     importance: float
     heterogeneity: float = np.nan
     margin: Later[Floats] | None = None
     """Gives half the width of the band."""
     spread: Floats | None = None
     missing: float | None = None
-    n_missing: int = 0
+    n_missing: float = 0
     pdp: Floats | None = None
     related: "pd.Series[float] | None" = None
     has_main_effects: bool = False
@@ -105,13 +110,13 @@ class AleResult(EffectResult):
 
     @property
     def sparse(self) -> Bools:
-        """Which of ``counts`` are under 10."""
-        return self.counts < SPARSE_ROWS
+        """Which of ``effective_counts`` are under 10."""
+        return self.effective_counts < SPARSE_ROWS - TIE
 
     @property
     def empty(self) -> Bools:
         """Which of ``counts`` are 0. The effect there is borrowed from neighbours."""
-        return self.counts < 1
+        return self.records < 1
 
     def tiles(self) -> tuple[Floats, Bools]:
         """The effect between neighbouring points of the grid, and whether its cell has no rows."""
@@ -129,7 +134,8 @@ class AleResult(EffectResult):
         ``among`` limits the rest to some positions.
         """
         if not len(self.values):
-            return Curve(self.values, self.counts), Curve(self.values, self.counts)
+            nothing = Curve(self.values, self.counts, self.records)
+            return nothing, nothing
         if self.local is None:
             raise ShandyError(
                 "Rows can be compared along one feature only; call ale with one name."
@@ -140,7 +146,7 @@ class AleResult(EffectResult):
 
     def to_frame(self) -> pd.DataFrame:
         """A row per grid point. ``count`` and ``spread`` belong to the bin that ends there."""
-        counts = np.zeros(self.values.shape, dtype=np.intp)
+        counts = np.zeros(self.values.shape, self.counts.dtype)
         shape = self.counts.shape
         ends = [at[len(at) - size :] for at, size in zip(self.edge_places, shape, strict=True)]
         counts[np.ix_(*ends)] = self.counts
@@ -159,4 +165,4 @@ class AleResult(EffectResult):
         return self._frame({name: each for name, each in columns.items() if each is not None})
 
     def __repr__(self) -> str:
-        return self._describe("ALE", self.values, [f"{self.counts.sum():,} rows"])
+        return self._describe("ALE", self.values, [f"{self.records.sum():,} rows"])

@@ -4,12 +4,14 @@ A *stretch* runs from one edge of a feature to the next, or from one level to th
 """
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps, part
+from shandy.data.table.weights import Counts, Sample, mean, variance
 from shandy.methods.ale.cells import Cells, accumulate, ratio
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleParameters
@@ -29,24 +31,31 @@ def second_order(
     model: TableModel, output: int, plans: Sequence[Plan], parameters: AleParameters
 ) -> Steps[AleResult]:
     first, second = (plan.cells for plan in plans)
-    rows, down, across = _rows(plans, parameters)
-    counts = np.bincount(down * len(second) + across, minlength=len(first) * len(second))
-    counts = counts.reshape(len(first), len(second))
+    sample, down, across = _sample(plans, parameters)
+    rows, cell, shape = sample.rows, down * len(second) + across, (len(first), len(second))
+    counts, effective_counts = (each.reshape(shape) for each in sample.tally(cell, prod(shape)))
+    records = np.bincount(cell[np.unique(rows, return_index=True)[1]], minlength=prod(shape))
     values = np.zeros((len(first.points), len(second.points)))
     if first.n_steps and second.n_steps:
         settings = _crossed(first.points[first.ends[down]], second.points[second.ends[across]])
         positions = tuple(plan.feature.position for plan in plans)
-        insides = _inside_changes(plans, rows, down * len(second) + across, counts)
+        insides = _inside_changes(plans, sample, cell, counts)
         end = 0.6 if parameters.main_effects else 1
-        sweep = model.sweep([Change(rows, positions, settings), *insides.values()], output)
+        sweep = model.sweep(
+            [Change(rows, positions, settings), *(change for change, _ in insides.values())], output
+        )
         answers, *inside_answers = yield from part(sweep, 0, end)
         effects = _second_differences(answers, first.ends.shape[1])
-        values = first.ramps @ _mean_steps(first, second, down, across, effects) @ second.ramps.T
-        values += _bends(first, second, dict(zip(insides, inside_answers, strict=True)), counts)
+        steps = _mean_steps(first, second, down, across, effects, sample)
+        bends = {
+            (i, j): mean(_second_differences(answer, len(first.span(i))), weights)
+            for ((i, j), (_, weights)), answer in zip(insides.items(), inside_answers, strict=True)
+        }
+        values = first.ramps @ steps @ second.ramps.T + _bends(first, second, bends, counts)
         values = _without_main_effects(plans, values, counts)
     if parameters.main_effects:
-        sample = model.table.sample(parameters.sample_size, parameters.random_state)
-        one, other = yield from part(first_order(model, output, sample, plans), 0.6, 1)
+        some = model.table.repeated_sample(parameters.sample_size, parameters.random_state)
+        one, other = yield from part(first_order(model, output, some, plans), 0.6, 1)
         values = values + one.values[:, None] + other.values
     return AleResult(
         output=model.outputs.labels[output],
@@ -56,24 +65,26 @@ def second_order(
         bins=max(plan.bins for plan in plans),
         values=values,
         counts=counts,
-        importance=float(_at_rows(plans, values, rows).std()),
+        effective_counts=effective_counts,
+        records=records.reshape(shape),
+        importance=float(variance(_at_rows(plans, values, rows), sample.weights)) ** 0.5,
         has_main_effects=parameters.main_effects,
     )
 
 
-def _rows(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Ints, Ints, Ints]:
+def _sample(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Sample, Ints, Ints]:
     """A sample of the rows that lie on both grids, and their cells along each."""
     down, across = (plan.cells.locate(plan.feature.coordinates()) for plan in plans)
-    rows = np.flatnonzero((down >= 0) & (across >= 0))
-    if not len(rows):
+    table, size = plans[0].table, parameters.sample_size
+    sample = table.repeated_sample(size, 0) if table.fits_repeated(size) else table.weighted_rows()
+    sample = sample[((down >= 0) & (across >= 0))[sample.rows]]
+    if not len(sample):
         raise ShandyError(
             f"No row has plotted values of both {plans[0].feature.title} and "
             f"{plans[1].feature.title}; choose another pair or grid."
         )
-    if parameters.sample_size is not None and parameters.sample_size < len(rows):
-        rng = np.random.default_rng(parameters.random_state)
-        rows = np.sort(rng.choice(rows, parameters.sample_size, replace=False))
-    return rows, down[rows], across[rows]
+    sample = sample.thinned(size or len(sample), parameters.random_state).counted()
+    return sample, down[sample.rows], across[sample.rows]
 
 
 def _crossed(first: Floats, second: Floats) -> Floats:
@@ -94,7 +105,9 @@ def _stretches(cells: Cells) -> Ints:
     return np.where(ends[:, 1:] > ends[:, :-1], ends[:, :-1], -1)
 
 
-def _mean_steps(first: Cells, second: Cells, down: Ints, across: Ints, effects: Floats) -> Floats:
+def _mean_steps(
+    first: Cells, second: Cells, down: Ints, across: Ints, effects: Floats, sample: Sample
+) -> Floats:
     """The mean second difference for each pair of stretches. With no rows, that of the nearest."""
     shape = (len(first.edges) - 1, len(second.edges) - 1)
     one, other = np.broadcast_arrays(
@@ -102,8 +115,8 @@ def _mean_steps(first: Cells, second: Cells, down: Ints, across: Ints, effects: 
     )
     is_step = (one >= 0) & (other >= 0)
     places = np.ravel_multi_index((one[is_step], other[is_step]), shape)
-    sizes = np.bincount(places, minlength=shape[0] * shape[1])
-    steps = ratio(np.bincount(places, effects[is_step], len(sizes)), sizes)
+    sizes = np.bincount(places, sample.weighted(is_step)[is_step], prod(shape))
+    steps = ratio(np.bincount(places, sample.weighted(effects)[is_step], len(sizes)), sizes)
     if not sizes.all():
         from scipy.spatial import KDTree
 
@@ -122,37 +135,37 @@ def _middles(cells: Cells) -> Floats:
 
 
 def _inside_changes(
-    plans: Sequence[Plan], rows: Ints, cell: Ints, counts: Ints
-) -> dict[tuple[int, int], Change]:
-    """For each cell of a wide bin, a few of its rows at all of its points."""
+    plans: Sequence[Plan], sample: Sample, cell: Ints, counts: Counts
+) -> dict[tuple[int, int], tuple[Change, Floats | None]]:
+    """For each cell of a wide bin, a few of its rows at all of its points, and their weights."""
     first, second = (plan.cells for plan in plans)
     is_wide = np.logical_or.outer(
         *(np.isin(np.arange(len(cells)), cells.inner_bins) for cells in (first, second))
     )
     positions = tuple(plan.feature.position for plan in plans)
-    changes, rng = {}, np.random.default_rng(plans[0].seed)
+    changes = {}
     for i, j in np.argwhere(is_wide & (counts > 0)).tolist():
         settings = _crossed(first.points[first.span(i)][None], second.points[second.span(j)][None])
-        some = rng.permutation(rows[cell == i * len(second) + j])[:INSIDE_ROWS]
-        changes[i, j] = Change(some, positions, settings)
+        some = sample[cell == i * len(second) + j].thinned(INSIDE_ROWS, plans[0].seed)
+        changes[i, j] = Change(some.rows, positions, settings), some.weights
     return changes
 
 
 def _bends(
-    first: Cells, second: Cells, answers: dict[tuple[int, int], Floats], counts: Ints
+    first: Cells, second: Cells, by_cell: dict[tuple[int, int], Floats], counts: Counts
 ) -> Floats:
     """How the surface departs from straight lines between the edges, at which it is 0."""
     steps, weights = np.zeros((2, first.n_steps, second.n_steps))
-    for (i, j), answer in answers.items():
+    for (i, j), differences in by_cell.items():
         place = np.ix_(first.span(i)[:-1], second.span(j)[:-1])
-        steps[place] += counts[i, j] * _second_differences(answer, len(first.span(i))).mean(axis=0)
+        steps[place] += counts[i, j] * differences
         weights[place] += counts[i, j]
     surface = accumulate(accumulate(ratio(steps, weights)).T).T
     coarse = np.diff(np.diff(surface[np.ix_(first.edges, second.edges)], axis=0), axis=1)
     return np.asarray(surface - first.ramps @ coarse @ second.ramps.T)
 
 
-def _without_main_effects(plans: Sequence[Plan], surface: Floats, counts: Ints) -> Floats:
+def _without_main_effects(plans: Sequence[Plan], surface: Floats, counts: Counts) -> Floats:
     (first, second), (down, across) = (plan.cells for plan in plans), map(_stand_ins, plans)
     surface = (
         surface
@@ -177,7 +190,7 @@ def _stand_ins(plan: Plan) -> Floats:
     return shares
 
 
-def _main_effect(own: Cells, heights: Floats, counts: Ints) -> Floats:
+def _main_effect(own: Cells, heights: Floats, counts: Counts) -> Floats:
     """The ALE of a surface along its first axis, from its points by the other feature's cells."""
     by_stretch = counts[:-1] + counts[1:] if own.by_level else counts
     weights = by_stretch.repeat(np.diff(own.edges), axis=0)

@@ -67,7 +67,7 @@ def screen(
     """
     width = len(model.table.features)
     n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
-    points = model.table.points(model.table.sample(n_rows, seed))
+    points = model.table.points(model.table.even_sample(n_rows, seed))
     read = min(max(DONOR_CELLS // width, 500), DONOR_ROWS) * (1 if keep == 1 else RANKING_DONORS)
     read = max(read, min(NARROW_CELLS // width, NARROW_ROWS))
     donors, weights = donor_values(model.table, read, n_rows, seed)

@@ -20,7 +20,7 @@ MOST_RUNGS = 24
 
 def donor_values(table: Table, n_read: int, size: int, seed: int) -> tuple[Floats, Floats]:
     """``size`` points, from ``n_read`` rows of the table, and a weight for each."""
-    rows, rng = table.sample(n_read, seed), np.random.default_rng(seed)
+    rows, rng = table.even_sample(n_read, seed), np.random.default_rng(seed)
     bounds = _bounds(len(rows), size)
     order = rng.permutation(size)
     places = (((bounds[:-1] + bounds[1:]) / 2)[order] * len(rows)).astype(np.intp)

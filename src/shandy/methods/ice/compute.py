@@ -14,6 +14,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import FREQUENT_LEVELS, curve_grid, frequent_levels, level_index
+from shandy.data.table.weights import Sample, mean
 from shandy.methods.effects import Axis, explained_features, given_grids
 from shandy.methods.ice.parameters import IceParameters
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
@@ -61,7 +62,8 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
     features = yield from explained_features(model, parameters, parameters.feature)
     output = model.outputs.find(parameters.output)
     axes = _axes(features, parameters)
-    rows = _rows(model, axes, parameters)
+    sample = _sample(model, axes, parameters)
+    rows = sample.rows
     is_pair = len(features) == 2
     shape, colors = Shape(axes[0]), None
     if not is_pair:
@@ -81,26 +83,29 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
         output=model.outputs.labels[output],
         output_title=model.outputs.title(output),
         axes=axes,
-        rows=rows,
+        sample=sample,
         curves=curves,
-        average=curves.mean(axis=0),
+        average=mean(curves, sample.weights),
         raw_curves=raw,
         shape=shape,
         missing=shape.missing(raw, raw_missing),
         raw_missing=raw_missing,
-        bands=np.quantile(curves, BAND_LEVELS, axis=0) if wants_bands else None,
+        bands=sample.quantile(curves, BAND_LEVELS) if wants_bands else None,
         colors=colors,
     )
     if not wants_split:
         return result
     yield Progress(0.8, draft=result)
-    leaves = yield from part(_split_leaves(model, rows, features[0].position, raw), 0.8, 1)
-    return replace(result, split=describe_split(leaves, rows, raw, curves))
+    search = _split_leaves(model, rows, sample.weights, features[0].position, raw)
+    leaves = yield from part(search, 0.8, 1)
+    return replace(result, split=describe_split(leaves, sample, raw, curves))
 
 
 @cached
-def _split_leaves(model: TableModel, rows: Ints, position: int, raw: Floats) -> Steps[Any]:
-    return (yield from find_leaves(model.table, rows, position, raw))
+def _split_leaves(
+    model: TableModel, rows: Ints, weights: Floats | None, position: int, raw: Floats
+) -> Steps[Any]:
+    return (yield from find_leaves(model.table, rows, weights, position, raw))
 
 
 class OwnCurves(NamedTuple):
@@ -136,13 +141,13 @@ def _axes(features: Sequence[Feature], parameters: IceParameters) -> tuple[Axis,
     return tuple(axes)
 
 
-def _rows(model: TableModel, axes: Sequence[Axis], parameters: IceParameters) -> Ints:
+def _sample(model: TableModel, axes: Sequence[Axis], parameters: IceParameters) -> Sample:
     size, n_points = parameters.sample_size, math.prod(map(len, axes))
     if len(axes) == 2 and size is not None and parameters.grid is None:
         # A surface costs at most twice what a curve does, but is never made from too few rows.
         affordable = 2 * size * max(parameters.grid_size, 100) // n_points
         size = min(size, max(500, affordable))
-    rows = model.table.sample(size, parameters.random_state)
+    rows = model.table.weighted_sample(size, parameters.random_state).counted()
     if len(rows) * n_points > MAX_VALUES:
         raise ShandyError(
             f"{len(rows):,} rows by {n_points:,} grid points are more than the limit of "

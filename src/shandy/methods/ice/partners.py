@@ -15,8 +15,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.diagnostics.groups import sample_rows
-from shandy.methods.diagnostics.outcomes import row_weights
+from shandy.data.table.weights import Sample, mean, variance
 from shandy.methods.effects.choice import screen
 from shandy.methods.ice.parameters import InteractionParameters
 from shandy.methods.ice.shapes import rounding
@@ -115,7 +114,11 @@ def compute_interactions(
     if len(named) > 1:
         raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
     output = outputs.find(parameters.output)
-    rows = sample_rows(table, rows, parameters.n_rows, seed)
+    sample = table.weighted_sample(
+        parameters.n_rows, seed, None if rows is None else np.unique(rows)
+    )
+    if not len(sample):
+        raise ShandyError("The selected rows all have a weight of 0; select others.")
     others = [each for each in table.features if each not in named]
     n_free = 2 - len(named)
     n_pairs = comb(len(others), n_free)
@@ -135,13 +138,13 @@ def compute_interactions(
             feature=named[0].name if named else None,
             strength=pd.Series([each[1] for each in ranked], index, float, "strength"),
             h=pd.Series([each[2] for each in ranked], index, float, "h"),
-            n_rows=len(rows),
+            n_rows=len(sample),
             n_skipped=n_pairs - len(ranked),
         )
 
     for done, chosen in enumerate(choices):
         start, end = done / len(choices), (done + 1) / len(choices)
-        strength, h = yield from part(_measure(model, output, rows, named + chosen), start, end)
+        strength, h = yield from part(_measure(model, output, sample, named + chosen), start, end)
         names = tuple(each.name for each in chosen)
         measured.append((names[0] if named else names, strength, h))
         # A draft sorts all the pairs so far, so a long ranking gets fewer.
@@ -150,12 +153,12 @@ def compute_interactions(
 
 
 def _measure(
-    model: TableModel, output: int, rows: Ints, pair: Sequence[Feature]
+    model: TableModel, output: int, sample: Sample, pair: Sequence[Feature]
 ) -> Steps[tuple[float, float]]:
     """Partial dependences at the rows' own values, each averaged over the same rows."""
-    points = np.column_stack([feature.coordinates(rows) for feature in pair])
-    weights, is_finite = row_weights(model.table)[rows], ~np.isinf(points).any(axis=1)
-    points = points[is_finite]
+    points = np.column_stack([feature.coordinates(sample.rows) for feature in pair])
+    is_finite = ~np.isinf(points).any(axis=1)
+    points, weights = points[is_finite], sample[is_finite].weights
     if not len(points):
         return 0.0, 0.0
     changes, groups = [], []
@@ -163,18 +166,13 @@ def _measure(
         values: Floats = np.ascontiguousarray(points[:, columns])
         first, group = distinct_rows(values)
         positions = tuple(pair[at].position for at in columns)
-        changes.append(Change(rows, positions, values[first][None]))
+        changes.append(Change(sample.rows, positions, values[first][None]))
         groups.append(group)
     answers = yield from model.sweep(changes, output)
     joint, own, other = (
-        (weights @ answer / weights.sum())[group]
-        for answer, group in zip(answers, groups, strict=True)
+        mean(answer, sample.weights)[group] for answer, group in zip(answers, groups, strict=True)
     )
-    strength = _spread(joint - own - other, weights[is_finite])
+    strength = float(variance(joint - own - other, weights)) ** 0.5
     if strength <= rounding(answers[0]):
         return 0.0, 0.0
-    return strength, strength / max(_spread(joint, weights[is_finite]), strength)
-
-
-def _spread(values: Floats, weights: Floats) -> float:
-    return float(np.sqrt(np.cov(values, aweights=weights, ddof=0)))
+    return strength, strength / max(float(variance(joint, weights)) ** 0.5, strength)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
+from shandy.data.table.weights import Sample
 from shandy.methods.effects import Axis, EffectResult
 from shandy.methods.ice.shapes import Shape
 from shandy.methods.ice.split import Split
@@ -35,10 +36,12 @@ class IceResult(EffectResult):
         The values that were tried, in the column's own type.
     rows : ndarray of shape (rows,)
         The positions of the sampled rows, ascending.
+    weights : ndarray of shape (rows,), or None
+        How many rows each curve counts as, if the table has weights.
     curves : ndarray of shape (rows, points)
         Rows by grid, of the chosen kind. For a pair, rows by ``grid[0]`` by ``grid[1]``, and raw.
     average : ndarray of shape (points,)
-        The mean of the curves: the partial dependence. ``values`` is another name for it.
+        The weighted mean of the curves: the partial dependence. ``values`` is another name for it.
     raw_curves : ndarray of shape (rows, points)
         The curves before centring or differentiating.
     missing, raw_missing : ndarray of shape (rows,), or None
@@ -62,7 +65,7 @@ class IceResult(EffectResult):
     ([0.0, 1.0, 2.0], [0.0, 4.0, 8.0])
     """
 
-    rows: Ints
+    sample: Sample
     curves: Floats
     average: Floats
     raw_curves: Floats
@@ -72,6 +75,20 @@ class IceResult(EffectResult):
     bands: Floats | None = None
     colors: Coloring | None = None
     split: Split | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for array in (self.rows, self.weights):
+            if array is not None:
+                array.flags.writeable = False
+
+    @property
+    def rows(self) -> Ints:
+        return self.sample.rows
+
+    @property
+    def weights(self) -> Floats | None:
+        return self.sample.weights
 
     @property
     def values(self) -> Floats:
@@ -95,6 +112,8 @@ class IceResult(EffectResult):
             "value": self.curves,
             "average": np.tile(self.average, len(self.rows)),
         }
+        if self.weights is not None:
+            columns["weight"] = np.repeat(self.weights, len(self.average))
         return self._frame(columns, repeats=len(self.rows))
 
     def __repr__(self) -> str:

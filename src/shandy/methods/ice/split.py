@@ -9,6 +9,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
+from shandy.data.table.weights import TIE, Sample, mean
 from shandy.methods.ice.cuts import Condition, Cut, best_cut
 from shandy.methods.ice.shapes import rounding
 
@@ -70,15 +71,18 @@ class Leaf:
     conditions: tuple[Condition, ...] = ()
 
 
-def find_leaves(table: Table, rows: Ints, explained: int, raw: Floats) -> Steps[list[Leaf]]:
+def find_leaves(
+    table: Table, rows: Ints, weights: Floats | None, explained: int, raw: Floats
+) -> Steps[list[Leaf]]:
     """Grow a regression tree on the curves' shapes, from every feature but ``explained``."""
-    if raw.shape[1] < 2 or _shapes(raw).std() <= rounding(raw):
+    weights = np.ones(len(rows)) if weights is None else weights
+    if raw.shape[1] < 2 or _shapes(raw, weights).std() <= rounding(raw):
         return []
-    scores, spread = _principal_scores(raw)
+    scores, spread = _principal_scores(raw, weights)
     others = [feature for feature in table.features if feature.position != explained]
     leaves = growing = [Leaf(np.arange(len(rows)))]
     for depth in range(DEPTH):
-        search = _best_cuts(others, rows, scores, growing)
+        search = _best_cuts(others, rows, weights, scores, growing)
         cuts = yield from part(search, depth / DEPTH, (depth + 1) / DEPTH)
         leaves = [
             child
@@ -91,20 +95,21 @@ def find_leaves(table: Table, rows: Ints, explained: int, raw: Floats) -> Steps[
     return leaves
 
 
-def describe_split(leaves: Sequence[Leaf], rows: Ints, raw: Floats, curves: Floats) -> Split:
+def describe_split(leaves: Sequence[Leaf], sample: Sample, raw: Floats, curves: Floats) -> Split:
     if not leaves:
         return Split((), 0.0)
-    shapes = _shapes(raw)
-    spread = np.square(shapes).sum()
+    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    shapes = _shapes(raw, weights)
+    spread = (weights @ np.square(shapes)).sum()
     groups = tuple(
         Group(
             rule=" and ".join(map(str, leaf.conditions)),
             features=tuple(condition.feature for condition in leaf.conditions),
             members=leaf.members.copy(),
-            rows=rows[leaf.members],
-            average=curves[leaf.members].mean(axis=0),
-            share=float(np.square(shapes[leaf.members].sum(axis=0)).sum())
-            / float(len(leaf.members) * spread),
+            rows=sample.rows[leaf.members],
+            average=mean(curves[leaf.members], weights[leaf.members]),
+            share=float(np.square(weights[leaf.members] @ shapes[leaf.members]).sum())
+            / float(weights[leaf.members].sum() * spread),
         )
         for leaf in leaves
     )
@@ -112,18 +117,18 @@ def describe_split(leaves: Sequence[Leaf], rows: Ints, raw: Floats, curves: Floa
 
 
 def _best_cuts(
-    features: Sequence[Feature], rows: Ints, scores: Floats, leaves: Sequence[Leaf]
+    features: Sequence[Feature], rows: Ints, weights: Floats, scores: Floats, leaves: Sequence[Leaf]
 ) -> Steps[list[Cut | None]]:
     best: list[Cut | None] = [None] * len(leaves)
-    centred = [scores[leaf.members] - scores[leaf.members].mean(axis=0) for leaf in leaves]
-    smallest = max(3, len(rows) // 100)
+    centred = [
+        scores[leaf.members] - mean(scores[leaf.members], weights[leaf.members]) for leaf in leaves
+    ]
+    smallest = max(3, round(weights.sum()) // 100) - TIE
     for done, feature in enumerate(features):
         coordinates = feature.coordinates(rows)
         for at, leaf in enumerate(leaves):
-            cut, rival = (
-                best_cut(feature, coordinates[leaf.members], centred[at], smallest),
-                best[at],
-            )
+            members, rival = leaf.members, best[at]
+            cut = best_cut(feature, coordinates[members], centred[at], smallest, weights[members])
             # Rounding must not choose between two features that make the same cut.
             if cut and (rival is None or cut.gain > rival.gain * (1 + 1e-9)):
                 best[at] = cut
@@ -138,14 +143,15 @@ def _divide(leaf: Leaf, cut: Cut) -> list[Leaf]:
     ]
 
 
-def _shapes(raw: Floats) -> Floats:
+def _shapes(raw: Floats, weights: Floats) -> Floats:
     """What is left of the curves without each one's level and without their common shape."""
     levelled = raw - raw.mean(axis=1, keepdims=True)
-    return np.asarray(levelled - levelled.mean(axis=0))
+    return np.asarray(levelled - mean(levelled, weights))
 
 
-def _principal_scores(raw: Floats) -> tuple[Floats, float]:
+def _principal_scores(raw: Floats, weights: Floats) -> tuple[Floats, float]:
     """A few numbers per curve that keep nearly all of the spread, and the whole spread."""
-    shapes = _shapes(raw[:, :: 1 + raw.shape[1] // 256])
-    directions = np.linalg.eigh(shapes.T @ shapes)[1][:, -N_COMPONENTS:]
-    return shapes @ directions, float(np.square(shapes).sum())
+    shapes = _shapes(raw[:, :: 1 + raw.shape[1] // 256], weights)
+    products = (shapes.T * weights) @ shapes
+    directions = np.linalg.eigh(products)[1][:, -N_COMPONENTS:]
+    return shapes @ directions, float(products.trace())
