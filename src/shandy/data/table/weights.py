@@ -142,7 +142,7 @@ class Sample:
         if size >= len(self):
             return self
         if self.weights is None or self.squares is None:
-            return self[np.sort(np.random.default_rng(seed).permutation(len(self))[:size])]
+            return self[np.sort(np.random.default_rng(seed).choice(len(self), size, replace=False))]
         order, priorities = ranking or by_priority(self.weights, seed)
         places = np.sort(order[:size])
         own = self.weights[places]

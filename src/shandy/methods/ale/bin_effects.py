@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.data.table.weights import TIE, Sample
+from shandy.data.table.weights import TIE, Counts, Sample
 from shandy.methods.ale.cells import accumulate, ratio
 from shandy.methods.ale.curve import LocalEffects, t_quantile
 
@@ -34,7 +34,7 @@ class Inside:
         self.base = self.means(rest)
         self.residuals = rest - self.base.repeat(sizes)
 
-    def means(self, measured: Floats) -> Floats:
+    def means(self, measured: Floats | Ints) -> Floats:
         """For each inner point."""
         sums = np.add.reduceat(self._sample.weighted(measured), self._starts)
         return np.asarray(sums / self._totals)
@@ -92,16 +92,17 @@ class BinEffects(LocalEffects):
             parts[inner, bins] = own
         return np.asarray(t_quantile(parts, sizes - 1) * np.sqrt(parts.sum(axis=1)))
 
-    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
-        sizes, means, _ = self._moments(is_chosen)
+    def _values_of(self, places: Ints, shares: Floats) -> Floats:
+        times = np.bincount(places, minlength=len(self.rows))
+        sizes, means, _ = self._moments(places)
         heights = self._heights(np.where(sizes > 0, means, self._counted[1]))
         if inside := self.inside:
-            weights = is_chosen[inside.members] * 1.0
+            weights = times[inside.members]
             sums = inside.means(weights * inside.residuals)
             heights[self.cells.inner] += ratio(sums, inside.means(weights))
         some, everyone = (
-            self.cells.mass(self.coordinates, self.sample.weighted(each * 1.0))
-            for each in (is_chosen, self.is_own)
+            self.cells.mass(self.coordinates, self.sample.weighted(each))
+            for each in (times, self.is_own * 1)
         )
         # The table's rows near a point that the sample misses are chosen as their bin's are.
         bins = self.cells.edges[1:].searchsorted(np.arange(len(heights)))
@@ -116,13 +117,13 @@ class BinEffects(LocalEffects):
             heights[self.cells.inner] = starts[bins] + inside.base + inside.parts * means[bins]
         return heights
 
-    def _moments(self, chosen: Bools | slice) -> Floats:
+    def _moments(self, chosen: Bools | Ints | slice) -> Floats:
         """By bins: some rows' effective number, mean effect, and variance times that number."""
         sample, cell, effects = self.sample[chosen], self.cell[chosen], self.effects[chosen, 0]
         totals, sizes = sample.tally(cell, len(self.cells))
         means = ratio(np.bincount(cell, sample.weighted(effects), len(sizes)), totals)
         deviations = sample.weighted(np.square(effects - means.take(cell)))
-        squares = np.bincount(cell, deviations, len(sizes))
+        squares: Counts = np.bincount(cell, deviations, len(sizes))
         if sample.weights is not None:
             squares = squares * ratio(sizes, totals)
         return np.array([sizes, means, squares], dtype=np.float64)

@@ -60,9 +60,8 @@ class LocalEffects:
         own = slice(None) if self.is_own.all() else self.is_own
         return self.sample[own].tally(self.cell[own], len(self.cells))
 
-    def records(self, is_chosen: Bools) -> Ints:
+    def records(self, places: Ints) -> Ints:
         """How many different rows of the table each cell has, among some of its own."""
-        places = is_chosen.nonzero()[0]
         firsts = places[np.unique(self.rows[places], return_index=True)[1]]
         return np.bincount(self.cell[firsts], minlength=len(self.cells))
 
@@ -87,16 +86,17 @@ class LocalEffects:
         """
         raise NotImplementedError
 
-    def subset(self, is_chosen: Bools) -> Curve:
+    def subset(self, chosen: Bools | Ints) -> Curve:
         """The curve of some rows. A step for which none of them is there is that of all rows."""
-        is_chosen = is_chosen & self.is_own
-        counts = self.sample[is_chosen].tally(self.cell[is_chosen], len(self.cells))[0]
+        places = np.arange(len(self.rows))[chosen]
+        places = places[self.is_own[places]]
+        counts = self.sample[places].tally(self.cell[places], len(self.cells))[0]
         values = self.values
         if self.cells.n_steps and counts.any():
-            values = self._values_of(is_chosen, ratio(counts, self.counts[0]))
-        return Curve(values, counts, self.records(is_chosen))
+            values = self._values_of(places, ratio(counts, self.counts[0]))
+        return Curve(values, counts, self.records(places))
 
-    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
+    def _values_of(self, places: Ints, shares: Floats) -> Floats:
         """The curve of some of the cells' own rows, which make these shares of the cells."""
         raise NotImplementedError
 

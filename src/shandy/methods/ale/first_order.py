@@ -98,7 +98,9 @@ def _summarise(
         margin=Later(local.margin),
         counts=local.counts[0],
         effective_counts=local.counts[1],
-        records=local.counts[0] if plan.table.weights is None else local.records(local.is_own),
+        records=local.counts[0]
+        if plan.table.weights is None
+        else local.records(local.is_own.nonzero()[0]),
         spread=local.spread,
         missing=missing,
         n_missing=gaps.total,

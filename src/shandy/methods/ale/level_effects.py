@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Floats, Ints
 from shandy.data.table.weights import TIE
 from shandy.methods.ale.cells import ratio
 from shandy.methods.ale.curve import LocalEffects, t_quantile
@@ -99,8 +99,9 @@ class LevelEffects(LocalEffects):
         freedom = np.where(self.counts[1] > 1 + TIE, self.counts[1] - 1, self.sample.effective_size)
         return np.asarray(t_quantile(parts.clip(0), freedom) * np.sqrt(variance))
 
-    def _values_of(self, is_chosen: Bools, shares: Floats) -> Floats:
-        chosen = self.sample.weighted(is_chosen[:, None] * np.ones(self.effects.shape))
+    def _values_of(self, places: Ints, shares: Floats) -> Floats:
+        times = np.bincount(places, minlength=len(self.rows))
+        chosen = self.sample.weighted(times[:, None] * np.ones(self.effects.shape))
         sizes = self._sum(chosen)
         means = ratio(self._sum(chosen * self.effects), sizes)
         weights = (shares * self.weights)[:, None] * (sizes > 0)

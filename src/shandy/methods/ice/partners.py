@@ -157,8 +157,8 @@ def _measure(
 ) -> Steps[tuple[float, float]]:
     """Partial dependences at the rows' own values, each averaged over the same rows."""
     points = np.column_stack([feature.coordinates(sample.rows) for feature in pair])
-    is_finite = ~np.isinf(points).any(axis=1)
-    points, weights = points[is_finite], sample[is_finite].weights
+    finite = np.flatnonzero(~np.isinf(points).any(axis=1))
+    points, weights = points[finite], sample[finite].weights
     if not len(points):
         return 0.0, 0.0
     changes, groups = [], []

@@ -108,7 +108,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "sparse": result.sparse.astype(np.uint8),
             "pdp": result.pdp if len(axis) else None,
             "missing": result.missing if len(axis) else None,
-            "n_missing": result.n_missing,
+            "n_missing": round(result.n_missing),
         }
         return {"curve": curve, "surface": None, "bins": result.bins, "notes": notes}
 
