@@ -1,0 +1,1 @@
+"""LIME for a table with text columns: the same samplers and fit, with words as features."""
