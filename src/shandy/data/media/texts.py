@@ -118,7 +118,7 @@ def find_words(text: str, tokenizer: Callable[[str], Any] | None) -> list[Span]:
     """Where the words are, in order, with no overlap and no grapheme split."""
     if tokenizer is None:
         # A text such as ":-)" has no words, but can still be explained.
-        return _matches(WORD, text) or _whole_graphemes(text, _matches(r"\S+", text))
+        return matches(WORD, text) or _whole_graphemes(text, matches(r"\S+", text))
     spans = _whole_graphemes(text, _token_spans(text, tokenizer))
     if not spans:
         raise ShandyError("The tokenizer found no words in the text; use another, or the default.")
@@ -132,7 +132,7 @@ def _pattern(source: str) -> Any:
     return regex.compile(source, regex.VERBOSE | regex.VERSION1)
 
 
-def _matches(source: str, text: str) -> list[Span]:
+def matches(source: str, text: str) -> list[Span]:
     return [match.span() for match in _pattern(source).finditer(text)]
 
 
@@ -172,7 +172,7 @@ def _token_spans(text: str, tokenizer: Any) -> Iterator[Span]:
 
 
 def _whole_graphemes(text: str, spans: Iterable[Span]) -> list[Span]:
-    edges = [0, *(end for _, end in _matches(GRAPHEME, text))]
+    edges = [0, *(end for _, end in matches(GRAPHEME, text))]
     whole: list[Span] = []
     for start, end in sorted(spans):
         if not 0 <= start <= end <= len(text):

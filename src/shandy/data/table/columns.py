@@ -24,6 +24,9 @@ Reader = Callable[[int], Values]
 class Column:
     """A feature that is one column of X."""
 
+    declared_text = False
+    """Whether it is free text, so that even a category takes any string that is typed in."""
+
     def __init__(self, source: Source, position: int, name: Hashable) -> None:
         self.source = source
         self.positions: tuple[int, ...] = (position,)
@@ -42,7 +45,7 @@ class Column:
 
     def read_foreign(self, reader: Reader) -> Floats:
         """Read values that are not from X, and may have lost their dtype."""
-        return self.read(lambda position: conform(reader(position), self.codec, self.name))
+        return self.read(lambda position: self._conform(reader(position)))
 
     def widen(self, reader: Reader) -> None:
         """Make room for test rows' categories, gaps and fractions, before anything is read."""
@@ -58,7 +61,12 @@ class Column:
                 self.codec = WidenedCodec(codec.storage, has_fractions=has_fractions)
 
     def encode(self, values: Iterable[Any]) -> Floats:
-        return self.codec.encode(conform(objects(values), self.codec, self.name))
+        return self.codec.encode(self._conform(objects(values)))
+
+    def _conform(self, values: Values) -> Values:
+        if self.declared_text and isinstance(self.codec, CategoryCodec):
+            self.codec.widen(values)
+        return conform(values, self.codec, self.name)
 
     def shown(self, coordinates: Floats) -> Values:
         """The values that people read for these coordinates."""

@@ -17,6 +17,7 @@ from shandy.data.table.conform import objects
 from shandy.data.table.donors import MOST_CELLS
 from shandy.data.table.feature import Feature
 from shandy.data.table.level_codecs import CategoryCodec
+from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 
@@ -39,6 +40,13 @@ class _WordColumn(Column):
         return self.read(self.source.column)
 
 
+class _WordSchema(Schema):
+    def __init__(self, whole: Schema, columns: list[Column]) -> None:
+        vars(self).update(vars(whole))
+        self.columns = columns
+        self._features = {column.name: at for at, column in enumerate(columns)}
+
+
 class WordedTable(Table):
     """The features are those of ``table`` but the text columns, then the words.
 
@@ -49,7 +57,7 @@ class WordedTable(Table):
 
     def __init__(self, table: Table, texts: RowTexts, is_in_half: bool) -> None:
         vars(self).update(vars(table))  # the source and the rows' weights
-        self.cache, self.whole, self.key = Cache(192 * MEGABYTE), table, (texts, is_in_half)
+        self.cache, self.key = Cache(192 * MEGABYTE), (texts, is_in_half)
         self.words = {table.features[at]: _words(table.features[at], text) for at, text in texts}
         self.others = [each for each in table.features if each not in self.words]
         self._is_in = (np.arange(table.n_rows) % 2 == 0) & is_in_half
@@ -64,15 +72,12 @@ class WordedTable(Table):
                 column.declared_categorical = True
                 self.features.append(Feature(column, len(self.features), flags))
         self.names = [each.name for each in self.features]
-        self.schema = table.schema.with_columns([each.column for each in self.features])
+        self.schema = _WordSchema(table.schema, [each.column for each in self.features])
         self.n_words = len(self.features) - len(self.others)
+        self.source = copy.copy(table.source)
+        self.source.text_bytes += sum(4 * len(text) for _, text in texts)
         self.nbytes = 16 * min(int(self.total) * len(self.features), MOST_CELLS)
         """About what its cache will hold: the donors, and what is derived from them."""
-
-    @property
-    def point_bytes(self) -> int:
-        characters = sum(len(words.text) for words in self.words.values())
-        return self.whole.point_bytes + 8 * self.n_words + 4 * characters
 
     def with_all_words(self, point: Floats) -> Floats:
         """The row's own point in this table, from its point in the whole one."""
@@ -125,4 +130,6 @@ def _as_column(texts: list[str], dtype: object) -> Values:
         wider = CategoryCodec(dtype)
         wider.widen(values)
         dtype = wider.dtype
-    return pd.array(values, dtype) if isinstance(dtype, pd.api.extensions.ExtensionDtype) else values
+    return (
+        pd.array(values, dtype) if isinstance(dtype, pd.api.extensions.ExtensionDtype) else values
+    )

@@ -158,7 +158,8 @@ def _compare(function: Callable[..., R], given: dict[str, Any], *, has_y: bool) 
 
 def _takes_all_named(model: TableModel, given: Mapping[str, Any]) -> bool:
     """Whether the call names no feature that is only context for this model."""
-    named = [given.get(key) for key in ("feature", "features", "view_features", "fixed_features")]
+    keys = ("feature", "features", "view_features", "fixed_features", "text_features")
+    named = [given.get(key) for key in keys]
     named += [*(given.get("limits") or ())]
     names = [name for each in named if each is not None for name in (each, *one_or_many(each))]
     find = model.table.schema.context_name

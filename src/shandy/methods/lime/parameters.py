@@ -98,6 +98,13 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
         "Fixed features",
         "Columns that keep the row's values in every sample, to study the others.",
     )
+    text_features: Any = parameter(
+        None,
+        Rule(),
+        "Text features",
+        "Columns of text whose words are weighed one by one, beside the other columns. A word's "
+        "key is (column, word).",
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

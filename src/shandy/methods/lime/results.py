@@ -97,6 +97,25 @@ class NeighborhoodView:
     level: float
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WeighedText:
+    """The row's text in one of the ``text_features``.
+
+    Attributes
+    ----------
+    text : str
+    spans : ndarray of shape (n_words, 3)
+        A row for each word: its start and end in ``text``, and its position in ``all_weights``.
+    all_weights : Series
+        By word, its weight in a linear fit of all words and columns. Of more than 256, only the
+        strongest 256 (or ``n_features``) are fitted, and the rest are 0.
+    """
+
+    text: str
+    spans: Ints
+    all_weights: "pd.Series[float]"
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LimeResult(Result):
     """Why the model gave one prediction. All the Series share the index of ``weights``.
@@ -142,6 +161,9 @@ class LimeResult(Result):
         Whether the weights were computed rather than estimated, so that the errors are 0.
     groups : dict
         The names of the features behind each bar that stands for a group.
+    texts : dict of WeighedText
+        By column, each of the ``text_features`` that has words in this row. In ``weights``, a
+        word's key is ``(column, word)``.
     background : ndarray of shape (n_rows,) or None
         In "shapley", the positions in X of the rows whose mean output is the intercept.
     rules : tuple of TreeRule
@@ -185,6 +207,7 @@ class LimeResult(Result):
     notes: tuple[str, ...]
     is_exact: bool = False
     groups: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
+    texts: Mapping[Hashable, WeighedText] = field(default_factory=dict)
     background: Ints | None = None
     rules: tuple[TreeRule, ...] = ()
     width_path: pd.DataFrame | None = None

@@ -23,6 +23,7 @@ from shandy.methods.lime.samplers.background import find_background
 from shandy.methods.lime.samplers.sampler import Recipe
 from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues, varying_bars
 from shandy.methods.lime.view import neighborhood_view, sample_standings
+from shandy.methods.lime.words.one_row import explain_words
 from shandy.methods.row import find_row
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -61,6 +62,8 @@ def compute_lime(
     model: TableModel, parameters: LimeParameters, point: Floats | None = None
 ) -> Steps[LimeResult]:
     """``point`` overrides the row. Each draft is a callable that builds an early result."""
+    if parameters.text_features is not None:
+        return (yield from explain_words(model, parameters, point, compute_lime))
     point, position, row_label = find_row(model.table, parameters.row, point)
     _pair(model.data.train, parameters.view_features)  # refused before any long work
     grouping = yield from find_grouping(model.data.train, parameters)

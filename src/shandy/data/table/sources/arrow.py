@@ -54,20 +54,19 @@ class ArrowSource(Source):
         import pyarrow as pa
 
         schema = self._table.schema
-        wider = [  # by a level that only the test rows have
+        wider = [  # by a level that X lacks
             at
             for at, values in enumerate(columns)
             if isinstance(values, pd.Categorical) and values.dtype != self.column(at).dtype
         ]
         arrays = [
-            (pa.array(values).dictionary_encode() if is_text else pa.array(values)).cast(kind)
-            for values, kind, is_text in zip(
-                columns, schema.types, self._holds_any_text, strict=True
-            )
+            pa.array(values).dictionary_encode() if is_text else pa.array(values)
+            for values, is_text in zip(columns, self._holds_any_text, strict=True)
         ]
+        for at in wider:  # their codes may not fit the type of X's
+            schema = schema.set(at, pa.field(schema.names[at], arrays[at].type))
+        arrays = [array.cast(kind) for array, kind in zip(arrays, schema.types, strict=True)]
         table = pa.Table.from_arrays(arrays, schema=schema)
-        for at in wider:
-            table = table.set_column(at, schema.names[at], pa.array(columns[at]))
         batch = nw.from_arrow(table, backend=self._backend).to_native()
         if wider and self._backend.is_polars():
             return batch.cast({schema.names[at]: _enum(columns[at]) for at in wider})

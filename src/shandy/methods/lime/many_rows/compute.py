@@ -20,10 +20,12 @@ from shandy.methods.lime.many_rows.quartile import NARROWEST, QuartileRows
 from shandy.methods.lime.many_rows.result import LimeAllResult
 from shandy.methods.lime.many_rows.separate import OneByOne, ShapleyRows
 from shandy.methods.lime.many_rows.weights import RowWeights
-from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.parameters import LimeParameters, NeighborhoodParameters
 from shandy.methods.lime.samplers.background import Background, find_background
 from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe
 from shandy.methods.lime.samplers.shapley import is_enumerated, varying_bars
+from shandy.methods.lime.words.many_rows import WordRows
+from shandy.methods.lime.words.one_row import split_columns
 from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -66,21 +68,33 @@ def lime_all(model: Any, X: Any, rows: Any = None, **keywords: Any) -> LimeAllRe
 
 
 def compute_lime_all(
-    model: TableModel, parameters: NeighborhoodParameters, rows: Any = None
+    model: TableModel,
+    parameters: NeighborhoodParameters,
+    rows: Any = None,
+    *,
+    sums_words: bool = False,
 ) -> Steps[LimeAllResult]:
-    """Each draft is a callable that builds the result for the rows that are finished."""
+    """Each draft is a callable that builds the result for the rows that are finished.
+
+    With ``sums_words``, a text column has the sum of its words' weights in place of each word's.
+    """
     table = model.table
     rows = np.arange(table.n_rows) if rows is None else table.positions(rows, "rows")
     most = MOST_CELLS // len(table.names)
     if not 0 < len(rows) <= most:
         raise ShandyError(f"rows must hold from 1 to {most:,} positions, not {len(rows):,}.")
+    texts, parameters = yield from split_columns(model.data.train, parameters)
     grouping = yield from find_grouping(model.data.train, parameters)
     points = table.points(rows)
     chosen = yield from _choose_outputs(model, points, parameters.output)
     background = None
-    if parameters.neighborhood == "shapley":
+    if parameters.neighborhood == "shapley" and not texts:
         background = yield from find_background(model)
     job = _Job(model, parameters, Recipe.of(parameters, grouping), background, rows, points, chosen)
+    if texts:
+        each = LimeParameters.shared_with(parameters)
+        words = WordRows(model, each, texts, grouping.names, sums_words)
+        return (yield from words.explain(points, chosen, job.result))
     return (yield from job.by_trees()) or (yield from job.by_sampling())
 
 
@@ -113,8 +127,8 @@ class _Job:
             )
             done, is_exact = some.stop, not fits.n_samples.any()
             if done < count and not is_exact:
-                yield Progress(done / count, partial(self._result, found, done, is_exact=False))
-        return self._result(found, count, is_exact=is_exact)
+                yield Progress(done / count, partial(self.result, found, done, is_exact=False))
+        return self.result(found, count, is_exact=is_exact)
 
     def by_sampling(self) -> Steps[LimeAllResult]:
         recipe, background, count = self.recipe, self.background, len(self.rows)
@@ -138,9 +152,9 @@ class _Job:
             found[block] = next(finished) if finished else (yield from part(steps, *stretch))
             if block.stop < count:
                 yield Progress(
-                    stretch[1], partial(self._result, found, block.stop, is_exact=is_exact)
+                    stretch[1], partial(self.result, found, block.stop, is_exact=is_exact)
                 )
-        return self._result(found, count, is_exact=is_exact)
+        return self.result(found, count, is_exact=is_exact)
 
     def _weigher(self, model: TableModel) -> OneByOne:
         parameters, recipe, grouping = self.parameters, self.recipe, self.recipe.grouping
@@ -155,7 +169,7 @@ class _Job:
                 return QuartileRows(model, parameters, recipe)
         return OneByOne(model, parameters, recipe)
 
-    def _result(self, found: RowWeights, count: int, *, is_exact: bool) -> LimeAllResult:
+    def result(self, found: RowWeights, count: int, *, is_exact: bool) -> LimeAllResult:
         """For the first ``count`` rows."""
         table, outputs, grouping = self.model.table, self.model.outputs, self.recipe.grouping
         rows, chosen, found = self.rows[:count], self.chosen[:count], found[:count]

@@ -22,11 +22,12 @@ class LimeAllResult(Result):
     Attributes
     ----------
     weights : DataFrame of shape (n_rows, n_bars)
-        A column for each feature or group. One beyond a row's ``n_features`` is 0.
+        A column for each feature or group, and for each ``(column, word)`` of the
+        ``text_features`` that has a weight in some row. One beyond a row's ``n_features`` is 0.
     intercepts, others : Series of shape (n_rows,)
         As in `LimeResult`. In "shapley" they and a row's weights add up to its prediction.
     values : DataFrame of shape (n_rows, n_features)
-        The rows' own values.
+        The rows' own values, and for each word of ``weights`` whether the row has it.
     importance : Series of shape (n_bars,)
         The mean absolute weights, the largest first.
     rows : ndarray of shape (n_rows,)

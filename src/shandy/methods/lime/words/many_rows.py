@@ -36,8 +36,8 @@ class WordRows:
     columns: list[Feature]
     bars: list[Hashable]
     sums_words: bool
-    _words: list[dict[tuple[Hashable, str], float]] = field(default_factory=list)
-    """For each finished row, the weights of the words that have a bar."""
+    _words: list[dict[Hashable, float]] = field(default_factory=list)
+    """For each finished row, the weights of its words; 0 for those with no bar."""
 
     def explain(
         self, points: Floats, outputs: Ints, build: Callable[..., LimeAllResult]
@@ -48,18 +48,20 @@ class WordRows:
         for at, (point, output) in enumerate(zip(points, outputs, strict=True)):
             parameters = replace(self.parameters, output=model.outputs.labels[output])
             texts = row_texts(self.columns, point)
-            steps = compute_lime(*among_words(model, parameters, point, texts, WordedTable))
+            worded, parameters, own = among_words(model, parameters, point, texts, WordedTable)
+            steps = compute_lime(worded, parameters, own)
             row = yield from part(steps, at / count, (at + 1) / count)
-            found[at : at + 1], is_exact = self._by_bar(row), is_exact and row.is_exact
+            found[at : at + 1] = self._by_bar(row, worded.table.names)
+            is_exact &= row.is_exact
             by_bars = partial(build, found, at + 1, is_exact=is_exact)
             draft = partial(self._result, by_bars, row.background)
             yield Progress((at + 1) / count, draft)
         return draft()
 
-    def _by_bar(self, row: LimeResult) -> RowWeights:
-        """Also keeps the row's words."""
+    def _by_bar(self, row: LimeResult, names: list[Hashable]) -> RowWeights:
+        """Also keeps the row's words, which are among ``names``."""
         places, weights = {bar: at for at, bar in enumerate(self.bars)}, np.zeros(len(self.bars))
-        words = {}
+        words = {key: 0.0 for key in names if not (self.sums_words or key in places)}
         for key, weight in zip(row.weights.index, row.weights, strict=True):
             if key in places:
                 weights[places[key]] = weight
@@ -77,20 +79,27 @@ class WordRows:
         rows, sizes = self._words[: len(result.rows)], defaultdict[Hashable, float](float)
         for key, weight in (each for words in rows for each in words.items()):
             sizes[key] += abs(weight)
-        keys = sorted(sizes, key=lambda key: -sizes[key])[: MOST_CELLS // len(rows)]
+        keys = sorted(filter(sizes.get, sizes), key=lambda key: -sizes[key])[
+            : MOST_CELLS // len(rows)
+        ]
         places = {key: at for at, key in enumerate(keys)}
         by_word = np.zeros((len(rows), len(keys) + 1))  # the last column takes the weakest
-        for line, words in zip(by_word, rows, strict=True):
-            np.add.at(line, np.array([places.get(key, -1) for key in words], int), [*words.values()])
+        has_word = np.zeros(by_word.shape, dtype=bool)
+        for row, words in enumerate(rows):
+            for key, weight in words.items():
+                by_word[row, places.get(key, -1)] += weight
+                has_word[row, places.get(key, -1)] = True
         # A text column keeps a weight of its own only for rows in which it is empty.
-        unused = {each.name for each in self.columns if not result.importance[each.name]}
-        is_kept = np.array([bar not in unused for bar in self.bars])
+        texts = {each.name for each in self.columns}
+        is_kept = result.weights.to_numpy().any(axis=0) | [bar not in texts for bar in self.bars]
         names = pd.Index([*result.weights.columns[is_kept], *keys], tupleize_cols=False)
         weights = np.hstack([result.weights.to_numpy()[:, is_kept], by_word[:, :-1]])
+        flags = pd.DataFrame(has_word[:, :-1], result.values.index, names[is_kept.sum() :])
         importance = pd.Series(np.abs(weights).mean(axis=0), names)
         return replace(
             result,
             weights=pd.DataFrame(weights, result.weights.index, names, copy=False),
+            values=pd.concat([result.values, flags], axis=1),
             others=result.others + by_word[:, -1],
             importance=importance.sort_values(ascending=False, kind="stable"),
         )

@@ -67,6 +67,8 @@ def split_columns(table: Table, parameters: P) -> Steps[tuple[list[Feature], P]]
 
     A fixed text stays whole. Groups are found here, since words would not be related to anything.
     """
+    if parameters.text_features is None:
+        return [], parameters
     columns = text_columns(table, parameters.text_features)
     if columns and parameters.neighborhood == "nearest":
         raise ShandyError(
@@ -116,12 +118,10 @@ def _remembered_table(table: Table, texts: RowTexts, is_in_half: bool) -> Worded
     return WordedTable(table, texts, is_in_half)
 
 
-def _with_texts(
-    result: LimeResult, table: WordedTable, every: "pd.Series[float]"
-) -> LimeResult:
+def _with_texts(result: LimeResult, table: WordedTable, every: "pd.Series[float]") -> LimeResult:
     """Add the highlighted texts, and call each word's bar by the word."""
     weights: Mapping[Hashable, float] = every.to_dict()
-    texts, labels = {}, {}
+    texts, labels = {}, dict[Hashable, tuple[str, str]]()
     for feature, words in table.words.items():
         keys = [(feature.name, word) for word in words.names]
         own = pd.Series([weights.get(key, 0.0) for key in keys], pd.Index(words.names))
