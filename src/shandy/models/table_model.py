@@ -178,8 +178,9 @@ class TableModel(Model[Dataset]):
         def build(some: Ints) -> Batch:
             return Batch(self.table.batch(points[some]), len(some), str)
 
+        source = self.table.source
         inputs = fingerprint(points) if self.outputs.decision.targets else None
-        return self._decide(answers, inputs, build, 8 * self.table.source.n_columns)
+        return self._decide(answers, inputs, build, 8 * source.n_columns + source.text_bytes)
 
     def decide_rows(self, rows: Ints, answers: Floats) -> Steps[Floats]:
         def build(some: Ints) -> Batch:
@@ -319,7 +320,7 @@ class TableModel(Model[Dataset]):
                     len(unique), unique.__getitem__, build, kept, check_once=True
                 )
                 return (yield from walk)[group]
-        row_bytes = 8 * table.source.n_columns
+        row_bytes = 8 * table.source.n_columns + table.source.text_bytes
         return (yield from self._runner.run(len(unique), build, row_bytes, kept))[group]
 
 

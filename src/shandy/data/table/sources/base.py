@@ -1,6 +1,7 @@
 """What every container of X can do, and how a pandas DataFrame does it."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,14 @@ class Source:
 
     @property
     def row_bytes(self) -> int:
-        return 8 * self.n_columns
+        return 8 * self.n_columns + self.text_bytes
+
+    @cached_property
+    def text_bytes(self) -> int:
+        """What strings add to an average row, since a batch may hold copies of them."""
+        columns = () if self.is_plain else map(self.column, range(self.n_columns))
+        sizes = (values.nbytes for values in columns if values.dtype.kind in "OU")
+        return int(sum(sizes) // self.n_rows)
 
 
 def _as_numbers(values: Values) -> Any:
