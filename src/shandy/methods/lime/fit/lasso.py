@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.methods.lime.fit.design import Design
+from shandy.methods.lime.fit.design import Design, Matrix
 from shandy.methods.lime.fit.regression import Weighted, invert, standardize
 
 TINY = 1e-9
 SCREEN_ROUNDS = (0.125, 0.5, 1.0)
+CACHED_CELLS = 2**16
+"""So many numbers stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -98,15 +100,31 @@ def screen(design: Design, width: float, outputs: Floats, count: int) -> Ints:
 
     Each round admits those most correlated with what the columns so far leave unexplained.
     """
-    whole = Weighted(design, width)
-    variances = whole.variances()
+    weights = design.weights(width)
+    heaviest = int(weights.argmax())
+    centred = outputs - outputs[heaviest]
+    centred -= centred @ weights
+    matrix, origin = design.matrix, design.matrix[heaviest]
+    offsets, covariances = _sums(np.array([weights, weights * centred]), matrix, origin)
+    squares = offsets if matrix.dtype == bool else _sums(weights, matrix, origin, power=2)
+    variances = np.maximum(squares - offsets**2, 0)
     deviations = np.sqrt(np.where(variances > 0, variances, np.inf))
-    residuals = centred = whole.center(outputs)
     is_in = np.zeros(len(variances), dtype=bool)
     for share in SCREEN_ROUNDS:
         if is_in.any():
             some = Weighted(design, width, np.flatnonzero(is_in))
             residuals = centred - some.apply(invert(some.gram()) @ some.covariances(centred))
-        strengths = np.abs(whole.covariances(residuals)) / deviations - (variances == 0)
+            covariances = _sums(weights * residuals, matrix, origin)
+        strengths = np.abs(covariances) / deviations - (variances == 0)
         is_in = largest(np.where(is_in, np.inf, strengths), int(np.ceil(share * count)))
     return np.flatnonzero(is_in)
+
+
+def _sums(values: Floats, matrix: Matrix, origin: Matrix, power: int = 1) -> Floats:
+    """``values @ (matrix - origin) ** power``. A yes-or-no column gives 1 where it differs."""
+    size, sums = max(1, CACHED_CELLS // len(origin)), np.zeros((*values.shape[:-1], len(origin)))
+    for start in range(0, len(matrix), size):
+        rows = matrix[start : start + size]
+        apart = (rows != origin).view(np.uint8) if rows.dtype == bool else (rows - origin) ** power
+        sums += values[..., start : start + size] @ apart.astype(np.float64, copy=False)
+    return sums

@@ -66,8 +66,8 @@ class Weighted:
 
     def __init__(self, design: Design, width: float, columns: Ints | None = None) -> None:
         self.design = design
-        self._columns = slice(None) if columns is None else columns
-        self.own = design.own[self._columns]
+        self._matrix = design.matrix if columns is None else design.matrix.take(columns, axis=1)
+        self.own = design.own if columns is None else design.own[columns]
         self._last_chunk: tuple[slice, Floats] | None = None
         self._width, self._is_whole = width, columns is None
         self._centre = self._cached("centre", lambda: self._find_centre(width))
@@ -75,7 +75,7 @@ class Weighted:
         self.mean = self._centre.origin + self._centre.offset
 
     def matrix(self) -> Matrix:
-        return self.design.matrix[:, self._columns]
+        return self._matrix
 
     def gram(self) -> Floats:
         """The weighted covariance of the columns."""
@@ -115,7 +115,7 @@ class Weighted:
         for start in range(0, len(self.design.matrix), size):
             rows = slice(start, start + size)
             if self._last_chunk is None or self._last_chunk[0] != rows:  # most designs have one
-                chunk = self.design.matrix[rows, self._columns].astype(np.float64)
+                chunk = self._matrix[rows].astype(np.float64)
                 chunk -= origin
                 self._last_chunk = rows, chunk
             yield self._last_chunk
@@ -126,7 +126,7 @@ class Weighted:
     def _find_centre(self, width: float) -> "_Centre":
         weights = self.design.weights(width)
         heaviest = int(weights.argmax())
-        origin = self.design.matrix[heaviest, self._columns].astype(np.float64)
+        origin = self._matrix[heaviest].astype(np.float64)
         offset = sum(weights[rows] @ chunk for rows, chunk in self._chunks(origin))
         return _Centre(weights, heaviest, origin, np.asarray(offset))
 

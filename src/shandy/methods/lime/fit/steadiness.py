@@ -35,8 +35,8 @@ def is_steady(design: Design, outputs: Floats, error_factor: float = 1.0) -> Boo
         return np.ones(len(outputs), dtype=bool)
     outputs = unit_outputs(outputs)[0]
     if count > WIDE:
-        columns = candidates(design, np.inf, outputs[0], JUDGED_OF_WIDE)[0]
-        matrix, own, count = matrix[:, columns], own[columns], JUDGED_OF_WIDE
+        columns = candidates(design, np.inf, outputs[0], JUDGED_OF_WIDE)
+        matrix, own, count = matrix.take(columns, axis=1), own[columns], JUDGED_OF_WIDE
         products = scramble_products(matrix, ratios)
     else:
         products = design.remembered("products", lambda: scramble_products(matrix, ratios))

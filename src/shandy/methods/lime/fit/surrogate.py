@@ -41,14 +41,13 @@ def unit_outputs(outputs: Floats) -> tuple[Floats, Floats]:
     return shifted, unit * ~is_flat
 
 
-def candidates(design: Design, width: float, outputs: Floats, count: int) -> tuple[Ints, Weighted]:
+def candidates(design: Design, width: float, outputs: Floats, count: int) -> Ints:
     """The columns that a fit of ``count`` features chooses from."""
     n_samples, n_columns = design.matrix.shape
     room = max(WIDE, min(count, MOST_FITTED, n_samples // 2))
     if n_columns <= room:
-        return np.arange(n_columns), Weighted(design, width)
-    columns = screen(design, width, outputs, min(room, max(count, n_samples // 4)))
-    return columns, Weighted(design, width, columns)
+        return np.arange(n_columns)
+    return screen(design, width, outputs, min(room, max(count, n_samples // 4)))
 
 
 def fit_notes(r2: float, *, is_flat: bool) -> list[str]:
@@ -71,7 +70,8 @@ class Surrogate:
         self._count = min(parameters.n_features or len(samples.names), len(samples.names))
         self._outputs, unit = unit_outputs(samples.outputs)
         self._unit = float(unit)
-        self._columns, self._weighted = candidates(design, self.width, self._outputs, self._count)
+        self._columns = candidates(design, self.width, self._outputs, self._count)
+        self._weighted = Weighted(design, self.width, self._columns if self._is_screened else None)
         self.sample_weights = self._weighted.weights
         self._noise = self._noise_at(self.width)
         steadied = self._outputs - self._noise
@@ -199,7 +199,9 @@ class Surrogate:
     def _others(self) -> float:
         others = self._unit * float(self._fit.contributions[~self._fit.is_shown].sum())
         if gap := self._gap():
-            kept = Weighted(self._samples.design, self.width).mean[self._left_out()].mean()
+            is_left, matrix = self._left_out(), self._samples.design.matrix
+            counts = np.count_nonzero(matrix, axis=1) - np.count_nonzero(matrix[:, ~is_left], axis=1)
+            kept = self.sample_weights @ counts / is_left.sum()
             others += gap / (1 - kept) if kept < 1 else gap
         return others
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -64,16 +63,12 @@ class Answers:
     def samples(self, sampler: Sampler, *, is_linear: bool = True) -> Samples:
         matrix, table, grouping = self.design.matrix, sampler.table, sampler.grouping
 
-        @cache
-        def varies() -> Bools:
-            return np.asarray((matrix != matrix[0]).any(axis=0))
-
         def label(column: int) -> Label:
             bar = int(sampler.bars[column])
             if column >= matrix.shape[1]:
                 return grouping.label(table, sampler.point, bar, varies=False)
             plain = sampler.linear_label(column) if is_linear else sampler.label(column)
-            if varies()[column]:
+            if (matrix[:, column] != matrix[0, column]).any():
                 return plain
             return replace(plain, value=plain.value + grouping.why_unvaried(table, bar))
 

@@ -26,7 +26,7 @@ class Permute(Sampler):
 
     def design(self, matrix: Matrix, ratios: Floats) -> Design:
         build = super().design
-        if self.favored or not self.own.all():
+        if self.favored or not self.own.all() or len(self.own) > DIMENSIONS:
             return build(matrix, ratios)
         key = (*self._sequence, len(matrix))  # the same for every row and every model
         return SEEDED.get(key, lambda: replace(build(matrix, ratios), key=key))
@@ -63,7 +63,10 @@ def _redraws(
     """Which cells are kept; and of each other one its sample, its column and its quantile."""
     numbers = uniforms(seed, n_columns, slice(start, stop))
     is_kept = numbers < keep
-    samples, columns = np.nonzero(~is_kept)
+    # Column by column, so that the donors of one feature are read together.
+    is_redrawn = np.logical_not(is_kept.T, order="C")
+    columns = np.arange(n_columns).repeat(is_redrawn.sum(axis=1, dtype=np.int32))
+    samples = np.flatnonzero(is_redrawn) - columns * len(numbers)
     return is_kept, samples, columns, (numbers[samples, columns] - keep) / (1 - keep)
 
 

@@ -16,6 +16,7 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Design, Label, Matrix
 from shandy.methods.lime.fit.proxy import Proxy
+from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.rare import Favored, RareValues, rare_values
@@ -82,7 +83,8 @@ class Sampler(ABC):
 
     def design(self, matrix: Matrix, ratios: Floats) -> Design:
         return Design(
-            matrix=np.asfortranarray(matrix),  # arithmetic on long columns is faster
+            # Arithmetic is faster on long columns, unless the rows are long too.
+            matrix=matrix if len(self.own) > WIDE else np.asfortranarray(matrix),
             own=self.own,
             squared_distances=self._squared_distances(matrix),
             blocks=np.arange(len(matrix)) % SCRAMBLES,
@@ -189,7 +191,7 @@ class Sampler(ABC):
         return points
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
-        return np.asarray(matrix.shape[1] - np.einsum("ij->i", matrix, dtype=np.float64))
+        return np.asarray(matrix.shape[1] - matrix.sum(axis=1, dtype=np.int32), dtype=np.float64)
 
     def _refuse_if_huge(self, n_samples: int) -> None:
         room = MOST_BYTES // (self.cell_bytes * max(1, len(self.varied)))

@@ -70,10 +70,12 @@ def _draw(seed: int, n_columns: int, start: int, size: int) -> Floats:
 def _nest(points: Floats, rng: np.random.Generator) -> Floats:
     """Owen's scrambling of the leading digits. After SciPy's alone, errors have heavy tails."""
     n_columns = points.shape[1]
-    cells = np.zeros((n_columns, 1), dtype=np.intp)
+    cells = np.zeros((n_columns, 1), dtype=np.int16)
     for digit in range(1, NESTED_DIGITS + 1):
-        flips = rng.integers(2, size=cells.shape)
+        flips = rng.integers(2, size=cells.shape).astype(np.int16)
         halves = np.stack([2 * cells + flips, 2 * cells + 1 - flips], axis=-1)
         cells = halves.reshape(n_columns, 2**digit)
-    within, cell = np.modf(points * 2**NESTED_DIGITS)
-    return np.asarray((cells[np.arange(n_columns), cell.astype(np.intp)] + within) / cells.shape[1])
+    scaled = points * cells.shape[1]
+    cell = scaled.astype(np.intp)
+    moved = cells.take(cell + np.arange(n_columns) * cells.shape[1])
+    return np.asarray((scaled - cell + moved) / cells.shape[1])
