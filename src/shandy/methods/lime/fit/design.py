@@ -1,7 +1,7 @@
 """What a sampler tells the surrogate: where the samples lie, and what the model said there."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial, wraps
 from types import SimpleNamespace
 from typing import Any, TypeAlias, cast
@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import MEGABYTE, Cache, Function, T, cached
+from shandy.core.cache import MEGABYTE, Cache, Function, cached
 
 Matrix: TypeAlias = NDArray[Any]
 
 SEEDED = Cache(128 * MEGABYTE)
-"""Designs and their Gram matrices that follow from a seed alone, and so serve every call."""
+"""Samples and designs that follow from a seed alone, and so serve every call."""
+DESIGN_CACHE_BYTES = 2 * MEGABYTE
 
 LOWEST_LOG_WEIGHT = -600.0
 
@@ -48,16 +49,12 @@ class Design:
     """Multiply the kernel, as for the patterns of an enumeration that are not equally likely."""
     share_drawn: float = 0.0
     """The samples' share of all that there can be, if none comes twice. It shrinks errors."""
-    key: Hashable = None
-    """Identifies all of the above in any process-wide cache; None for a design used once."""
+    cache: Cache = field(default_factory=lambda: Cache(DESIGN_CACHE_BYTES), init=False)
+    """Sums over the samples, which serve every fit to them."""
 
     @property
     def is_exhaustive(self) -> bool:
         return self.share_drawn == 1
-
-    def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
-        """What ``find`` derives from this design alone, found once if the design has a key."""
-        return find() if self.key is None else SEEDED.get((name, self.key), find)
 
     def weights(self, width: float) -> Floats:
         """The samples' weights, which add up to 1. An infinite width leaves the kernel out."""

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.cache import cached
 from shandy.methods.lime.fit.design import Design, Matrix
 from shandy.methods.lime.fit.regression import Weighted, invert, standardize
 
 TINY = 1e-9
 SCREEN_ROUNDS = (0.125, 0.5, 1.0)
-CACHED_CELLS = 2**16
+ROUNDS_OF_MANY_SAMPLES = (0.25, 1.0)
+CACHED_CELLS = 2**17
 """So many numbers stay in the processor's cache."""
 
 
@@ -95,6 +97,7 @@ def largest(values: Floats, count: int) -> Bools:
     return is_marked
 
 
+@cached
 def screen(design: Design, width: float, outputs: Floats, count: int) -> Ints:
     """The ``count`` columns of a wide design that LASSO chooses from.
 
@@ -110,7 +113,7 @@ def screen(design: Design, width: float, outputs: Floats, count: int) -> Ints:
     variances = np.maximum(squares - offsets**2, 0)
     deviations = np.sqrt(np.where(variances > 0, variances, np.inf))
     is_in = np.zeros(len(variances), dtype=bool)
-    for share in SCREEN_ROUNDS:
+    for share in SCREEN_ROUNDS if len(matrix) < 4 * len(origin) else ROUNDS_OF_MANY_SAMPLES:
         if is_in.any():
             some = Weighted(design, width, np.flatnonzero(is_in))
             residuals = centred - some.apply(invert(some.gram()) @ some.covariances(centred))
@@ -125,6 +128,9 @@ def _sums(values: Floats, matrix: Matrix, origin: Matrix, power: int = 1) -> Flo
     size, sums = max(1, CACHED_CELLS // len(origin)), np.zeros((*values.shape[:-1], len(origin)))
     for start in range(0, len(matrix), size):
         rows = matrix[start : start + size]
-        apart = (rows != origin).view(np.uint8) if rows.dtype == bool else (rows - origin) ** power
-        sums += values[..., start : start + size] @ apart.astype(np.float64, copy=False)
+        some = values[..., start : start + size]
+        if rows.dtype == bool:  # single precision ranks them as well, in half the time
+            sums += some.astype(np.float32) @ (rows != origin).view(np.uint8).astype(np.float32)
+        else:
+            sums += some @ (rows - origin) ** power
     return sums

@@ -14,8 +14,10 @@ from functools import cached_property
 
 import numpy as np
 
-from shandy.core.arrays import Floats
-from shandy.methods.lime.fit.design import Matrix
+from shandy.core.arrays import Floats, Ints
+from shandy.methods.lime.fit.design import Design, Matrix
+from shandy.methods.lime.fit.lasso import screen
+from shandy.methods.lime.fit.regression import Weighted, invert
 from shandy.methods.lime.fit.surrogate import unit_outputs
 
 SLOTS = KEPT = 256
@@ -33,10 +35,12 @@ class Proxy:
     curve: Floats | None
     """For probabilities: rows by the output at each whole sum of terms, modulo `GRID`."""
     n_fitted: int
+    columns: Ints
+    """Those of the design that have a term."""
 
     def __getitem__(self, rows: Matrix) -> "Proxy":
         curve = None if self.curve is None else self.curve[rows]
-        return Proxy(self.terms[rows], curve, self.n_fitted)
+        return Proxy(self.terms[rows], curve, self.n_fitted, self.columns)
 
     def error_factor(self, n_samples: int) -> float:
         """Residuals understate errors, since the proxy was fitted on some of the same samples."""
@@ -86,15 +90,16 @@ def _sums(terms: Floats, slots: Matrix) -> Floats:
 class ProxyFitter:
     """Fits proxies to any outputs for the same samples."""
 
-    def __init__(self, shapes: Floats, slots: Matrix, ratios: Floats) -> None:
+    def __init__(self, shapes: Floats, slots: Matrix, ratios: Floats, columns: Ints) -> None:
         """A term is a weighted sum of ``shapes``, which is features by slots by shapes."""
         self._shapes, self._slots, self._weights = shapes, slots, ratios / ratios.sum()
+        self._columns = columns
         places = slots.T + shapes.shape[1] * np.arange(len(slots))
-        columns = shapes.reshape(-1, shapes.shape[2]).take(places, axis=0).reshape(len(ratios), -1)
-        self._means = self._weights @ columns
-        columns -= self._means
-        columns *= np.sqrt(self._weights)[:, None]
-        self._columns, self._gram = columns, columns.T @ columns + RIDGE * np.eye(len(self._means))
+        values = shapes.reshape(-1, shapes.shape[2]).take(places, axis=0).reshape(len(ratios), -1)
+        self._means = self._weights @ values
+        values -= self._means
+        values *= np.sqrt(self._weights)[:, None]
+        self._values, self._gram = values, values.T @ values + RIDGE * np.eye(len(self._means))
 
     def fit(self, outputs: Floats, *, are_probabilities: bool) -> Proxy:
         """``outputs`` is rows by samples."""
@@ -104,12 +109,12 @@ class ProxyFitter:
             if are_probabilities
             else scaled * units[:, None]
         )
-        covariances = scores * np.sqrt(self._weights) @ self._columns
+        covariances = scores * np.sqrt(self._weights) @ self._values
         coefficients = np.linalg.solve(self._gram, covariances.T).T
         by_feature = coefficients.reshape(len(outputs), len(self._shapes), -1, 1)
         terms, n_fitted = (self._shapes @ by_feature)[..., 0], len(self._means)
         if not are_probabilities:
-            return Proxy(terms, None, n_fitted)
+            return Proxy(terms, None, n_fitted, self._columns)
         from scipy.special import expit
 
         step = np.maximum(np.ptp(terms, axis=2).sum(axis=1), 1e-9)[:, None] / (
@@ -128,7 +133,34 @@ class ProxyFitter:
             * units
             / np.maximum(fitted**2 @ self._weights, 1e-300)
         )
-        return Proxy(terms, curve * slopes.clip(0, 1)[:, None], n_fitted)
+        return Proxy(terms, curve * slopes.clip(0, 1)[:, None], n_fitted, self._columns)
+
+
+def clear_columns(slots: Matrix, outputs: Floats, ratios: Floats, most: int) -> Ints:
+    """Up to ``most`` columns that move the outputs beyond doubt, by being redrawn or by how high.
+
+    Terms for the others would only fit noise.
+    """
+    n_columns, n_samples = slots.shape
+    is_redrawn = slots != KEPT
+    matrix = np.hstack([is_redrawn.T, ((slots - SLOTS // 2) * is_redrawn).T], dtype=np.float32)
+    zeros, outputs = np.zeros(n_samples), unit_outputs(outputs)[0]
+    design = Design(
+        matrix=matrix,
+        own=np.zeros(2 * n_columns),
+        squared_distances=zeros,
+        blocks=zeros.astype(np.intp),
+        default_width=1,
+        base_weights=ratios,
+    )
+    found = screen(design, 1, outputs, most)
+    weighted = Weighted(design, 1, found)
+    inverse, outputs = invert(weighted.gram()), weighted.center(outputs)
+    weights = inverse @ weighted.covariances(outputs)
+    noise = weighted.weights @ (outputs - weighted.apply(weights)) ** 2 / (n_samples - len(found))
+    # The largest of k squared errors is about 2·log(k) variances, and screening inflates it.
+    is_clear = weights**2 > 3 * np.log(2 * n_columns) * noise * inverse.diagonal()
+    return np.unique(found[is_clear] % n_columns)
 
 
 def _log_odds(chances: Floats) -> Floats:

@@ -1,15 +1,12 @@
 """Weighted least squares from Gram matrices. Leading axes hold independent problems."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.methods.lime.fit.design import Design, Matrix
-
-T = TypeVar("T")
 
 CHUNK_CELLS = 2**21
 RIDGE = 1e-11
@@ -69,8 +66,8 @@ class Weighted:
         self._matrix = design.matrix if columns is None else design.matrix.take(columns, axis=1)
         self.own = design.own if columns is None else design.own[columns]
         self._last_chunk: tuple[slice, Floats] | None = None
-        self._width, self._is_whole = width, columns is None
-        self._centre = self._cached("centre", lambda: self._find_centre(width))
+        self._key = width, None if columns is None else columns.tobytes()
+        self._centre = design.cache.get(("centre", self._key), lambda: self._find_centre(width))
         self.weights = self._centre.weights
         self.mean = self._centre.origin + self._centre.offset
 
@@ -79,7 +76,7 @@ class Weighted:
 
     def gram(self) -> Floats:
         """The weighted covariance of the columns."""
-        return self._cached("gram", self._find_gram)
+        return self.design.cache.get(("gram", self._key), self._find_gram)
 
     def variances(self) -> Floats:
         squares = sum(self.weights[rows] @ chunk**2 for rows, chunk in self._from_origin())
@@ -106,9 +103,6 @@ class Weighted:
         spread = np.zeros((blocks.max() + 1, len(blocks)))
         spread[blocks, np.arange(len(blocks))] = values
         return spread
-
-    def _cached(self, name: str, find: Callable[[], T]) -> T:
-        return self.design.remembered((name, self._width), find) if self._is_whole else find()
 
     def _chunks(self, origin: Floats) -> Iterator[tuple[slice, Floats]]:
         size = max(1, CHUNK_CELLS // max(1, len(self.own)))

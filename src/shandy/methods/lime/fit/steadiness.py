@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
+from shandy.core.cache import cached
 from shandy.data.table.donors import SCRAMBLES
 from shandy.methods.lime.fit.design import Design, Matrix
 from shandy.methods.lime.fit.linear import solve
@@ -35,13 +36,18 @@ def is_steady(design: Design, outputs: Floats, error_factor: float = 1.0) -> Boo
         return np.ones(len(outputs), dtype=bool)
     outputs = unit_outputs(outputs)[0]
     if count > WIDE:
-        columns = candidates(design, np.inf, outputs[0], JUDGED_OF_WIDE)
+        columns = candidates(design, design.default_width, outputs[0], JUDGED_OF_WIDE)
         matrix, own, count = matrix.take(columns, axis=1), own[columns], JUDGED_OF_WIDE
         products = scramble_products(matrix, ratios)
     else:
-        products = design.remembered("products", lambda: scramble_products(matrix, ratios))
+        products = _products(design)
     crossed = scramble_crossed(matrix, ratios, outputs)
     return are_steady(products[None], crossed, own, count, error_factor)
+
+
+@cached
+def _products(design: Design) -> Floats:
+    return scramble_products(design.matrix, design.base_weights)
 
 
 def are_steady(

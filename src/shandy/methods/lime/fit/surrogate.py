@@ -70,11 +70,11 @@ class Surrogate:
         self._count = min(parameters.n_features or len(samples.names), len(samples.names))
         self._outputs, unit = unit_outputs(samples.outputs)
         self._unit = float(unit)
-        self._columns = candidates(design, self.width, self._outputs, self._count)
-        self._weighted = Weighted(design, self.width, self._columns if self._is_screened else None)
-        self.sample_weights = self._weighted.weights
         self._noise = self._noise_at(self.width)
         steadied = self._outputs - self._noise
+        self._columns = candidates(design, self.width, steadied, self._count)
+        self._weighted = Weighted(design, self.width, self._columns if self._is_screened else None)
+        self.sample_weights = self._weighted.weights
         self.mean = float(samples.outputs[0] + self._unit * (self.sample_weights @ steadied))
         self._fit = self._fit_to(self._weighted, steadied)
         chosen = self._columns[self._fit.is_shown]
@@ -200,7 +200,9 @@ class Surrogate:
         others = self._unit * float(self._fit.contributions[~self._fit.is_shown].sum())
         if gap := self._gap():
             is_left, matrix = self._left_out(), self._samples.design.matrix
-            counts = np.count_nonzero(matrix, axis=1) - np.count_nonzero(matrix[:, ~is_left], axis=1)
+            counts = np.count_nonzero(matrix, axis=1) - np.count_nonzero(
+                matrix[:, ~is_left], axis=1
+            )
             kept = self.sample_weights @ counts / is_left.sum()
             others += gap / (1 - kept) if kept < 1 else gap
         return others

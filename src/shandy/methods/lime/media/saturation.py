@@ -4,8 +4,6 @@ Much of a classifier's departure from a linear fit is only its squashing of a sc
 That curve can be fitted, and then evaluated on far more masks than the model is asked about.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from shandy.core.arrays import Floats
@@ -68,4 +66,4 @@ def _trend(weighted: Weighted, values: Floats) -> Floats:
 @seeded
 def _free_design(n_parts: int, seed: int) -> Design:
     masks = draw_masks(n_parts, FREE_MASKS, seed + 2**32)
-    return replace(masks.design(len(masks.kept)), key=("free masks", n_parts, seed))
+    return masks.design(len(masks.kept))

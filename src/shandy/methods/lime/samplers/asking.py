@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -114,25 +115,24 @@ def ask_until_steady(
 def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
     sampler, output = first.sampler, first.output
     recipe, sizes = sampler.recipe, sampler.sizes()
-    matrices, outputs = [first.matrix], [first.answers[:, output]]
-    ratios = [sampler.ratios(first.points, first.matrix)]
-    proxy = sampler.proxy(outputs[0][None], ratios[0], model.outputs)
-    for start, stop in zip([len(first.points), *sizes], sizes, strict=False):
+    matrix = np.empty((sizes[-1], first.matrix.shape[1]), first.matrix.dtype)
+    (answers, ratios), done, proxy = np.empty((2, sizes[-1])), len(first.points), None
+    matrix[:done], answers[:done] = first.matrix, first.answers[:, output]
+    ratios[:done] = sampler.ratios(first.points, first.matrix)
+    for start, stop in pairwise([done, *sizes]):
         for rows in sampler.pieces(start, stop):
-            points, matrix = sampler.draw(rows)
+            points, matrix[rows] = sampler.draw(rows)
             stretch = (max(end, sizes[0]) / sizes[-1] for end in (rows.start, rows.stop))
-            outputs.append((yield from part(model.predict(points, output), *stretch)))
-            matrices.append(matrix)
-            ratios.append(sampler.ratios(points, matrix))
-        design = sampler.design(np.concatenate(matrices), np.concatenate(ratios))
-        matrices, outputs = [design.matrix], [np.concatenate(outputs)]
+            answers[rows] = yield from part(model.predict(points, output), *stretch)
+            ratios[rows] = sampler.ratios(points, matrix[rows])
+        design, outputs = sampler.design(matrix[:stop], ratios[:stop].copy()), answers[:stop].copy()
+        if stop == sizes[0]:
+            proxy = sampler.proxy(outputs[None], ratios[:stop], model.outputs)
         is_judged = recipe.n_samples is None or stop == sizes[-1]
         steady = not sampler.is_drawn or (
-            is_judged and judge(sampler, design, outputs[0][None], proxy).item()
+            is_judged and judge(sampler, design, outputs[None], proxy).item()
         )
-        found = Answers(
-            output, first.prediction, design, outputs[0], steady, sampler.favored, proxy
-        )
+        found = Answers(output, first.prediction, design, outputs, steady, sampler.favored, proxy)
         if steady or stop == sizes[-1]:
             break
         yield Progress(stop / sizes[-1], found)

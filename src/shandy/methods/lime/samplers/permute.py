@@ -1,6 +1,6 @@
 """The default neighbourhood: each feature keeps the row's value, or takes one from its column."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,84 +10,110 @@ from shandy.data.table.donors import Donors, same
 from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import SEEDED, Design, Matrix, seeded
-from shandy.methods.lime.fit.proxy import KEPT, SLOTS, Proxy, ProxyFitter
+from shandy.methods.lime.fit.proxy import KEPT, SLOTS, Proxy, ProxyFitter, clear_columns
 from shandy.methods.lime.samplers.sampler import Sampler
-from shandy.methods.lime.samplers.sobol import DIMENSIONS, FIRST, LONGEST, uniforms
+from shandy.methods.lime.samplers.sobol import (
+    DIMENSIONS,
+    FIRST,
+    longest_stretch,
+    shuffled_copies,
+    uniforms,
+)
 from shandy.models.outputs import Outputs
 
 MOST_SHAPES = 128
+MOST_IN_SPARSE_PROXY = 64
 
 
 class Permute(Sampler):
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
-        find = _redraws if len(self.varied) > DIMENSIONS else _narrow_redraws
-        is_kept, samples, columns, quantiles = find(*self._sequence, rows.start, rows.stop)
-        return self._redrawn(rows, samples, self.varied[columns], quantiles), is_kept
+        (seed, keep, count), points = self._sequence, self._copies(rows)
+        if count <= DIMENSIONS:
+            is_kept, samples, columns, quantiles = _redraws(*self._sequence, rows.start, rows.stop)
+            self._redraw(points, rows, samples, self.varied[columns], quantiles)
+            return points, is_kept
+        # The cells of one narrow stretch serve each of its copies.
+        narrow, places = shuffled_copies(seed, count, rows)
+        is_kept, samples, columns, quantiles = _redraws(
+            seed, keep, DIMENSIONS, narrow.start, narrow.stop
+        )
+        for first, taken in zip(range(0, count, DIMENSIONS), places.T, strict=True):
+            turns, features = np.full(FIRST, -1), self.varied[first : first + DIMENSIONS]
+            turns[taken] = np.arange(len(taken))
+            own = turns.take(samples[: columns.searchsorted(len(features))])
+            cells = slice(len(own)) if len(taken) == FIRST else np.flatnonzero(own >= 0)
+            self._redraw(points, rows, own[cells], features.take(columns[cells]), quantiles[cells])
+        return points, is_kept[places].reshape(len(places), -1)[:, :count]
 
     def design(self, matrix: Matrix, ratios: Floats) -> Design:
-        build = super().design
         if self.favored or not self.own.all() or len(self.own) > DIMENSIONS:
-            return build(matrix, ratios)
-        key = (*self._sequence, len(matrix))  # the same for every row and every model
-        return SEEDED.get(key, lambda: replace(build(matrix, ratios), key=key))
+            return super().design(matrix, ratios)
+        build = partial(super().design, matrix, ratios)
+        # It is the same for every row and every model, and so are the sums that it keeps.
+        return SEEDED.get((*self._sequence, len(matrix)), build)
 
     def proxy(self, outputs: Floats, ratios: Floats, scale: Outputs) -> Proxy | None:
-        if not (
-            0 < len(self.varied) <= DIMENSIONS and self.own.all() and outputs.shape[1] == FIRST
-        ):
+        (seed, keep, count), n_samples = self._sequence, outputs.shape[1]
+        if not (count and self.own.all() and n_samples == FIRST):
             return None
-        table, (seed, keep, _) = self.table, self._sequence
-        if self.favored:
-            # A favoured feature's slots are not equally likely, so all get one term.
-            shapes = _shapes(table, seed, self.varied).copy()
-            shapes[np.isin(self.varied, [each.feature for each in self.favored]), :, 1:] = 0
-            fitter = ProxyFitter(shapes, _slots(*self._sequence, FIRST), ratios)
-        else:
-            fitter = _plain_fitter(table, seed, keep, self.varied)
+        if count <= DIMENSIONS and not self.favored:
+            fitter = _plain_fitter(self.table, seed, keep, self.varied)
+            return fitter.fit(outputs, are_probabilities=scale.middle == 0.5)
+        columns = np.arange(count)
+        if count > DIMENSIONS:
+            slots = _slots(*self._sequence, n_samples, columns)
+            columns = clear_columns(slots, outputs[0], ratios, MOST_IN_SPARSE_PROXY)
+        if not len(columns):
+            return None
+        features = self.varied[columns]
+        shapes = _shapes(self.table, seed, features).copy()
+        # A favoured feature's slots are not equally likely, so all get one term.
+        shapes[np.isin(features, [each.feature for each in self.favored]), :, 1:] = 0
+        fitter = ProxyFitter(shapes, _slots(*self._sequence, n_samples, columns), ratios, columns)
         return fitter.fit(outputs, are_probabilities=scale.middle == 0.5)
 
     def noise(self, proxy: Proxy, n_samples: int, width: float) -> Floats:
         keep = self.recipe.keep_probability
         # The kernel is a product over features, so it acts as a higher chance of keeping each.
         keep /= keep + (1 - keep) * np.exp(-0.5 / width**2)
-        return proxy.noise(_slots(*self._sequence, n_samples), keep)
+        return proxy.noise(_slots(*self._sequence, n_samples, proxy.columns), keep)
 
     @property
     def _sequence(self) -> tuple[int, float, int]:
         return self.recipe.seed, self.recipe.keep_probability, len(self.varied)
 
 
+@seeded
 def _redraws(
     seed: int, keep: float, n_columns: int, start: int, stop: int
 ) -> tuple[Bools, Ints, Ints, Floats]:
-    """Which cells are kept; and of each other one its sample, its column and its quantile."""
+    """Which cells are kept; and of each other one its sample, its column and its quantile.
+
+    They come column by column, so that the donors of one feature are read together.
+    """
     numbers = uniforms(seed, n_columns, slice(start, stop))
     is_kept = numbers < keep
-    # Column by column, so that the donors of one feature are read together.
-    is_redrawn = np.logical_not(is_kept.T, order="C")
-    columns = np.arange(n_columns).repeat(is_redrawn.sum(axis=1, dtype=np.int32))
-    samples = np.flatnonzero(is_redrawn) - columns * len(numbers)
+    columns, samples = np.divmod(np.flatnonzero(~is_kept.T), len(numbers))
     return is_kept, samples, columns, (numbers[samples, columns] - keep) / (1 - keep)
 
 
-_narrow_redraws = seeded(_redraws)
-
-
 @seeded
-def _slots(seed: int, keep: float, n_columns: int, n_samples: int) -> Matrix:
-    """Features by samples, as a `Proxy` takes them."""
-    slots, start = np.full((n_columns, n_samples), KEPT, dtype=np.int16), 0
+def _slots(seed: int, keep: float, n_columns: int, n_samples: int, columns: Ints) -> Matrix:
+    """These columns by samples, as a `Proxy` takes them."""
+    slots, start = np.empty((len(columns), n_samples), dtype=np.int16), 0
     while start < n_samples:
-        stop = min(n_samples, start + np.clip(start, FIRST, LONGEST).item())
-        _, samples, columns, quantiles = _narrow_redraws(seed, keep, n_columns, start, stop)
-        slots[columns, start + samples], start = quantiles * SLOTS, stop
+        stop = min(n_samples, start + np.clip(start, FIRST, longest_stretch(n_columns)).item())
+        numbers = uniforms(seed, n_columns, slice(start, stop), columns).T
+        slots[:, start:stop] = np.where(numbers < keep, KEPT, (numbers - keep) / (1 - keep) * SLOTS)
+        start = stop
     return slots
 
 
 @cached
 def _plain_fitter(table: Table, seed: int, keep: float, features: Ints) -> ProxyFitter:
-    slots = _slots(seed, keep, len(features), FIRST)
-    return ProxyFitter(_shapes(table, seed, features), slots, np.ones(FIRST))
+    columns = np.arange(len(features))
+    slots = _slots(seed, keep, len(features), FIRST, columns)
+    return ProxyFitter(_shapes(table, seed, features), slots, np.ones(FIRST), columns)
 
 
 @cached

@@ -45,7 +45,8 @@ class Quartile(Sampler):
         quantiles = uniforms(self.recipe.seed, len(self.varied), rows)
         samples = np.arange(len(quantiles)).repeat(len(self.varied))
         features = np.tile(self.varied, len(quantiles))
-        points = self._redrawn(rows, samples, features, quantiles.ravel())
+        points = self._copies(rows)
+        self._redraw(points, rows, samples, features, quantiles.ravel())
         # Constant columns have their own value, not a typed-in row's.
         rest = self.bars[len(self.varied) :]
         constant = np.isin(self.grouping.owners, rest[~self.grouping.is_fixed[rest]])

@@ -165,8 +165,13 @@ class Sampler(ABC):
         groups = self.grouping.groups.values()
         return {int(members[0]): members for members in groups if len(members) > 1}
 
-    def _redrawn(self, rows: slice, samples: Ints, features: Ints, quantiles: Floats) -> Floats:
-        """A piece of copies of the row, with some cells drawn at quantiles of their columns.
+    def _copies(self, rows: slice) -> Floats:
+        return np.tile(self.point, (rows.stop - rows.start, 1))
+
+    def _redraw(
+        self, points: Floats, rows: slice, samples: Ints, features: Ints, quantiles: Floats
+    ) -> None:
+        """Draw some cells of a piece's ``points`` at quantiles of their columns.
 
         The last three arguments list those cells. A leader brings its group's values with it.
         """
@@ -180,15 +185,14 @@ class Sampler(ABC):
                 self.donors.draw(places[is_own], np.array(each.feature), own % rest / rest),
                 each.draw((own - rest) / each.share),
             )
-        points = np.tile(self.point, (rows.stop - rows.start, 1))
         points.ravel()[samples * len(self.point) + features] = drawn
-        for leader, members in self._groups.items():
-            cells = np.flatnonzero(features == leader)[:, None]
+        leaders = np.flatnonzero(np.bincount(features)).tolist() if self._groups else []
+        for leader in self._groups.keys() & leaders:
+            members, cells = self._groups[leader], np.flatnonzero(features == leader)[:, None]
             joint = joint_donors(self.table, self.recipe.seed, members)
             points[samples[cells], members] = joint.draw(
                 places[cells], joint.order, quantiles[cells]
             )
-        return points
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
         return np.asarray(matrix.shape[1] - matrix.sum(axis=1, dtype=np.int32), dtype=np.float64)

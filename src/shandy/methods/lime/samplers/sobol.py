@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.data.table.donors import SCRAMBLES
 from shandy.methods.lime.fit.design import seeded
 
@@ -27,21 +27,30 @@ def longest_stretch(n_columns: int) -> int:
     return LONGEST if n_columns <= DIMENSIONS else FIRST
 
 
-def uniforms(seed: int, n_columns: int, rows: slice) -> Floats:
+def uniforms(seed: int, n_columns: int, rows: slice, columns: Ints | None = None) -> Floats:
     """Some rows of the sequence, in [0, 1). Row ``i`` is from scramble ``i % SCRAMBLES``.
 
     The rows must lie within one doubling, and between two multiples of `longest_stretch`.
     """
     if n_columns <= DIMENSIONS:
-        return _sobol(seed, n_columns, rows)
-    # Each further group of columns takes the same points in another order.
+        return _sobol(seed, n_columns, rows)[:, slice(None) if columns is None else columns]
+    narrow, places = shuffled_copies(seed, n_columns, rows)
+    points = _sobol(seed, DIMENSIONS, narrow)
+    if columns is None:
+        return points[places].reshape(len(places), -1)[:, :n_columns]
+    return np.asarray(points[places[:, columns // DIMENSIONS], columns % DIMENSIONS])
+
+
+def shuffled_copies(seed: int, n_columns: int, rows: slice) -> tuple[slice, Ints]:
+    """A wide sequence is copies of a stretch of the narrow one, side by side and each shuffled.
+
+    This gives that stretch, and ``rows`` by copies of places in it.
+    """
     number, start = divmod(rows.start, FIRST)
-    points = _sobol(seed, DIMENSIONS, slice(number * FIRST, (number + 1) * FIRST))
-    n_groups = -(-n_columns // DIMENSIONS)
-    places = np.tile(np.arange(FIRST).reshape(-1, SCRAMBLES, 1), n_groups)
+    places = np.tile(np.arange(FIRST).reshape(-1, SCRAMBLES, 1), -(-n_columns // DIMENSIONS))
     places = np.random.default_rng([seed, number]).permuted(places, axis=0).reshape(FIRST, -1)
-    chosen = points[places[start : start + rows.stop - rows.start]]
-    return chosen.reshape(len(chosen), -1)[:, :n_columns]
+    narrow = slice(number * FIRST, (number + 1) * FIRST)
+    return narrow, places[start : start + rows.stop - rows.start]
 
 
 def _sobol(seed: int, n_columns: int, rows: slice) -> Floats:
