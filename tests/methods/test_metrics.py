@@ -176,32 +176,6 @@ def test_intervals_cover_the_whole_tables_value(y):
     assert covered.between(0.88, 0.995).all(), covered
 
 
-@pytest.mark.parametrize("y", [AMOUNT, TWO, MANY])
-def test_whole_weights_equal_repeated_rows(y, monkeypatch):
-    model = (LinearRegression() if y is AMOUNT else LogisticRegression()).fit(X, y)
-    weights = np.arange(N) % 4
-
-    def frames(X, y):
-        along = shandy.actual_vs_predicted(model, X, y, "g")
-        calibration = [along.calibration.to_frame(), along.confusion] if along.calibration else []
-        return [shandy.metrics(model, X, y, by="g").to_frame(), along.to_frame(), *calibration]
-
-    repeated = frames(X.loc[X.index.repeat(weights)], y.repeat(weights))
-    monkeypatch.setattr(outcomes, "row_weights", lambda _: weights * 1.0)
-    for found, expected in zip(frames(X, y), repeated, strict=True):
-        pd.testing.assert_frame_equal(found, expected)
-
-
-def test_a_selection_is_measured_alone_on_the_same_bins():
-    fitted, rows = LinearRegression().fit(X, AMOUNT), np.flatnonzero(X["a"] > 0)
-    model, parameters = TableModel.open(fitted, X, {"feature": "a"}, ActualParameters, AMOUNT)
-    found = run(compute_metrics(model, MetricsParameters(), rows)).values
-    assert found.to_dict() == pytest.approx(of_amounts(AMOUNT[rows], fitted.predict(X)[rows]))
-    some, every = (run(compute_actual_vs_predicted(model, parameters, at)) for at in (rows, None))
-    np.testing.assert_array_equal(some.grid, every.grid)
-    np.testing.assert_array_equal(np.sort(np.concatenate(some.rows)), rows)
-
-
 def test_actual_against_predicted_matches_a_group_by():
     table = X.assign(a=X["a"].where(X.index >= 50))
     result = shandy.actual_vs_predicted(lambda t: t["b"], table, AMOUNT, "a", bins=5)

@@ -21,7 +21,7 @@ const HELP = {
   actual:
     "The mean outcome beside the mean prediction, for the rows in each bin. Where the prediction " +
     "leaves the interval, the model is off. Unlike ALE, both include what related features do. " +
-    "The bars below count the rows. Click a point to select its rows.",
+    "The bars below count the rows, or add up their weights. Click a point to select its rows.",
 };
 
 export function rankingsPanel(store: Store): HTMLElement {

@@ -47,7 +47,7 @@ export function confusion({ classes, cells }: CalibrationView, selecting: Select
     const total = row.reduce((sum, each) => sum + (each.count ?? 0), 0);
     const box = ({ key, count: size }: (typeof row)[0], predicted: number) => {
       const share = (size ?? 0) / total || 0;
-      const text = size === null ? "<5" : count(size);
+      const text = size === null ? "<5" : size % 1 ? number(size) : count(size);
       const says = `${text} rows of class ${classes[actual]} are predicted as ${classes[predicted]}`;
       return html(
         "div",

@@ -70,10 +70,12 @@ abstract class MeansChart<View extends { points: MeanPoint[] }> {
     if (!each || !this.box) return;
     const { top, bottom, y } = this.box;
     const show = (value: number | null) => number(value ?? NaN, y.invert(top) - y.invert(bottom));
+    const weight = each.weight === each.count ? "" : `, weight ${number(each.weight)}`;
+    const amount = counted(each.count, "row") + weight;
     this.focus = at;
     this.surface.pointAt(
       { x: this.xs[at], y: y(each.actual) },
-      [each.label, counted(each.count, "row")].filter(Boolean).join(": "),
+      [each.label, amount].filter(Boolean).join(": "),
       `Actual ${show(each.actual)} (${show(each.lower)} to ${show(each.upper)})`,
       `Predicted ${show(each.predicted)}`,
     );
@@ -126,7 +128,7 @@ export class ActualChart extends MeansChart<ActualView> {
       stripBars(
         box,
         spans,
-        points.map((each) => each.count),
+        points.map((each) => each.weight),
         "strip",
       ),
       xs.length > 1 && path("ribbon strong", ribbon(inside, xs, list("lower"), list("upper"))),

@@ -45,7 +45,7 @@ export function metricTable(table: MetricTable, selecting: Selecting): HTMLEleme
         ...selectable(each.key, each === entry, selecting),
       },
       cell(clipped(each.label)),
-      cell(count(each.count)),
+      cell(count(each.count), each.weight !== null && div("small", number(each.weight))),
       table.titles.map((_, at) => {
         const { value, interval } = metric(table, each, at);
         return cell(
@@ -55,5 +55,6 @@ export function metricTable(table: MetricTable, selecting: Selecting): HTMLEleme
       }),
     ),
   );
-  return grid("Metrics", [clipped(table.name), "Rows", ...table.titles], lines);
+  const amount = table.lines.some((each) => each.weight !== null) ? "Rows, weight" : "Rows";
+  return grid("Metrics", [clipped(table.name), amount, ...table.titles], lines);
 }

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, refuse_unknown
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import number_text
 from shandy.methods.comparing.comparison import open_call
-from shandy.methods.diagnostics.outcomes import Outcomes, Target, row_weights
+from shandy.methods.diagnostics.outcomes import Outcomes, Target, affordable_rows
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.scores import predict_and_decide
 from shandy.methods.diagnostics.segments import Segment, find_segments
-from shandy.methods.diagnostics.trials import FEWEST_ROWS
 from shandy.methods.lime import LimeParameters, LimeResult, compute_lime
 from shandy.methods.result import Result
 from shandy.models import several
@@ -117,7 +116,8 @@ def disagreement(
     )
     models, data = open_call({**keywords, "model": model, "X": X})
     several.check_comparable(models, keywords.get("output"))
-    pair = several.on_same_columns(models, data)
+    alike = several.on_same_columns(models, data)
+    pair = {name: each.with_share(0.5) for name, each in alike.items()}
     parameters = SegmentParameters(**searching)
     found = run(compute_disagreement(pair, parameters), "Disagreement")
     explaining |= {
@@ -129,13 +129,13 @@ def disagreement(
 
 
 def compute_disagreement(
-    pair: Mapping[str, TableModel], parameters: SegmentParameters, rows: Ints | None = None
+    pair: Mapping[str, TableModel], parameters: SegmentParameters
 ) -> Steps[DisagreementResult]:
-    """Among ascending ``rows``, or all. Both models must be `on_same_columns`."""
+    """Both models must be `on_same_columns`."""
     one, _ = pair.values()
-    lead = several.leading_outputs(pair)
+    sample = min((affordable_rows(each, parameters) for each in pair.values()), key=len)
+    lead, rows = several.leading_outputs(pair), sample.rows
     output = lead.labels[lead.find(parameters.output)]
-    rows = np.arange(one.table.n_rows) if rows is None else rows
     columns: dict[str, Floats] = {}
     for done, (name, model) in enumerate(pair.items()):
         answers, _ = yield from part(predict_and_decide(model, rows), done / 4, (done + 1) / 4)
@@ -143,11 +143,9 @@ def compute_disagreement(
     first, second = columns.values()
     # The search for weak segments, with the second model's answers in the place of y.
     target = Target(Outputs((0,), "prediction", are_classes=False), 0, (), is_overall=False)
-    weights, undecided = row_weights(one.table)[rows], np.zeros(len(rows), np.intp)
-    outcomes = Outcomes(target, rows, weights, second, first[:, None], undecided, ())
-    segments: list[Segment] = []
-    if len(rows) >= 4 * FEWEST_ROWS:
-        segments = yield from part(find_segments(one.table.columns, outcomes, parameters), 0.5, 1)
+    unit, undecided = one.table.weight_unit, np.zeros(len(rows), np.intp)
+    outcomes = Outcomes(target, sample, unit, second, first[:, None], undecided, ())
+    segments = yield from part(find_segments(one.table.columns, outcomes, parameters), 0.5, 1)
     sizes = np.abs(first - second)
     order = np.argsort(-sizes, kind="stable")
     predictions = pd.DataFrame(columns, pd.Index(rows, name="row")).iloc[order]

@@ -23,7 +23,7 @@ from shandy.data.table.grids import (
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.diagnostics.estimates import mean
 from shandy.methods.diagnostics.groups import even_bins, members
-from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import ActualParameters
 from shandy.methods.effects import Axis
 from shandy.methods.effects.axis import EffectResult
@@ -54,6 +54,7 @@ class BinnedResult(Result):
     lower: Floats
     upper: Floats
     counts: Floats
+    is_weighted: bool
     rows: tuple[Ints, ...]
     notes: tuple[str, ...]
 
@@ -104,7 +105,7 @@ class CalibrationResult(BinnedResult):
 
     def __repr__(self) -> str:
         counts = self.confusion.to_numpy()
-        right = f"{number_text(counts.trace())} of {number_text(counts.sum())} decisions are right"
+        right = f"{counts.trace() / counts.sum():.1%} of the decisions are right"
         return f"<Calibration of {self.output_title}: {len(self.counts)} bins, {right}>"
 
 
@@ -124,6 +125,7 @@ class ActualVsPredictedResult(BinnedResult, EffectResult):
     lower, upper : ndarray of shape (n_bins,)
         The 95% interval of ``actual``.
     counts : ndarray of shape (n_bins,)
+        The number of rows, or their weight if ``is_weighted``.
     rows : tuple of ndarray
         The positions of each bin's rows.
     missing : Bin or None
@@ -197,15 +199,15 @@ def actual_vs_predicted(
 
 
 def compute_actual_vs_predicted(
-    model: TableModel, parameters: ActualParameters, rows: Ints | None = None
+    model: TableModel, parameters: ActualParameters
 ) -> Steps[ActualVsPredictedResult]:
-    """The bins come from the whole column, so a selection of ``rows`` has the same ones."""
-    model = on_scale_of_y(model, parameters, use_test=parameters.use_test)
     name = parameters.feature
+    rows = affordable_rows(model.with_share(0.5 if name is None else 1), parameters)
+    model = on_scale_of_y(model, parameters)
     if isinstance(name, list) or (isinstance(name, tuple) and len(model.table.pick(name)) > 1):
         raise ShandyError("Actual and predicted are compared along one feature; give one name.")
     if name is None:
-        name = yield from part(most_important(model, parameters), 0, 0)
+        name = yield from part(most_important(model.with_share(0.5), parameters), 0, 0)
     feature = model.table.column(name)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
     grid, edges = _grid(feature, parameters)
@@ -227,10 +229,10 @@ def compute_actual_vs_predicted(
 
 
 def compute_calibration(
-    model: TableModel, parameters: TableParameters, rows: Ints | None = None
+    model: TableModel, parameters: TableParameters
 ) -> Steps[CalibrationResult]:
-    """For a selection of ``rows``, or for all."""
-    model = on_scale_of_y(model, parameters, use_test=parameters.use_test)
+    rows = affordable_rows(model, parameters)
+    model = on_scale_of_y(model, parameters)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
     if not outcomes.target.classes:
         raise ShandyError("Only a classifier has a calibration curve; compare along a feature.")
@@ -242,7 +244,7 @@ def _grid(feature: Feature, parameters: ActualParameters) -> tuple[Floats, Float
     values, counts = feature.distinct()
     if feature.is_categorical:
         return plotted_levels(feature, 100), None
-    bins = AleAllParameters(bins=parameters.bins).bins_for(int(counts.sum()), in_pair=False)
+    bins = AleAllParameters(bins=parameters.bins).bins_for(round(counts.sum()), in_pair=False)
     if len(values) <= (parameters.bins or max(bins, FREQUENT_LEVELS)):
         return values, None
     edges, below = quantile_edges(feature, bins), np.cumsum(counts)
@@ -276,14 +278,11 @@ def _binned(outcomes: Outcomes, groups: Sequence[Ints]) -> dict[str, Any]:
     """The fields that both kinds of curve have."""
     bins = [_summarise(outcomes.take(places)) for places in groups]
     columns = {name: np.array([getattr(each, name) for each in bins]) for name in COLUMNS}
-    return {**outcomes.target.names, **columns, "rows": tuple(each.rows for each in bins)}
+    rows = tuple(each.rows for each in bins)
+    return {**outcomes.target.names, **columns, "rows": rows, "is_weighted": outcomes.is_weighted}
 
 
 def _summarise(outcomes: Outcomes) -> Bin:
-    weights = outcomes.weights
-    estimate = mean(outcomes.actual, weights)
-    actual, lower, upper = (estimate.as_share if outcomes.target.classes else estimate.as_amount)(
-        weights
-    )
-    predicted = mean(outcomes.predicted, weights).value
-    return Bin(actual, predicted, lower, upper, float(weights.sum()), outcomes.rows)
+    actual, predicted = (mean(each, outcomes.sample) for each in (outcomes.actual, outcomes.predicted))
+    value, lower, upper = actual.as_share() if outcomes.target.classes else actual.as_amount()
+    return Bin(value, predicted.value, lower, upper, float(outcomes.weights.sum()), outcomes.rows)

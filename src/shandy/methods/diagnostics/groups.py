@@ -9,16 +9,9 @@ from shandy.core.arrays import Floats, Ints, plain
 from shandy.data.labels import MISSING
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import FREQUENT_LEVELS, quantile_edges
-from shandy.data.table.table import Table
+from shandy.data.table.weights import draw
 
 N_RANGES = 5
-
-
-def sample_rows(table: Table, selection: Ints | None, size: int | None, seed: int) -> Ints:
-    """At most ``size`` rows of a selection, or of the whole table; ascending."""
-    if selection is None:
-        return table.sample(size, seed)
-    return np.sort(np.random.default_rng(seed).permutation(np.unique(selection))[:size])
 
 
 def members(index: Ints, size: int) -> list[Ints]:
@@ -27,17 +20,15 @@ def members(index: Ints, size: int) -> list[Ints]:
     return np.split(order, np.searchsorted(index[order], np.arange(size + 1)))[1:-1]
 
 
-def weighted_quantiles(values: Floats, weights: Floats, shares: Floats) -> Floats:
+def values_at(values: Floats, weights: Floats, shares: Floats) -> Floats:
     """The lowest values that have these shares of the weight at or below them."""
     order = np.argsort(values)
-    below = np.cumsum(weights[order])
-    places = np.searchsorted(below, shares * below[-1] * (1 - 1e-12))
-    return np.asarray(values[order[places]])
+    return np.asarray(values[order[draw(weights[order], shares * (1 - 1e-12))]])
 
 
 def even_bins(values: Floats, weights: Floats, most: int) -> Ints:
     """Each value's bin, of about equal weight and closed on the right. Some may be empty."""
-    cuts = np.unique(weighted_quantiles(values, weights, np.arange(1, most) / most))
+    cuts = np.unique(values_at(values, weights, np.arange(1, most) / most))
     return np.searchsorted(cuts, values)
 
 

@@ -40,54 +40,54 @@ def decision_rates(outcomes: Outcomes) -> dict[str, Interval]:
     """How often the output's class is predicted, wrongly predicted and missed."""
     if not outcomes.target.classes or outcomes.target.is_overall:
         return {}
-    weights, actual = outcomes.weights, outcomes.actual
+    sample, actual = outcomes.sample, outcomes.actual
     chosen = (outcomes.decisions == outcomes.target.positive) * 1.0
     rates = {
-        "positive_rate": mean(chosen, weights),
-        "false_positive_rate": ratio(chosen * (1 - actual), 1 - actual, weights),
-        "false_negative_rate": ratio((1 - chosen) * actual, actual, weights),
+        "positive_rate": mean(chosen, sample),
+        "false_positive_rate": ratio(chosen * (1 - actual), 1 - actual, sample),
+        "false_negative_rate": ratio((1 - chosen) * actual, actual, sample),
     }
-    return {name: rate.as_share(weights) for name, rate in rates.items()}
+    return {name: rate.as_share() for name, rate in rates.items()}
 
 
 def _of_amounts(outcomes: Outcomes) -> dict[str, Interval]:
-    weights, actual, squares = outcomes.weights, outcomes.actual, outcomes.losses
+    sample, actual, squares = outcomes.sample, outcomes.actual, outcomes.losses
     residuals = outcomes.predicted - actual
     r2 = UNDEFINED
     if np.ptp(actual):
-        left = ratio(squares, np.square(actual - outcomes.mean(actual)), weights).as_loss(weights)
+        left = ratio(squares, np.square(actual - outcomes.mean(actual)), sample).as_loss()
         r2 = Interval(1 - left.value, 1 - left.upper, 1 - left.lower)
     return {
-        "rmse": Interval(*np.sqrt(mean(squares, weights).as_loss(weights))),
-        "mae": mean(np.abs(residuals), weights).as_loss(weights),
+        "rmse": Interval(*np.sqrt(mean(squares, sample).as_loss())),
+        "mae": mean(np.abs(residuals), sample).as_loss(),
         "r2": r2,
-        "bias": mean(residuals, weights).as_amount(weights),
+        "bias": mean(residuals, sample).as_amount(),
     }
 
 
 def _of_classes(outcomes: Outcomes) -> dict[str, Interval]:
-    target, weights = outcomes.target, outcomes.weights
+    target, sample = outcomes.target, outcomes.sample
     truth, decisions = outcomes.truth.astype(np.intp), outcomes.decisions
     answers = target.own_answers(outcomes.answers)
     classes = np.union1d(truth, decisions) if target.is_overall else [target.positive]
     found = {}
     if target.outputs.response != "label":
-        areas = [area_under_roc((truth == at) * 1.0, answers[:, at], weights) for at in classes]
+        areas = [area_under_roc(truth == at, answers[:, at], sample) for at in classes]
         defined = [area for area in areas if area.size]
-        found["auc"] = average(defined or areas).as_share(weights)
+        found["auc"] = average(defined or areas).as_share()
     if target.has_probabilities:
         squares = np.square(answers - (truth[:, None] == np.arange(len(target.classes)))).sum(1)
-        found["log_loss"] = mean(outcomes.losses, weights).as_loss(weights)
+        found["log_loss"] = mean(outcomes.losses, sample).as_loss()
         # Of two classes, only one is counted.
-        found["brier"] = mean(squares / (1 + (len(target.classes) == 2)), weights).as_loss(weights)
+        found["brier"] = mean(squares / (1 + (len(target.classes) == 2)), sample).as_loss()
     is_right = (truth == decisions) * 1.0
-    found["accuracy"] = mean(is_right, weights).as_share(weights)
+    found["accuracy"] = mean(is_right, sample).as_share()
 
     def right_among(is_counted: Floats) -> Estimate:
-        share = ratio(is_right * is_counted, is_counted, weights)
+        share = ratio(is_right * is_counted, is_counted, sample)
         # In scikit-learn's mean over classes, one with nothing to count gets 0.
         return share._replace(value=0.0) if target.is_overall and not share.size else share
 
     for name, side in (("precision", decisions), ("recall", truth)):
-        found[name] = average([right_among((side == at) * 1.0) for at in classes]).as_share(weights)
+        found[name] = average([right_among((side == at) * 1.0) for at in classes]).as_share()
     return found

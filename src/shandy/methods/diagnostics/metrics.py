@@ -16,7 +16,7 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.targets import open_targets
 from shandy.methods.diagnostics.groups import named_groups
 from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
-from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, has_test_outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import MetricsParameters
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
@@ -24,6 +24,10 @@ from shandy.models.table_model import TableModel
 
 OVERALL = "AUC, precision and recall are means over the classes; name one as output for its own."
 NO_PROBABILITIES = "The model gives no probabilities, so it has no log loss or Brier score."
+
+
+def amount_text(count: float, is_weighted: bool) -> str:
+    return f"a weight of {number_text(count)}" if is_weighted else f"{count:,.0f} rows"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -35,7 +39,8 @@ class MetricsResult(Result):
     values, lower, upper : Series of shape (n_metrics,), or DataFrame of shape (n_groups, n_metrics)
         NaN where the rows do not define a metric, such as the AUC of a group with one class.
     counts : float, or Series of shape (n_groups,)
-        The rows that were measured.
+        The number of rows that were measured, or their weight if ``is_weighted``.
+    is_weighted : bool
     by : hashable or None
         The name of what groups the rows.
     rows : mapping
@@ -57,6 +62,7 @@ class MetricsResult(Result):
     lower: Any
     upper: Any
     counts: Any
+    is_weighted: bool
     by: Hashable
     rows: Mapping[Hashable, Ints]
     notes: tuple[str, ...]
@@ -76,10 +82,10 @@ class MetricsResult(Result):
     def __repr__(self) -> str:
         if self.by is None:
             table = self.to_frame()
-            heading = f"Metrics of {self.output_title} on {number_text(self.counts)} rows"
+            heading = f"Metrics of {self.output_title} on {amount_text(self.counts, self.is_weighted)}"
         else:
             sides = {"train": self, "test": self.test}
-            tables = {k: each.values.assign(rows=each.counts) for k, each in sides.items() if each}
+            tables = {k: each.values.join(each.counts) for k, each in sides.items() if each}
             table = pd.concat(tables) if self.test else tables["train"]
             heading = f"Metrics of {self.output_title} by {shorten(feature_title(self.by))}"
         text = table.to_string(float_format=number_text, max_rows=40)
@@ -118,28 +124,23 @@ def metrics(model: Any, X: Any, y: Any, by: Any = None, **keywords: Any) -> Metr
     return run(compute_metrics(opened, parameters), "Metrics")
 
 
-def compute_metrics(
-    model: TableModel, parameters: MetricsParameters, rows: Ints | None = None
-) -> Steps[MetricsResult]:
-    """For a selection of ``rows``; or for all, with the test rows beside the training rows."""
-    data, by = model.data, parameters.by
-    has_test = data.test is not None and data.targets(data.test) is not None
-    wants_test = has_test and rows is None and not parameters.use_test
-    steps = _one_table(model, parameters, rows, use_test=parameters.use_test)
-    result = yield from part(steps, 0, 0.7 if wants_test else 1)
-    if not wants_test:
-        return result
-    if not isinstance(by, Hashable):
+def compute_metrics(model: TableModel, parameters: MetricsParameters) -> Steps[MetricsResult]:
+    """With the test rows beside the training rows."""
+    if parameters.use_test or not has_test_outcomes(model):
+        return (yield from _one_table(model, parameters))
+    if not isinstance(parameters.by, Hashable):
+        result = yield from _one_table(model, parameters)
         note = "The test rows are left out, as by has no values for them."
         return replace(result, notes=(*result.notes, note))
-    test = yield from part(_one_table(model, parameters, None, use_test=True), 0.7, 1)
+    half = model.with_share(0.5)
+    result = yield from part(_one_table(half, parameters), 0, 0.7)
+    test = yield from part(_one_table(half, replace(parameters, use_test=True)), 0.7, 1)
     return replace(result, test=test)
 
 
-def _one_table(
-    model: TableModel, parameters: MetricsParameters, rows: Ints | None, *, use_test: bool
-) -> Steps[MetricsResult]:
-    model = on_scale_of_y(model, parameters, use_test=use_test)
+def _one_table(model: TableModel, parameters: MetricsParameters) -> Steps[MetricsResult]:
+    rows = affordable_rows(model, parameters)
+    model = on_scale_of_y(model, parameters)
     grouping = None if parameters.by is None else _grouping(model, parameters.by)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
     target = outcomes.target
@@ -155,7 +156,8 @@ def _one_table(
     names = pd.Index(list(found[0]), name="metric")
     numbers = np.array([list(each.values()) for each in found])
     values, lower, upper = (pd.DataFrame(each, index, names) for each in np.moveaxis(numbers, 2, 0))
-    counts = pd.Series([group.weights.sum() for group in groups.values()], index, name="rows")
+    counts = pd.Series([group.weights.sum() for group in groups.values()], index)
+    counts.name = "weight" if outcomes.is_weighted else "rows"
     undefined = ", ".join(TITLES[each] for each in names[values.isna().any()])
     notes = [
         *outcomes.notes,
@@ -169,6 +171,7 @@ def _one_table(
     return MetricsResult(
         **target.names,
         **fields,
+        is_weighted=outcomes.is_weighted,
         by=name,
         rows={key: group.rows for key, group in groups.items()},
         notes=tuple(filter(None, notes)),

@@ -9,7 +9,8 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
-from shandy.data.table.table import Table
+from shandy.data.table.weights import Sample
+from shandy.methods.diagnostics.estimates import masses
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import predict_and_decide
 from shandy.models.outputs import Outputs, TargetClass
@@ -18,11 +19,6 @@ from shandy.models.table_model import TableModel
 
 LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 """As in scikit-learn, so that one confident mistake does not make the log loss infinite."""
-
-
-def row_weights(table: Table) -> Floats:
-    """How many rows each row counts for. Every sum in this package takes its weights from here."""
-    return np.ones(table.n_rows)
 
 
 @dataclass(frozen=True)
@@ -99,11 +95,12 @@ def _ones_where(flags: Bools) -> Floats:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """The judged rows: those whose y is known. Each array has an entry per such row."""
+    """The judged rows: those with a known y and some weight. Each array has an entry per such row."""
 
     target: Target
-    rows: Ints
-    weights: Floats
+    sample: Sample
+    unit: float
+    """What a weight of 1 is in the weights that the user gave."""
     truth: Floats
     """The amount, or the true class's place among the classes."""
     answers: Floats
@@ -114,8 +111,27 @@ class Outcomes:
     """Which rows were left out, and why."""
 
     def take(self, places: Any) -> Self:
-        arrays = ("rows", "weights", "truth", "answers", "decisions")
+        arrays = ("sample", "truth", "answers", "decisions")
         return replace(self, **{name: getattr(self, name)[places] for name in arrays})
+
+    @property
+    def rows(self) -> Ints:
+        return self.sample.rows
+
+    @property
+    def weights(self) -> Floats:
+        """In the user's unit, such as years of exposure."""
+        return masses(self.sample)[0] * self.unit
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.sample.weights is not None or self.unit != 1
+
+    @property
+    def worst_row(self) -> int:
+        """By weight times error. A rate from a small exposure is far off, but matters little."""
+        errors = self.losses if self.target.classes else np.abs(self.predicted - self.actual)
+        return int(self.rows[(self.weights * errors).argmax()])
 
     @property
     def actual(self) -> Floats:
@@ -142,54 +158,66 @@ class Outcomes:
         return float(np.average(values, weights=self.weights))
 
 
-def on_scale_of_y(model: TableModel, parameters: TableParameters, *, use_test: bool) -> TableModel:
-    """The model as it is judged: y is not on a link scale, and labels hide probabilities."""
-    method = parameters.response_method
-    if method == "decision_function" or model.outputs.response == "label":
-        method = "auto"
+def has_test_outcomes(model: TableModel) -> bool:
+    return model.data.test is not None and model.data.targets(model.data.test) is not None
+
+
+def scale_of_y(model: TableModel, method: str) -> str:
+    """The scale on which it is judged: y is not on a link scale, and labels hide probabilities."""
+    return "auto" if method == "decision_function" or model.outputs.response == "label" else method
+
+
+def on_scale_of_y(model: TableModel, parameters: TableParameters) -> TableModel:
+    method, use_test = scale_of_y(model, parameters.response_method), parameters.use_test
     if method == parameters.response_method and model.table is model.data.table(use_test=use_test):
         return model
-    shared = TableParameters.shared_with(parameters, response_method=method, use_test=use_test)
+    shared = TableParameters.shared_with(parameters, response_method=method)
     return model.variant(shared)
 
 
-def find_outcomes(
-    model: TableModel, output: Any, rows: Ints | None = None, asked: Ints | None = None
-) -> Steps[Outcomes]:
-    """The outcomes of ``rows``, which are some or all of those that the model is ``asked`` about.
+def affordable_rows(
+    model: TableModel, parameters: TableParameters, least: int = 2, most: int | None = None, more: int = 0
+) -> Sample:
+    """All rows, or a sample, where each is predicted and decided and costs ``more`` inputs.
 
-    ``asked`` is ascending, and by default all rows. Another selection of them costs no prediction.
+    It comes before any call to the model, so that a budget that is too small costs nothing.
     """
+    table = model.data.table(use_test=parameters.use_test)
+    wanted = min(most or table.n_rows, len(table.weighted_rows()))
+    size = model.budget.afford(wanted, least, 1 + model.deciding_cost + more)
+    return table.weighted_sample(size, parameters.random_state)
+
+
+def find_outcomes(model: TableModel, output: Any, asked: Sample) -> Steps[Outcomes]:
+    """The outcomes of some ascending rows."""
     table, outputs = model.table, model.outputs
     if model.targets is None:
         name = "y" if table is model.data.train else "y_test"
         raise ShandyError(f"Judging a model needs the true outcomes; pass {name}.")
-    position, everyone = outputs.find(output), np.arange(table.n_rows)
+    position = outputs.find(output)
     pairing = pair(model.targets, outputs, position)
     if not pairing.has_errors:
         raise ShandyError(pairing.doubt)
     classes = outputs.rivals(position)
     if pairing.classes is None:
-        truth = pairing.amounts(everyone)
-        if outputs.response == "probability" and np.isin(truth[~np.isnan(truth)], (0, 1)).all():
-            classes = (0, 1)
+        amounts = pairing.amounts(np.arange(table.n_rows))
+        is_yes_or_no = np.isin(amounts[~np.isnan(amounts)], (0, 1)).all()
+        classes = (0, 1) if outputs.response == "probability" and is_yes_or_no else classes
+        truth = amounts[asked.rows]
     else:
-        truth = pairing.true_classes(everyone).astype(np.float64)
+        truth = pairing.true_classes(asked.rows).astype(np.float64)
         truth[truth < 0] = np.nan
-    weights = row_weights(table)
-    asked = everyone if asked is None else asked
-    chosen = asked if rows is None else np.unique(rows)
-    known = chosen[np.isfinite(truth[chosen])]
+    known = np.flatnonzero(np.isfinite(truth))
     notes = [pairing.doubt] if pairing.doubt else []
-    if len(known) < len(chosen):
-        notes.append(f"{len(chosen) - len(known):,} of {len(chosen):,} rows have no usable y.")
-    known = known[weights[known] > 0]
+    if len(asked) < (n_rows := len(table.weighted_rows())):
+        notes.append(f"From a sample of {len(asked):,} of the {n_rows:,} rows.")
+    if len(known) < len(asked):
+        notes.append(f"{len(asked) - len(known):,} of {len(asked):,} rows have no usable y.")
     if not len(known):
-        raise ShandyError("None of these rows has a known y; give or select some that have one.")
-    answers, standings = yield from predict_and_decide(model, asked)
-    places = np.searchsorted(asked, known)
+        needs = "a known y" if table.weights is None else "a known y and a weight above 0"
+        raise ShandyError(f"None of these rows has {needs}; give or select some that do.")
+    answers, standings = yield from predict_and_decide(model, asked.rows)
     target = Target(outputs, position, classes, is_overall=output is None and len(classes) > 2)
-    decisions = target.decisions(standings[places])
-    return Outcomes(
-        target, known, weights[known], truth[known], answers[places], decisions, tuple(notes)
-    )
+    decisions = target.decisions(standings)
+    every = Outcomes(target, asked, table.weight_unit, truth, answers, decisions, tuple(notes))
+    return every if len(known) == len(asked) else every.take(known)

@@ -1,7 +1,7 @@
 """Importance by loss: how much worse the model gets when a feature is shuffled."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,9 @@ from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
 from shandy.methods.diagnostics.estimates import mean
-from shandy.methods.diagnostics.groups import sample_rows
-from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
+from shandy.data.table.table import Table
+from shandy.data.table.weights import Sample, draw
+from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, has_test_outcomes, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import PermutationParameters
 from shandy.methods.result import Result
 from shandy.models.changes import Change
@@ -24,7 +25,7 @@ from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
 CHUNK_BYTES = 48 * MEGABYTE
-MANY_ROWS = 2000
+FEWEST_ROWS, MANY_ROWS, MOST_COPIES = 5, 2000, 20_000
 SAME_LOSS = 1e-11
 """Losses that differ by less than this share differ only by rounding."""
 
@@ -105,22 +106,29 @@ def permutation_importance(model: Any, X: Any, y: Any, **keywords: Any) -> Permu
 
 
 def compute_permutation_importance(
-    model: TableModel, parameters: PermutationParameters, rows: Ints | None = None
+    model: TableModel, parameters: PermutationParameters
 ) -> Steps[PermutationResult]:
-    """A selection of ``rows`` is of the model's own table, and is shuffled within itself."""
-    data, use_test, seed = model.data, parameters.use_test, parameters.random_state
-    if rows is not None:
-        use_test = model.table is data.test
-    elif use_test is None:
-        use_test = data.test is not None and data.targets(data.test) is not None
-    model = on_scale_of_y(model, parameters, use_test=use_test)
-    rows = sample_rows(model.table, rows, parameters.sample_size, seed)
-    outcomes = yield from part(find_outcomes(model, parameters.output, asked=rows), 0, 0.05)
+    if parameters.use_test is None:
+        parameters = replace(parameters, use_test=has_test_outcomes(model))
+    width, most, seed = len(model.table.features), parameters.sample_size, parameters.random_state
+    # Under a budget, another row tells more than another shuffle of the same ones.
+    rows = affordable_rows(model, parameters, FEWEST_ROWS, most, width * (parameters.n_repeats or 1))
+    spare = model.budget.allowance - len(rows) * (1 + model.deciding_cost)
+    model = on_scale_of_y(model, parameters)
+    judged = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.05)
+    most_copies = min(most or MOST_COPIES, spare // (width * (parameters.n_repeats or 1)))
+    outcomes = _as_shuffled(judged, model.table, most_copies)
     if len(outcomes.rows) < 2:
         raise ShandyError("One row cannot be shuffled; give or select more rows with a known y.")
-    target = outcomes.target
-    n_repeats = parameters.n_repeats or (2 if len(outcomes.rows) >= MANY_ROWS else 3)
-    steps = _all_rises(model, parameters.output, rows, n_repeats, seed, model.threshold)
+    target, size = outcomes.target, len(outcomes.rows)
+    n_repeats = parameters.n_repeats or min(2 if size >= MANY_ROWS else 3, spare // (size * width))
+
+    @cached
+    def all_rises(model: TableModel, *_: Hashable) -> Steps[Floats]:
+        return (yield from _all_rises(model, outcomes, n_repeats, seed))
+
+    # An error rate depends on the threshold.
+    steps = all_rises(model, parameters.output, len(rows), size, n_repeats, seed, model.threshold)
     found = yield from part(steps, 0.05, 1)
     index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
     frame = pd.DataFrame(found, index, ["importance", "error"])
@@ -131,22 +139,26 @@ def compute_permutation_importance(
         errors=frame["error"],
         loss_name=target.loss_name,
         loss=outcomes.mean(outcomes.losses),
-        n_rows=len(outcomes.rows),
-        is_test=use_test,
+        n_rows=len(judged.rows),
+        is_test=parameters.use_test,
         notes=outcomes.notes,
     )
 
 
-@cached
-def _all_rises(
-    model: TableModel, output: Any, asked: Ints, n_repeats: int, seed: int, _: float | None
-) -> Steps[Floats]:
-    """Features by the mean rise and its standard error.
+def _as_shuffled(outcomes: Outcomes, table: Table, most: int) -> Outcomes:
+    """Whole weights as repeated rows, if at most so many. Else a row's copies share their luck."""
+    weights = outcomes.sample.weights
+    if weights is None:
+        return outcomes
+    if not table.has_whole_weights or table.total > most:
+        return replace(outcomes, sample=Sample(outcomes.rows, weights, weights**2))
+    copies = outcomes.take(np.repeat(np.arange(len(weights)), weights.astype(np.intp)))
+    return replace(copies, sample=Sample(copies.rows))
 
-    The last argument, the threshold, is only for the cache: an error rate depends on it.
-    """
-    outcomes = yield from part(find_outcomes(model, output, asked=asked), 0, 0)
-    features, rows, weights = model.table.features, outcomes.rows, outcomes.weights
+
+def _all_rises(model: TableModel, outcomes: Outcomes, n_repeats: int, seed: int) -> Steps[Floats]:
+    """Features by the mean rise and its standard error."""
+    features, rows, weights = model.table.features, outcomes.sample, outcomes.weights
     feature_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))
     size = max(1, CHUNK_BYTES // feature_bytes)
     found = []
@@ -158,20 +170,23 @@ def _all_rises(
         for rise, donor in zip(rises, donors, strict=True):
             taken = rise.mean(axis=1)
             # A row sways the mean twice: it takes values, and it lends its own.
-            lent = np.bincount(donor.ravel(), rise.ravel()) / n_repeats
-            error = np.sqrt(mean(taken + lent, weights).variance(weights))
+            lent = np.bincount(donor.ravel(), (rise * weights[:, None]).ravel(), len(rows))
+            error = np.sqrt(mean(taken + lent / (n_repeats * weights), rows).variance())
             found.append((outcomes.mean(taken), error))
     return np.array(found)
 
 
-def _donors(feature: Feature, rows: Ints, n_repeats: int, seed: int) -> Ints:
+def _donors(feature: Feature, rows: Sample, n_repeats: int, seed: int) -> Ints:
     """Rows by repeats: whose value a row takes. Each repeat is a shuffle of all the rows.
 
     A row's donors are evenly spaced in the order of their values, so most of their luck cancels.
     """
-    first = np.random.default_rng([seed, feature.position]).permutation(len(rows))
-    ranks = first[:, None] + np.arange(n_repeats) * len(rows) // n_repeats
-    return np.argsort(feature.coordinates(rows), kind="stable").take(ranks, mode="wrap")
+    rng, size = np.random.default_rng([seed, feature.position]), len(rows)
+    ranks = (rng.permutation(size)[:, None] + np.arange(n_repeats) * size // n_repeats) % size
+    order = np.argsort(feature.coordinates(rows.rows), kind="stable")
+    if rows.weights is not None:
+        ranks = draw(rows.weights[order], (ranks + rng.random()) / size)
+    return np.asarray(order[ranks])
 
 
 def _rises(

@@ -28,6 +28,12 @@ class Scores:
     errors: Floats
     pairing: Pairing
 
+    def weighted_errors(self, table: Table) -> Floats:
+        """The worst rows lead in these: a rate from a small exposure is far off, but matters little."""
+        if table.weights is None:
+            return self.errors
+        return np.asarray(self.errors * table.weights[self.rows] * table.weight_unit)
+
     def take(self, places: Ints) -> "Scores":
         return replace(
             self,

@@ -12,16 +12,16 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import MISSING, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes, on_scale_of_y
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.rules import Binned, Search
-from shandy.methods.diagnostics.trials import FEWEST_ROWS, Kind, Trial, row_errors, standardise
+from shandy.methods.diagnostics.trials import FEWEST_ROWS, Kind, Trial, as_evidence, row_errors, standardise
 from shandy.methods.ice.cuts import rule_text
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-MOST_SEARCHED = 50_000
+FEWEST_SEARCHED, MOST_SEARCHED = 4 * FEWEST_ROWS, 50_000
 LEAST_EXCESS = 0.2
 """A segment's extra error, or its bias, is at least this share of the usual error."""
 MOST_OVERLAP = 0.5
@@ -44,13 +44,13 @@ class Segment:
     rows : ndarray of shape (size,)
         The positions of the rows, ascending.
     worst_row : int
-        The position of the one with the largest loss.
+        The position of the one with the largest error, times its weight if it has one.
     loss, bias : float
         Their mean loss, and their mean of predicted minus actual.
     held_out_loss : float
         The mean loss of those that the search did not see, which its choice cannot inflate.
     share : float
-        Their share of all judged rows.
+        Their share of all judged rows, by weight.
     """
 
     rule: str
@@ -144,22 +144,19 @@ def weak_segments(model: Any, X: Any, y: Any, **keywords: Any) -> SegmentsResult
 
 
 def compute_weak_segments(
-    model: TableModel, parameters: SegmentParameters, rows: Ints | None = None
+    model: TableModel, parameters: SegmentParameters
 ) -> Steps[SegmentsResult]:
-    """Within a selection of ``rows``, or among all."""
-    model = on_scale_of_y(model, parameters, use_test=parameters.use_test)
+    rows = affordable_rows(model, parameters, FEWEST_SEARCHED)
+    model = on_scale_of_y(model, parameters)
     outcomes = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.2)
-    is_enough = outcomes.weights.sum() >= 4 * FEWEST_ROWS and len(outcomes.rows) > 1
-    segments: list[Segment] = []
-    if is_enough:
-        segments = yield from part(find_segments(model.table.columns, outcomes, parameters), 0.2, 1)
+    segments = yield from part(find_segments(model.table.columns, outcomes, parameters), 0.2, 1)
     return SegmentsResult(
         **outcomes.target.names,
         segments=tuple(segments),
         loss_name=outcomes.target.loss_name,
         loss=outcomes.mean(outcomes.losses),
         n_rows=len(outcomes.rows),
-        notes=outcomes.notes + (() if is_enough else (TOO_FEW,)),
+        notes=outcomes.notes + (TOO_FEW,) * (len(outcomes.rows) < FEWEST_SEARCHED),
     )
 
 
@@ -167,7 +164,9 @@ def find_segments(
     features: Sequence[Feature], outcomes: Outcomes, parameters: SegmentParameters
 ) -> Steps[list[Segment]]:
     """Each half is searched for each kind until a rule fails, so noise gets four tries at most."""
-    weights, judged = outcomes.weights, outcomes.rows
+    weights, judged = as_evidence(outcomes), outcomes.rows
+    if len(judged) < FEWEST_SEARCHED:
+        return []
     order = np.random.default_rng(parameters.random_state).permutation(len(judged))
     halves = np.array_split(order, 2)
     binned = []
@@ -215,7 +214,7 @@ def _describe(
         features=tuple(feature.name for feature in features),
         kind=kind,
         rows=inside.rows,
-        worst_row=int(inside.rows[inside.losses.argmax()]),
+        worst_row=inside.worst_row,
         loss=inside.mean(inside.losses),
         bias=inside.mean(inside.predicted - inside.actual),
         held_out_loss=unseen.mean(unseen.losses),

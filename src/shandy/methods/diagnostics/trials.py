@@ -7,8 +7,9 @@ import numpy as np
 import scipy  # which loads scipy.special only when it is used
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.data.table.weights import Sample
 from shandy.methods.diagnostics.estimates import mean
-from shandy.methods.diagnostics.groups import weighted_quantiles
+from shandy.methods.diagnostics.groups import even_bins, values_at
 from shandy.methods.diagnostics.outcomes import Outcomes
 
 Kind = Literal["loss", "bias"]
@@ -30,13 +31,40 @@ def row_errors(outcomes: Outcomes) -> dict[Kind, Floats]:
         return {"loss": outcomes.losses, "bias": residuals}
     rounding = 1e-6 * actual.std() + 1e-13 * np.abs(actual).max()
     residuals = residuals * (np.abs(residuals) > rounding)
-    return {"loss": np.abs(residuals), "bias": residuals}
+    sizes = np.abs(residuals)
+    if outcomes.is_weighted:
+        sizes = _at_equal_weight(sizes, outcomes.weights)
+    return {"loss": sizes, "bias": residuals}
+
+
+def _at_equal_weight(sizes: Floats, weights: Floats) -> Floats:
+    """Errors without the part that light rows have only because their y rests on less.
+
+    The noise of a mean falls with the square root of its exposure, and survey weights say nothing
+    of noise, so the power between the two is fitted.
+    """
+    bins = even_bins(weights, weights, 8)
+    totals, counts = np.bincount(bins, weights), np.bincount(bins)
+    sums = np.bincount(bins, weights * sizes)
+    is_held = sums > 0
+    if is_held.sum() < 3:
+        return sizes
+    slope = np.polyfit(
+        np.log(totals[is_held] / counts[is_held]), np.log(sums[is_held] / totals[is_held]), 1
+    )[0]
+    return np.asarray(sizes * (weights / weights.mean()) ** np.clip(-slope, 0, 0.5))
+
+
+def as_evidence(outcomes: Outcomes) -> Floats:
+    """Weights that add up to the effective number of rows. A row's copies do not confirm it."""
+    weights = outcomes.weights / outcomes.weights.max()
+    return np.asarray(weights * (weights.sum() / (weights @ weights)))
 
 
 def standardise(errors: Floats, weights: Floats, rows: Ints) -> tuple[Floats, float]:
     """Scores with mean 0 and variance 1 on ``rows``, and the score of no error at all."""
     own, weights = errors[rows], weights[rows]
-    low, high = weighted_quantiles(own, weights, np.array([TAIL, 1 - TAIL]))
+    low, high = values_at(own, weights, np.array([TAIL, 1 - TAIL]))
     if low == high:
         return np.zeros(len(errors)), 0.0
     clipped = errors.clip(low, high)
@@ -57,12 +85,13 @@ class Trial:
     def confirms(self, errors: Floats, least: float) -> bool:
         """Whether unseen errors lean the way of the seen ones, by ``least`` and beyond doubt."""
         weights, is_inside = self.weights[self.unseen], self.is_inside[self.unseen]
-        if is_inside.all() or weights[is_inside].sum() < FEWEST_ROWS / 2:
+        sample = Sample(self.unseen, weights, weights**2)
+        if is_inside.all() or sample[is_inside].effective_size < FEWEST_ROWS / 2:
             return False
         errors = errors[self.unseen] * np.sign(self._seen_mean(errors))
-        inside, outside = (mean(errors[side], weights[side]) for side in (is_inside, ~is_inside))
+        inside, outside = (mean(errors[side], sample[side]) for side in (is_inside, ~is_inside))
         # The rows' own spread decides here, or large errors of both signs would pass for a bias.
-        is_steady = inside.value >= 1.5 * inside.margin(weights[is_inside])
+        is_steady = inside.value >= 1.5 * inside.margin()
         if not is_steady or inside.value - max(outside.value, 0) < least:
             return False
         # Chernoff's bound holds for errors of any shape, where a normal test fails on rare ones.
@@ -71,7 +100,7 @@ class Trial:
         growths = np.array(
             [scipy.special.logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts]
         )
-        log_chances = inside.size * growths - tilts * (weights[is_inside] @ scores[is_inside])
+        log_chances = inside.size * (growths - tilts * mean(scores[is_inside], sample[is_inside]).value)
         return bool(log_chances.min() < np.log(MOST_CHANCE))
 
     def explain(self, errors: Floats, kind: Kind) -> Floats:
@@ -83,4 +112,4 @@ class Trial:
         return np.where(self.is_inside & (own > usual), errors * usual / (own or 1), errors)
 
     def _seen_mean(self, errors: Floats) -> float:
-        return mean(errors[self.seen], self.weights[self.seen]).value
+        return float(np.average(errors[self.seen], weights=self.weights[self.seen]))

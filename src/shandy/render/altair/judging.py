@@ -25,7 +25,7 @@ def metrics_chart(result: MetricsResult) -> Figure:
     sides = [result, result.test] if result.test else [result]
     notes = [f"{brief(result.output_title)}. Whiskers: 95% interval."]
     if result.by is None:
-        labels = ["Train", "Test"] if result.test else [f"{number_text(result.counts)} rows"]
+        labels = ["Train", "Test"] if result.test else ["All rows"]
         marks = [(at, at, each.to_frame()) for at, each in enumerate(sides)]
     else:
         sizes = pd.concat([each.counts for each in sides], axis=1, sort=False).sum(axis=1)

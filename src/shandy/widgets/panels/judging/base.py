@@ -11,6 +11,7 @@ from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import ModelError, ShandyError
 from shandy.core.parameters import Parameters
 from shandy.core.steps import Steps
+from shandy.methods.diagnostics.outcomes import scale_of_y
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.render.summaries import FEWEST
@@ -63,16 +64,9 @@ class JudgingView(TableView[V | str, V]):
 
     def arguments(self, kind: type[P], **changes: object) -> tuple[TableModel, P]:
         """For a method: the widget's own model on the scale of y, with the answers that it has."""
-        method = self.parameters.response_method
-        if method == "decision_function" or self.model.outputs.response == "label":
-            method = "auto"
+        method = scale_of_y(self.model, self.parameters.response_method)
         parameters = kind.shared_with(self.parameters, response_method=method, **changes)
         return self.scales(method, use_test=parameters.use_test), parameters
-
-    @property
-    def has_test_outcomes(self) -> bool:
-        data = self.model.data
-        return data.test is not None and data.targets(data.test) is not None
 
     @cached_property
     def offered(self) -> dict[str, Ints]:

@@ -46,11 +46,12 @@ class MeanPoint(TypedDict):
     predicted: float
     lower: float
     upper: float
-    count: float
+    count: int
+    weight: float
 
 
 class ConfusionCell(TypedDict):
-    """A file has no count of under five rows."""
+    """The number of its rows, or their weight. A file has none that is of under five rows."""
 
     key: str
     count: float | None
@@ -87,7 +88,8 @@ class MeansView(JudgingView[V]):
             "predicted": means.predicted,
             "lower": means.lower,
             "upper": means.upper,
-            "count": means.counts,
+            "count": len(means.rows),
+            "weight": means.counts,
         }
 
     def untelling(self, points: list[MeanPoint], terms: Terms) -> list[MeanPoint]:
@@ -120,6 +122,8 @@ class Calibration(MeansView[CalibrationView | str]):
         shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_CLASSES])
         if size > MOST_CLASSES:
             notes.append(f"The counts are of the {MOST_CLASSES} largest of {size:,} classes.")
+        if found.is_weighted:
+            notes.append("The counts are sums of weights.")
         cells = members(found.cells, size**2)
 
         def cell(actual: int, predicted: int) -> ConfusionCell:
@@ -144,10 +148,12 @@ class Calibration(MeansView[CalibrationView | str]):
     def summary(self, terms: Terms) -> CalibrationView:
         live = self._live
         points = self.untelling(live["points"], terms)
-        cells: list[list[ConfusionCell]] = [
-            [{"key": "", "count": None if 0 < count < FEWEST else count} for count in counts]
-            for counts in ([each["count"] or 0 for each in line] for line in live["cells"])
-        ]
+
+        def shared(cell: ConfusionCell) -> ConfusionCell:
+            is_few = 0 < len(self.offered[cell["key"]]) < FEWEST
+            return {"key": "", "count": None if is_few else cell["count"]}
+
+        cells = [[*map(shared, line)] for line in live["cells"]]
         notes = live["notes"] + [SMALL_GROUPS] * (len(points) < len(live["points"]))
         return {**live, "points": points, "cells": cells, "notes": notes}
 

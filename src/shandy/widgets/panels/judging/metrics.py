@@ -12,7 +12,8 @@ from shandy.core.steps import Progress, Steps, part
 from shandy.data.labels import name_text
 from shandy.methods.diagnostics.groups import named_groups
 from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
-from shandy.methods.diagnostics.outcomes import Outcomes, find_outcomes
+from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes
+from shandy.methods.diagnostics.outcomes import has_test_outcomes
 from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import BY_COLUMN, PLOTTED_ROWS, Tables
@@ -43,6 +44,7 @@ class Measured(TypedDict):
     label: str
     key: str
     count: int
+    weight: float | None
     is_group: bool
     numbers: F64
 
@@ -63,21 +65,23 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
 
     def find_sets(self, most: int | None) -> Steps[Outcomes]:
         """With ``most``, of a sample of each. Gives the outcomes of the rows that are shown."""
-        is_test, seed = self.parameters.use_test, self.parameters.random_state
-        own = yield from part(self._outcomes(most, use_test=is_test), 0, 0.6)
+        is_test = self.parameters.use_test
+        has_other = is_test or has_test_outcomes(self.model)
+        self._share = 1 / (1 + has_other + bool(self.selection))
+        own = yield from part(self._outcomes(most, is_test), 0, 0.6)
         sides: dict[bool, Outcomes | str] = {is_test: own}
-        if is_test or self.has_test_outcomes:
-            other = self._outcomes(most, use_test=not is_test)
+        is_sample = self._is_sample
+        if has_other:
+            other = self._outcomes(most, not is_test)
             sides[not is_test] = yield from part(or_refusal(other), 0.6, 0.9)
-        is_sample = most is not None and self.table.n_rows > most
         names = ("Train", "Test") if self.model.data.test else ("Sample" if is_sample else "All",)
         sets = {names[side]: sides[side] for side in sorted(sides)}
         if self.selection:
             is_selected = np.isin(own.rows, self.selection)
             sets[SELECTED] = own.take(is_selected)
             if is_sample:  # the sample may lack a small group
-                rows = np.random.default_rng(seed).permutation(self.selection)[:most]
-                sets[SELECTED] = yield from part(or_refusal(self._of(np.sort(rows))), 0.9, 1)
+                chosen = self._outcomes(most, is_test, np.unique(self.selection))
+                sets[SELECTED] = yield from part(or_refusal(chosen), 0.9, 1)
             sets[REST] = own.take(~is_selected)
         self._sets = {
             label: some
@@ -86,13 +90,13 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
         }
         return own
 
-    def _outcomes(self, most: int | None, *, use_test: bool) -> Steps[Outcomes]:
-        table = self.model.data.table(use_test=use_test)
-        return self._of(table.sample(most, self.parameters.random_state), use_test=use_test)
-
-    def _of(self, rows: Ints, **changes: object) -> Steps[Outcomes]:
-        model, parameters = self.arguments(TableParameters, **changes)
-        return find_outcomes(model, parameters.output, rows, asked=rows)
+    def _outcomes(self, most: int | None, use_test: bool, among: Ints | None = None) -> Steps[Outcomes]:
+        model, parameters = self.arguments(TableParameters, use_test=use_test)
+        rows = affordable_rows(model.with_share(self._share), parameters, most=most)
+        self._is_sample = len(rows) < len(model.table.weighted_rows())
+        if among is not None:
+            rows = model.table.weighted_sample(len(rows), parameters.random_state, among)
+        return find_outcomes(model, parameters.output, rows)
 
     def tabulate(
         self, names: Sequence[str], groups: Mapping[str, Outcomes], notes: Sequence[str]
@@ -108,6 +112,7 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
                         "label": label,
                         "key": self.offer(some.rows) if is_group else "",
                         "count": len(some.rows),
+                        "weight": some.weights.sum() if some.is_weighted else None,
                         "is_group": is_group,
                         "numbers": np.array([found[name] for name in names]).ravel(),
                     }
@@ -164,9 +169,7 @@ class Headline(MetricsView[MetricTable | str]):
             names = ["accuracy"] + ["log_loss"] * target.has_probabilities
         elif target.classes:
             names = ["recall" if target.outputs.response == "label" else "auc", "accuracy"]
-        is_sample = self.table.n_rows > PLOTTED_ROWS
-        note = f"From samples of up to {PLOTTED_ROWS:,} rows." * is_sample
-        return (yield from self.tabulate(names, {}, [note, *own.notes]))
+        return (yield from self.tabulate(names, {}, own.notes))
 
     def share(self, terms: Terms) -> MetricTable | str:
         return self.shared_table(self.payload, terms)
@@ -187,7 +190,7 @@ def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
         return {}
     feature = terms.table.column(by)
     reference = board.model.data.train.column(by)
-    values, counts = reference.distinct()
+    values, counts = reference.unweighted.distinct()
     groups = named_groups(feature, np.arange(terms.table.n_rows), reference)
     ends = [feature.coordinates(rows).max() for rows in groups.values()]
     is_rare = not feature.is_categorical and np.isin(ends[:-1], values[counts < FEWEST]).any()
@@ -215,7 +218,8 @@ class GroupMetrics(MetricsView[MetricTable | str]):
         if self.by is not None:
             reference = self.model.data.train.column(self.by)
             found = named_groups(self.table.column(self.by), own.rows, reference)
-            largest = set(sorted(found, key=lambda name: -len(found[name]))[:MOST_GROUPS])
+            weights = own.weights
+            largest = set(sorted(found, key=lambda name: -weights[found[name]].sum())[:MOST_GROUPS])
             groups = {name_text(name): own.take(found[name]) for name in found if name in largest}
             if len(found) > MOST_GROUPS:
                 notes.append(f"The {MOST_GROUPS} largest of {len(found):,} groups.")

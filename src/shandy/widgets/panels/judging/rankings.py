@@ -6,6 +6,7 @@ from shandy.core.steps import Steps
 from shandy.methods.diagnostics.parameters import PermutationParameters
 from shandy.methods.diagnostics.permutation import compute_permutation_importance
 from shandy.methods.ice import InteractionParameters, InteractionResult, compute_interactions
+from shandy.methods.diagnostics.outcomes import has_test_outcomes
 from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import TableView
@@ -35,7 +36,7 @@ class LossRanking(JudgingView[ScoreList | str]):
 
     def judge(self) -> Steps[ScoreList]:
         """Only test rows show that a feature is overfitted, so they are used wherever given."""
-        use_test = self.parameters.use_test or self.has_test_outcomes
+        use_test = self.parameters.use_test or has_test_outcomes(self.model)
         arguments = self.arguments(PermutationParameters, use_test=use_test)
         found = yield from compute_permutation_importance(*arguments)
         self._n_rows = found.n_rows

@@ -38,7 +38,7 @@ class SegmentList(TypedDict):
 
 def _is_shareable(segment: Segment, terms: Terms) -> bool:
     for feature in map(terms.table.column, segment.features):
-        levels, counts = feature.distinct()
+        levels, counts = feature.unweighted.distinct()
         rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
         if feature.position not in terms.columns or any(
             shorten(each, 30) in segment.rule for each in rare
