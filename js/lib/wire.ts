@@ -616,12 +616,14 @@ export interface MeanPoint {
   lower: number;
   upper: number;
   count: number;
+  weight: number;
 }
 
 export interface Measured {
   label: string;
   key: string;
   count: number;
+  weight: number | null;
   is_group: boolean;
   numbers: Float64Array;
 }

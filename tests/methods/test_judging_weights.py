@@ -79,7 +79,9 @@ def test_intervals_cover_under_exposures():
 
 def test_shuffled_values_are_drawn_by_weight():
     weights = np.exp(X["a"])
-    found = shandy.permutation_importance(lambda t: t["a"] ** 2, X, X["a"] ** 2, sample_weight=weights, n_repeats=50)
+    found = shandy.permutation_importance(
+        lambda t: t["a"] ** 2, X, X["a"] ** 2, sample_weight=weights, n_repeats=50
+    )
     expected = 2 * np.cov(X["a"] ** 2, aweights=weights, ddof=0)
     assert found.importance["a"] == pytest.approx(expected, rel=0.05)
 

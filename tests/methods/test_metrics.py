@@ -14,12 +14,6 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.svm import LinearSVC
 
 import shandy
-from shandy.core.steps import run
-from shandy.methods.diagnostics import outcomes
-from shandy.methods.diagnostics.actual import compute_actual_vs_predicted
-from shandy.methods.diagnostics.metrics import compute_metrics
-from shandy.methods.diagnostics.parameters import ActualParameters, MetricsParameters
-from shandy.models.table_model import TableModel
 
 RNG = np.random.default_rng(0)
 N = 600

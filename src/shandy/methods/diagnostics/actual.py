@@ -11,7 +11,6 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
-from shandy.data.labels import number_text
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
     FREQUENT_LEVELS,
@@ -23,7 +22,12 @@ from shandy.data.table.grids import (
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.diagnostics.estimates import mean
 from shandy.methods.diagnostics.groups import even_bins, members
-from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import (
+    Outcomes,
+    affordable_rows,
+    find_outcomes,
+    on_scale_of_y,
+)
 from shandy.methods.diagnostics.parameters import ActualParameters
 from shandy.methods.effects import Axis
 from shandy.methods.effects.axis import EffectResult
@@ -228,9 +232,7 @@ def compute_actual_vs_predicted(
     )
 
 
-def compute_calibration(
-    model: TableModel, parameters: TableParameters
-) -> Steps[CalibrationResult]:
+def compute_calibration(model: TableModel, parameters: TableParameters) -> Steps[CalibrationResult]:
     rows = affordable_rows(model, parameters)
     model = on_scale_of_y(model, parameters)
     outcomes = yield from find_outcomes(model, parameters.output, rows)
@@ -283,6 +285,8 @@ def _binned(outcomes: Outcomes, groups: Sequence[Ints]) -> dict[str, Any]:
 
 
 def _summarise(outcomes: Outcomes) -> Bin:
-    actual, predicted = (mean(each, outcomes.sample) for each in (outcomes.actual, outcomes.predicted))
+    actual, predicted = (
+        mean(each, outcomes.sample) for each in (outcomes.actual, outcomes.predicted)
+    )
     value, lower, upper = actual.as_share() if outcomes.target.classes else actual.as_amount()
     return Bin(value, predicted.value, lower, upper, float(outcomes.weights.sum()), outcomes.rows)

@@ -16,7 +16,13 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.targets import open_targets
 from shandy.methods.diagnostics.groups import named_groups
 from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
-from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, has_test_outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import (
+    Outcomes,
+    affordable_rows,
+    find_outcomes,
+    has_test_outcomes,
+    on_scale_of_y,
+)
 from shandy.methods.diagnostics.parameters import MetricsParameters
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
@@ -82,7 +88,9 @@ class MetricsResult(Result):
     def __repr__(self) -> str:
         if self.by is None:
             table = self.to_frame()
-            heading = f"Metrics of {self.output_title} on {amount_text(self.counts, self.is_weighted)}"
+            heading = (
+                f"Metrics of {self.output_title} on {amount_text(self.counts, self.is_weighted)}"
+            )
         else:
             sides = {"train": self, "test": self.test}
             tables = {k: each.values.join(each.counts) for k, each in sides.items() if each}

@@ -95,7 +95,7 @@ def _ones_where(flags: Bools) -> Floats:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """The judged rows: those with a known y and some weight. Each array has an entry per such row."""
+    """The judged rows: those with a known y and some weight. Each array has an entry for each."""
 
     target: Target
     sample: Sample
@@ -176,7 +176,11 @@ def on_scale_of_y(model: TableModel, parameters: TableParameters) -> TableModel:
 
 
 def affordable_rows(
-    model: TableModel, parameters: TableParameters, least: int = 2, most: int | None = None, more: int = 0
+    model: TableModel,
+    parameters: TableParameters,
+    least: int = 2,
+    most: int | None = None,
+    more: int = 0,
 ) -> Sample:
     """All rows, or a sample, where each is predicted and decided and costs ``more`` inputs.
 

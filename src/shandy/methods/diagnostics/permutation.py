@@ -14,10 +14,16 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.diagnostics.estimates import mean
 from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample, draw
-from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, has_test_outcomes, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.estimates import mean
+from shandy.methods.diagnostics.outcomes import (
+    Outcomes,
+    affordable_rows,
+    find_outcomes,
+    has_test_outcomes,
+    on_scale_of_y,
+)
 from shandy.methods.diagnostics.parameters import PermutationParameters
 from shandy.methods.result import Result
 from shandy.models.changes import Change
@@ -112,7 +118,9 @@ def compute_permutation_importance(
         parameters = replace(parameters, use_test=has_test_outcomes(model))
     width, most, seed = len(model.table.features), parameters.sample_size, parameters.random_state
     # Under a budget, another row tells more than another shuffle of the same ones.
-    rows = affordable_rows(model, parameters, FEWEST_ROWS, most, width * (parameters.n_repeats or 1))
+    rows = affordable_rows(
+        model, parameters, FEWEST_ROWS, most, width * (parameters.n_repeats or 1)
+    )
     spare = model.budget.allowance - len(rows) * (1 + model.deciding_cost)
     model = on_scale_of_y(model, parameters)
     judged = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.05)

@@ -12,10 +12,22 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import MISSING, number_text
 from shandy.data.table.feature import Feature
-from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes, on_scale_of_y
+from shandy.methods.diagnostics.outcomes import (
+    Outcomes,
+    affordable_rows,
+    find_outcomes,
+    on_scale_of_y,
+)
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.rules import Binned, Search
-from shandy.methods.diagnostics.trials import FEWEST_ROWS, Kind, Trial, as_evidence, row_errors, standardise
+from shandy.methods.diagnostics.trials import (
+    FEWEST_ROWS,
+    Kind,
+    Trial,
+    as_evidence,
+    row_errors,
+    standardise,
+)
 from shandy.methods.ice.cuts import rule_text
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions

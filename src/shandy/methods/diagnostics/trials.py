@@ -100,7 +100,9 @@ class Trial:
         growths = np.array(
             [scipy.special.logsumexp(tilt * scores, b=weights / weights.sum()) for tilt in tilts]
         )
-        log_chances = inside.size * (growths - tilts * mean(scores[is_inside], sample[is_inside]).value)
+        log_chances = inside.size * (
+            growths - tilts * mean(scores[is_inside], sample[is_inside]).value
+        )
         return bool(log_chances.min() < np.log(MOST_CHANCE))
 
     def explain(self, errors: Floats, kind: Kind) -> Floats:

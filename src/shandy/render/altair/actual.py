@@ -81,7 +81,12 @@ def _counts(result: ActualVsPredictedResult, ruler: Ruler) -> Any:
     bars = data(x=edges[:-1] + inset, x2=edges[1:] - inset, y=result.counts)
     encoded = bars.mark_rect(fill=EDGE, stroke=LINE, strokeWidth=0.4).encode(
         ruler.x(),
-        alt.Y("y:Q", axis=number_axis("Rows", result.counts, tickCount=2, grid=False)),
+        alt.Y(
+            "y:Q",
+            axis=number_axis(
+                "Weight" if result.is_weighted else "Rows", result.counts, tickCount=2, grid=False
+            ),
+        ),
         x2="x2:Q",
         y2=alt.datum(0),
     )

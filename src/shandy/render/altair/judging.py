@@ -9,7 +9,7 @@ import pandas as pd
 from shandy.data.labels import feature_title, name_text, number_text
 from shandy.methods.diagnostics.estimates import NORMAL_REACH
 from shandy.methods.diagnostics.measures import TITLES
-from shandy.methods.diagnostics.metrics import MetricsResult
+from shandy.methods.diagnostics.metrics import MetricsResult, amount_text
 from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.diagnostics.segments import SegmentsResult
 from shandy.render.altair.bars import MOST_BARS, STEP, bars
@@ -25,7 +25,8 @@ def metrics_chart(result: MetricsResult) -> Figure:
     sides = [result, result.test] if result.test else [result]
     notes = [f"{brief(result.output_title)}. Whiskers: 95% interval."]
     if result.by is None:
-        labels = ["Train", "Test"] if result.test else ["All rows"]
+        amount = amount_text(result.counts, result.is_weighted)
+        labels = ["Train", "Test"] if result.test else [amount]
         marks = [(at, at, each.to_frame()) for at, each in enumerate(sides)]
     else:
         sizes = pd.concat([each.counts for each in sides], axis=1, sort=False).sum(axis=1)

@@ -12,8 +12,12 @@ from shandy.core.steps import Progress, Steps, part
 from shandy.data.labels import name_text
 from shandy.methods.diagnostics.groups import named_groups
 from shandy.methods.diagnostics.measures import TITLES, decision_rates, measure
-from shandy.methods.diagnostics.outcomes import Outcomes, affordable_rows, find_outcomes
-from shandy.methods.diagnostics.outcomes import has_test_outcomes
+from shandy.methods.diagnostics.outcomes import (
+    Outcomes,
+    affordable_rows,
+    find_outcomes,
+    has_test_outcomes,
+)
 from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import BY_COLUMN, PLOTTED_ROWS, Tables
@@ -90,7 +94,9 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
         }
         return own
 
-    def _outcomes(self, most: int | None, use_test: bool, among: Ints | None = None) -> Steps[Outcomes]:
+    def _outcomes(
+        self, most: int | None, use_test: bool, among: Ints | None = None
+    ) -> Steps[Outcomes]:
         model, parameters = self.arguments(TableParameters, use_test=use_test)
         rows = affordable_rows(model.with_share(self._share), parameters, most=most)
         self._is_sample = len(rows) < len(model.table.weighted_rows())

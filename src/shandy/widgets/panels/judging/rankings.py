@@ -3,10 +3,10 @@
 from typing import TypedDict
 
 from shandy.core.steps import Steps
+from shandy.methods.diagnostics.outcomes import has_test_outcomes
 from shandy.methods.diagnostics.parameters import PermutationParameters
 from shandy.methods.diagnostics.permutation import compute_permutation_importance
 from shandy.methods.ice import InteractionParameters, InteractionResult, compute_interactions
-from shandy.methods.diagnostics.outcomes import has_test_outcomes
 from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import TableView
