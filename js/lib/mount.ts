@@ -41,8 +41,10 @@ function messages(store: Store): HTMLElement {
       store.isCutOff ? CUT_OFF : store.status.error,
       store.status.traceback,
       store.status.notice,
+      store.status.can_retry && !store.isCutOff,
     ],
-    (error, traceback, notice) => {
+    (error, traceback, notice, canRetry) => {
+      const retry = canRetry && button("Retry", () => store.act("do.retry"));
       const dismiss = !store.isCutOff && button("Dismiss", () => store.act("do.dismiss"));
       const details =
         traceback &&
@@ -54,7 +56,7 @@ function messages(store: Store): HTMLElement {
         );
       const text = error ?? notice;
       const attributes = { class: error ? "message error" : "message", role: error && "alert" };
-      fill(box, text && html("div", attributes, div("grow", text, details), dismiss));
+      fill(box, text && html("div", attributes, div("grow", text, details), retry, dismiss));
     },
   );
   return box;

@@ -9,7 +9,7 @@ import type { About, Actions, Gesture, Job, Pending, Request, State, Status, Val
 export type KeyOf<T> = { [K in keyof Values]: Values[K] extends T ? K : never }[keyof Values];
 type Asks = Values & Actions;
 /** Actions that outdate nothing that is shown. */
-const QUIET = ["do.name", "do.code", "do.export", "do.stop", "do.resume", "do.dismiss"];
+const QUIET = ["do.name", "do.code", "do.export", "do.stop", "do.resume", "do.retry", "do.dismiss"];
 const FIRST_REPEAT_MS = 8000;
 const UNANSWERED: Pending = { share: 0, is_draft: false, is_halted: false };
 

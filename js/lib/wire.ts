@@ -139,6 +139,7 @@ export interface Actions {
   "do.export": string;
   "do.stop": boolean;
   "do.resume": boolean;
+  "do.retry": boolean;
   "do.dismiss": boolean;
   [key: `edit.${number}`]: string;
   "do.reset": boolean;
@@ -449,6 +450,7 @@ export interface Status {
   exporting: number | null;
   error: string | null;
   traceback: string | null;
+  can_retry: boolean;
   notice: string | null;
   named: RowName | null;
   code: string;

@@ -20,18 +20,29 @@ from shandy.methods.ice import IceResult, InteractionResult, ice, interactions
 from shandy.methods.lime import LimeAllResult, LimeResult, lime, lime_all
 from shandy.methods.lime.media.image.compute import LimeImageResult, lime_image
 from shandy.methods.lime.media.text.compute import LimeTextResult, lime_text
+from shandy.models.resuming import resumable
 
 if TYPE_CHECKING:
     from shandy.widgets.media import LimeImageExplainer, LimeTextExplainer
     from shandy.widgets.tables import AleExplainer, Explorer, IceExplainer, LimeExplainer
 
-# Each of these takes a dict of models too.
-ale, ale_all, ice, interactions = map(compares, (ale, ale_all, ice, interactions))
-lime, lime_all, flip = map(compares, (lime, lime_all, flip))
-metrics = compares(metrics)
-weak_segments = compares(weak_segments)
-actual_vs_predicted = compares(actual_vs_predicted)
-permutation_importance = compares(permutation_importance)
+
+def _for_tables(function: Any) -> Any:
+    """It takes a dict of models too."""
+    return _public(compares(function))
+
+
+def _public(function: Any) -> Any:
+    wrapped = resumable(function)
+    wrapped.__module__ = __name__  # where pickle finds it
+    return wrapped
+
+
+ale, ale_all, ice, interactions = map(_for_tables, (ale, ale_all, ice, interactions))
+lime, lime_all, flip, metrics = map(_for_tables, (lime, lime_all, flip, metrics))
+weak_segments, actual_vs_predicted = map(_for_tables, (weak_segments, actual_vs_predicted))
+permutation_importance = _for_tables(permutation_importance)
+disagreement, lime_image, lime_text = map(_public, (disagreement, lime_image, lime_text))
 
 __version__ = "0.1.0"
 __all__ = [

@@ -29,12 +29,17 @@ def stretches(sizes: Iterable[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
-def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
+def row_hashes(matrix: Floats) -> Hashes:
+    bits = np.asarray(matrix, dtype=np.float64).view(np.uint64)
+    # Round numbers differ only in their high bits, which a product would shift out.
+    folded = bits ^ (bits >> np.uint64(32))
+    return np.asarray(np.einsum("ij,j->i", folded, _odd_numbers(bits.shape[1])))
+
+
+def distinct_rows(matrix: Floats, hashes: Hashes | None = None) -> tuple[Ints, Ints]:
     """Return ``first`` and ``group`` such that ``matrix[first][group]`` is ``matrix``."""
     bits = np.asarray(matrix, dtype=np.float64).view(np.uint64)
-    odd = _odd_numbers(bits.shape[1])
-    # Round numbers differ only in their high bits, which a product would shift out.
-    first, group = first_of_each(np.einsum("ij,j->i", bits ^ (bits >> np.uint64(32)), odd))
+    first, group = first_of_each(row_hashes(matrix) if hashes is None else hashes)
     # That hash is quick but weak, so rows that it calls equal are compared.
     everyone = np.arange(len(bits))
     repeats = np.flatnonzero(first[group] != everyone)

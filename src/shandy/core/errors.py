@@ -1,7 +1,8 @@
 """Refusals: one sentence that names the cause and the cure."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
 
 class ShandyError(ValueError):
@@ -29,6 +30,12 @@ class UnknownName(ShandyError, KeyError):
 class ModelError(ShandyError):
     """The model raised, or gave an answer that cannot be explained.
 
+    Attributes
+    ----------
+    resume : callable
+        Goes on with the call that failed and returns its result, without asking the model again
+        for what it has answered. A `KeyboardInterrupt` from shandy has it too.
+
     Examples
     --------
     >>> import shandy
@@ -36,6 +43,8 @@ class ModelError(ShandyError):
     Traceback (most recent call last):
     shandy.core.errors.ModelError: The model raised ZeroDivisionError: division by zero...
     """
+
+    resume: Callable[[], Any]
 
 
 def shorten(text: str, limit: int = 60) -> str:

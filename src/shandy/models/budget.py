@@ -94,6 +94,10 @@ class Meter:
     def begin_request(self, budget: int | None) -> None:
         self._budget, self._start = budget, self.count
 
+    @property
+    def has_budget(self) -> bool:
+        return any(meter._budget is not None for meter in self._parts)
+
     def admit(self, n_inputs: int) -> None:
         """Methods plan by the `Budget`, so this refuses only where a plan went wrong."""
         for meter in self._parts:

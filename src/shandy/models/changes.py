@@ -1,9 +1,11 @@
 """The question that ICE and ALE ask: these rows, with some features set to other values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from shandy.core.arrays import Floats, Ints
+from shandy.core.cache import fingerprint
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,11 @@ class Change:
     @property
     def n_cells(self) -> int:
         return len(self.rows) * self.size
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for changes that ask the same."""
+        return self.features, fingerprint(self.rows, self.settings)
 
     @property
     def is_shared(self) -> bool:

@@ -112,6 +112,7 @@ class MaskedAnswers:
             parts.input_bytes,
             self._kept,
             parts.most_in_batch,
+            name=(self._key, _digest(b"".join(new))),
         )
         try:
             while True:

@@ -50,7 +50,7 @@ class MediaModel(Model[Data]):
         key = ("whole", _identity(instance))
         answers: Floats | None = self.cache.find(key)
         if answers is None:
-            steps = self._runner.run(1, lambda _: self._copies(instance, 1), 1)
+            steps = self._runner.run(1, lambda _: self._copies(instance, 1), 1, name=key)
             answers = self.cache.keep(key, (yield from part(steps, 0, 0)))
         return np.asarray(answers[0])
 

@@ -17,6 +17,7 @@ from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import ModelParameters, OutputOptions
+from shandy.models.resuming import runner_for
 
 Data = TypeVar("Data")
 
@@ -43,6 +44,7 @@ class Model(Generic[Data]):
         self, estimator: Any, data: Data, options: OutputOptions, parameters: ModelParameters
     ) -> None:
         self.estimator, self.data = estimator, data
+        self._identity: Hashable = id(estimator)
         self._output_names = options.output_names
         self._parameters = parameters
         # A request may use two scales. A classifier's threshold and classes may take three more.
@@ -99,10 +101,17 @@ class Model(Generic[Data]):
 
     @property
     def _runner(self) -> Runner:
-        if not self._runners:
+        return self._runners.get("own") or self._runner_for("own", self._open)
+
+    def _runner_for(self, purpose: str, open_predictor: Callable[[], Predictor]) -> Runner:
+        if purpose not in self._runners:
             parameters = self._parameters
-            self._runners["own"] = Runner(self._open(), parameters.batch_size, parameters.n_jobs)
-        return self._runners["own"]
+            runner = self._runners[purpose] = runner_for(
+                (type(self).__name__, self._identity, parameters.response_method, purpose),
+                lambda: Runner(open_predictor(), parameters.batch_size, parameters.n_jobs),
+            )
+            runner.predictor.meter = self.meter
+        return self._runners[purpose]
 
     def _open(self) -> Predictor:
         raise NotImplementedError
@@ -134,7 +143,7 @@ class Model(Generic[Data]):
         key = ("predicted", inputs, fingerprint(unsure))
         named: Floats | None = self.cache.find(key)
         if named is None:
-            asking = self._runner.run(len(unsure), for_predict, input_bytes)
+            asking = self._runner.run(len(unsure), for_predict, input_bytes, name=key)
             named = self.cache.keep(key, (yield from asking))
         return named
 

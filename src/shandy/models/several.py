@@ -195,6 +195,7 @@ class Difference(TableModel):
         ]
         Model.__init__(self, partial(_subtract, sides), one.data, OutputOptions(), own)
         self.table, self.threshold = one.table, None
+        self._identity = (id(one.estimator), id(other.estimator), output)
         self.meter = Meter(parts=(one.meter, other.meter))
         n_probes = max(one.budget.n_probes, other.budget.n_probes) + 1
         self.budget = replace(one.budget, n_probes=n_probes)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints, distinct_rows
+from shandy.core.arrays import Floats, Ints, distinct_rows, row_hashes
 from shandy.core.cache import Cache, cached, fingerprint
-from shandy.core.steps import Steps, part, scheduler
+from shandy.core.steps import Steps, part, run, scheduler
 from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
 from shandy.models.adapters.inputs import input_names
@@ -28,7 +28,13 @@ from shandy.models.parameters import (
     TableParameters,
     split_keywords,
 )
-from shandy.models.threshold import AtThreshold, at_threshold, labels_at, open_probabilities
+from shandy.models.threshold import (
+    AtThreshold,
+    at_threshold,
+    is_binary,
+    labels_at,
+    open_probabilities,
+)
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath, is_compiled
 
@@ -133,7 +139,8 @@ class TableModel(Model[Dataset]):
                     len(rows), lambda some: table.points(rows[some]), build, kept, check_once=False
                 )
                 return (yield from walk)
-        return (yield from self._runner.run(len(rows), build, table.source.row_bytes, kept))
+        row_bytes, name = table.source.row_bytes, (self._table_name, fingerprint(rows))
+        return (yield from self._runner.run(len(rows), build, row_bytes, kept, name=name))
 
     def sweep(self, changes: Sequence[Change], output: int) -> Steps[list[Floats]]:
         """For each change, one output for its rows by its settings.
@@ -143,14 +150,13 @@ class TableModel(Model[Dataset]):
         if changes and not self.keeps_sweeps:
             fresh = yield from self._sweep(changes, slice(output, output + 1))
             return [answer[..., 0] for answer in fresh]
-        keys = {each: (each.features, fingerprint(each.rows, each.settings)) for each in changes}
-        found = {change: self._recall(key, output) for change, key in keys.items()}
+        found = {change: self._recall(change.key, output) for change in changes}
         answers = {change: answer for change, answer in found.items() if answer is not None}
-        if unknown := [change for change in keys if change not in answers]:
+        if unknown := [change for change in found if change not in answers]:
             kept = self.kept_outputs(sum(change.n_cells for change in unknown), output)
             fresh = yield from self._sweep(unknown, kept)
             for change, answer in zip(unknown, fresh, strict=True):
-                answers[change] = self._remember(keys[change], kept, answer, output)
+                answers[change] = self._remember(change.key, kept, answer, output)
         return [answers[change] for change in changes]
 
     def sweep_outputs(self, changes: Sequence[Change]) -> Steps[list[Floats]]:
@@ -170,7 +176,9 @@ class TableModel(Model[Dataset]):
     def predict_directly(self, point: Floats) -> Floats:
         """One point's outputs from the model's own method, never from its trees."""
         batch = Batch(self.table.record(point), 1, lambda _: self.table.describe(point))
-        return np.asarray(self._runner.predictor(batch)[0])
+        name = (self._table_name, "record", fingerprint(point))
+        asking = self._runner.run(1, lambda _: batch, 1, name=name)
+        return np.asarray(run(asking, title=None)[0])
 
     def decide_points(self, points: Floats, answers: Floats) -> Steps[Floats]:
         """Points by standings, given their outputs; see `Decision`."""
@@ -179,14 +187,14 @@ class TableModel(Model[Dataset]):
             return Batch(self.table.batch(points[some]), len(some), str)
 
         source = self.table.source
-        inputs = fingerprint(points) if self.outputs.decision.targets else None
+        inputs = self.outputs.decision.targets and (self._table_name, "points", fingerprint(points))
         return self._decide(answers, inputs, build, 8 * source.n_columns + source.text_bytes)
 
     def decide_rows(self, rows: Ints, answers: Floats) -> Steps[Floats]:
         def build(some: Ints) -> Batch:
             return _rows_batch(self.table, rows[some])
 
-        inputs = ("rows", fingerprint(rows))
+        inputs = (self._table_name, fingerprint(rows))
         return self._decide(answers, inputs, build, self.table.source.row_bytes)
 
     def predicted_classes(self, points: Floats) -> Steps[Ints]:
@@ -235,19 +243,25 @@ class TableModel(Model[Dataset]):
         shares: Floats | None = self.cache.find(key)
         if shares is None:
             self._runner.predictor.verify()
-            asking = self._probabilities.run(len(unsure), lambda at: build(unsure[at]), input_bytes)
+            asking = self._probabilities.run(
+                len(unsure), lambda at: build(unsure[at]), input_bytes, name=key
+            )
             shares = self.cache.keep(key, (yield from asking))
         return decision.predicted(shares)
+
+    @property
+    def _table_name(self) -> Hashable:
+        """Tells apart the tables whose models share a runner."""
+        return "train" if self.table is self.data.train else "test"
 
     @property
     def _probabilities(self) -> Runner:
         """Asks for the probabilities that a threshold applies to."""
         own = self._runner
-        if "probabilities" not in self._runners:
-            found = open_probabilities(own.predictor, partial(self._probe, self.estimator))
-            is_own = found is own.predictor
-            self._runners["probabilities"] = own if is_own else Runner(found, own.batch_size, None)
-        return self._runners["probabilities"]
+        if own.outputs.response == "probability" and is_binary(own.outputs):
+            return own
+        probe = partial(self._probe, self.estimator)
+        return self._runner_for("probabilities", lambda: open_probabilities(own.predictor, probe))
 
     def _open(self) -> Predictor:
         method = self._parameters.response_method
@@ -302,11 +316,13 @@ class TableModel(Model[Dataset]):
         if all(sizes):
             with suppress(Unsupported):
                 return (yield from self._trees(sum(sizes)).sweep(changes, kept))
-        return (yield from sweep_in_batches(self._runner, self.table, changes, kept))
+        steps = sweep_in_batches(self._runner, self.table, self._table_name, changes, kept)
+        return (yield from steps)
 
     def predict_uncached(self, points: Floats, kept: slice) -> Steps[Floats]:
         """Points by kept outputs. It spares wide points the cost of a cache key."""
-        first, group = distinct_rows(points)
+        hashes = row_hashes(points)
+        first, group = distinct_rows(points, hashes)
         unique = points if len(first) == len(points) else points[first]
         table = self.table
 
@@ -321,7 +337,8 @@ class TableModel(Model[Dataset]):
                 )
                 return (yield from walk)[group]
         row_bytes = 8 * table.source.n_columns + table.source.text_bytes
-        return (yield from self._runner.run(len(unique), build, row_bytes, kept))[group]
+        name = (self._table_name, "points", fingerprint(hashes))
+        return (yield from self._runner.run(len(unique), build, row_bytes, kept, name=name))[group]
 
 
 def _rows_batch(table: Table, rows: Ints) -> Batch:

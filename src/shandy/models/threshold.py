@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
-from shandy.core.errors import ShandyError
+from shandy.core.errors import ModelError, ShandyError
 from shandy.models.adapters.adapter import Adapter
 from shandy.models.adapters.odds import LEAST_VOTE
 from shandy.models.decision import CLOSE, Decision
@@ -44,19 +43,27 @@ class AtThreshold(Decision):
         return np.hstack([~reaches, reaches])[:, -probabilities.shape[1] :].astype(np.float64)
 
 
+def is_binary(outputs: Outputs) -> bool:
+    return len(outputs) <= (2 if outputs.are_classes else 1)
+
+
 def open_probabilities(own: Predictor, open_on: Callable[[str], Predictor]) -> Predictor:
     """The model on the scale of a threshold: of two classes, or the one number for them."""
     outputs = own.outputs
-    if len(outputs) > (2 if outputs.are_classes else 1):
+    if not is_binary(outputs):
         kind = "classes" if outputs.are_classes else "outputs"
         raise ShandyError(
             f"threshold parts two classes, and this model has {len(outputs):,} {kind}; "
             "leave it out."
         )
-    with suppress(ShandyError):
+    try:
         found = own if outputs.response == "probability" else open_on("predict_proba")
         if found.outputs.response == "probability":
             return found
+    except ModelError:
+        raise
+    except ShandyError:
+        pass
     raise ShandyError(
         "threshold is a probability, and this model gives none; pass a classifier that has "
         "predict_proba, or leave threshold out."

@@ -19,12 +19,17 @@ class WordedModel(TableModel):
         vars(self).update(vars(whole))
         self._whole, self.data = whole, copy.copy(whole.data)
         self.table = self.data.train = table
+        self._words = table.key
         self.cache = _Scope(whole.cache, table.key)
 
     @property
     def has_trees(self) -> bool:
         """Trees would know a text only as a level."""
         return False
+
+    @property
+    def _table_name(self) -> Hashable:
+        return self._words
 
     def _probe(self, estimator: Any, response_method: str) -> Predictor:
         return self._whole._probe(estimator, response_method)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from shandy.core.parameters import Parameters, takes
 from shandy.data.dataset import Dataset
 from shandy.methods.result import Result
+from shandy.models.model import Model
 from shandy.models.parameters import TableOptions, TableParameters
 from shandy.models.several import open_alike
 from shandy.widgets.code import Call
@@ -39,6 +40,7 @@ from shandy.widgets.panels.selection import SELECTION_CONTROLS, SelectedRows
 from shandy.widgets.panels.spacing import SPACING_CONTROLS
 from shandy.widgets.panels.what_if import WHAT_IF_CONTROLS, Editor
 from shandy.widgets.runtime.keywords import sort_keywords
+from shandy.widgets.runtime.session import Session
 from shandy.widgets.runtime.traits import traits_of
 from shandy.widgets.runtime.view import Part, controls_of
 
@@ -100,9 +102,12 @@ class TableExplainer(Explainer):
             return open_alike(model, Dataset(X, y, options), options, parameters)
 
         self._open(read, values, call, keywords.get("layout"))
+
+    def _attach(self, session: Session[Model[Any]]) -> None:
+        super()._attach(session)
         for prefix in self._panels:
             panel = _PANELS[prefix]()
-            panel._attach(self._session)
+            panel._attach(session)
             setattr(self, prefix, panel)
 
 

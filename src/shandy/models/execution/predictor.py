@@ -17,13 +17,18 @@ from shandy.models.adapters.answers import are_shares, as_floats, as_indicators,
 from shandy.models.adapters.interpretation import interpret
 from shandy.models.adapters.libraries import NOT_FITTED
 from shandy.models.adapters.thresholds import own_threshold
-from shandy.models.adapters.wrappers import is_scikit, last_step
+from shandy.models.adapters.wrappers import LIBRARIES, is_scikit, last_step, library_of
 from shandy.models.budget import Meter
 from shandy.models.decision import ForPredict
 
 AT_RANDOM = (
     "The model gives different answers for the same input, so its explanations include that "
     "noise; fix its seed, put it in evaluation mode, and fit nothing to the batch inside it."
+)
+BEFORE_ANSWERS = "check that it can be reached and accepts a batch like the data you passed."
+AFTER_ANSWERS = (
+    "its answers so far are kept, so wait if this is a rate limit, or else mend the cause, and "
+    "go on from here."
 )
 
 
@@ -59,6 +64,9 @@ class Predictor:
     ) -> None:
         self.adapter = adapt(model, response_method)
         self._probe, self.meter = probe, meter
+        self.is_local = library_of(self.adapter.estimator) in LIBRARIES
+        """Whether it is known to run on this machine, so that no call is paid for or rationed."""
+        self._has_answered = False
         before = self._fitted_parts()
         batch, answer = self._ask_probe()
         self._fit = self._still_there(before)  # some models also write while they predict
@@ -172,11 +180,10 @@ class Predictor:
             if type(error).__name__ == "NotFittedError" or "no trained model" in str(error):
                 raise ModelError(NOT_FITTED) from error
             cause = shorten(" ".join(str(error).split()), 300).rstrip(".")
-            raise ModelError(
-                f"The model raised {type(error).__name__}: {cause}; check that it accepts a batch "
-                "like the data you passed."
-            ) from error
+            cure = AFTER_ANSWERS if self._has_answered else BEFORE_ANSWERS
+            raise ModelError(f"The model raised {type(error).__name__}: {cause}; {cure}") from error
         self.meter.add(size)
+        self._has_answered = True
         return answer
 
     def _numbers(self, answer: Any, batch: Batch) -> Floats:

@@ -1,6 +1,6 @@
 """The outputs for some rows with features set to other values, by batches of distinct rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ MERGED_CELLS = 2**20
 
 
 def sweep_in_batches(
-    runner: Runner, table: Table, changes: Sequence[Change], kept: slice
+    runner: Runner, table: Table, table_name: Hashable, changes: Sequence[Change], kept: slice
 ) -> Steps[list[Floats]]:
     """For each change: rows by settings by kept outputs."""
     repeats = Repeats(table, changes)
@@ -25,19 +25,18 @@ def sweep_in_batches(
     for some in in_runs(changes, (each.n_cells for each in changes), MERGED_CELLS):
         start, end = (done / len(changes) for done in (len(answers), len(answers) + len(some)))
         cells, sources = repeats.distinct(some)
-        found = yield from part(predict_cells(runner, table, cells, kept), start, end)
+        name = (table_name, *(change.key for change in some))
+        found = yield from part(predict_cells(runner, table, cells, kept, name), start, end)
         answers += [found.take(source, axis=0) for source in sources]
     return answers
 
 
 def predict_cells(
-    runner: Runner, table: Table, cells: Sequence[Cells], kept: slice
+    runner: Runner, table: Table, cells: Sequence[Cells], kept: slice, name: Hashable = None
 ) -> Steps[Floats]:
     """The cells, end to end, by kept outputs."""
     n_cells = sum(len(each.places) for each in cells)
-    return (
-        yield from runner.run(n_cells, cell_batches(table, cells), table.source.row_bytes, kept)
-    )
+    return runner.run(n_cells, cell_batches(table, cells), table.source.row_bytes, kept, name=name)
 
 
 def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batch]:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Generic, get_type_hints
+from typing import Generic, NamedTuple, get_type_hints
 
 from cachetools import LRUCache
 
@@ -25,19 +25,28 @@ MOST_CLIENTS = 16
 MOST_REMEMBERED = 256
 
 
+class Order(NamedTuple):
+    """A view's wish for a file with these ``rows``, and the work on it."""
+
+    client: str
+    rows: str | None
+    steps: Steps[str]
+
+
 class Export(View[None, None]):
     """Builds the files that views have asked for, and sends each to its view."""
 
     slot = "export"
     is_background = True
 
-    orders: deque[tuple[str, Steps[str]]]
+    orders: deque[Order]
     deliver: Callable[[str, str], None]
 
     def compute(self) -> Steps[None]:
         while self.orders:
-            client, steps = self.orders.popleft()
-            self.deliver(client, (yield from steps))
+            order = self.orders[0]
+            self.deliver(order.client, (yield from order.steps))
+            self.orders.popleft()
 
 
 class Connection(Generic[M]):
@@ -56,7 +65,8 @@ class Connection(Generic[M]):
         self._replies: dict[str, object] = {}
         self._values: dict[str, object] = {}
         self._payloads: Mapping[str, object] = {}
-        self._orders: deque[tuple[str, Steps[str]]] = deque()
+        self._orders: deque[Order] = deque()
+        self._failed_orders: list[Order] = []
         self._revision = 0
 
     def is_repeat(self, request: Request) -> bool:
@@ -85,8 +95,11 @@ class Connection(Generic[M]):
         export = board.job(Export)
         if export and not export.is_due(session.settings):
             del board.jobs[Export.slot]
+            self._failed_orders = list(self._orders)
             self._orders.clear()
             export = None
+        if not session.problem:
+            self._failed_orders = []
         views, known = exchange.payloads(board), self._payloads
         packets = {
             slot: pack(view) for slot, view in views.items() if view is not known.get(slot, 0)
@@ -110,6 +123,11 @@ class Connection(Generic[M]):
         }
         return {**packets, "status": pack(status)}
 
+    def _order(self, client: str, rows: str | None) -> None:
+        self._orders.append(Order(client, rows, self._export(rows)))
+        export = partial(Export, orders=self._orders, deliver=self._deliver)
+        self._session.board.jobs.setdefault(Export.slot, Job(Export, export))
+
     def _take(self, client: str, gesture: Gesture) -> None:
         session, changes = self._session, gesture["changes"]
         for name, form in get_type_hints(Command).items():
@@ -122,9 +140,11 @@ class Connection(Generic[M]):
             case [("do.code", _)]:
                 self._replies["code"] = self._code()
             case [("do.export", choice)]:
-                self._orders.append((client, self._export("all" if choice == "all" else None)))
-                export = partial(Export, orders=self._orders, deliver=self._deliver)
-                session.board.jobs.setdefault(Export.slot, Job(Export, export))
+                self._order(client, "all" if choice == "all" else None)
+            case [("do.retry", _)]:
+                session.retry()
+                for order in self._failed_orders:
+                    self._order(order.client, order.rows)
             case [("do.stop", _)]:
                 session.stop()
                 session.notice = (

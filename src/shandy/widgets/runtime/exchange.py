@@ -119,6 +119,7 @@ def resting_status(values: dict[str, object], *, offline: bool) -> Status:
         "exporting": None,
         "error": None,
         "traceback": None,
+        "can_retry": False,
         "notice": None,
         "named": None,
         "code": "",
@@ -141,6 +142,7 @@ def status(session: Session[M], values: dict[str, object]) -> Status:
         "has_work": any(job.is_due(settings) for job in jobs.values()),
         "error": error,
         "traceback": trace,
+        "can_retry": isinstance(session.problem, ModelError | KeyboardInterrupt),
         "notice": session.notice,
     }
 

@@ -12,6 +12,7 @@ from shandy.core.cache import MEGABYTE
 from shandy.core.errors import ShandyError
 from shandy.core.steps import PATIENCE, Progress, Steps, run, scheduler
 from shandy.models.execution.predictor import ModelChanged
+from shandy.models.resuming import offering_resume
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.cells import Cells
 from shandy.widgets.runtime.job import Job
@@ -39,7 +40,11 @@ class Session(Generic[M]):
         self.has_gone_back = False
         """Whether the last problem or stop undid a change."""
         self._scheduler, self._cells = WidgetScheduler(), Cells()
+        self._undone: Mapping[Any, Any] = {}
+        """The changes that the last failure or stop has taken back."""
         self._good, self._is_in_use = board.settings, False
+        for job in self._jobs:  # an earlier try may have failed
+            job.resume()
         # A background job, which runs while the user first looks, can wait for numba.
         self._scheduler.is_hurried = bool(board.due(background=True))
         with self.attempt(paced=False):
@@ -54,7 +59,7 @@ class Session(Generic[M]):
 
     def assign(self, changes: Mapping[str, Any]) -> None:
         """From Python: take the changes, fill in any defaults, and work for one step's time."""
-        with self.attempt(paced=True):
+        with offering_resume(self.try_again), self.attempt(paced=True):
             self._models.distrust()
             self.change(changes)
             run(self._finishing(self.board.deciding))
@@ -62,13 +67,13 @@ class Session(Generic[M]):
 
     def change(self, changes: Mapping[Any, Any]) -> None:
         self.problem = self.notice = None
-        self.has_gone_back = False
+        self.has_gone_back, self._undone = False, changes
         try:
             self.board.change(changes)
         except ModelChanged:
             self._start_again()
             self.board.change(changes)
-        self._is_in_use = True
+        self._is_in_use, self._undone = True, {}
 
     def work(self, *, background: bool = False, eager: bool = False) -> None:
         """For one step's time. If ``eager``, an early result cuts that short."""
@@ -112,7 +117,8 @@ class Session(Generic[M]):
             job = self.board.jobs[kind.slot]
             draft = job.draft(self.settings) if as_shown and job.can_wait else None
             if not (draft or job.is_done(self.settings)):
-                self.finish(job)
+                with offering_resume(lambda: self.try_again(kind)):
+                    self.finish(job)
             return cast(View[R, Any], draft or job.view).result
 
     def glimpse(self, kind: type[View[R, Any]]) -> R | None:
@@ -152,6 +158,20 @@ class Session(Generic[M]):
         self.change({})
         for job in self._jobs:
             job.resume()
+
+    def retry(self) -> None:
+        """After a failure or an interrupt, make again the change that it undid."""
+        self.change(self._undone)
+        for job in self._jobs:
+            job.resume()
+
+    def try_again(self, kind: type[View[Any, Any]] | None = None) -> Any:
+        """From Python: `retry` and finish. Gives the result of a view, if one is named."""
+        with offering_resume(lambda: self.try_again(kind)):
+            with self.attempt(paced=False):
+                self.retry()
+                run(self._finishing(lambda: self.board.due(background=False)))
+            return kind and self.result(kind)
 
     @contextmanager
     def attempt(self, *, paced: bool) -> Iterator[None]:
@@ -228,6 +248,9 @@ class Session(Generic[M]):
     def _go_back(self) -> None:
         self.has_gone_back = self._has_unfinished_change() and self.settings is not self._good
         if self.has_gone_back:
+            self._undone = {
+                key: self.settings[key] for key in self.settings.changed_since(self._good)
+            }
             self.board.settings = self._good
             for job in self._jobs:
                 job.go_back(self.settings)

@@ -78,6 +78,7 @@ class Status(TypedDict):
     exporting: float | None
     error: str | None
     traceback: str | None
+    can_retry: bool
     notice: str | None
     named: RowName | None
     code: str
@@ -93,6 +94,7 @@ class Command(TypedDict, total=False):
     export: str
     stop: bool
     resume: bool
+    retry: bool
     dismiss: bool
 
 
