@@ -1,35 +1,45 @@
 import { extent } from "../lib/arrays";
 import { card } from "../lib/card";
 import { choice, labelled, type Options, select, slider, toolbar, when } from "../lib/controls";
-import { button, clipped, div, fill, html, set, span } from "../lib/dom";
+import { button, div, fill, html, set, span } from "../lib/dom";
 import { number, signed } from "../lib/format";
+import { wrapping } from "../lib/names";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Evidence } from "../lib/wire";
-import { OverlayView, openScene, type Scene } from "../views/lime/overlay";
-import { answeredProbe, hiddenParts, probeLine, toggle } from "./media";
+import { OverlayView, openScene, type Scene, thumbnail } from "../views/lime/overlay";
+import { answeredProbe, hiddenParts, numberOf, probeLine, toggle } from "./media";
+import { clearBars } from "./surrogate";
 
 const HELP =
   "The picture is cut into segments, and the model is asked with many sets of them hidden. Orange " +
-  "segments raise a class’s output and blue ones lower it. Click a class to see its bars. Click a " +
+  "segments raise a class’s output and blue ones lower it; the numbers match the bars. Click a small picture to explain that class. Click a " +
   "segment to hide it and see what the real model then says.";
 
+const MOST_TAGS = 10;
+
 export function imagePanel(store: Store): HTMLElement {
-  const chart = div("classes");
+  const large = classPane(store, chosenView(store));
   const panes: ReturnType<typeof classPane>[] = [];
+  const leading = div("leading-classes");
+  const chart = div("classes", large.element, leading);
   store.watch(
     () => [store.get("picture")],
     async (picture) => {
       store.setLocal("scene", null);
+      store.setLocal("thumbnails", () => "");
       const scene = picture && (await openScene(picture));
-      if (picture === store.get("picture")) store.setLocal("scene", scene);
+      if (!scene || picture !== store.get("picture")) return;
+      const drawn: string[] = [];
+      store.setLocal("scene", scene);
+      store.setLocal("thumbnails", (at: number) => (drawn[at] ??= thumbnail(scene, at)));
     },
   );
   store.watch(
     () => [
       store.local<Scene | null>("scene"),
       store.get("overlay"),
-      store.get("lime")?.output,
+      store.get("lime"),
       store.progress("lime")?.is_draft === false ? null : answeredProbe(store),
       store.value("lime.overlay"),
       store.value("lime.sign"),
@@ -37,30 +47,34 @@ export function imagePanel(store: Store): HTMLElement {
       store.value("lime.opacity"),
       hiddenParts(store),
     ],
-    (scene, overlay, output, probe, style, sign, shown, opacity, hidden) => {
-      if (!scene || !overlay) return;
-      while (panes.length < overlay.classes.length) panes.push(classPane(store));
-      if (chart.children.length !== overlay.classes.length)
+    (scene, overlay, lime, probe, style, sign, shown, opacity, hidden) => {
+      if (!scene || !overlay || !lime) return;
+      const { classes, names } = overlay;
+      while (panes.length < classes.length) panes.push(classPane(store));
+      if (leading.children.length !== classes.length)
         fill(
-          chart,
-          overlay.classes.map((_, at) => panes[at].element),
-        );
+          leading,
+          classes.map((_, at) => panes[at].element),
+        ).hidden = classes.length < 2;
       chart.style.setProperty("--shandy-aspect", `${scene.width} / ${scene.height}`);
-      for (const [at, evidence] of overlay.classes.entries()) {
-        panes[at].view.show(scene, evidence.weights, { style, sign, shown, opacity, hidden });
-        panes[at].caption(
-          evidence,
-          evidence.output === output,
-          hidden.length ? probe?.predictions[evidence.output] : undefined,
-        );
+      const look = { style, sign, shown, opacity, hidden };
+      const tags = clearBars(lime)
+        .slice(0, MOST_TAGS)
+        .map(({ feature }): [number, string] => [feature, numberOf(names[feature])]);
+      for (const [at, evidence] of classes.entries()) {
+        const now = hidden.length ? probe?.predictions[evidence.output] : undefined;
+        const isChosen = evidence.output === lime.output;
+        panes[at].view.show(scene, evidence.weights, look);
+        panes[at].caption(evidence, isChosen, now);
+        if (!isChosen) continue;
+        large.view.show(scene, evidence.weights, { ...look, tags });
+        large.caption(evidence, isChosen, now);
       }
     },
   );
   store.watch(
     () => [store.local<number | null>("hovered") ?? null],
-    (segment) => {
-      for (const { view } of panes) view.link(segment);
-    },
+    (segment) => large.view.link(segment),
   );
   const { element, setTitle } = card(
     {
@@ -76,57 +90,69 @@ export function imagePanel(store: Store): HTMLElement {
       choice(store, "lime.sign"),
       slider(store, "lime.n_shown", () => store.get("overlay")?.names.length),
       slider(store, "lime.opacity"),
-    ),
-    store.isLive &&
-      toolbar(
+      store.isLive && [
         choice(store, "lime.segmentation"),
         slider(store, "lime.n_segments"),
-        fillControls(store),
+        ...fillControls(store),
+      ],
+    ),
+  );
+  store.watch(
+    () => [store.about.outputs[store.get("lime")?.output ?? 0]],
+    (name) =>
+      setTitle(
+        store.about.outputs.length > 1
+          ? `Which parts speak for ${name}?`
+          : "Which parts raise the output?",
       ),
   );
-  setTitle("Which parts of the picture speak for each class?");
   return pending(store, element, "lime");
 }
 
-function classPane(store: Store) {
-  let shown: Evidence;
+/** The large picture, whose segments can be pointed at and hidden. */
+function chosenView(store: Store): OverlayView {
   const view: OverlayView = new OverlayView(
     (segment, at) => {
       store.setLocal("hovered", segment);
-      const name = segment === null ? undefined : store.get("overlay")?.names[segment];
-      if (at && name)
-        view.surface.tell(
-          at,
-          name,
-          signed(
-            shown.weights[segment as number],
-            Math.max(...extent(shown.weights).map(Math.abs)),
-          ),
-        );
-      else view.surface.rest();
+      const { names = [], classes = [] } = store.get("overlay") ?? {};
+      const weights = classes.find(({ output }) => output === store.get("lime")?.output)?.weights;
+      if (!at || segment === null || !weights) return view.surface.rest();
+      const size = Math.max(...extent(weights).map(Math.abs));
+      view.surface.tell(at, names[segment], signed(weights[segment], size));
     },
     (segment) => toggle(store, segment),
   );
-  const label = store.isLive
-    ? button("", () => store.assign({ output: shown.output }), { class: "caption" })
-    : div("caption");
+  return view;
+}
+
+/** A picture under its class's name. Without a `large` view it is small, and chooses the class. */
+function classPane(store: Store, large?: OverlayView) {
+  let shown: Evidence;
+  const view = large ?? new OverlayView();
+  const label = div("caption");
+  const content = [label, view.surface.element];
+  const element =
+    store.isLive && !large
+      ? button(content, () => store.assign({ output: shown.output }), { class: "class" })
+      : div(large ? "class chosen" : "class", content);
   return {
     view,
-    element: div("class", label, view.surface.element),
+    element,
     caption(evidence: Evidence, isCurrent: boolean, now?: number) {
       shown = evidence;
-      const name = store.about.outputs[evidence.output];
+      const { outputs, sole_output } = store.about;
+      const name = outputs.length > 1 ? outputs[evidence.output] : sole_output;
       const scale = Math.max(0.1, Math.abs(evidence.prediction));
       fill(
         label,
-        clipped(name),
+        wrapping(name),
         span(
           "muted",
           number(evidence.prediction, scale) +
             (now === undefined ? "" : ` → ${number(now, scale)}`),
         ),
       );
-      set(label, { "aria-current": isCurrent });
+      set(element, { "aria-current": isCurrent });
       view.surface.describe(`The segments that speak for and against ${name}`);
     },
   };

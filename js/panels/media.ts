@@ -19,6 +19,9 @@ import {
 
 const partNames = (store: Store) => store.get("overlay")?.names ?? [];
 
+/** "35" of "Segment 35". */
+export const numberOf = (name: string) => name.replace("Segment ", "");
+
 /** The hidden parts, by their places in the overlay that is shown. */
 export const hiddenParts = (store: Store): number[] =>
   store.value("hidden").flatMap((name) => {
@@ -30,6 +33,11 @@ export function toggle(store: Store, part: number): void {
   const now = hiddenParts(store);
   const parts = now.includes(part) ? now.filter((each) => each !== part) : [...now, part];
   if (store.isLive) store.assign({ hidden: parts.map((at) => partNames(store)[at]) }, "lime");
+}
+
+/** A picture of a few pixels is enlarged as squares, and not as a blur. */
+function sharpen({ target }: { target: HTMLImageElement }): void {
+  if (target.naturalWidth < 48) target.style.imageRendering = "pixelated";
 }
 
 /** The collection, a page at a time. */
@@ -53,7 +61,9 @@ export function gallery(store: Store): HTMLElement {
             "aria-selected": index === current,
             ...listItem(index, index === entry.index, () => store.assign({ index })),
           },
-          thumbnail ? html("img", { src: thumbnail, alt: text, title: text }) : clipped(text),
+          thumbnail
+            ? html("img", { src: thumbnail, alt: text, title: text, onload: sharpen })
+            : clipped(text),
         );
       fill(list, items.map(option));
     },
@@ -93,7 +103,8 @@ export function probeLine(store: Store, invitation: string, noun: string): HTMLE
       const [now, whole] = [probe.predictions[output], probe.whole[output]];
       const scale = Math.max(Math.abs(now), Math.abs(whole));
       const words = `Without ${counted(probe.n_hidden, noun)} the model gives `;
-      const change = ` (${signed(now - whole, scale)}) for ${store.about.outputs[output]}.`;
+      const { outputs } = store.about;
+      const change = ` (${signed(now - whole, scale)})${outputs.length > 1 ? ` for ${outputs[output]}` : ""}.`;
       const sentence = html("span", {}, words, html("strong", {}, number(now, scale)), change);
       return fill(line, sentence, restore);
     },
@@ -101,7 +112,10 @@ export function probeLine(store: Store, invitation: string, noun: string): HTMLE
   return div("probe", line);
 }
 
-/** The bars, linked to the picture or the text through the local state "hovered". */
+/**
+ * The bars, linked to the picture or the text through the local state "hovered". Where the local
+ * state "thumbnails" gives pictures of the parts, these stand in for their names.
+ */
 export function weightsPanel(store: Store, noun: string, ...controls: Child[]): HTMLElement {
   const bars = new BarsView({
     pick: store.isLive ? (part) => toggle(store, part) : undefined,
@@ -134,10 +148,18 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
   );
   setTitle(`Which ${noun}s count most?`, "LIME");
   store.watch(
-    () => [store.get("lime"), hiddenParts(store)],
-    (lime, struck) => {
-      if (lime) bars.show({ bars: withOthers(lime), title: caption("weight", lime.title), struck });
-      remarks.show(lime?.notes ?? []);
+    () => [
+      store.get("lime"),
+      hiddenParts(store),
+      store.local<(part: number) => string>("thumbnails"),
+    ],
+    (lime, struck, picture) => {
+      if (!lime) return;
+      const named = withOthers(lime).map((bar) =>
+        picture && bar.feature >= 0 ? { ...bar, name: numberOf(bar.name) } : bar,
+      );
+      bars.show({ bars: named, title: caption("weight", lime.title), struck, picture });
+      remarks.show(lime.notes);
     },
   );
   store.watch(

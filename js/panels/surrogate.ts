@@ -83,6 +83,12 @@ export function figures(store: Store): HTMLElement {
   return element;
 }
 
+/** The bars that can be told from zero, and that are long enough to be seen. */
+export function clearBars({ bars }: LimeView): Bar[] {
+  const [, largest] = extent(bars.map(({ weight }) => Math.abs(weight)));
+  return bars.filter(({ weight, is_unsure }) => !is_unsure && Math.abs(weight) > largest / 200);
+}
+
 /** One sentence on the strongest reason in each direction. */
 export function gist(store: Store): HTMLElement {
   const element = div("gist");
@@ -90,7 +96,7 @@ export function gist(store: Store): HTMLElement {
     () => [store.get("lime")],
     (lime) => {
       if (!lime) return;
-      const clear = lime.bars.filter(({ weight, is_unsure }) => weight && !is_unsure);
+      const clear = clearBars(lime);
       const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
       const title = lime.title[0].toLowerCase() + lime.title.slice(1);
       const output = `the ${isAmount(lime) ? "prediction" : title.length > 40 ? "output" : title}`;

@@ -20,6 +20,8 @@ interface Props {
   rivals?: RivalWeights[];
   /** Makes a waterfall from this mean output: each bar starts where the one before it ends. */
   start?: number;
+  /** The address of a small picture that stands for a feature, beside its label. */
+  picture?(feature: number): string;
 }
 
 interface Handlers {
@@ -28,6 +30,7 @@ interface Handlers {
 }
 
 const MOST_LINES = 3;
+const PICTURE_SIDE = 30;
 
 export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
@@ -75,6 +78,7 @@ export class BarsView {
   private draw(): void {
     if (!this.props) return;
     const { bars, title, current = [], struck = [], pinned = [], rivals = [], start } = this.props;
+    const { picture } = this.props;
     const { width, height } = this.surface;
     const { pick, hover } = this.handlers;
     const others = new Map(pinned.map((bar) => [bar.feature, bar]));
@@ -98,15 +102,21 @@ export class BarsView {
     const labelRoom = Math.min(Math.max(width * 0.5, width - figureRoom - 150), widest + 1, 420);
     const labels = barLabels(bars, labelRoom);
     const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
-    const place = scale(domain, labelRoom + 16, width - figureRoom - 4);
+    const pictureRoom = picture ? PICTURE_SIDE + 2 : 0;
+    const labelEnd = Math.max(labelRoom, picture ? 24 + pictureRoom : 0) + 6;
+    const place = scale(domain, labelEnd + 10, width - figureRoom - 4);
     const margins = isWaterfall ? 34 : 20;
-    const least = labels.map(({ length }) => Math.max(17 + 4 * rivals.length, 13 * length + 3));
+    const least = labels.map(({ length }) =>
+      Math.max(17 + 4 * rivals.length, 13 * length + 3, pictureRoom),
+    );
     const needed = least.reduce((sum, each) => sum + each, margins);
     this.surface.reserve(needed);
     const spare = clamp((height - needed) / bars.length, 0, 13);
     const tops = [20];
     for (const [at, each] of least.entries()) tops.push(tops[at] + each + spare);
-    const thickness = Math.round(Math.min(16, (17 + spare) * 0.62 - rivals.length / 2));
+    const thickness = Math.round(
+      Math.min(16, (Math.max(17, pictureRoom) + spare) * 0.62 - rivals.length / 2),
+    );
     const rows = bars.map((bar, at) => {
       const { feature, weight, margin } = bar;
       const step = tops[at + 1] - tops[at];
@@ -114,6 +124,7 @@ export class BarsView {
       const x = (offset: number) => place(bases[at] + offset);
       const other = others.get(feature);
       const whole = `${wholeLabel(bar)}: ${figure(bar)}${margin ? ` ± ${number(margin, size)}` : ""}${bar.is_unsure ? ", cannot be told from zero" : ""}`;
+      const hasPicture = picture && feature >= 0;
       const canPick = pick && feature >= 0;
       const tone = feature < 0 ? "neutral" : signRole(weight);
       const states = [
@@ -150,9 +161,17 @@ export class BarsView {
               .join(""),
         ),
         band("bar-row", 1, width - 2, step, 3),
+        hasPicture &&
+          svg("image", {
+            href: picture(feature),
+            x: labelEnd - PICTURE_SIDE,
+            y: middle - PICTURE_SIDE / 2,
+            width: PICTURE_SIDE,
+            height: PICTURE_SIDE,
+          }),
         nameLabel(labels[at], wholeLabel(bar), {
           class: "bar-label end",
-          x: labelRoom + 6,
+          x: labelEnd - (hasPicture ? pictureRoom + 4 : 0),
           y: middle,
         }),
         isWaterfall &&

@@ -1,8 +1,10 @@
 import { extent, upTo } from "../../lib/arrays";
-import { fill, svg } from "../../lib/dom";
-import { type Box, type Point, Surface } from "../../lib/surface";
+import { fill, html, svg } from "../../lib/dom";
+import { type Box, boxRect, type Point, Surface } from "../../lib/surface";
 import { rgb, signRole } from "../../lib/theme";
 import type { Picture } from "../../lib/wire";
+
+const THUMBNAIL_PIXELS = 64;
 
 /** A picture's pixels, what hides them, and the segment of each. */
 export interface Scene {
@@ -13,6 +15,9 @@ export interface Scene {
   segments: Uint32Array;
   /** Each segment's border as a path, in pixels of the picture. */
   borders: string[];
+  /** Each segment's bounds, and the pixel of it that is nearest to their middle. */
+  boxes: Box[];
+  middles: Point[];
 }
 
 export interface Look {
@@ -21,6 +26,8 @@ export interface Look {
   shown: number | null;
   opacity: number;
   hidden: number[];
+  /** Segments to mark, each with its text. */
+  tags?: [number, string][];
 }
 
 export async function openScene(picture: Picture): Promise<Scene> {
@@ -39,15 +46,52 @@ export async function openScene(picture: Picture): Promise<Scene> {
     start += length;
   }
   const borders = upTo(extent(run_segments)[1] + 1).map(() => "");
-  for (const [at, segment] of segments.entries()) {
-    const [x, y] = [at % width, Math.floor(at / width)];
+  const boxes = borders.map(() => ({ left: width, right: 0, top: height, bottom: 0 }));
+  for (let at = 0; at < segments.length; at++) {
+    const [x, y, segment] = [at % width, Math.floor(at / width), segments[at]];
+    const box = boxes[segment];
+    box.left = Math.min(box.left, x);
+    box.right = Math.max(box.right, x + 1);
+    box.top = Math.min(box.top, y);
+    box.bottom = y + 1;
     if (x === 0 || segments[at - 1] !== segment) borders[segment] += `M${x},${y}v1`;
     if (x === width - 1 || segments[at + 1] !== segment) borders[segment] += `M${x + 1},${y}v1`;
     if (segments[at - width] !== segment) borders[segment] += `M${x},${y}h1`;
     if (segments[at + width] !== segment) borders[segment] += `M${x},${y + 1}h1`;
   }
+  const middles = boxes.map(() => ({ x: 0, y: 0, distance: Infinity }));
+  for (let at = 0; at < segments.length; at++) {
+    const [x, y] = [(at % width) + 0.5, Math.floor(at / width) + 0.5];
+    const { left, right, top, bottom } = boxes[segments[at]];
+    const distance = (2 * x - left - right) ** 2 + (2 * y - top - bottom) ** 2;
+    if (distance < middles[segments[at]].distance) middles[segments[at]] = { x, y, distance };
+  }
   const [image, cover] = await Promise.all([picture.image, picture.fill].map(pixels));
-  return { width, height, image, fill: cover, segments, borders };
+  return { width, height, image, fill: cover, segments, borders, boxes, middles };
+}
+
+/** A square around one segment, with its surroundings paled, as the address of an image. */
+export function thumbnail(scene: Scene, segment: number): string {
+  const { left = 0, right = 0, top = 0, bottom = 0 } = scene.boxes[segment] ?? {};
+  const side = Math.max(right - left, bottom - top, 3) * 1.25;
+  const [x0, y0] = [(left + right - side) / 2, (top + bottom - side) / 2];
+  const zoom = THUMBNAIL_PIXELS / side;
+  const result = new ImageData(THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
+  for (let at = 0; at < THUMBNAIL_PIXELS ** 2; at++) {
+    const x = Math.floor(x0 + ((at % THUMBNAIL_PIXELS) + 0.5) / zoom);
+    const y = Math.floor(y0 + (Math.floor(at / THUMBNAIL_PIXELS) + 0.5) / zoom);
+    if (x < 0 || x >= scene.width || y < 0 || y >= scene.height) continue;
+    const from = y * scene.width + x;
+    result.data.set(scene.image.subarray(4 * from, 4 * from + 3), 4 * at);
+    result.data[4 * at + 3] = scene.segments[from] === segment ? 255 : 80;
+  }
+  const canvas = html("canvas", { width: THUMBNAIL_PIXELS, height: THUMBNAIL_PIXELS });
+  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  pen.putImageData(result, 0, 0);
+  pen.setTransform(zoom, 0, 0, zoom, -x0 * zoom, -y0 * zoom);
+  Object.assign(pen, { strokeStyle: "#888", lineWidth: 2 / zoom });
+  pen.stroke(new Path2D(scene.borders[segment]));
+  return canvas.toDataURL();
 }
 
 /** The features to show, strongest first. */
@@ -67,14 +111,15 @@ export class OverlayView {
   private box?: Box;
 
   constructor(
-    hover: (segment: number | null, at: Point | null) => void,
-    toggle: (segment: number) => void,
+    hover?: (segment: number | null, at: Point | null) => void,
+    toggle?: (segment: number) => void,
   ) {
+    if (!hover) return;
     this.surface.listen({
       hover: (at) => hover(at && this.segmentAt(at), at),
       click: (at) => {
         const segment = this.segmentAt(at);
-        if (segment !== null) toggle(segment);
+        if (segment !== null) toggle?.(segment);
       },
     });
   }
@@ -130,12 +175,43 @@ export class OverlayView {
     pen.imageSmoothingEnabled = zoom < 3;
     pen.imageSmoothingQuality = "high";
     pen.drawImage(source, 0, 0, pen.canvas.width, pen.canvas.height);
+    this.hatch(pen);
     const outline = (role: string) => {
       const segments = shown.filter((at) => role === "under" || signRole(weights[at]) === role);
       return this.border(segments, `border ${role}`);
     };
     const outlines = look.style === "outline" && ["under", "down", "up"].map(outline);
-    fill(surface.back, outlines, this.border(look.hidden, "border covered"));
+    const tags = look.tags?.map(([segment, text]) => {
+      const middle = scene.middles[segment];
+      const place = middle && { x: left + zoom * middle.x, y: zoom * middle.y + 4 };
+      return place && svg("text", { class: "tag middle", ...place }, text);
+    });
+    const covered = ["border under", "border covered"].map((names) =>
+      this.border(look.hidden, names),
+    );
+    fill(surface.back, boxRect(this.box, "baseline"), outlines, covered, tags);
+  }
+
+  /** Dark and light stripes over the hidden segments, whose fill may look just like the picture. */
+  private hatch(pen: CanvasRenderingContext2D): void {
+    const { scene, look } = this.props as NonNullable<typeof this.props>;
+    const zoom = pen.canvas.width / scene.width;
+    const period = Math.round(9 * devicePixelRatio);
+    for (const segment of look.hidden) {
+      const { left = 0, right = 0, top = 0, bottom = 0 } = scene.boxes[segment] ?? {};
+      for (const [phase, color] of ["#0009", "#fff9"].entries()) {
+        pen.fillStyle = color;
+        for (let y = Math.ceil(top * zoom); y < bottom * zoom; y++) {
+          const first =
+            Math.ceil((left * zoom + y) / period) * period - y + phase * devicePixelRatio;
+          for (let x = first; x < right * zoom; x += period)
+            if (
+              scene.segments[Math.floor(y / zoom) * scene.width + Math.floor(x / zoom)] === segment
+            )
+              pen.fillRect(x, y, devicePixelRatio, 1);
+        }
+      }
+    }
   }
 
   private compose(shown: number[]): ImageData {

@@ -11,6 +11,9 @@ from shandy.methods.lime.media.explaining import MediaResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.render.theme import LOWERS, RAISES
 
+BORDER = (150, 150, 150, 170)
+"""Grey, so that it shows on white and on black."""
+
 
 def fitted_size(result: LimeImageResult, longer_side: int) -> tuple[int, int]:
     height, width = result.picture.shape[:2]
@@ -34,8 +37,9 @@ def overlay_url(result: LimeImageResult, longer_side: int) -> str:
     tints = np.where(strengths > 0, ImageColor.getrgb(RAISES), ImageColor.getrgb(LOWERS))
     alphas = 200 * np.abs(strengths)
     tinted = np.hstack([tints, alphas]).astype(np.uint8)[segments]
-    tinted[1:][np.diff(segments, axis=0) != 0] = (255, 255, 255, 110)
-    tinted[:, 1:][np.diff(segments, axis=1) != 0] = (255, 255, 255, 110)
+    for axis in (0, 1):
+        tinted[np.diff(segments.astype(int), axis=axis, prepend=-1) != 0] = BORDER
+    tinted[-1] = tinted[:, -1] = BORDER
     overlay = Image.alpha_composite(muted.convert("RGBA"), Image.fromarray(tinted))
     file = io.BytesIO()
     overlay.convert("RGB").save(file, "JPEG", quality=88)

@@ -233,12 +233,13 @@ def _upright_pixels(opened: Any) -> NDArray[Any]:
 def _levels(planes: NDArray[Any]) -> tuple[Floats | float, Floats | float]:
     """Guess black and white from the dtype and the values that occur."""
     low, high = float(planes.min()), float(planes.max())
-    if planes.dtype == np.uint8:
-        return 0, 1 if high == 1 else 255
+    if planes.dtype == np.uint8 and not 1 <= high < 32:
+        return 0, 255
     if low >= -0.05 and high <= 1.05:  # resampling overshoots a little
         return 0, 1 if high > 0.05 or high <= 0 else high
     if low >= 0 and planes.dtype.kind != "f":
-        return 0, 2 ** int(high).bit_length() - 1 if high > 255 or high < 64 else 255
+        # The depth in bits that holds the values; digits are often stored as 0 to 16 itself.
+        return 0, 255 if 64 <= high <= 255 else max(high, 2 ** int(high - 1).bit_length() - 1)
     if low >= -1 and high <= 1:
         return -1, 1
     if low >= 0 and 64 <= high <= 255:

@@ -9,11 +9,12 @@ import pandas as pd
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule, one_or_many
 from shandy.core.steps import Steps, part, run
+from shandy.data.labels import name_text
 from shandy.data.media.images import Images
 from shandy.data.media.texts import Texts
 from shandy.methods.lime.media.explaining import Instance, MediaParameters, MediaResult
 from shandy.models.model import Model
-from shandy.widgets.panels.lime.payload import LimeView, lime_view
+from shandy.widgets.panels.lime.payload import LimeView, Outcome, lime_view
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, Translation
 from shandy.widgets.runtime.settings import keyed, keys_of
@@ -95,7 +96,17 @@ class PartWeights(View[MediaResult, V]):
             instance="",
             is_tree=self.parameters.surrogate == "tree",
             is_edited=result.row is None,
+            outcome=self._outcome(result),
         )
+
+    def _outcome(self, result: MediaResult) -> Outcome | None:
+        """None unless the predicted class follows from the outputs."""
+        outputs = self.model.outputs
+        if not outputs.are_classes or outputs.decision.is_opaque:
+            return None
+        leader = int(outputs.decision.standings(result.predictions.to_numpy()[None]).argmax())
+        name = name_text(outputs.labels[leader])
+        return {"leader": None, "predicted": name, "actual": None, "is_wrong": False}
 
     def overlay(self, result: MediaResult, names: Iterable[str], summary: str = "") -> Overlay:
         # A draft is built only when it is shown, from samples that the model has answered.
