@@ -1,5 +1,5 @@
 import { button, type Child, div, fill, html, set, span, svg } from "./dom";
-import { download } from "./download";
+import { download, type FileType } from "./download";
 import { wrapping } from "./names";
 
 /** A small panel that opens under its button, and closes on Escape or on leaving it. */
@@ -37,39 +37,46 @@ interface CardParts {
   help: Child;
   /** Beside the title. */
   actions?: Child[];
-  /** What the download buttons save. */
+  /** What a download pictures, if that is not the card's stage or its list. */
   chart?: HTMLElement;
+}
+
+/** The buttons that save a card's view, and a table that stands beside it. */
+function downloads(card: HTMLElement, name: string, chart?: HTMLElement): HTMLElement[] {
+  const find = (selector: string) => card.querySelector<HTMLElement>(selector);
+  const view = find(".shandy-stage") ?? chart ?? find(".shandy-scroller") ?? card;
+  const table = find("table");
+  const line = (part: HTMLElement, noun: string, ...more: FileType[]) => {
+    const saver = (type: FileType) =>
+      button(
+        type.toUpperCase(),
+        () => download(card, part, `shandy-${name}${noun && `-${noun}`}`, type),
+        {
+          "aria-label": `Download ${noun && `the ${noun} `}as ${type.toUpperCase()}`,
+        },
+      );
+    const label = table && span("label", noun ? "This page of the table" : "Chart");
+    return div("toolbar downloads", label, (["svg", "png", ...more] as const).map(saver));
+  };
+  if (table) return [line(view, ""), line(table, "table", "csv")];
+  return [view.querySelector("[role=grid]") ? line(view, "", "csv") : line(view, "")];
 }
 
 /** A view under the question that it answers. */
 export function card({ name, help, actions, chart }: CardParts, ...content: (Child | Child[])[]) {
   const title = div("title");
-  const heading = (): string[] => {
-    const figures = Array.from(
-      element.querySelectorAll(".shandy-figures:not(.shandy-diagnostics) > .shandy-figure"),
-      (each) => each.textContent,
-    );
-    return [title.firstChild?.textContent ?? "", figures.join(", ")].filter(Boolean);
-  };
-  const saver = (type: "svg" | "png") =>
-    button(type.toUpperCase(), () => chart && download(chart, heading(), `shandy-${name}`, type), {
-      "aria-label": `Download as ${type.toUpperCase()}`,
-    });
-  const element = html(
+  const files = div("");
+  const saving = popover(
+    "Download the chart",
+    icon("M8 2.5v7.5M4.8 7 8 10.2 11.2 7M3 13h10"),
+    files,
+  );
+  // What there is to save is known only once the view has been drawn.
+  saving.firstChild?.addEventListener("click", () => fill(files, downloads(element, name, chart)));
+  const element: HTMLElement = html(
     "div",
     { class: `card card-${name}`, role: "group" },
-    div(
-      "card-head",
-      title,
-      actions,
-      chart &&
-        popover(
-          "Download the chart",
-          icon("M8 2.5v7.5M4.8 7 8 10.2 11.2 7M3 13h10"),
-          div("toolbar", saver("svg"), saver("png")),
-        ),
-      popover("How to read this", "?", div("help", help)),
-    ),
+    div("card-head", title, actions, saving, popover("How to read this", "?", div("help", help))),
     ...content,
   );
   return {

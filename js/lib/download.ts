@@ -1,145 +1,145 @@
+/** A card's view as a file that can be understood without the widget. */
 import { caption } from "./captions";
-import { save, set, svg } from "./dom";
-import { FONT, fit, wrap } from "./format";
+import { save, svg } from "./dom";
+import { FONT } from "./format";
+import { breakLines } from "./names";
+import { snapshot } from "./snapshot";
 
-const STYLES = [
-  "fill",
-  "fill-opacity",
-  "stroke",
-  "stroke-width",
-  "stroke-opacity",
-  "stroke-dasharray",
-  "stroke-linejoin",
-  "stroke-linecap",
-  "paint-order",
-  "opacity",
-  "font-size",
-  "font-weight",
-  "text-anchor",
-  "text-decoration",
-  "vector-effect",
-];
+const NARROWEST = 380;
+const MARGIN = 14;
+/** Browsers refuse a canvas with a longer side. */
+const LONGEST_SIDE = 16_000;
 
-const NARROWEST = 340;
+const shownIn = (parent: Element | null | undefined, selector: string) =>
+  [...(parent?.querySelectorAll<HTMLElement>(selector) ?? [])].filter((each) => each.offsetParent);
 
-const placeOf = ({ x, y, width, height }: DOMRect) => ({ x, y, width, height });
+const textsIn = (parent: Element | null | undefined, selector: string): string[] =>
+  shownIn(parent, selector).map((each) => each.textContent ?? "");
 
-/** A computed `color-mix` as plain rgba, which every reader of SVG knows. */
-function plainColor(color: string): string {
-  if (!color.startsWith("color(")) return color;
-  const [red, green, blue, alpha = 1] = (color.match(/[\d.]+(e-\d+)?/g) ?? []).map(Number);
-  return `rgba(${[red, green, blue].map((each) => Math.round(255 * each))},${alpha})`;
+const figureLine = (figures: Iterable<Element>): string =>
+  Array.from(figures, (each) =>
+    Array.from(each.children, (part) => part.textContent).join(": "),
+  ).join("  ·  ");
+
+/** What is chosen in the widget's header and on the card, such as the output and the model. */
+function choices(card: HTMLElement): string {
+  const header = card.closest(".shandy")?.querySelector(".shandy-header");
+  const lists = [header, card]
+    .flatMap((each) => shownIn(each, "select:not(.shandy-more *, .shandy-flip *)"))
+    .map((list) => [list.ariaLabel, (list as HTMLSelectElement).selectedOptions[0]?.text]);
+  const fixed = shownIn(header, ".shandy-control:has(> strong)").map((each) =>
+    textsIn(each, ":scope > *"),
+  );
+  const rows = textsIn(header, ".shandy-tab[aria-pressed=true]").map((name) => ["Rows", name]);
+  const sliders = shownIn(card, ".shandy-readout:not(.shandy-more *, .shandy-flip *)").map(
+    (each) => [each.previousSibling?.textContent, each.textContent],
+  );
+  return [...fixed, ...lists, ...rows, ...sliders]
+    .filter(([, value]) => value && value !== "none")
+    .map((each) => each.join(": "))
+    .join("  ·  ");
 }
 
-function copyDrawing(drawing: SVGSVGElement): SVGElement {
-  const copy = drawing.cloneNode(true) as SVGElement;
-  const originals = drawing.querySelectorAll("*");
-  for (const [position, each] of copy.querySelectorAll("*").entries()) {
-    const style = getComputedStyle(originals[position]);
-    for (const name of ["class", "style", "tabindex"]) each.removeAttribute(name);
-    for (const name of STYLES) each.setAttribute(name, style.getPropertyValue(name));
-  }
-  return set(copy, { ...placeOf(drawing.getBoundingClientRect()), class: null });
-}
-
-/** Text of the page as one SVG text for each line that the browser broke it into. */
-function copyText(node: Text, style: CSSStyleDeclaration): SVGElement[] {
-  const range = new Range();
-  const lines: { start: number; end: number; box: DOMRect }[] = [];
-  for (const { index, 0: letter } of node.data.matchAll(/\S/gu)) {
-    const last = lines.at(-1);
-    range.setStart(node, last?.start ?? index);
-    range.setEnd(node, index + letter.length);
-    const isSameLine = last && range.getBoundingClientRect().height < 1.5 * last.box.height;
-    if (!isSameLine) range.setStart(node, index);
-    const line = { start: range.startOffset, end: range.endOffset };
-    lines[lines.length - (isSameLine ? 1 : 0)] = { ...line, box: range.getBoundingClientRect() };
-  }
-  const look = {
-    fill: style.color,
-    "font-size": style.fontSize,
-    "font-weight": style.fontWeight,
-    "text-decoration": style.textDecorationLine,
-    "text-anchor": "middle",
+/** What must be read with a view. A picture's or a text's figures are on the card of its bars. */
+function wordsFor(card: HTMLElement, view: HTMLElement) {
+  const source = card.parentNode?.querySelector(".shandy-card-weights") ?? card;
+  const has = (selector: string) =>
+    [...view.querySelectorAll(selector)].some((each) => each.getClientRects().length);
+  const kinds = textsIn(card, ".shandy-method, .shandy-card-tab[aria-selected=true]").join(", ");
+  const isOfRow = !has(".shandy-swarm");
+  const isBesideTable = card.querySelector("table") && !view.matches("table");
+  const shortened = [...view.querySelectorAll("text:has(> title)")]
+    .filter((each) => each.getClientRects().length)
+    .map(({ textContent, lastChild }) =>
+      [textContent?.slice(0, -(lastChild?.textContent?.length ?? 0)), lastChild?.textContent].join(
+        " is ",
+      ),
+    );
+  return {
+    title: `${card.ariaLabel}${kinds && ` (${kinds})`}`,
+    lead: [
+      isOfRow && figureLine(shownIn(source, ".shandy-figures:not(.shandy-diagnostics) > *")),
+      ...textsIn(card, ".shandy-gist, .shandy-rates"),
+    ],
+    foot: [
+      card.matches("[data-pending], :has([data-pending]:not([hidden], [hidden] *))") &&
+        "Unfinished: these numbers may still change.",
+      ...textsIn(card, ".shandy-answer:has(button) > span, .shandy-ways span"),
+      ...textsIn(card, ".shandy-selection").map((text) => text.replace(/×$/, "")),
+      ...(isBesideTable ? [] : textsIn(source, ".shandy-notes")),
+      has(".shandy-picture, .shandy-word, .shandy-bar") && caption("signs"),
+      has(".shandy-error-bar") && caption("whiskers"),
+      has(".shandy-spark") && caption("small curves"),
+      ...new Set(shortened),
+      isOfRow && figureLine(source.querySelectorAll(".shandy-diagnostics > *")),
+      choices(card),
+    ],
   };
-  return lines.map(({ start, end, box }) => {
-    const place = { x: box.x + box.width / 2, y: box.y + 0.79 * box.height };
-    return svg("text", { ...place, ...look }, node.data.slice(start, end));
-  });
 }
 
-/** All that an element shows, where it is on the screen, as SVG that needs no style sheet. */
-function copyOf(element: Element): SVGElement[] {
-  const box = element.getBoundingClientRect();
-  if (!box.width || element.matches(".shandy-above, .shandy-tooltip")) return [];
-  if (element instanceof SVGSVGElement) return [copyDrawing(element)];
-  if (element instanceof HTMLCanvasElement)
-    return [svg("image", { ...placeOf(box), href: element.toDataURL() })];
-  const style = getComputedStyle(element);
-  const fill = plainColor(style.backgroundColor);
-  const tinted = element.matches(".shandy-word, .shandy-meter-fill")
-    ? element.getClientRects()
-    : [];
-  return [
-    ...Array.from(tinted, (each) => svg("rect", { ...placeOf(each), rx: 2, fill })),
-    ...[...element.childNodes].flatMap((child) =>
-      child instanceof Text ? copyText(child, style) : copyOf(child as Element),
-    ),
-  ];
-}
-
-/** What must be read with a chart. A picture's or a text's warnings are on the card of its bars. */
-function remarks(chart: HTMLElement): string[] {
-  const card = chart.closest(".shandy-card");
-  const notes =
-    card?.querySelector(".shandy-notes") ?? card?.parentNode?.querySelector(".shandy-notes");
-  const others = card?.querySelectorAll(".shandy-answer:has(button) > span") ?? [];
-  const hasSigns = chart.querySelector(".shandy-picture, .shandy-word");
-  const areOfTable = card?.querySelector("table") && !chart.querySelector("table");
-  const texts = [...others, areOfTable ? null : notes].map((each) => each?.textContent ?? "");
-  return [hasSigns ? caption("signs") : "", ...texts].filter(Boolean);
-}
-
-/** A chart between its heading and its remarks. */
-function flatten(chart: HTMLElement, [title, ...figures]: string[]): SVGSVGElement {
-  // For as long as it is measured, nothing in the chart is cut short or scrolled away.
-  chart.classList.add("shandy-unfolded");
-  const [box, copies] = [chart.getBoundingClientRect(), copyOf(chart)];
-  chart.classList.remove("shandy-unfolded");
-  const style = getComputedStyle(chart);
+/** A view between its heading and its remarks. */
+function page(card: HTMLElement, view: HTMLElement): SVGSVGElement {
+  const { title, lead, foot } = wordsFor(card, view);
+  const { content, ...size } = snapshot(view);
+  const style = getComputedStyle(card);
   const color = (role: string) => style.getPropertyValue(`--shandy-${role}`);
-  const width = Math.max(NARROWEST, Math.ceil(box.width));
-  let y = 8;
-  const paragraph = (text: string, size = 11, fill = color("muted"), weight = 400) =>
-    wrap(text, width * 0.94, Infinity, size).map((line) => {
-      y += size + 4;
-      const look = { fill, "font-size": size, "font-weight": weight };
-      return svg("text", { x: 12, y, ...look }, fit(line, width, size));
-    });
-  const method = chart.closest(".shandy-card")?.querySelector(".shandy-method")?.textContent;
-  const head = paragraph(method ? `${title} (${method})` : title, 13, color("ink"), 600);
-  const subhead = figures.flatMap((text) => paragraph(text));
-  const body = svg("g", { transform: `translate(${12 - box.x},${y + 12 - box.y})` }, copies);
-  y += 14 + Math.ceil(box.height);
-  const foot = remarks(chart).flatMap((text) => paragraph(text));
-  const size = { width: width + 24, height: y + 12 };
-  const paper = svg("rect", { ...size, fill: color("paper") });
-  return svg("svg", { ...size, "font-family": FONT }, paper, head, subhead, body, foot);
+  const width = Math.max(NARROWEST, size.width);
+  let y = MARGIN - 4;
+  const paragraphs = (texts: (string | false)[], role: string, type: number, weight = 400) =>
+    texts
+      .flatMap((text) => (text ? breakLines(text, width * (weight > 400 ? 0.86 : 0.97), type) : []))
+      .map((line) => {
+        y += type + 4;
+        const look = { fill: color(role), "font-size": type, "font-weight": weight };
+        return svg("text", { x: MARGIN, y, ...look }, line);
+      });
+  const head = [...paragraphs([title], "ink", 14, 600), ...paragraphs(lead, "ink", 12)];
+  const body = svg("g", { transform: `translate(${MARGIN},${y + 14})` }, content);
+  y += 18 + size.height;
+  const remarks = paragraphs(foot, "muted", 11);
+  const whole = { width: width + 2 * MARGIN, height: y + MARGIN };
+  const paper = svg("rect", { ...whole, fill: color("paper") });
+  const viewBox = `0 0 ${whole.width} ${whole.height}`;
+  return svg("svg", { ...whole, viewBox, "font-family": FONT }, paper, head, body, remarks);
 }
 
-export async function download(
-  chart: HTMLElement,
-  heading: string[],
-  name: string,
-  type: "svg" | "png",
-) {
-  const whole = new XMLSerializer().serializeToString(flatten(chart, heading));
+/** Numbers are written plainly, and no text can be taken for a spreadsheet's formula. */
+function csvField(text: string): string {
+  if (/^[+−-]?\d[\d,]*(\.\d+)?(e[+-]\d+)?%?$/.test(text))
+    return text.replace("−", "-").replace(/^\+|,/g, "");
+  return `"${text.replace(/^[=+@\t\r-]/, "'$&").replaceAll('"', '""')}"`;
+}
+
+/** A table as it is shown. The small print under a number, its interval, gets its own column. */
+function csv(table: HTMLElement): string {
+  const lines = Array.from(table.querySelectorAll("tr, [role=row]"), (line) =>
+    Array.from(line.children, (cell) => {
+      const small = cell.querySelector(".shandy-small")?.textContent ?? "";
+      return [(cell.textContent ?? "").replace(small, "").replace(/[▾▴]$/, "").trim(), small];
+    }),
+  );
+  const hasSmall = (column: number) => lines.some((cells) => cells[column]?.[1]);
+  const fields = (cells: string[][], line: number) =>
+    cells.flatMap(([text, small], at) =>
+      hasSmall(at) ? [text, line ? small : `${text}, interval`] : text,
+    );
+  return lines.map((cells, line) => `${fields(cells, line).map(csvField)}\r\n`).join("");
+}
+
+export type FileType = "svg" | "png" | "csv";
+
+export async function download(card: HTMLElement, view: HTMLElement, name: string, type: FileType) {
+  // The mark at the start tells spreadsheets that the text is UTF-8.
+  if (type === "csv")
+    return save(`${name}.csv`, new Blob(["\ufeff", csv(view)], { type: "text/csv" }));
+  const whole = new XMLSerializer().serializeToString(page(card, view));
   const markup = whole.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " "); // XML cannot hold these
   if (type === "svg") return save(`${name}.svg`, new Blob([markup], { type: "image/svg+xml" }));
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(markup)}`;
   await image.decode();
-  const canvas = new OffscreenCanvas(2 * image.width, 2 * image.height);
+  const zoom = Math.min(2, LONGEST_SIDE / Math.max(image.width, image.height));
+  const canvas = new OffscreenCanvas(zoom * image.width, zoom * image.height);
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   save(`${name}.png`, await canvas.convertToBlob());
 }

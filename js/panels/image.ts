@@ -134,7 +134,7 @@ function classPane(store: Store, large?: OverlayView) {
   const element =
     store.isLive && !large
       ? button(content, () => store.assign({ output: shown.output }), { class: "class" })
-      : div(large ? "class chosen" : "class", content);
+      : div(large ? "class large" : "class", content);
   return {
     view,
     element,

@@ -11,8 +11,6 @@ import type { Store } from "../lib/store";
 import type { Bar, LimeView } from "../lib/wire";
 import { WidthsView } from "../views/lime/widths";
 
-const WHISKERS = "Whiskers are 95% intervals from sampling; a pale bar cannot be told from zero.";
-
 /** How to read the bars, given what one of them means under the linear surrogate. */
 export function barsHelp(store: Store, meaning: () => string, ending = ""): HTMLElement {
   const element = div("");
@@ -22,7 +20,7 @@ export function barsHelp(store: Store, meaning: () => string, ending = ""): HTML
   store.watch(
     () => [store.get("lime")?.rules ? tree : meaning(), store.get("lime")?.is_exact],
     (text, isExact) =>
-      fill(element, `${text} ${caption("signs")} ${isExact ? "" : WHISKERS} ${ending}`),
+      fill(element, `${text} ${caption("signs")} ${isExact ? "" : caption("whiskers")} ${ending}`),
   );
   return element;
 }
@@ -74,7 +72,7 @@ export function figures(store: Store): HTMLElement {
       fill(
         element,
         predicted ? figure("Predicted", predicted, "predicted") : output,
-        actual && figure("Actual", is_wrong ? `${actual} ✗` : actual, is_wrong ? "missed" : ""),
+        actual && figure("Actual", is_wrong ? `${actual} ✗` : actual, is_wrong ? "mistaken" : ""),
         predicted && output,
         pinned && figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned"),
       );

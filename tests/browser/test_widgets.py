@@ -85,7 +85,7 @@ def test_the_image_overlay(notebook):
         "w = shandy.LimeImageExplainer(corners, PICTURES, output_names=CORNERS, "
         "segmentation='grid', n_segments=16, fill='black'); w"
     )
-    expect(root.locator(".shandy-caption")).to_have_count(3)
+    expect(root.locator("button.shandy-class")).to_have_count(3)
     root.locator(".shandy-thumbnail").nth(1).click()
     expect(root.locator(".shandy-caption").first).to_contain_text("top right")
     settled(root)
@@ -104,7 +104,7 @@ def test_the_image_overlay(notebook):
     last = notebook.value("w.result.predictions.idxmin()")
     root.get_by_label("Find another class").fill(last)
     root.get_by_label("Find another class").press("Enter")
-    expect(root.locator(".shandy-caption")).to_have_count(4)
+    expect(root.locator("button.shandy-class")).to_have_count(4)
     assert notebook.value("w.result.output") == last
 
 
