@@ -1,7 +1,8 @@
 """A feature's axis as the browser draws it, and without the values that only a few rows have."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypedDict
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,14 @@ from shandy.data.labels import MISSING, number_text, value_text
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import level_index, tally
 from shandy.methods import effects
-from shandy.render.summaries import FEWEST, pooled_levels, pooled_runs
+from shandy.render.rounding import TIME_UNITS, multiples, round_step
+from shandy.render.summaries import FEWEST, in_fives, pooled_levels, pooled_runs
+from shandy.render.warps import choose_warp
+from shandy.widgets.panels.spacing import Warps, warps_of
 from shandy.widgets.runtime.wire import F64
 
 POOL = "(rare levels)"
 CURVE_STEPS = 150
-TIME_UNITS = (86_400_000, 3_600_000, 60_000, 1000)
 
 
 class Axis(TypedDict):
@@ -25,6 +28,7 @@ class Axis(TypedDict):
     scale: Literal["number", "date", "duration", "category"]
     positions: F64
     labels: list[str]
+    warps: NotRequired[Warps]
 
 
 def _is_offset(axis: effects.Axis) -> bool:
@@ -39,7 +43,7 @@ def places(feature: Feature, axis: effects.Axis, coordinates: Floats) -> Floats:
     return coordinates - axis.coordinates[0] if _is_offset(axis) else feature.axis(coordinates)
 
 
-def axis_view(axis: effects.Axis) -> Axis:
+def _linear_view(axis: effects.Axis) -> Axis:
     view: Axis = {
         "title": axis.title,
         "scale": axis.scale,
@@ -56,19 +60,30 @@ def axis_view(axis: effects.Axis) -> Axis:
     return view
 
 
+def axis_view(axis: effects.Axis) -> Axis:
+    return {**_linear_view(axis), "warps": warps_of(percentiles_on(axis), axis.scale)}
+
+
+def percentiles_on(axis: effects.Axis) -> Floats:
+    """None are given for an axis that must stay linear."""
+    return axis.percentiles[: 0 if _is_offset(axis) or len(axis) < 2 else None]
+
+
 @dataclass(frozen=True, eq=False)
 class SharedAxis:
     """Rare levels are pooled. Numbers run from the fifth lowest row to the fifth highest, and
     are round unless five rows have them.
 
     ``weights`` give a curve's height at these points from its heights at the ``live`` ones.
-    For levels, ``owners`` has the point that each live one went to, or -1.
+    For levels, ``owners`` has the point that each live one went to, or -1. ``percentiles`` are
+    among the points, and follow from groups of five rows.
     """
 
     view: Axis
     live: Floats
     weights: Floats
     owners: Ints | None = None
+    percentiles: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def of(
@@ -76,19 +91,19 @@ class SharedAxis:
     ) -> "SharedAxis":
         """``counts`` are the rows behind each level, if those are not the whole table's.
         Round numbers divide the range into at most ``steps``."""
-        view = axis_view(axis)
+        view = _linear_view(axis)
         if not len(axis):
             return cls(view, view["positions"], np.ones((1, 1)), np.zeros(1, np.intp))
-        values, frequencies = feature.distinct()
+        values, frequencies = feature.unweighted.distinct()
         own = tally(level_index(axis.coordinates, values), len(axis), frequencies)
         if feature.is_categorical:
             return cls._of_levels(view, own if counts is None else counts)
         if view["title"] != axis.title:  # it names the value that the positions start from
             view["title"] = f"{axis.title} − lowest"
             view["labels"] = [number_text(each) for each in view["positions"]]
-        return cls._of_numbers(
-            view, own >= FEWEST, places(feature, axis, values), frequencies, steps
-        )
+        spots = places(feature, axis, values)
+        blurred = _in_fives(percentiles_on(axis), spots, frequencies)
+        return cls._of_numbers(view, own >= FEWEST, spots, frequencies, steps, blurred)
 
     @classmethod
     def _of_levels(cls, view: Axis, counts: Floats) -> "SharedAxis":
@@ -98,7 +113,13 @@ class SharedAxis:
 
     @classmethod
     def _of_numbers(
-        cls, view: Axis, is_common: np.ndarray, values: Floats, counts: Ints, steps: int
+        cls,
+        view: Axis,
+        is_common: np.ndarray,
+        values: Floats,
+        counts: Any,
+        steps: int,
+        percentiles: Floats,
     ) -> "SharedAxis":
         live, named = view["positions"], dict[float, str]()
         if counts.sum() >= FEWEST:
@@ -109,15 +130,22 @@ class SharedAxis:
             is_inside = (live >= low) & (live <= high)
             named = {live[at]: view["labels"][at] for at in np.flatnonzero(is_common & is_inside)}
             if high > low and not (low in named and high in named and is_common[is_inside].all()):
-                step = _round_step((high - low) / steps, values, view["scale"])
                 common = np.array([*named, np.inf])
-                for point in step * np.arange(np.ceil(low / step), np.floor(high / step) + 1):
+                for point, step in _round_points(
+                    low, high, steps, values, percentiles, view["scale"]
+                ):
                     if np.abs(common - point).min() > step / 3:
                         named[point] = _label(point, view["scale"])
         points = np.array(sorted(named))
         shared: Axis = {**view, "positions": points, "labels": [named[x] for x in points]}
+        if len(points) < 2:
+            percentiles = percentiles[:0]
+        elif len(percentiles):
+            percentiles = points[np.abs(points - percentiles[:, None]).argmin(axis=1)]
+        shared["warps"] = warps_of(percentiles, view["scale"])
         along = np.interp(points, live, np.arange(len(live)))
-        return cls(shared, live, np.maximum(0, 1 - np.abs(along - np.arange(len(live))[:, None])))
+        weights = np.maximum(0, 1 - np.abs(along - np.arange(len(live))[:, None]))
+        return cls(shared, live, weights, percentiles=percentiles)
 
     @property
     def points(self) -> Floats:
@@ -154,7 +182,7 @@ class SharedAxis:
         points = np.union1d(edges, np.flatnonzero(~is_straight))
         labels = [self.view["labels"][at] for at in points]
         view: Axis = {**self.view, "positions": self.points[points], "labels": labels}
-        axis = SharedAxis(view, self.live, self.weights[:, points])
+        axis = replace(self, view=view, weights=self.weights[:, points])
         return Bins(axis, np.searchsorted(points, edges), cells, len(edges) - 1)
 
     def notes(self) -> list[str]:
@@ -183,15 +211,35 @@ def pooled_view(view: Axis, counts: Floats) -> Axis:
     return {**view, "positions": np.arange(float(len(labels))), "labels": labels}
 
 
-def _round_step(least: float, values: Floats, scale: str) -> float:
-    """1, 2 or 5 times a power of ten of a fitting unit; whole where all the values are."""
-    unit = 1
-    for each in (1,) if scale == "number" else (*TIME_UNITS, 1):
-        if each <= least or not (values % each).any():
-            least, unit = max(least, each), each
-            break
-    power = 10 ** np.floor(np.log10(least / unit))
-    return float(unit * power * next(n for n in (1, 2, 5, 10) if n * power >= least / unit))
+def _in_fives(percentiles: Floats, values: Floats, counts: Any) -> Floats:
+    """Each that is the value of under five rows becomes the mean of five neighbours."""
+    if not len(percentiles) or counts.sum() < FEWEST:
+        return percentiles[:0]
+    means, at = (
+        in_fives(values.repeat(counts))[0],
+        values.searchsorted(percentiles).clip(max=len(values) - 1),
+    )
+    groups = ((counts.cumsum()[at] - 1) // FEWEST).clip(max=len(means) - 1)
+    return np.sort(np.where(counts[at] >= FEWEST, percentiles, means[groups]))
+
+
+def _round_points(
+    low: float, high: float, steps: int, values: Floats, percentiles: Floats, scale: str
+) -> list[tuple[float, float]]:
+    """About evenly spread on the screen, each with the step between its neighbours.
+
+    They are whole numbers, days or hours where all the values are.
+    """
+    units = (1,) if scale == "number" else TIME_UNITS
+    grain = next((each for each in units if not (values % each).any()), 0)
+    ends = np.array([low, high])
+    if warp := choose_warp(percentiles, scale):
+        ends = warp.over(low, high).value(np.linspace(0, 1, steps + 1))
+    found = []
+    for start, end in pairwise(ends):
+        step = round_step(max(grain, (end - start) / (1 if warp else steps)), scale)
+        found += [(point, step) for point in multiples(step, start, end)]
+    return found
 
 
 def _label(position: float, scale: str) -> str:

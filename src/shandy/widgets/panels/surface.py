@@ -10,7 +10,9 @@ from shandy.core.rules import Flag
 from shandy.methods import effects
 from shandy.methods.ale import AleResult
 from shandy.methods.effects import EffectResult
+from shandy.render.keys import slice_notes
 from shandy.render.summaries import FEWEST
+from shandy.render.warps import slices_of
 from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view
 from shandy.widgets.runtime.wire import F64, U8
 from shandy.widgets.terms import Terms
@@ -25,11 +27,15 @@ def sliced() -> Any:
 
 
 class Surface(TypedDict):
+    """As lines, it is drawn at the points ``slices`` of the second axis, with ``slice_notes``."""
+
     axes: list[Axis]
     title: str
     values: F64
     empty: U8 | None
     is_signed: bool
+    slices: list[int]
+    slice_notes: list[str]
 
 
 def surface_view(
@@ -37,15 +43,19 @@ def surface_view(
     title: str,
     values: Floats,
     empty: np.ndarray | None,
+    notes: list[str],
     *,
     is_signed: bool,
 ) -> Surface:
+    """``notes`` hold for the heat map and for the lines alike."""
     return {
         "axes": [axis_view(axis) for axis in axes],
         "title": title,
         "values": values,
         "empty": None if empty is None else empty.astype(np.uint8),
         "is_signed": is_signed,
+        "slices": slices_of(axes[1]).tolist(),
+        "slice_notes": slice_notes(*axes) + notes,
     }
 
 
@@ -62,13 +72,23 @@ def shared_surface(
     notes, empty = [note for axis in axes for note in axis.notes()], None
     if not all(axes):
         return None, notes
+    about_lines = live["slice_notes"] + notes
     if isinstance(result, AleResult):
         sides = list(map(SharedAxis.binned, axes, result.edge_places, margins))
         axes, (across, up) = [side.axis for side in sides], map(_tiles, sides)
         empty = (across @ result.counts @ up.T < FEWEST).astype(np.uint8)
         notes += ["Hatched cells have under five rows."] * bool(empty.any())
     heights = axes[0].weights.T @ axes[1].heights(live["values"])
-    return {**live, "axes": [axis.view for axis in axes], "values": heights, "empty": empty}, notes
+    slices = axes[1].nearest(axes[1].live[live["slices"]]).tolist()
+    shared: Surface = {
+        **live,
+        "axes": [axis.view for axis in axes],
+        "values": heights,
+        "empty": empty,
+        "slices": [at for at in dict.fromkeys(slices) if at >= 0],
+        "slice_notes": about_lines,
+    }
+    return shared, notes
 
 
 def _tiles(bins: Bins) -> Ints:

@@ -1,6 +1,6 @@
 """ALE's curve."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypedDict
 
 import numpy as np
@@ -14,8 +14,10 @@ from shandy.methods.ale import AleParameters, AleResult, compute_ale
 from shandy.methods.ale.result import SPARSE_ROWS
 from shandy.render.captions import axis_notes, effect_title, heat_notes, related_notes
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
+from shandy.render.warps import effect_warp
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on
 from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
 from shandy.widgets.runtime.controls import Controls
 from shandy.widgets.runtime.settings import keyed, keys_of
@@ -50,6 +52,7 @@ class Curve(TypedDict):
     axis: Axis
     edges: list[int]
     title: str
+    warps: Warps
     values: F64
     lower: F64
     upper: F64
@@ -62,6 +65,10 @@ class Curve(TypedDict):
 
 
 class AleView(TypedDict):
+    """``n_bins``, for each feature, and ``n_rows`` are those that were really used."""
+
+    n_bins: list[int]
+    n_rows: int
     curve: Curve | None
     surface: Surface | None
     bins: int
@@ -78,15 +85,28 @@ class AleCurve(TableView[AleResult, AleView]):
 
     def present(self, result: AleResult) -> AleView:
         notes, title = axis_notes(result.axes), effect_title(result.output_title)
+        n_used = int(result.counts.sum()) + result.n_missing
+        view: AleView = {
+            "n_bins": list(result.counts.shape),
+            "n_rows": n_used,
+            "curve": None,
+            "surface": None,
+            "bins": result.bins,
+            "notes": notes,
+        }
         if result.is_pair:
-            notes = heat_notes(result) + notes
+            what = "their whole effect" if result.has_main_effects else "their interaction alone"
             surface = surface_view(
-                result.axes, title, result.values, result.tiles()[1], is_signed=True
+                result.axes,
+                title,
+                result.values,
+                result.tiles()[1],
+                [f"They show {what}."],
+                is_signed=True,
             )
-            return {"curve": None, "surface": surface, "bins": result.bins, "notes": notes}
+            return {**view, "surface": surface, "notes": heat_notes(result) + notes}
         notes += related_notes(result, most=2)
         (axis,) = result.axes
-        n_used = int(result.counts.sum()) + result.n_missing
         if 0 < n_used < self.table.n_rows and not axis.is_constant:
             notes.append(f"From {n_used:,} of the {self.table.n_rows:,} rows.")
 
@@ -98,6 +118,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "axis": axis_view(axis),
             "edges": result.edge_places[0].tolist() or [0],
             "title": title,
+            "warps": {},
             "values": per_point(result.values),
             "lower": per_point(result.lower),
             "upper": per_point(result.upper),
@@ -110,7 +131,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "missing": result.missing if len(axis) else None,
             "n_missing": round(result.n_missing),
         }
-        return {"curve": curve, "surface": None, "bins": result.bins, "notes": notes}
+        return {**view, "curve": _spaced(curve, percentiles_on(axis))}
 
     @cached_property
     def shared_axis(self) -> SharedAxis:
@@ -149,6 +170,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "axis": axis.view,
             "edges": edges.tolist(),
             "title": live["title"],
+            "warps": {},
             "values": axis.heights(live["values"]),
             "lower": axis.heights(live["lower"]),
             "upper": axis.heights(live["upper"]),
@@ -159,4 +181,11 @@ class AleCurve(TableView[AleResult, AleView]):
             "missing": live["missing"] if has_missing else None,
             "n_missing": live["n_missing"] * has_missing,
         }
-        return {**view, "curve": curve, "notes": notes}
+        return {**view, "curve": _spaced(curve, axis.percentiles), "notes": notes}
+
+
+def _spaced(curve: Curve, percentiles: Floats) -> Curve:
+    """With the spacings of its effect, along a feature that has these percentiles."""
+    drawn = [curve["values"], curve["lower"], curve["upper"], curve["pdp"]]
+    choose = partial(effect_warp, drawn, curve["axis"]["positions"], percentiles)
+    return {**curve, "warps": warps_view(choose)}

@@ -6,8 +6,10 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.data.table.spread import percentiles_of
 from shandy.render.summaries import CELLS, FEWEST, cell_of, in_fives
 from shandy.widgets.panels.ice.coloring import OTHER_SHADE
+from shandy.widgets.panels.spacing import Warps, shares_along, warps_of
 from shandy.widgets.runtime.wire import F32, F64, U8, U16, U32
 from shandy.widgets.terms import Terms
 
@@ -20,11 +22,15 @@ Center: TypeAlias = int | Literal["mean"] | None
 
 
 class LineDensity(TypedDict):
-    """For one centring: ``counts`` by group, by place and by height from ``low`` to ``high``."""
+    """For one centring: ``counts`` by group, by place and by height.
+
+    The heights run from ``low`` to ``high``, evenly on the screen at the default spacing.
+    """
 
     center: Center
     low: float
     high: float
+    warps: Warps
     counts: U8 | U16 | U32
     bands: F32
 
@@ -94,13 +100,16 @@ def _density(
     overall = in_fives(centered(sampled)[:, :n_points])[0]
     drawn = np.concatenate([means.ravel() for means, _ in fives] or [overall.ravel()])
     low, high = float(drawn.min()), float(drawn.max())
+    warps = warps_of(percentiles_of(drawn))
     counts: Ints = np.zeros((len(fives), len(at), CELLS), np.intp)
     for layer, (means, sizes) in zip(counts, fives, strict=True):
-        np.add.at(layer, (np.arange(len(at)), cell_of(means, low, high)), sizes[:, None])
+        cells = cell_of(shares_along(warps, means, low, high), 0, 1)
+        np.add.at(layer, (np.arange(len(at)), cells), sizes[:, None])
     return {
         "center": center,
         "low": low,
         "high": high,
+        "warps": warps,
         "counts": counts.astype(np.min_scalar_type(counts.max(initial=0))),
         "bands": np.quantile(overall, BAND_LEVELS, axis=0).astype(np.float32),
     }

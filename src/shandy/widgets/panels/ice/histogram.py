@@ -1,5 +1,6 @@
 """The histogram under the ICE lines, and which rows are in each of its bars."""
 
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -10,23 +11,48 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.grids import bin_index, histogram, level_index, tally
 from shandy.methods import effects
 from shandy.render.summaries import FEWEST, pooled_runs
-from shandy.widgets.panels.axis import SharedAxis, axis_view, places
+from shandy.render.warps import Warp, choose_warp
+from shandy.widgets.panels.axis import SharedAxis, percentiles_on, places
 from shandy.widgets.runtime.wire import F64
 
 BARS = 60
 
 
 class Histogram(TypedDict):
-    """Bars by left and right edge; the last is "missing" if the chart has that mark."""
+    """Bars by left and right edge; the last is "missing" if the chart has that mark.
+
+    If ``is_by_value``, each stands for the one value in its middle, and not for a range.
+    """
 
     left: F64
     right: F64
     counts: F64
+    is_by_value: bool
 
 
 def _histogram(feature: Feature, axis: effects.Axis) -> grids.Histogram:
     levels = axis.coordinates if feature.is_categorical else None
-    return histogram(feature, bins=BARS, levels=levels)
+    bars = histogram(feature, bins=BARS, levels=levels)
+    warp = choose_warp(percentiles_on(axis), axis.scale)
+    if bars.by_level or not warp:
+        return bars
+    values, counts = feature.distinct()
+    edges = np.interp(_warped_edges(warp), feature.axis(values), values)
+    if axis.scale == "number" and feature.summary.is_whole:
+        edges = _between_whole(edges)
+    edges = np.unique(edges)
+    return replace(
+        bars, coordinates=edges, counts=tally(bin_index(edges, values), len(edges) - 1, counts)
+    )
+
+
+def _warped_edges(warp: Warp) -> Floats:
+    """Of bars that are equally wide on the screen."""
+    return warp.value(np.linspace(0, 1, BARS + 1))
+
+
+def _between_whole(edges: Floats) -> Floats:
+    return np.unique(np.append(edges[0] - 0.5, np.floor(edges[1:]) + 0.5))
 
 
 def bar_of(feature: Feature, axis: effects.Axis, coordinates: Floats) -> Ints:
@@ -54,6 +80,7 @@ def level_bars(spots: Floats, *, is_categorical: bool) -> tuple[Floats, Floats]:
 
 def with_missing_bar(bars: Histogram, count: float) -> Histogram:
     return {
+        **bars,
         "left": np.append(bars["left"], 0),
         "right": np.append(bars["right"], 0),
         "counts": np.append(bars["counts"], count),
@@ -67,15 +94,18 @@ def histogram_view(feature: Feature, axis: effects.Axis, *, with_missing: bool) 
             "left": np.array([-0.25]),
             "right": np.array([0.25]),
             "counts": np.array([float(bars.n_missing)]),
+            "is_by_value": True,
         }
-    positions = axis_view(axis)["positions"]
+    positions = (
+        axis.positions if feature.is_categorical else places(feature, axis, axis.coordinates)
+    )
     spots = positions if feature.is_categorical else places(feature, axis, bars.coordinates)
     left, right = spots[:-1], spots[1:]
     if bars.by_level:
         left, right = level_bars(spots, is_categorical=feature.is_categorical)
     is_plotted = (right >= positions.min()) & (left <= positions.max())
     counts = (bars.counts * is_plotted).astype(np.float64)
-    view: Histogram = {"left": left, "right": right, "counts": counts}
+    view: Histogram = {"left": left, "right": right, "counts": counts, "is_by_value": bars.by_level}
     return with_missing_bar(view, bars.n_missing) if with_missing else view
 
 
@@ -85,13 +115,18 @@ def shared_histogram(
     """Also the selected rows in each bar, rounded to none or to all where a few would differ."""
     coordinates = feature.coordinates()
     if axis.owners is None:
-        bars, left, right = _number_bars(places(feature, live, coordinates), axis)
+        bars, left, right, is_by_value = _number_bars(places(feature, live, coordinates), axis)
     else:
         levels = level_index(live.coordinates, coordinates)
         bars = np.where(levels < 0, -1, axis.owners[levels]) if len(live) else levels * 0
-        left, right = level_bars(axis.points, is_categorical=True)
+        (left, right), is_by_value = level_bars(axis.points, is_categorical=True), True
     counts = tally(bars, len(left)).astype(np.float64)
-    view: Histogram = {"left": left, "right": right, "counts": counts * (counts >= FEWEST)}
+    view: Histogram = {
+        "left": left,
+        "right": right,
+        "counts": counts * (counts >= FEWEST),
+        "is_by_value": is_by_value,
+    }
     if with_missing:
         view = with_missing_bar(view, feature.summary.n_missing)
         bars = np.where(np.isnan(coordinates), len(left), bars)
@@ -99,17 +134,21 @@ def shared_histogram(
     return view, np.where(counts - selected < FEWEST, counts, selected) * (selected >= FEWEST)
 
 
-def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats]:
-    """Each row's bar, or -1 beyond the axis, and the bars' edges."""
+def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats, bool]:
+    """Each row's bar, or -1 beyond the axis, the bars' edges, and whether each has one value."""
     low, high = axis.points[[0, -1]]
     is_plotted = (values >= low) & (values <= high)
     values = np.where(is_plotted, values, np.nan)
     distinct, counts = np.unique(values[is_plotted], return_counts=True)
     if 0 < len(distinct) <= BARS and counts.min() >= FEWEST:
-        return level_index(distinct, values), *level_bars(distinct, is_categorical=False)
+        return level_index(distinct, values), *level_bars(distinct, is_categorical=False), True
     edges = np.linspace(low, high, BARS + 1)
-    if not (distinct % 1).any():  # whole widths, or some bars would hold one value more
+    is_whole = not (distinct % 1).any()
+    if warp := choose_warp(axis.percentiles, axis.view["scale"]):
+        edges = _warped_edges(warp.over(low, high))
+        edges = _between_whole(edges) if is_whole else edges
+    elif is_whole:  # whole widths, or some bars would hold one value more
         width = np.ceil((high - low + 1) / BARS)
         edges = low - 0.5 + width * np.arange((high - low) // width + 2)
     edges = edges[pooled_runs(tally(bin_index(edges, values), len(edges) - 1))[0]]
-    return bin_index(edges, values), edges[:-1], edges[1:]
+    return bin_index(edges, values), edges[:-1], edges[1:], False

@@ -11,10 +11,12 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
+from shandy.data.table.spread import percentiles_of
 from shandy.data.table.table import Table
 from shandy.methods.ice import IceParameters, IceResult, compute_ice, compute_own_curves
 from shandy.render.captions import axis_notes, heat_notes, split_note
 from shandy.render.summaries import FEWEST
+from shandy.render.warps import height_percentiles
 from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.ice.coloring import (
@@ -35,6 +37,7 @@ from shandy.widgets.panels.ice.histogram import (
     shared_histogram,
 )
 from shandy.widgets.panels.rows.names import Rows, rows_view
+from shandy.widgets.panels.spacing import Warps, warps_of
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
 from shandy.widgets.runtime.controls import Changes
 from shandy.widgets.runtime.settings import keyed, keys_of
@@ -61,13 +64,16 @@ class Lines(TypedDict):
     """A curve is its offset plus ``step`` times its row of ``shapes``.
 
     The output with the feature missing, if any, is one more column. ``coordinates`` name the
-    grid points, and ``limits`` the bars, when the browser speaks of them.
+    grid points, and ``limits`` the bars, when the browser speaks of them. ``warps`` space the
+    output's axis, and ``centered_warps`` do so for any centring.
     """
 
     feature: int
     axis: Axis
     coordinates: F64
     title: str
+    warps: Warps
+    centered_warps: Warps
     rows: Rows
     offsets: F64
     shapes: I16
@@ -84,6 +90,10 @@ class Lines(TypedDict):
 
 
 class IceView(TypedDict):
+    """``n_points``, for each feature, and ``n_rows`` are those that were really used."""
+
+    n_points: list[int]
+    n_rows: int
     lines: Lines | None
     surface: Surface | None
     notes: list[str]
@@ -98,14 +108,22 @@ class IceLines(TableView[IceResult, IceView]):
         return compute_ice(self.model, self.parameters)
 
     def present(self, result: IceResult) -> IceView:
-        table, notes = self.table, axis_notes(result.axes)
-        if len(result.rows) < table.n_rows:
-            notes.append(f"A sample of {len(result.rows):,} of the {table.n_rows:,} rows.")
+        table = self.table
+        sample = f"A sample of {len(result.rows):,} of the {table.n_rows:,} rows."
+        basis = [sample] * (len(result.rows) < table.n_rows)
+        notes = axis_notes(result.axes) + basis
+        view: IceView = {
+            "n_points": [len(axis) for axis in result.axes],
+            "n_rows": len(result.rows),
+            "lines": None,
+            "surface": None,
+            "notes": notes,
+        }
         if result.is_pair:
             surface = surface_view(
-                result.axes, result.output_title, result.values, None, is_signed=False
+                result.axes, result.output_title, result.values, None, basis, is_signed=False
             )
-            return {"lines": None, "surface": surface, "notes": heat_notes(result) + notes}
+            return {**view, "surface": surface, "notes": heat_notes(result) + notes}
         if result.split:
             notes.insert(0, split_note(result.split))
         (axis,) = result.axes
@@ -114,11 +132,18 @@ class IceLines(TableView[IceResult, IceView]):
         offsets, shapes, step = _packed(curves)
         has_missing = curves.shape[1] > len(axis) > 0
         is_derivative = result.kind == "derivative"
+        center = result.shape.center
+        changes = curves - (offsets if center is None else curves[:, center])[:, None]
+        raw, centered = (
+            height_percentiles(each, axis.positions, axis.percentiles) for each in (curves, changes)
+        )
         lines: Lines = {
             "feature": feature.position,
             "axis": axis_view(axis),
             "coordinates": axis.coordinates,
             "title": result.value_title if is_derivative else result.output_title,
+            "warps": warps_of(raw),
+            "centered_warps": warps_of(percentiles_of(np.append(centered, -centered))),
             "rows": rows_view(table, result.rows),
             "offsets": offsets,
             "shapes": shapes,
@@ -133,7 +158,7 @@ class IceLines(TableView[IceResult, IceView]):
             "split": split_view(result.split, len(result.rows)) if result.split else None,
             "crowd": None,
         }
-        return {"lines": lines, "surface": None, "notes": notes}
+        return {**view, "lines": lines}
 
     def own_curves(self, points: Floats) -> Steps[tuple[Floats, Floats]]:
         """More rows' curves as they travel, and their predictions."""
@@ -148,7 +173,7 @@ class IceLines(TableView[IceResult, IceView]):
         view, live, split = self.payload, self.payload["lines"], self.result.split
         if view["surface"] and not terms.keeps_plotted:
             surface, notes = shared_surface(view["surface"], self.result, terms)
-            return {"lines": None, "surface": surface, "notes": view["notes"] + notes}
+            return {**view, "surface": surface, "notes": view["notes"] + notes}
         if not live:
             return view
         if terms.keeps_plotted:  # with no more digits than a screen can show
@@ -158,7 +183,9 @@ class IceLines(TableView[IceResult, IceView]):
         lines = (yield from self._shared_lines(live, terms)) if len(self.shared_axis) else None
         if lines and split and split.groups and not lines["split"]:
             notes[notes.index(split_note(split))] = "The split is left out of this file."
-        return {"lines": lines, "surface": None, "notes": notes}
+        if lines and lines["split"] and live["coloring"]:
+            notes.append("In this file the split colours the lines.")
+        return {**view, "lines": lines, "notes": notes}
 
     def file_values(self, terms: Terms) -> Changes:
         if terms.keeps_plotted:
@@ -222,6 +249,8 @@ class IceLines(TableView[IceResult, IceView]):
             "axis": axis.view,
             "coordinates": np.arange(float(len(axis))),
             "title": live["title"],
+            "warps": {},  # each density has its own
+            "centered_warps": {},
             "rows": rows_view(self.table, result.rows[is_traced]),
             "offsets": offsets,
             "shapes": shapes,
