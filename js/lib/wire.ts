@@ -226,6 +226,8 @@ export interface AleMarks {
 }
 
 export interface AleView {
+  n_bins: number[];
+  n_rows: number;
   curve: Curve | null;
   surface: Surface | null;
   bins: number;
@@ -278,6 +280,8 @@ export interface Gallery {
 }
 
 export interface IceView {
+  n_points: number[];
+  n_rows: number;
   lines: Lines | null;
   surface: Surface | null;
   notes: string[];
@@ -487,6 +491,7 @@ export interface Axis {
   scale: "number" | "date" | "duration" | "category";
   positions: Float64Array;
   labels: string[];
+  warps?: Warps;
 }
 
 export interface Bar {
@@ -539,6 +544,7 @@ export interface Curve {
   axis: Axis;
   edges: number[];
   title: string;
+  warps: Warps;
   values: Float64Array;
   lower: Float64Array;
   upper: Float64Array;
@@ -586,6 +592,8 @@ export interface Lines {
   axis: Axis;
   coordinates: Float64Array;
   title: string;
+  warps: Warps;
+  centered_warps: Warps;
   rows: Rows;
   offsets: Float64Array;
   shapes: Int16Array;
@@ -700,6 +708,8 @@ export interface Surface {
   values: Float64Array;
   empty: Uint8Array | null;
   is_signed: boolean;
+  slices: number[];
+  slice_notes: string[];
 }
 
 export interface Swarm {
@@ -741,12 +751,15 @@ export interface Coloring {
   is_categorical: boolean;
   labels: string[];
   shades: Uint8Array;
+  other: string;
+  note: string;
 }
 
 export interface Histogram {
   left: Float64Array;
   right: Float64Array;
   counts: Float64Array;
+  is_by_value: boolean;
 }
 
 export interface LineCrowd {
@@ -762,6 +775,12 @@ export interface Split {
   membership: Uint8Array;
 }
 
+export interface Warps {
+  auto?: WarpView;
+  log?: WarpView;
+  rank?: WarpView;
+}
+
 export interface Group {
   rule: string;
   size: number;
@@ -771,6 +790,7 @@ export interface LineDensity {
   center: number | "mean" | null;
   low: number;
   high: number;
+  warps: Warps;
   counts: Uint8Array | Uint16Array | Uint32Array;
   bands: Float32Array;
 }
@@ -779,4 +799,12 @@ export interface LineGroup {
   shade: number;
   is_selected: boolean;
   mean: Float64Array;
+}
+
+export interface WarpView {
+  knots: Float64Array;
+  shares: Float64Array;
+  ticks: Float64Array;
+  bulk: [number, number] | null;
+  note: string;
 }

@@ -171,10 +171,12 @@ def test_densities_and_means_are_those_of_the_lines(tmp_path):
     origins = {None: 0, "mean": curves.mean(axis=1)[:, None], 0: curves[:, :1]}
     for density in lines["crowd"]["densities"][:3]:
         heights = np.linspace(density["low"], density["high"], density["counts"].shape[-1])
+        if warp := density["warps"].get("auto"):  # the cells are even on the screen
+            heights = np.interp(np.linspace(0, 1, len(heights)), warp["shares"], warp["knots"])
         for counts, ill in zip(density["counts"], ("no", "yes"), strict=True):
             expected = (curves - origins[density["center"]])[table.ill == ill]
             assert (counts.sum(axis=1) == len(expected)).all()
-            step = heights[1] - heights[0]
+            step = (heights[-1] - heights[0]) / (len(heights) - 1)
             assert_allclose(counts @ heights / len(expected), expected.mean(axis=0), atol=step)
 
 

@@ -207,5 +207,6 @@ function rowsPerBin(
     left: withMissing(isPoints ? positions.map((at) => at - 0.25) : positions.slice(0, -1), 0),
     right: withMissing(isPoints ? positions.map((at) => at + 0.25) : positions.slice(1), 0),
     counts: withMissing(counts, n_missing),
+    is_by_value: isPoints,
   };
 }

@@ -40,9 +40,9 @@ def roundest(low: float, high: float, scale: str) -> tuple[float, float]:
 def _rising_from(low: float, high: float, scale: str) -> Iterator[tuple[float, float]]:
     """The first multiple from ``low`` up of ever finer steps, each with its rank."""
     if scale == "date":
-        for rank, (unit, count) in enumerate(CALENDAR_STEPS):
-            before = np.datetime64(math.ceil(low) - 1, "ms").astype(f"M8[{unit}]").astype(int)
-            after = np.array((before // count + 1) * count, f"M8[{unit}]").astype("M8[ms]")
+        for rank, (code, count) in enumerate(CALENDAR_STEPS):
+            before = np.datetime64(math.ceil(low) - 1, "ms").astype(f"M8[{code}]").astype(int)
+            after = np.array((before // count + 1) * count, f"M8[{code}]").astype("M8[ms]")
             yield rank, float(after.astype(np.int64))
         for rank, size in enumerate((DAY, DAY // 4, *TIME_UNITS[1:]), len(CALENDAR_STEPS)):
             yield rank, float(size * math.ceil(low / size))

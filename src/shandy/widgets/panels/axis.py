@@ -212,13 +212,13 @@ def pooled_view(view: Axis, counts: Floats) -> Axis:
 
 
 def _in_fives(percentiles: Floats, values: Floats, counts: Any) -> Floats:
-    """Each that is the value of under five rows becomes the mean of five neighbours."""
+    """Each that is the value of under five rows becomes the mean of five neighbours, with
+    no regard to how far the four lowest and highest lie."""
     if not len(percentiles) or counts.sum() < FEWEST:
         return percentiles[:0]
-    means, at = (
-        in_fives(values.repeat(counts))[0],
-        values.searchsorted(percentiles).clip(max=len(values) - 1),
-    )
+    rows = values.repeat(counts)
+    means = in_fives(rows.clip(*np.sort(rows[[FEWEST - 1, -FEWEST]])))[0]
+    at = values.searchsorted(percentiles).clip(max=len(values) - 1)
     groups = ((counts.cumsum()[at] - 1) // FEWEST).clip(max=len(means) - 1)
     return np.sort(np.where(counts[at] >= FEWEST, percentiles, means[groups]))
 

@@ -85,7 +85,7 @@ class AleCurve(TableView[AleResult, AleView]):
 
     def present(self, result: AleResult) -> AleView:
         notes, title = axis_notes(result.axes), effect_title(result.output_title)
-        n_used = int(result.counts.sum()) + result.n_missing
+        n_used = int(result.records.sum()) + round(result.n_missing)
         view: AleView = {
             "n_bins": list(result.counts.shape),
             "n_rows": n_used,
