@@ -11,6 +11,7 @@ from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError
 from shandy.models.adapters.libraries import read_native
 from shandy.models.adapters.links import Link, read_link
+from shandy.models.adapters.networks import ModuleCall, is_module, quietly
 from shandy.models.adapters.wrappers import (
     METHODS,
     ask_last_step,
@@ -52,8 +53,8 @@ def adapt(model: Any, response_method: str) -> Adapter:
         return _with_link(Adapter(*native, model, "predict"), response_method)
     if any(hasattr(model, method) for method in METHODS):
         return _with_link(_adapt_estimator(model, response_method), response_method)
-    if is_a(model, "torch", "Module"):
-        return Adapter(partial(_call_module, model))
+    if is_module(module := owner if name == "forward" else model):
+        return Adapter(ModuleCall(module))
     if callable(model):
         return Adapter(model, classes=_classes(owner)[0])
     if hasattr(model, "fit"):  # stacked and searched models grow their methods when fitted
@@ -113,33 +114,7 @@ def _adapt_estimator(model: Any, wanted: str) -> Adapter:
         "decision_function": "decision function",
         "predict": "label" if classes or targets else amounts,
     }
-    return Adapter(getattr(model, method), responses[method], classes, model, method, targets)
-
-
-def _call_module(module: Any, batch: Any) -> Any:
-    """In evaluation mode, without which dropout adds noise and batch norms learn from samples."""
-    import torch
-
-    weights = next(iter(module.parameters()), torch.empty(0))
-    inputs = batch if torch.is_tensor(batch) else torch.tensor(_numeric(batch))
-    inputs = inputs.to(weights.device)
-    if inputs.is_floating_point() and weights.is_floating_point():
-        inputs = inputs.to(weights.dtype)
-    training = [each for each in module.modules() if each.training]
-    try:
-        for each in training:
-            each.training = False
-        with torch.inference_mode():
-            answer = module(inputs)
-    finally:
-        for each in training:
-            each.training = True
-    return getattr(answer, "logits", answer)
-
-
-def _numeric(batch: Any) -> Any:
-    values = np.ascontiguousarray(batch)
-    return values.astype(np.float64) if values.dtype == object else values
+    return Adapter(quietly(model, method), responses[method], classes, model, method, targets)
 
 
 def _classes(model: Any) -> tuple[Labels | None, tuple[Labels, ...] | None]:

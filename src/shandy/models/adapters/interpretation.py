@@ -16,7 +16,7 @@ from shandy.models.adapters.libraries import objective
 from shandy.models.adapters.odds import least_share, log_odds
 from shandy.models.adapters.thresholds import read_decision
 from shandy.models.adapters.wrappers import is_scikit, last_step
-from shandy.models.outputs import AMOUNTS, SCORES, Outputs, Response, TargetClass
+from shandy.models.outputs import AMOUNTS, SCORES, OutputAtStep, Outputs, Response, TargetClass
 
 FEW_LABELS = 10
 ONLY_LABELS = (
@@ -77,6 +77,9 @@ def interpret(
     columns, own = None, classes if len(classes) == width or is_binary else ()
     if adapter.targets:
         columns, own = _target_labels(adapter.targets, width)
+    shape: Any = getattr(answer, "shape", ())
+    if len(shape) == 3 and shape[1] > 1 and given in AMOUNTS and len(names or ()) != width:
+        own, names = _step_labels(shape[1], shape[2], names), None
     labels = own or tuple(column_names(answer) or range(len(columns) if columns else width))
     if names is not None and len(names) != len(labels):
         raise ShandyError(
@@ -142,6 +145,18 @@ def _own_scale(adapter: Adapter, numbers: Floats, wanted: str, *, is_named_pair:
             )
         return "probability"
     return response
+
+
+def _step_labels(n_steps: int, count: int, names: Labels | None) -> Labels:
+    """For a model that gives ``count`` numbers at each step."""
+    if names is not None and len(names) != count:
+        raise ShandyError(
+            f"output_names has {len(names)} names but the model has {count} outputs at each of "
+            f"{n_steps} steps; give {count}."
+        )
+    return tuple(
+        OutputAtStep(name, step) for step in range(n_steps) for name in names or range(count)
+    )
 
 
 def _target_labels(targets: Sequence[Labels], width: int) -> tuple[list[int] | None, Labels]:

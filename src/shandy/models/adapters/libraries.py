@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.errors import ModelError
+from shandy.models.adapters.networks import binary_keras_scale, quietly
 from shandy.models.adapters.wrappers import is_a
 from shandy.models.outputs import Response
 
@@ -37,6 +38,8 @@ def read_native(model: Any) -> Reading | None:
         raise ModelError("The model is not fitted; pass the results that its fit method returns.")
     if is_statsmodels(model):
         return _statsmodels(model)
+    if scale := binary_keras_scale(model):
+        return quietly(model, "predict"), scale, (0, 1)
     return None
 
 
