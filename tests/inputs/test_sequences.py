@@ -141,6 +141,7 @@ def test_one_hot_variables_stay_one_hot():
         return batch[:, 2, 1]
 
     keywords = {"feature_names": list("ACGT"), "feature_groups": {"base": list("ACGT")}}
+    assert shandy.lime(model, bases, **keywords).weights.index[0] == ("base", 2)
     assert shandy.ice(model, bases, ("base", 2), **keywords).average.tolist() == [0, 1, 0, 0]
     assert shandy.lime(model, bases).weights.index[0][1] == 2
 

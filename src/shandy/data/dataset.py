@@ -10,6 +10,7 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.data.table.context import add_context, narrow, taken_columns
 from shandy.data.table.given_weights import is_column_name, read_weights
+from shandy.data.table.padding import PadValue
 from shandy.data.table.sequences import SequenceTable, open_table
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
@@ -55,6 +56,13 @@ class DatasetOptions(Parameters):
         "How much each row counts: a value per row, or a column's name. Whole weights count as "
         "repeated rows, and 0 leaves a row out.",
     )
+    padding: Any = parameter(
+        "auto",
+        PadValue(none="off"),
+        "Padding",
+        "For sequences: the value that all variables have at the steps that only fill a row up to "
+        "the common length. By default it is recognised; None takes every step as real.",
+    )
     X_test: Any = parameter(None, Rule(), "Test rows", "Held-out rows with the columns of X.")
     y_test: Any = parameter(None, Rule(), "Test targets", "The targets of X_test.")
     sample_weight_test: Any = parameter(
@@ -84,7 +92,9 @@ class Dataset:
         options, whole, source = self._options, None, open_source(self._X)
         taken: tuple[int, ...] = ()
         if inputs or options.context_features is not None:
-            whole = open_table(source, options.feature_names, options.categorical_features, {})
+            whole = open_table(
+                source, options.feature_names, options.categorical_features, {}, None
+            )
             taken = taken_columns(whole, options.context_features, inputs)
         if whole and len(taken) == len(whole.names):
             whole, taken = None, ()
@@ -105,7 +115,7 @@ class Dataset:
             self.train = narrow(whole, taken, options.feature_groups)
         else:
             names, levels = options.feature_names, options.categorical_features
-            self.train = open_table(source, names, levels, options.feature_groups)
+            self.train = open_table(source, names, levels, options.feature_groups, options.padding)
         self.test = None if options.X_test is None else self.train.like(options.X_test)
         if whole:
             add_context(whole, self.train, self.test, options.X_test)

@@ -97,6 +97,13 @@ class Feature:
         whole = _whole_column(source, column)
         return whole if rows is None else whole[rows]
 
+    def read(self, points: Floats) -> Floats:
+        """The coordinate in each point."""
+        return points[:, self.position]
+
+    def write(self, points: Floats, coordinates: Floats) -> None:
+        points[:, self.position] = coordinates
+
     def distinct(self) -> tuple[Floats, Counts]:
         """The finite coordinates of the whole column, ascending, and the weight of each."""
         return _distinct(self._source, self)

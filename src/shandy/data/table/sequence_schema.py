@@ -55,7 +55,7 @@ class SequenceSchema(Schema):
 
     def find_all(self, name: Any) -> list[int]:
         """A variable stands for all its steps, and ``(variable, range)`` for some."""
-        if isinstance(name, tuple) and len(name) == 2 and isinstance(name[1], range):
+        if _is_window(name):
             return [self.find((name[0], step)) for step in name[1]]
         variable = self.series_name(name)
         return super().find_all(name) if variable is None else self.series[variable]
@@ -72,7 +72,7 @@ class SequenceSchema(Schema):
         return next((own for own in self.series if own == name), None)
 
     def is_name(self, name: Any) -> bool:
-        return _is_key(name) or super().is_name(name)
+        return _is_key(name) or _is_window(name) or super().is_name(name)
 
     def listed(self, columns: Any, keyword: str) -> set[int]:
         """Variables, by name, by position or as a mask."""
@@ -162,6 +162,10 @@ def _is_key(name: Any) -> bool:
     if not (isinstance(name, tuple) and len(name) == 2):
         return False
     return isinstance(name[1], Integral) and pd.api.types.is_scalar(name[0])
+
+
+def _is_window(name: Any) -> bool:
+    return isinstance(name, tuple) and len(name) == 2 and isinstance(name[1], range)
 
 
 def _at_step(positions: Sequence[int], key: tuple[Any, int]) -> int:

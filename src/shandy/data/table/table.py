@@ -35,6 +35,9 @@ class Table:
     ``total``. Times ``weight_unit``, they are the weights that the user gave.
     """
 
+    noun = "column"
+    """What a feature that has only a number is called."""
+
     def __init__(self, source: Source, schema: Schema) -> None:
         self.source = source
         self.schema = schema
@@ -108,6 +111,16 @@ class Table:
 
     def feature(self, name: Any) -> Feature:
         return self.features[self.schema.find(name)]
+
+    @cached_property
+    def variables(self) -> list[Feature]:
+        """For sequences, each variable at all its steps. Their positions follow the features'."""
+        return []
+
+    def at(self, position: int) -> Feature:
+        """A feature, or a whole variable."""
+        extra = position - len(self.features)
+        return self.features[position] if extra < 0 else self.variables[extra]
 
     @property
     def columns(self) -> list[Feature]:

@@ -14,9 +14,11 @@ from shandy.core.steps import Steps, part
 from shandy.data.labels import feature_title
 from shandy.data.table.relatedness import STRONG, relation_strengths
 from shandy.data.table.schema import Declared, declared_groups
+from shandy.data.table.sequences import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Label
 from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.windows import variable_groups, window_groups
 
 Groups: TypeAlias = tuple[tuple[Hashable, tuple[int, ...]], ...]
 """Each group's name, and the positions of its features."""
@@ -64,7 +66,7 @@ class Grouping:
         values = [each.label(point[each.position]) for each in features[:MOST_IN_LABEL]]
         text = ", ".join(values + ["…"] * (len(features) > MOST_IN_LABEL))
         cause = "" if varies else self.why_unvaried(table, bar)
-        return Label(feature_title(self.names[bar]), f" = {text}{cause}")
+        return Label(feature_title(self.names[bar], table.noun), f" = {text}{cause}")
 
     def why_unvaried(self, table: Table, bar: int) -> str:
         if self.is_fixed[bar]:
@@ -74,19 +76,25 @@ class Grouping:
 
 def find_grouping(table: Table, parameters: NeighborhoodParameters) -> Steps[Grouping]:
     """From ``feature_groups`` and ``fixed_features``. Equal requests get the same object."""
-    declared = declared_groups(parameters.feature_groups)
+    declared = declared_groups(parameters.feature_groups) or {}
+    joined = variable_groups(table, declared) if isinstance(table, SequenceTable) else {}
     if isinstance(parameters.feature_groups, str):
         groups = yield from part(_related_groups(table), 0, 0)
     else:
-        groups = _named_groups(table, declared or {})
-    by_group = {name: members[0] for name, members in groups}
+        groups = _named_groups(table, {key: declared[key] for key in declared if key not in joined})
+    by_group = dict(groups)
+    if isinstance(table, SequenceTable):
+        taken = {at for members in by_group.values() for at in members}
+        groups += window_groups(table, parameters.window, joined, taken)
+        for name, variables in joined.items():
+            by_group[name] = tuple(at for each in variables for at in table.schema.series[each])
     names = parameters.fixed_features
-    is_one = isinstance(names, tuple) and names in table.names
+    is_one = isinstance(names, tuple) and table.schema.is_name(names)
     fixed = {
-        by_group[name]
-        if isinstance(name, Hashable) and name in by_group
-        else table.schema.find(name)
+        position
         for name in (() if names is None else (names,) if is_one else one_or_many(names))
+        for position in (isinstance(name, Hashable) and by_group.get(name))
+        or table.schema.find_all(name)
     }
     if parameters.neighborhood == "nearest":  # real rows hold together as they are
         fixed.update(*(members for _, members in groups if fixed & set(members)))
@@ -113,7 +121,7 @@ def _named_groups(table: Table, declared: Declared) -> Groups:
     groups, taken = [], set[int]()
     for name, columns in declared.items():
         # Dummy columns all stand for their one feature.
-        members = tuple(dict.fromkeys(map(table.schema.find, columns)))
+        members = tuple(dict.fromkeys(at for each in columns for at in table.schema.find_all(each)))
         if taken & set(members):
             raise ShandyError(f"The group {name!r} needs columns that no other group has.")
         if name in table.names and table.schema.find(name) not in members:

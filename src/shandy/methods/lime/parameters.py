@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, FeatureName, Flag, Number, Rule, Whole
 from shandy.data.dataset import DatasetOptions
@@ -18,6 +19,13 @@ NEIGHBORHOODS = {
     "quartile": "Quartile bins",
     "shapley": "Shapley",
 }
+
+
+class Window(Whole):
+    def _check(self, name: str, value: Any) -> Any:
+        if isinstance(value, str) and value != "all":
+            raise ShandyError(f"{name} must be a number of steps or 'all', not {shorten(value)!r}.")
+        return value if isinstance(value, str) else super()._check(name, value)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -97,6 +105,13 @@ class NeighborhoodParameters(SurrogateParameters, TableParameters):
         Rule(),
         "Fixed features",
         "Columns that keep the row's values in every sample, to study the others.",
+    )
+    window: Any = parameter(
+        None,
+        Window(1, 1_000_000, none="auto"),
+        "Weigh",
+        "For sequences: how many steps of a variable share a weight, and are redrawn together from "
+        "one real sequence. 'all' weighs whole variables. By default 1, unless sequences are long.",
     )
     text_features: Any = parameter(
         None,

@@ -116,6 +116,42 @@ class WeighedText:
     all_weights: "pd.Series[float]"
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SequenceWeights:
+    """What LIME's heat map shows. Padded steps, and those that a shorter input lacks, are NaN.
+
+    Attributes
+    ----------
+    weights : DataFrame of shape (n_variables, n_steps)
+        The weight of the bar that each step belongs to, so a window's is repeated along it. It
+        covers the 256 strongest bars, whatever ``n_features`` is; weaker ones are 0.
+    values : DataFrame of shape (n_variables, n_steps)
+        The row's own series; levels that are not numbers are given by rank.
+    window : int
+        How many steps share a bar.
+    titles : tuple of str
+        The variables' names as text. ``levels`` has the values of categorical ones as text.
+    bars : ndarray of shape (n_variables, n_steps)
+        Each step's bar, as a position in ``bar_names``, or -1.
+
+    Examples
+    --------
+    >>> import numpy as np, shandy
+    >>> X = np.array([[[1.0], [2], [4]], [[2], [1], [2]]])
+    >>> result = shandy.lime(lambda batch: batch[:, -1, 0], X, 0, neighborhood="shapley")
+    >>> result.sequence.weights.round(2).abs().to_numpy().tolist()
+    [[0.0, 0.0, 1.0]]
+    """
+
+    weights: pd.DataFrame
+    values: pd.DataFrame
+    window: int
+    titles: tuple[str, ...]
+    levels: Mapping[Hashable, tuple[str, ...]]
+    bars: Ints
+    bar_names: tuple[Hashable, ...]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class LimeResult(Result):
     """Why the model gave one prediction. All the Series share the index of ``weights``.
@@ -159,6 +195,8 @@ class LimeResult(Result):
         Reasons for doubt, in plain words.
     is_exact : bool
         Whether the weights were computed rather than estimated, so that the errors are 0.
+    sequence : SequenceWeights or None
+        For a sequence, the weights of all variables and steps, and the row's own series.
     groups : dict
         The names of the features behind each bar that stands for a group.
     texts : dict of WeighedText
@@ -206,6 +244,7 @@ class LimeResult(Result):
     kernel_width: float
     notes: tuple[str, ...]
     is_exact: bool = False
+    sequence: SequenceWeights | None = None
     groups: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     texts: Mapping[Hashable, WeighedText] = field(default_factory=dict)
     background: Ints | None = None

@@ -10,6 +10,7 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, T, part, relay, run
 from shandy.data.table.feature import Feature
+from shandy.data.table.sequences import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.one_row import explain_by_trees
@@ -22,9 +23,11 @@ from shandy.methods.lime.samplers.asking import Answers, around, ask_until_stead
 from shandy.methods.lime.samplers.background import find_background
 from shandy.methods.lime.samplers.sampler import Recipe
 from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues, varying_bars
+from shandy.methods.lime.sequences import keeping_padding, with_sequence
 from shandy.methods.lime.view import neighborhood_view, sample_standings
 from shandy.methods.lime.words.one_row import explain_words
 from shandy.methods.row import find_row
+from shandy.models.padded import padded_like
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -37,7 +40,7 @@ def lime(model: Any, X: Any, row: Any = 0, **keywords: Any) -> LimeResult:
     ----------
     model : estimator or callable
         A fitted estimator or Pipeline, or a function from a batch to an array.
-    X : table of shape (n_rows, n_features)
+    X : table of shape (n_rows, n_features), or array of shape (n_rows, n_steps, n_variables)
         The rows that the samples take their values from.
     row : int, Series or one-row table
         A position in X, or the row itself.
@@ -66,13 +69,18 @@ def compute_lime(
         return (yield from explain_words(model, parameters, point, compute_lime))
     point, position, row_label = find_row(model.table, parameters.row, point)
     _pair(model.data.train, parameters.view_features)  # refused before any long work
-    grouping = yield from find_grouping(model.data.train, parameters)
+    table = model.data.train
+    grouping = yield from find_grouping(table, parameters)
+    if isinstance(table, SequenceTable):
+        model, grouping = padded_like(model, point), keeping_padding(grouping, table, point)
     fields: dict[str, Any] = {"row": position, "row_label": row_label}
     by_sampling = _fitted
     if parameters.neighborhood == "shapley":
         model.outputs.find(parameters.output)
         by_sampling, fields["background"] = _shapley, (yield from find_background(model)).rows
     sample = partial(by_sampling, model, grouping, point, fields)
+    if isinstance(table, SequenceTable) and table.variables:
+        return (yield from with_sequence(sample, parameters, table, grouping, point))
     found = yield from explain_by_trees(model, parameters, grouping, point, sample, **fields)
     return found or (yield from sample(parameters))
 
@@ -164,4 +172,6 @@ def _pair(table: Table, names: Any) -> tuple[Feature, ...]:
         return ()
     if not isinstance(names, list | tuple) or len(names) != 2 or names[0] == names[1]:
         raise ShandyError(f"view_features must be two different names, not {shorten(repr(names))}.")
+    for name in names:
+        table.schema.find(name)  # refuses a whole variable
     return table.pick(list(names))

@@ -38,6 +38,11 @@ class Input:
         """That of one row: (), (variables,) or (steps, variables)."""
         return tuple(self.given.shape[1:])
 
+    @property
+    def cells(self) -> Any:
+        """An array's values in their own shape."""
+        return self.source.data.reshape(-1, *self.shape)
+
     def restore(self, flat: Any) -> Any:
         """A batch of the flat table, in the shape and type that were given."""
         if isinstance(self.given, pd.Series):

@@ -15,6 +15,7 @@ from shandy.data.table.table import Table
 from shandy.methods.lime.exact.rows import fit_by_trees
 from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.grouping import find_grouping
+from shandy.methods.lime.many_rows.padded import PaddedRows
 from shandy.methods.lime.many_rows.permute import PermuteRows
 from shandy.methods.lime.many_rows.quartile import NARROWEST, QuartileRows
 from shandy.methods.lime.many_rows.result import LimeAllResult
@@ -27,6 +28,7 @@ from shandy.methods.lime.samplers.shapley import is_enumerated, varying_bars
 from shandy.methods.lime.words.many_rows import WordRows
 from shandy.methods.lime.words.one_row import split_columns
 from shandy.models.execution.workers import Workers, count_workers
+from shandy.models.padded import has_padding
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -158,6 +160,8 @@ class _Job:
 
     def _weigher(self, model: TableModel) -> OneByOne:
         parameters, recipe, grouping = self.parameters, self.recipe, self.recipe.grouping
+        if has_padding(model):
+            return PaddedRows(model, parameters, recipe)
         if self.background:
             return ShapleyRows(model, parameters, recipe, self.background)
         if parameters.surrogate == "lasso" and len(grouping.names) <= WIDE:
@@ -210,7 +214,7 @@ def _finish(weigher: OneByOne, block: tuple[Floats, Ints]) -> RowWeights:
 
 def _values(table: Table, points: Floats) -> pd.DataFrame:
     """The points in their columns' own types; a block of dummies as its level."""
-    if table.source.is_plain and not table.schema.groups:
+    if table.source.is_plain and table.source.has_one_dtype and not table.schema.groups:
         values = pd.DataFrame(points.astype(table.features[0].column.codec.dtype))
     else:
         columns = {at: each.column.shown(points[:, at]) for at, each in enumerate(table.features)}
