@@ -1,86 +1,185 @@
-"""Find rows by what someone types: a label, a level, a condition or a position."""
+"""Find rows by what someone types: a label, a level, a position or conditions on columns.
 
-import operator
+Names and levels may hold commas, signs and the word "and". So the query is cut at every place
+that could end a term, and the longest run of pieces that makes sense is taken as one.
+"""
+
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.labels import MISSING, read_value
-from shandy.data.table.codecs import as_series
+from shandy.data.labels import MISSING
+from shandy.data.table.comparisons import QUOTED, compare, contains, has_level_with, unquoted
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 
-COMPARISONS = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "!=": operator.ne,
-    "==": operator.eq,
-    "=": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-}
-_CONDITION = re.compile(rf"(.+?)\s*({'|'.join(COMPARISONS)})\s*(.*)", re.DOTALL)
+SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "is": "=", "is not": "!="}
+MOST_PIECES = 30
+"""Of one term."""
+_SIGN = re.compile(
+    r"[<>!=]=|<>|[<>=≤≥≠]|(?<=\s)(?:is\s+not|is|not\s+in|in|contains|between)(?![^\s(\[{])", re.I
+)
+_AND = r"[,;]|&+|\s+and(?:\s+|$)"
+_OR = r"\|+|\s+or(?:\s+|$)"
+
+
+class Term(NamedTuple):
+    """The rows that meet one part of a query, and the column that it names, if any."""
+
+    column: Feature | None
+    is_met: Bools
 
 
 def search(table: Table, query: str, more: Mapping[str, Feature]) -> Ints:
-    """The rows that meet every term; a comma and a space part terms. ``more`` are searched too."""
-    features = {**more, **{feature.title: feature for feature in table.columns}}
-    for group in table.schema.groups.values():  # a condition may name a dummy column
-        dummies = (Feature(each, 0, table.source) for each in group.members)
-        features = {each.title: each for each in dummies} | features
-    found = np.ones(table.n_rows, dtype=bool)
-    for term in filter(None, map(str.strip, query.rstrip(",").split(", "))):
-        condition = _CONDITION.fullmatch(term)
-        if re.fullmatch(r"#\d+", term):
-            found &= np.arange(table.n_rows) == int(term[1:])
-        elif condition:
-            found &= _meets(features, *condition.groups())
-        else:
-            found &= _mentions(table, list(features.values()), term)
-    return np.flatnonzero(found)
+    """The rows that meet every term. The columns in ``more`` are searched too."""
+    return rows_meeting(table, Query(table, more).terms(query))
 
 
-def _meets(features: Mapping[str, Feature], name: str, sign: str, text: str) -> Bools:
-    in_lower_case = {title.lower(): each for title, each in features.items()}
-    feature = features.get(name, in_lower_case.get(name.lower()))
-    if feature is None:
-        raise ShandyError(f"There is no column {shorten(repr(name))}: {suggestion(name, features)}")
-    coordinates = feature.coordinates()
-    if not text:
-        return np.ones(len(coordinates), dtype=bool)
-    if text == MISSING and feature.summary.n_missing:
-        return np.asarray(np.isnan(coordinates) != (sign == "!="))
-    return np.asarray(COMPARISONS[sign](*_comparable(feature, text)))
+def rows_meeting(table: Table, terms: list[Term]) -> Ints:
+    is_met = [np.ones(table.n_rows, dtype=bool), *(term.is_met for term in terms)]
+    return np.flatnonzero(np.all(is_met, axis=0))
 
 
-def _comparable(feature: Feature, text: str) -> tuple[Floats, float]:
-    """The column and the typed value on one scale. A bound need not be a value it can hold."""
-    try:
-        return feature.coordinates(), feature.parse(text)
-    except ShandyError:
-        if feature.column.codec.scale != "number" or not re.fullmatch(r"-?\d*\.?\d+", text):
-            raise
-        return feature.axis(feature.coordinates()), float(read_value(text, 0.0))
+def _spans(text: str, separator: str) -> list[tuple[int, int]]:
+    """Where the pieces between separators start and end. A quoted text is never cut."""
+    found = re.finditer(rf"(?<!\w)(?:{QUOTED})(?!\w)|(?P<cut>{separator})", text, re.I | re.S)
+    ends = [0, *(end for each in found if each["cut"] for end in each.span()), len(text)]
+    return list(zip(ends[::2], ends[1::2], strict=True))
 
 
-def _mentions(table: Table, features: Sequence[Feature], text: str) -> Bools:
-    index = table.source.index
-    if index.dtype.kind in "iu":
-        found = np.asarray(index == int(text)) if text.isdecimal() else np.zeros(len(index), bool)
-    else:
-        found = _contains(pd.Series(index.to_flat_index()), text)
-    for feature in features:
-        if feature.column.codec.scale == "category":
-            levels = feature.distinct()[0]
-            matches = levels[_contains(as_series(feature.column.shown(levels)), text)]
-            found = found | np.isin(feature.coordinates(), matches)
-    return found
+def _pieces(text: str, separator: str) -> list[str]:
+    return [text[start:end].strip() for start, end in _spans(text, separator)]
 
 
-def _contains(values: "pd.Series[Any]", text: str) -> Bools:
-    return values.astype(str).str.contains(text, case=False, regex=False).to_numpy(dtype=bool)
+class Query:
+    """Reads queries on one table. Its own columns hide those of the same name in ``more``."""
+
+    def __init__(self, table: Table, more: Mapping[str, Feature]) -> None:
+        groups = table.schema.groups.values()  # a condition may name a dummy column
+        dummies = [Feature(each, 0, table.source) for group in groups for each in group.members]
+        own = {each.title: each.unweighted for each in [*dummies, *table.columns]}
+        self._table, self.columns = table, {**more, **own}
+        self._folded = {name.strip().casefold(): each for name, each in self.columns.items()}
+
+    def terms(self, query: str) -> list[Term]:
+        spans, terms = _spans(query, _AND), []
+        while spans:
+            start = spans[0][0]
+            texts = [query[start:end].strip() for _, end in spans[:MOST_PIECES]]
+            count, term = self._longest(texts)
+            terms.append(term)
+            spans = spans[count:]
+        return terms
+
+    def _longest(self, texts: list[str]) -> tuple[int, Term]:
+        """The longest of these ever longer texts that is a term, and its number of pieces."""
+        for count in range(len(texts) if texts[0] else 1, 1, -1):
+            with suppress(ShandyError):
+                term = self._term(texts[count - 1])
+                if term.column or term.is_met.any():
+                    return count, term
+        return 1, self._term(texts[0])
+
+    def _term(self, text: str) -> Term:
+        if re.fullmatch(r"#\d+", text):
+            return Term(None, np.arange(self._table.n_rows) == int(text[1:]))
+        refusal = None
+        for column, sign, value in self._readings(text):
+            if not value:  # it is still being typed
+                return Term(None, np.ones(self._table.n_rows, dtype=bool))
+            try:
+                return Term(column, self._meets(column, sign, value))
+            except ShandyError as problem:
+                refusal = refusal or problem
+        if refusal:
+            raise refusal
+        if term := self._range(text):
+            return term
+        is_met = self._mentions(text)
+        if not is_met.any() and (refusal := self._unknown(text)):
+            raise refusal
+        return Term(None, is_met)
+
+    def _column(self, text: str) -> Feature | None:
+        names = (text.strip(), unquoted(text.strip()))
+        exact = (self.columns.get(name) for name in names)
+        loose = (self._folded.get(name.strip().casefold()) for name in names)
+        return next(filter(None, [*exact, *loose]), None)
+
+    def _readings(self, text: str) -> Iterator[tuple[Feature, str, str]]:
+        """Each way to read a column, a sign and a value; the longest name first."""
+        for found in reversed(list(_SIGN.finditer(text))):
+            if column := self._column(text[: found.start()]):
+                sign = " ".join(found[0].lower().split())
+                yield column, SPELLINGS.get(sign, sign), text[found.end() :].strip()
+
+    def _meets(self, column: Feature, sign: str, text: str) -> Bools:
+        if sign in ("in", "not in"):
+            is_list = text[0] in "([{" and text[-1] in ")]}"
+            values = _pieces(text[1:-1], ",") if is_list else [text]
+            is_in = np.any([compare(column, "=", value) for value in values], axis=0)
+            return np.asarray(is_in == (sign == "in"))
+        if sign == "between":
+            if len(ends := _pieces(text, r"\s+and\s+")) != 2:
+                raise ShandyError("between needs two values; type “age between 30 and 40”.")
+            return compare(column, ">=", ends[0]) & compare(column, "<=", ends[1])
+        first, *others = _pieces(text, _OR)
+        try:
+            is_met = compare(column, sign, text)
+            if sign != "contains" or is_met.any():
+                return is_met
+            if len(_spans(text, _AND)) > 1:
+                raise ShandyError(f"No {column.title} contains {shorten(repr(text))}.")
+        except ShandyError:
+            if not others:
+                raise
+        is_met = compare(column, sign, first)
+        for other in filter(None, others):
+            named, own_sign, value = next(self._readings(other), (column, "", other))
+            if named is not column:
+                raise ShandyError("“or” joins values of one column; search for one at a time.")
+            also = compare(column, own_sign or sign, value)
+            is_met = is_met & also if (sign, own_sign) == ("!=", "") else is_met | also
+        return is_met
+
+    def _range(self, text: str) -> Term | None:
+        """As in "30 < age <= 40"."""
+        found = re.fullmatch(r"([^,]+?|[\d,.]+)\s*(<=?|≤)(.+?)(<=?|≤)(.+)", text)
+        if not (found and (column := self._column(found[3]))):
+            return None
+        below, above = (SPELLINGS.get(sign, sign) for sign in found.group(2, 4))
+        is_above = compare(column, below.replace("<", ">"), found[1].strip())
+        return Term(column, is_above & compare(column, above, found[5].strip()))
+
+    def _unknown(self, text: str) -> ShandyError | None:
+        """Why a text that has a sign and is no level cannot be a condition."""
+        sign = _SIGN.search(text)
+        if not sign or (sign[0][0].isalpha() and not text.endswith(MISSING)):
+            return None
+        if not (name := unquoted(text[: sign.start()].strip())):
+            return ShandyError(f"Put a column’s name before {shorten(repr(text))}.")
+        cure = suggestion(name, self.columns)
+        return ShandyError(f"There is no column {shorten(repr(name))}: {cure}")
+
+    def _mentions(self, typed: str) -> Bools:
+        """Rows whose label or one of whose levels contains the text."""
+        index, text = self._table.source.index, unquoted(typed)
+        found = np.full(len(index), not text)
+        if not text:
+            return found
+        if index.dtype.kind not in "iu":
+            found |= contains(pd.Series(index.to_flat_index()), typed)
+        elif text.isdecimal():
+            found |= np.asarray(index == int(text))
+        for column in self.columns.values():
+            if column.column.codec.scale == "category":
+                found |= has_level_with(column, typed)
+            if typed.casefold() in (MISSING, f"is {MISSING}") and column.summary.n_missing:
+                found |= np.isnan(column.coordinates())
+        return found
