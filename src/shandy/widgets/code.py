@@ -1,29 +1,35 @@
-"""The Python that reproduces a view. Users' text appears in it only as literals."""
+"""The Python that makes a view again: one call, with every setting that is not its default."""
 
-import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import pandas as pd
 
 from shandy.core.parameters import Parameters
+from shandy.core.steps import run
 from shandy.models.table_model import TableModel
+from shandy.widgets.literals import Writer
+from shandy.widgets.panels.focus import ROW
+from shandy.widgets.panels.rows.matching import SearchSettings
+from shandy.widgets.panels.rows.rules import RowsByRule
+from shandy.widgets.panels.rows.scores import ColumnKey, column_name
+from shandy.widgets.panels.selection import SELECTION, BrushSettings
 from shandy.widgets.runtime.board import Board
 
-BY_NAME = ("X_test", "y_test", "segments", "tokenizer")
-"""Arguments that the code takes from variables of the same name, like the model and the data."""
+BY_NAME = ("X_test", "y_test", "segments", "tokenizer", "sample_weight", "sample_weight_test")
+"""Arguments that the code takes from variables of the same name, like the model and the data,
+unless they are plain values such as a column's name."""
+LINE_LENGTH = 88
 
 
 @dataclass(frozen=True)
 class Call:
-    """How a widget was made. Settings with a prefix in ``panels`` are attributes of it."""
+    """How a widget was made. Settings with a prefix in ``panels`` go in a dict of that name."""
 
     name: str
     arguments: tuple[str, ...]
-    keywords: Mapping[str, Any]
+    options: Mapping[str, Any]
     panels: tuple[str, ...] = ()
 
     @classmethod
@@ -34,46 +40,85 @@ class Call:
         options: Parameters,
         panels: tuple[str, ...] = (),
     ) -> "Call":
-        given = {key: getattr(options, key) for key in options.specs()}
-        keywords = {key: _argument(key, value) for key, value in given.items() if value is not None}
-        return cls(name, arguments, keywords, panels)
+        given = {
+            key: _by_name(key, value)
+            for key, spec in options.specs().items()
+            if (value := getattr(options, key)) is not spec.default
+        }
+        return cls(name, arguments, given, panels)
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+
+
+def _by_name(name: str, value: Any) -> Any:
+    is_plain = value is None or isinstance(value, str | int | np.integer)
+    return Variable(name) if name in BY_NAME and not is_plain else value
 
 
 def python_code(call: Call, board: Board[Any]) -> str:
-    settings = board.settings
-    keywords, assignments = dict(call.keywords), {}
-    for controls in (each for each in board.controls if each.is_public):
-        for name, key in controls.keys.items():
-            value = settings[key]
-            text = _argument(name, _typed_in(board, value) if key == "row" else value)
-            default = (
-                _argument(name, settings.specs[key].default) if name not in BY_NAME else "None"
-            )
-            if text == default or (default in ("None", "()") and text in ("[]", "{}")):
-                continue
-            if key.rpartition(".")[0] in call.panels:
-                assignments[key] = text
-            else:
-                keywords[name] = text
+    model = board.model
+    write = Writer(_whole_frame(model) if isinstance(model, TableModel) else None)
+
+    def text_of(value: Any) -> str:
+        return value.name if isinstance(value, Variable) else write(value)
+
+    keywords = {name: text_of(value) for name, value in call.options.items()}
+    dicts: dict[str, dict[str, str]] = {}
+    for group, name, key in sorted(_places(call, board), key=lambda place: bool(place[0])):
+        text = text_of(_by_name(name, _value(board, key)))
+        usual = write(board.settings.specs[key].default)
+        if group in call.panels:  # a keyword goes to every method that has it
+            usual = keywords.get(name, usual)
+        if text != usual and not (usual in ("None", "()") and text in ("[]", "{}")):
+            (dicts.setdefault(group, {}) if group else keywords)[name] = text
+    for group, entries in dicts.items():
+        items = [f"{name!r}: {text}" for name, text in entries.items()]
+        keywords[group] = "{" + _listed(items, len(group) + 8, "    ") + "}"
     arguments = [*call.arguments, *(f"{name}={text}" for name, text in keywords.items())]
-    inside = ", ".join(arguments)
-    if len(inside) > 56:
-        inside = "\n" + "".join(f"    {each},\n" for each in arguments)
-    # A grid is dropped when the size changes, so it must come after.
-    ordered = sorted(assignments.items(), key=lambda each: each[0].endswith(".grid"))
-    lines = [
-        f"widget = shandy.{call.name}({inside})",
-        *(f"widget.{key} = {text}" for key, text in ordered),
-        "widget",
-    ]
-    body = "\n".join(lines)
-    needed = {
-        "datetime.": "import datetime",
-        "Decimal(": "from decimal import Decimal",
-        "pd.": "import pandas as pd",
-    }
-    imports = [line for mark, line in needed.items() if mark in body]
-    return "\n".join([*imports, "import shandy", "", body])
+    start = f"widget = shandy.{call.name}("
+    lines = [start + _listed(arguments, len(start) + 1) + ")", "widget"]
+    return "\n".join([*sorted(write.imports), "import shandy", "", *lines])
+
+
+def _listed(items: list[str], taken: int, indent: str = "") -> str:
+    """On one line if they fit beside ``taken`` other characters."""
+    if len(line := ", ".join(items)) + taken <= LINE_LENGTH:
+        return line
+    return "\n" + "".join(f"{indent}    {each},\n" for each in items) + indent
+
+
+def _places(call: Call, board: Board[Any]) -> list[tuple[str, str, str]]:
+    """For each setting: the dict that it goes in, if any; its name there; and its key."""
+    places = []
+    for controls in board.controls:
+        for name, key in controls.keys.items():
+            prefix = key.rpartition(".")[0]
+            if controls.is_public:
+                places.append((prefix if prefix in call.panels else "", name, key))
+            elif controls.is_copied and isinstance(board.model, TableModel):
+                places.append(("view", key, key))
+    return list(dict.fromkeys(places))
+
+
+def _value(board: Board[Any], key: str) -> Any:
+    value, tables = board.settings[key], cast(Board[TableModel], board)
+    if key == ROW.row:
+        return _typed_in(tables, value)
+    if key == SELECTION.selection and value and (job := board.job(RowsByRule)):
+        among, search = board.read(BrushSettings).among, board.read(SearchSettings).search
+        return run(job.build().describe(np.array(value), among, search))
+    if isinstance(board.settings.specs[key].rule, ColumnKey):
+        return column_name(tables.model.table, value)
+    return value
+
+
+def _whole_frame(model: TableModel) -> Any:
+    """X, unless the model sees only some of its columns."""
+    table = model.data.train
+    return None if table.context else table.source.data
 
 
 def _typed_in(board: Board[TableModel], row: Any) -> Any:
@@ -84,38 +129,3 @@ def _typed_in(board: Board[TableModel], row: Any) -> Any:
     read = table.schema.row_reader(row)
     values = [read(position)[0] for position in range(table.source.n_columns)]
     return dict(zip(table.source.names, values, strict=True)) if table.source.names else values
-
-
-def _argument(name: str, value: Any) -> str:
-    return name if name in BY_NAME and value is not None else literal(value)
-
-
-def literal(value: Any) -> str:
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        value = pd.Series([value]).iloc[0]
-    if isinstance(value, np.generic):
-        value = value.item()
-    if value is pd.NA or value is pd.NaT:
-        return "pd.NA" if value is pd.NA else "pd.NaT"
-    if isinstance(value, pd.Timestamp | pd.Timedelta):
-        return f"pd.{type(value).__name__}({str(value)!r})"
-    if isinstance(value, float) and not np.isfinite(value):
-        return f"float({str(value)!r})"
-    if value is None or isinstance(
-        value, str | int | float | Decimal | datetime.date | datetime.timedelta
-    ):
-        return repr(value)
-    if isinstance(value, Mapping):
-        return (
-            "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
-        )
-    if isinstance(value, set) and value:
-        return "{" + ", ".join(sorted(map(literal, value))) + "}"
-    if isinstance(value, tuple):
-        return "(" + ", ".join(map(literal, value)) + ("," if len(value) == 1 else "") + ")"
-    if isinstance(
-        value,
-        list | set | range | np.ndarray | pd.Index | pd.Series | pd.api.extensions.ExtensionArray,
-    ):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    return repr(str(value))

@@ -1,0 +1,123 @@
+"""Where an Explorer opens: on the worst row, and on the first feature of the ranking.
+
+The ranking is background work, so the first charts show the feature that a quick screen picks.
+If the ranking then puts another first, they move to it, unless the user has chosen meanwhile.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+
+from shandy.core.parameters import Parameters, parameter
+from shandy.core.rules import Rule
+from shandy.core.steps import Steps, part
+from shandy.models.parameters import TableParameters
+from shandy.models.table_model import TableModel
+from shandy.widgets.panels.focus import (
+    FEATURE,
+    ROW,
+    DefaultFeature,
+    Row,
+    Tables,
+    TableView,
+)
+from shandy.widgets.panels.ranking import FeatureRanking, Ranking, RankingSettings
+from shandy.widgets.panels.rows.scores import ScoringView
+from shandy.widgets.panels.rows.table import ROWS
+from shandy.widgets.panels.selection import BrushSettings
+from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
+from shandy.widgets.runtime.models import CHOICE, Scales
+from shandy.widgets.runtime.settings import Settings, as_key, keyed, keys_of
+from shandy.widgets.runtime.view import View, setting
+
+
+@keyed("opening")
+class OpeningSettings(Row):
+    """Its ``row`` replaces LIME's, whose default is the first row."""
+
+    screened: Any = parameter(
+        None,
+        Rule(),
+        "Screened",
+        "While the feature is only the screen's pick: the model's name and parameters at the time.",
+    )
+
+
+OPENING = keys_of(OpeningSettings)
+
+
+def _settle(board: Tables, has_changed: HasChanged) -> Changes:
+    """To choose the feature, or to set or brush something along it, is to keep it."""
+    now, feature = board.settings, as_key(FEATURE.feature)
+    brush = board.read(BrushSettings).asked or {}
+    is_chosen = feature in board.named and not has_changed(OPENING.screened)
+    is_used = any(
+        now[key] is not now.specs[key].default for key in board.with_resets([feature]) - {feature}
+    )
+    return {OPENING.screened: None} if is_chosen or is_used or brush.get("bars") else {}
+
+
+OPENING_CONTROLS = Controls(OpeningSettings, is_public=False, is_copied=False, settle=_settle)
+
+
+class DefaultRow(ScoringView[tuple[int], None]):
+    slot = "default_row"
+    decides = (ROW.row,)
+
+    @classmethod
+    def is_wanted(cls, settings: Settings) -> bool:
+        return settings.read(Row).row is None
+
+    def compute(self) -> Steps[tuple[int]]:
+        worst = (yield from part(self.worst_rows(), 0, 1)) if self.model.targets else []
+        return (int(worst[0]) if len(worst) else 0,)
+
+
+class ScreenedFeature(DefaultFeature):
+    decides = (FEATURE.feature, OPENING.screened)
+
+    model_name: str | None = setting(CHOICE.model_name)
+
+    def compute(self) -> Steps[tuple[Hashable, ...]]:
+        return (*(yield from super().compute()), (self.model_name, self.parameters))
+
+
+def by_importance(ranking: Ranking) -> list[int]:
+    """As the browser lists them."""
+    items = sorted(ranking["items"], key=lambda item: (-item["importance"], item["feature"]))
+    return [item["feature"] for item in items]
+
+
+class LeadingFeature(View[tuple[Hashable, None], None]):
+    """It ranks for the settings of the opening, so it cannot matter when others were changed.
+
+    Where none were, the ranking that it waits for has left it nothing to compute.
+    """
+
+    slot = "leading_feature"
+    switch = OPENING.screened
+    is_background = True
+    decides = (FEATURE.feature, OPENING.screened)
+
+    shown: FeatureRanking
+    scales: Scales[TableModel]
+    screened: tuple[str, TableParameters] = setting(OPENING.screened)
+
+    def compute(self) -> Steps[tuple[Hashable, None]]:
+        name, parameters = self.screened
+        model = self.scales.of(name)(parameters.response_method, use_test=parameters.use_test)
+        ranking = FeatureRanking(model=model, parameters=parameters, in_view=RankingSettings())
+        first, *_ = by_importance((yield from part(ranking.compute(), 0, 1)))
+        return model.table.names[first], None
+
+
+class ColumnOrder(TableView[tuple[tuple[int, ...]], None]):
+    """Gives the row table the ranking's order, which the table must not wait for."""
+
+    slot = "column_order"
+    is_background = True
+    decides = (ROWS.leading,)
+
+    ranking: FeatureRanking
+
+    def compute(self) -> tuple[tuple[int, ...]]:
+        return (tuple(by_importance(self.ranking.payload)),)
