@@ -27,6 +27,7 @@ export interface State {
   headline_rivals: RivalMetrics[];
   disagreement: DisagreementView | string;
   difference: LimeView;
+  matches: Found | null;
   table: TablePage;
   losses: ScoreList | string;
   pairs: ScoreList;
@@ -44,6 +45,7 @@ export interface State {
 
 export interface Values {
   "brush.asked": Brush | null;
+  "brush.rule": string | null;
   response_method: "auto" | "predict_proba" | "decision_function" | "predict";
   random_state: number;
   budget: number | null;
@@ -100,13 +102,13 @@ export interface Values {
   "ale.related": boolean;
   "ale.sliced": boolean;
   "ale.spread": boolean;
+  "output.is_predicted": boolean;
   "calibration.is_open": boolean;
   "groups.by": number | null;
   "groups.is_open": boolean;
   "segments.is_open": boolean;
   "disagreement.other": string | null;
   "disagreement.is_open": boolean;
-  "output.is_predicted": boolean;
   "rows.search": string;
   "rows.only_selected": boolean;
   "rows.sort": number | null;
@@ -157,8 +159,10 @@ export type Job =
   | "all_rows"
   | "brush"
   | "calibration"
+  | "column_order"
   | "default_feature"
   | "default_output"
+  | "default_row"
   | "difference"
   | "disagreement"
   | "fields"
@@ -171,9 +175,11 @@ export type Job =
   | "ice_added"
   | "ice_marks"
   | "ice_rivals"
+  | "leading_feature"
   | "lime"
   | "lime_rivals"
   | "losses"
+  | "matches"
   | "models"
   | "order"
   | "pairs"
@@ -182,6 +188,7 @@ export type Job =
   | "probe"
   | "ranking"
   | "ranking_rivals"
+  | "rule"
   | "scatter"
   | "segments"
   | "selected"
@@ -270,6 +277,11 @@ export interface Field {
 export interface FlipView {
   found: boolean;
   sentences: string[];
+}
+
+export interface Found {
+  count: number;
+  plotted: Uint32Array;
 }
 
 export interface Gallery {
@@ -439,6 +451,7 @@ export interface SegmentList {
 
 export interface Selection {
   count: number;
+  weight: number | null;
   among: number | null;
   plotted: Uint32Array;
 }

@@ -1,7 +1,7 @@
 /** The row, the features and the selection, which every view shares. */
 import { labelled, numbered, type Options, select } from "../lib/controls";
 import { button, type Child, fill, html, set, span } from "../lib/dom";
-import { count, counted } from "../lib/format";
+import { count, counted, number } from "../lib/format";
 import type { Store } from "../lib/store";
 import type { Job } from "../lib/wire";
 import type { Picking } from "../views/rows/picking";
@@ -38,12 +38,19 @@ export function selectionChip(store: Store): HTMLElement {
         class: "chip selection",
       });
   store.watch(
-    () => [store.get("selected")?.count ?? 0, store.get("selected")?.among],
-    (size, among) => {
+    () => [
+      store.get("selected")?.count ?? 0,
+      store.get("selected")?.among,
+      store.get("selected")?.weight,
+    ],
+    (size, among, weight) => {
       const rows = among ? `${count(size)} of ${count(among)} drawn rows` : counted(size, "row");
       const hint = among ? "They are compared with the other drawn rows. " : "";
       set(chip, { hidden: !size, title: hint + (isFixed ? "" : "Click to clear the selection.") });
-      fill(chip, `${rows} selected${isFixed ? "" : " ×"}`);
+      fill(
+        chip,
+        `${rows} selected${weight == null ? "" : `, weight ${number(weight)}`}${isFixed ? "" : " ×"}`,
+      );
     },
   );
   return chip;

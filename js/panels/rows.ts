@@ -1,8 +1,11 @@
+import { among } from "../lib/arrays";
 import { card, notes } from "../lib/card";
 import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
-import { button, type Child, div, html } from "../lib/dom";
+import { button, type Child, div, fill, html, set } from "../lib/dom";
+import { count } from "../lib/format";
 import { busy, pending } from "../lib/pending";
 import type { Store } from "../lib/store";
+import type { Found } from "../lib/wire";
 import { ScatterView } from "../views/rows/scatter";
 import { drawTable } from "../views/rows/table";
 import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
@@ -13,8 +16,8 @@ const CROWD_HELP =
   "Click a point or a row to explain it. The shading shows where the other rows lie, in groups " +
   "of five or more.";
 const LIVE_HELP =
-  " Search for a label or a level, for conditions such as “age > 40, sex = Female”, or for a " +
-  "position such as “#120”. Click a heading to sort.";
+  " Search for a label or a level, for conditions such as “age > 40, sex = Female”, “Error > 0” " +
+  "or “job is missing”, or for a position such as “#120”. Click a heading to sort.";
 
 /** The columns that shandy adds; see `shandy.widgets.panels.rows.scores`. */
 const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
@@ -22,8 +25,11 @@ const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 export function rowsPanel(store: Store): HTMLElement {
   const scatter = new ScatterView(picking(store, "scatter"));
   const table = html("table", { role: "grid", "aria-label": "Rows" });
-  const worst = store.isLive && when(store, () => store.about.has_y, worstButton(store));
-  const remarks = notes(toolbar(selectionControls(store), worst));
+  const worst =
+    store.isLive &&
+    when(store, () => store.about.has_y && !store.get("matches"), worstButton(store));
+  const remarks = notes(toolbar(matchesButton(store), selectionControls(store), worst));
+  const matches = () => unselectedMatches(store)?.plotted ?? null;
   const page = () => store.get("table");
   const sort = (key: number) => {
     const isDescending =
@@ -51,9 +57,11 @@ export function rowsPanel(store: Store): HTMLElement {
     },
   );
   store.watch(
-    () => [store.get("scatter"), store.get("spot"), selectedRows(store)],
-    (points, spot, selected) =>
-      points && scatter.show({ scatter: points, row: store.value("row") ?? -1, spot, selected }),
+    () => [store.get("scatter"), store.get("spot"), selectedRows(store), matches()],
+    (points, spot, selected, found) => {
+      const row = store.value("row") ?? -1;
+      if (points) scatter.show({ scatter: points, row, spot, selected, matches: found });
+    },
   );
   store.watch(
     () => [store.status.named?.row],
@@ -96,6 +104,29 @@ export function rowsPanel(store: Store): HTMLElement {
   return busy(store, element, "table", "scatter");
 }
 
+/** What the search has found, unless that is the selection, which has its own colour. */
+function unselectedMatches(store: Store): Found | null {
+  const [found, selected] = [store.get("matches"), store.get("selected")];
+  const isSelected =
+    found &&
+    found.count === selected?.count &&
+    among(found.plotted, selected.plotted).every(Boolean);
+  return isSelected || !found?.count ? null : found;
+}
+
+function matchesButton(store: Store): HTMLElement {
+  const element = button("", () => store.assign({ "brush.rule": store.value("rows.search") }));
+  store.watch(
+    () => [unselectedMatches(store)?.count],
+    (size = 0) =>
+      fill(
+        set(element, { hidden: !size }),
+        `Select ${size > 1 ? count(size) : "the"} match${size > 1 ? "es" : ""}`,
+      ),
+  );
+  return element;
+}
+
 /** Sorts by error, and opens the first row once it is known, unless another has been chosen. */
 function worstButton(store: Store): HTMLElement {
   let rowAtClick: unknown;
@@ -110,7 +141,7 @@ function worstButton(store: Store): HTMLElement {
     },
   );
   return button(store.about.are_classes ? "Most confidently wrong" : "Largest errors", () => {
-    rowAtClick = store.pending("use_test") === undefined ? store.value("row") : 0;
+    rowAtClick = store.pending("use_test") === undefined ? store.value("row") : undefined;
     store.assign({ "rows.sort": ERROR, "rows.descending": true, "rows.page": 0 });
   });
 }

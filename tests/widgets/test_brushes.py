@@ -81,7 +81,7 @@ def test_a_group_that_the_sample_lacks_gets_its_lines(tmp_path):
 
 
 def test_a_grid_point_means_its_own_feature_and_value():
-    explorer = shandy.Explorer(truth, X, y, feature="b", kind="centered")
+    explorer = shandy.Explorer(truth, X, y, feature="b", kind="centered", row=0)
     seven, oak = [1, view(explorer, "ice")["lines"]["coordinates"][7]], [2, 2.0]
     explorer.ice.grid_size = 3
     request(explorer, {"ice.center": seven})

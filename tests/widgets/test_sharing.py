@@ -40,8 +40,8 @@ def test_a_file_holds_only_the_current_and_the_worst_rows(tmp_path):
     content = file_bytes(tmp_path / "file.html")
     assert_no_secret(content)
     held = [at for at in range(300) if f"name-{at}-end".encode() in content]
-    assert held == [0, *range(280, 300)]
-    assert shown(explorer, "status")["shared"] == "21 rows"
+    assert held == [*range(280, 300)]
+    assert shown(explorer, "status")["shared"] == "20 rows"
 
 
 def test_synced_state_holds_only_the_current_row_and_the_page():
@@ -49,10 +49,7 @@ def test_synced_state_holds_only_the_current_row_and_the_page():
     request(explorer)
     content = state_bytes(explorer)
     assert_no_secret(content)
-    assert [at for at in range(300) if f"name-{at}-end".encode() in content] == [
-        0,
-        *range(290, 300),
-    ]
+    assert [at for at in range(300) if f"name-{at}-end".encode() in content] == [*range(290, 300)]
 
 
 def test_rows_and_columns_choose_what_a_file_holds(tmp_path):
@@ -64,8 +61,8 @@ def test_rows_and_columns_choose_what_a_file_holds(tmp_path):
     assert b"Oslo" not in content
     explorer.to_html(tmp_path / "two.html", columns=["b", "g"])
     assert b"name-3-end" not in file_bytes(tmp_path / "two.html")
-    assert b"name-0-end" not in file_bytes(tmp_path / "two.html")
-    assert (explorer.row, explorer.feature) == (0, "city")
+    assert b"name-298-end" not in file_bytes(tmp_path / "two.html")
+    assert (explorer.row, explorer.feature) == (299, "city")
 
 
 def test_the_bike_explorer_is_small(tmp_path):

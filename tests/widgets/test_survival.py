@@ -65,7 +65,6 @@ def test_a_model_that_raises_now_and_then_never_gives_a_wrong_view():
         ({"lime.neighborhood": ["x"]}, "neighborhood cannot be"),
         ({"row": 10**9}, "out of range"),
         ({"row": 2.5}, "row cannot be 2.5"),
-        ({"row": None}, "row must be"),
         ({"feature": 99}, "99 is not one of the choices"),
         ({"feature": [0, 0]}, "two different ones"),
         ({"output": -1}, "-1 is not one of the choices"),

@@ -91,7 +91,7 @@ def test_test_rows():
     explorer.selection = [3, 1, 1]
     assert explorer.selection == [1, 3]
     explorer.use_test = True
-    assert (explorer.row, explorer.selection, len(explorer.ice.result.rows)) == (0, [], 100)
+    assert (explorer.row, explorer.selection, len(explorer.ice.result.rows)) == (99, [], 100)
     assert shown(explorer, "table")["rows"][0]["label"] == "id299"
 
 

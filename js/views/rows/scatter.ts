@@ -2,7 +2,7 @@ import { sum } from "d3-array";
 import { among, extent, nearest, upTo } from "../../lib/arrays";
 import { type Frame, featureRuler, frame } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
-import { dot, fill, path } from "../../lib/dom";
+import { dot, fill, path, set } from "../../lib/dom";
 import { counted } from "../../lib/format";
 import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
 import type { Scatter } from "../../lib/wire";
@@ -20,6 +20,8 @@ interface Props {
   row: number;
   spot: Uint16Array | null;
   selected: Uint32Array | null;
+  /** The rows that the search has found. */
+  matches: Uint32Array | null;
 }
 
 /** Rows as points. */
@@ -28,6 +30,7 @@ export class ScatterView {
   private props?: Props;
   private layout?: { box: Frame; xs: Float32Array; ys: Float32Array; cloud: Cloud };
   private focus = -1;
+  private matches = path("matches", "");
 
   constructor(private picking: Picking) {
     this.surface.listen({
@@ -55,6 +58,7 @@ export class ScatterView {
       return;
     }
     if (props.selected !== before.selected) this.showSelection();
+    if (props.matches !== before.matches) this.showMatches();
     this.drawRow();
   }
 
@@ -132,6 +136,7 @@ export class ScatterView {
       has_diagonal && path("zero", `M${box.x(low)},${box.y(low)}L${box.x(high)},${box.y(high)}`),
     );
     this.showSelection();
+    this.showMatches();
     this.drawRow();
     surface.describe(
       `${counted(total, "row")} by ${axes[0].title} and ${axes[1].title}. Arrow keys move between rows, Enter picks one.`,
@@ -143,13 +148,26 @@ export class ScatterView {
     this.layout?.cloud.show(selected?.length ? among(scatter.rows.positions, selected) : null);
   }
 
+  /** Each is a stroke of no length, whose round cap is its dot. */
+  private showMatches(): void {
+    const { scatter, matches } = this.props as Props;
+    const { xs = [], ys = [] } = this.layout ?? {};
+    const isMatch = matches ? among(scatter.rows.positions, matches) : [];
+    const dots = Array.from(xs, (x, at) =>
+      isMatch[at] && Number.isFinite(x + ys[at]) ? `M${x.toFixed(1)},${ys[at].toFixed(1)}h0` : "",
+    );
+    const size = !matches || matches.length > 1000 ? 2 : matches.length > 50 ? 3.5 : 6;
+    set(this.matches, { d: [...new Set(dots)].join(""), "stroke-width": size });
+    this.surface.element.classList.toggle("shandy-searched", !!matches);
+  }
+
   private drawRow(): void {
     const { spot, row } = this.props as Props;
     const box = this.layout?.box;
     const [x, y] = upTo(2).map((axis) =>
       box && spot ? this.pixel(box, axis, spot[axis], row) : NaN,
     );
-    fill(this.surface.front, dot("row", { x, y }, 5));
+    fill(this.surface.front, this.matches, dot("row", { x, y }, 5));
   }
 
   private near({ x, y }: Point): number {

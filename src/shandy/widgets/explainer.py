@@ -17,11 +17,13 @@ from shandy.models.model import Model
 from shandy.render.packing import pack
 from shandy.render.preview import preview
 from shandy.widgets.code import Call, python_code
+from shandy.widgets.panels.focus import FEATURE
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.connection import Connection
 from shandy.widgets.runtime.models import Models, Read
 from shandy.widgets.runtime.session import Session
+from shandy.widgets.runtime.settings import as_key
 from shandy.widgets.runtime.traits import Panel
 from shandy.widgets.runtime.view import Part, View, slots_of
 from shandy.widgets.runtime.wire import Link, Request, check_form
@@ -58,7 +60,7 @@ class Explainer(Panel, anywidget.AnyWidget):
         session = Session(Board(Models(read), self._parts, values))
         session.notice = AT_RANDOM if session.board.models.is_random else None
         self._call = call
-        self._connection = Connection(session, self.to_code, self._export, self._deliver)
+        self._connection = Connection(session, self._code, self._export, self._deliver)
         self._attach(session)
         model_id = uuid.uuid4().hex
         self._link = pack(Link(model_id=model_id, outdates=exchange.outdated_by(session.board)))
@@ -79,7 +81,8 @@ class Explainer(Panel, anywidget.AnyWidget):
 
     def to_code(self) -> str:
         """The Python that reproduces the current view, given the same model and data."""
-        return python_code(self._call, self._session.board)
+        self._await_defaults([as_key(FEATURE.feature)])
+        return self._code()
 
     def to_html(
         self, path: str | os.PathLike[str], *, rows: Any = None, columns: Any = None
@@ -101,6 +104,7 @@ class Explainer(Panel, anywidget.AnyWidget):
             its prediction, its explanation, its line and the selection. By default all.
         """
         with self._session.lock:
+            self._await_defaults([as_key(FEATURE.feature)])
             self._session.finish()
             page = run(self._export(rows, columns), "Export")
         Path(path).write_text(page, encoding="utf-8")
@@ -116,6 +120,13 @@ class Explainer(Panel, anywidget.AnyWidget):
         super().close()
         for slot in ("status", "link", *slots_of(self._parts)):
             self._trait_values.pop(f"_{slot}", None)
+
+    def get_state(self, *arguments: Any, **keywords: Any) -> Any:
+        self._is_syncing = True
+        try:
+            return super().get_state(*arguments, **keywords)
+        finally:
+            self._is_syncing = False
 
     def set_state(self, sync_data: Mapping[str, Any]) -> None:
         try:
@@ -162,6 +173,10 @@ class Explainer(Panel, anywidget.AnyWidget):
             if session.problem is not problem:
                 session.problem = problem
                 self._publish()
+
+    def _code(self) -> str:
+        with self._session.lock:
+            return python_code(self._call, self._session.board)
 
     def _export(self, rows: Any, columns: Any = None) -> Steps[str]:
         return export_steps(self._session, self._esm, self._call.name, rows, columns)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_SEQUENCES = list | range | np.ndarray | pd.Index | pd.Series | pd.api.extensions.ExtensionArray
+_SEQUENCES = (list, set, range, np.ndarray, pd.Index, pd.Series, pd.api.extensions.ExtensionArray)
 
 
 class Writer:
@@ -38,7 +38,7 @@ class Writer:
             return "{" + ", ".join(sorted(map(self, value))) + "}"
         if isinstance(value, tuple):
             return f"({self._list(value)}{',' * (len(value) == 1)})"
-        if isinstance(value, _SEQUENCES | set):
+        if isinstance(value, _SEQUENCES):
             return f"[{self._list(value)}]"
         if text := self._pandas(value):
             self.imports.add("import pandas as pd")
@@ -79,7 +79,7 @@ class Writer:
         """Such as a member of the user's own Enum."""
         if not isinstance(self._X, pd.DataFrame):
             return None
-        for at in np.flatnonzero([dtype.kind == "O" for dtype in self._X.dtypes]):
+        for at in np.flatnonzero([dtype.kind == "O" for dtype in self._X.dtypes]).tolist():
             for row, cell in enumerate(self._X.iloc[:, at]):
                 if type(cell) is type(value) and cell == value:
                     return f"X.iloc[{row}, {at}]"

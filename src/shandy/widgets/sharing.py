@@ -21,6 +21,7 @@ from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import FEATURE, ROW, Edited, FeatureSettings, Focus, Pinned
 from shandy.widgets.panels.header import Header
 from shandy.widgets.panels.ranking import FeatureRanking
+from shandy.widgets.panels.rows.opening import ColumnOrder
 from shandy.widgets.panels.rows.scores import WorstRows
 from shandy.widgets.panels.selection import SelectionSettings
 from shandy.widgets.runtime import exchange
@@ -140,7 +141,11 @@ class _TableExport:
         board, page = self._board, self._page
         for controls in board.controls:
             board.change(controls.for_file(board, self._terms))
-        yield from part(board.finishing(board.job(Header), board.job(FeatureRanking)), 0, 0.15)
+        yield from part(
+            board.finishing(board.job(Header), board.job(FeatureRanking), board.job(ColumnOrder)),
+            0,
+            0.15,
+        )
         features, foci = self._leading_features(), self._foci()
         if features:
             board.change({FEATURE.feature: features[0]})

@@ -1,8 +1,12 @@
 """The explainers for tables."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from shandy.core.parameters import Parameters, takes
+from shandy.core.errors import InputTypeError, refuse_unknown
+from shandy.core.parameters import Parameters, parameter, takes
+from shandy.core.rules import Rule
 from shandy.data.dataset import Dataset
 from shandy.methods.result import Result
 from shandy.models.model import Model
@@ -32,10 +36,20 @@ from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.lime.all_rows import ALL_ROWS_CONTROLS, AllRows
 from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
 from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
+from shandy.widgets.panels.rows.matching import Matches
+from shandy.widgets.panels.rows.opening import (
+    LATE_FOCUS_CONTROLS,
+    OPENING_CONTROLS,
+    ColumnOrder,
+    DefaultRow,
+    LeadingFeature,
+    ScreenedFeature,
+)
 from shandy.widgets.panels.rows.output import OUTPUT_CONTROLS, DefaultOutput
+from shandy.widgets.panels.rows.rules import RowsByRule
 from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, Spot
 from shandy.widgets.panels.rows.scores import WorstRows
-from shandy.widgets.panels.rows.table import TABLE_CONTROLS, RowOrder, RowTable
+from shandy.widgets.panels.rows.table import COLUMN_CONTROLS, TABLE_CONTROLS, RowOrder, RowTable
 from shandy.widgets.panels.selection import SELECTION_CONTROLS, SelectedRows
 from shandy.widgets.panels.spacing import SPACING_CONTROLS
 from shandy.widgets.panels.what_if import WHAT_IF_CONTROLS, Editor
@@ -53,15 +67,16 @@ _PANELS = {
         (FLIP_CONTROLS, FlipSearch),
     )
 }
-_ROW = (HEADER_CONTROLS, CHOICE_CONTROLS, FOCUS_CONTROLS, Header, ModelNames)
+_HEADER = (HEADER_CONTROLS, CHOICE_CONTROLS, Header, ModelNames)
+_ROW = (*_HEADER, FOCUS_CONTROLS)
 _SELECTION = (SELECTION_CONTROLS, SelectedRows)
-_FEATURE = (FEATURE_CONTROLS, SPACING_CONTROLS, DefaultFeature, *_SELECTION)
-_BRUSH = (BRUSH_CONTROLS, BrushedRows)
+_FEATURE = (FEATURE_CONTROLS, SPACING_CONTROLS, *_SELECTION)
+_BRUSH = (BRUSH_CONTROLS, BrushedRows, RowsByRule)
 _WHAT_IF = (WHAT_IF_CONTROLS, Editor)
 _FLIP = (FLIP_CONTROLS, FlipSearch)
 
 # The Explorer's cards. A new view is registered by adding it to its card.
-_ROWS = (OUTPUT_CONTROLS, DefaultOutput, TABLE_CONTROLS, WorstRows, RowOrder, RowTable)
+_ROWS = (TABLE_CONTROLS, COLUMN_CONTROLS, WorstRows, Matches, RowOrder, RowTable)
 _SCATTER = (SCATTER_CONTROLS, ScatterPoints, Spot)
 _LIME = (LIME_CONTROLS, LimeBars, PinnedBars, LimeRivals, ALL_ROWS_CONTROLS, AllRows)
 _RANKING = (RANKING_CONTROLS, FeatureRanking, RankingRivals)
@@ -70,9 +85,36 @@ _ALE = (ALE_CONTROLS, AleCurve, AleMarking, AleRivals)
 _ERRORS = (JUDGING_CONTROLS, Calibration, Headline, GROUP_CONTROLS, GroupMetrics, WeakSegments)
 _OTHER_RANKINGS = (LossRanking, PairRanking)
 
+# Each of these needs the one before: a row's class is the output, on which features are screened.
+_DEFAULTS = (DefaultRow, OUTPUT_CONTROLS, DefaultOutput, ScreenedFeature)
+_AFTER_RANKING = (OPENING_CONTROLS, LeadingFeature, ColumnOrder)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ViewOptions(Parameters):
+    view: Any = parameter(
+        None,
+        Rule(),
+        "View",
+        "How the cards start: the search, the sort, the scatter's axes and the open tabs, as in "
+        "{'rows.search': 'age > 40', 'segments.is_open': True}. Copy code writes it.",
+    )
+
+
+def _view_values(view: Any, parts: Sequence[Part]) -> Mapping[str, Any]:
+    if not isinstance(view, Mapping):
+        raise InputTypeError("view must be a dict, as Copy code writes it.")
+    copied = (each for each in controls_of(parts) if each.is_copied and not each.is_public)
+    refuse_unknown(view, [key for each in copied for key in each.keys.values()])
+    return view
+
 
 def _keywords(*parts: Part) -> list[type[Parameters]]:
-    return [*(each.kind for each in controls_of(parts) if each.is_public), TableOptions]
+    return [
+        *(each.kind for each in controls_of(parts) if each.is_public),
+        TableOptions,
+        ViewOptions,
+    ]
 
 
 class TableExplainer(Explainer):
@@ -94,6 +136,7 @@ class TableExplainer(Explainer):
         return [*super()._pictured_results(), *swarm]
 
     def _open_table(self, model: Any, X: Any, y: Any, keywords: dict[str, Any]) -> None:
+        view = _view_values(keywords.pop("view", None) or {}, self._parts)
         options, values = sort_keywords(keywords, TableOptions, self._parts, self._panels)
         arguments = ("model", "X") if y is None else ("model", "X", "y")
         call = Call.of(type(self).__name__, arguments, options, self._panels)
@@ -101,7 +144,7 @@ class TableExplainer(Explainer):
         def read(parameters: TableParameters) -> Any:
             return open_alike(model, Dataset(X, y, options), options, parameters)
 
-        self._open(read, values, call, keywords.get("layout"))
+        self._open(read, {**values, **view}, call, keywords.get("layout"))
 
     def _attach(self, session: Session[Model[Any]]) -> None:
         super()._attach(session)
@@ -148,7 +191,7 @@ class LimeExplainer(
 
 class IceExplainer(traits_of(*_ROW, *_FEATURE, *_ICE, result=IceLines), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "ice.js"
-    _parts = (*_BRUSH, *_ROW, *_FEATURE, *_ICE)
+    _parts = (*_BRUSH, *_ROW, *_FEATURE, DefaultFeature, *_ICE)
     _shown = (IceLines,)
 
     @takes(*_keywords(*_parts))
@@ -178,7 +221,7 @@ class IceExplainer(traits_of(*_ROW, *_FEATURE, *_ICE, result=IceLines), TableExp
 
 class AleExplainer(traits_of(*_ROW, *_FEATURE, *_ALE, result=AleCurve), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "ale.js"
-    _parts = (*_ROW, *_FEATURE, *_ALE)
+    _parts = (*_BRUSH, *_ROW, *_FEATURE, DefaultFeature, *_ALE)
     _shown = (AleCurve,)
 
     @takes(*_keywords(*_parts))
@@ -209,9 +252,10 @@ class AleExplainer(traits_of(*_ROW, *_FEATURE, *_ALE, result=AleCurve), TableExp
 class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "explorer.js"
     _parts = (
-        *(*_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
+        *(*_DEFAULTS, *_BRUSH, *_HEADER, LATE_FOCUS_CONTROLS, *_FEATURE, *_WHAT_IF),
         *(*_ERRORS, HeadlineRivals, *DISAGREEMENT, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
         *(*_LIME, *_ICE, *_ALE, ActualAlongFeature, *_SCATTER, *_FLIP),
+        *_AFTER_RANKING,
     )
     _shown = (LimeBars, IceLines, AleCurve)
     _panels = tuple(_PANELS)
@@ -228,7 +272,7 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
         X: Any,
         y: Any = None,
         *,
-        row: Any = 0,
+        row: Any = None,
         feature: Any = None,
         **keywords: Any,
     ) -> None:
@@ -247,10 +291,10 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
             A pandas or polars DataFrame, an Arrow table, a NumPy array or a sparse matrix.
         y : array, Series or table, optional
             The true outcomes, by position. With them the worst predictions come first.
-        row : int, Series or one-row table
-            The row to start on.
+        row : int, Series or one-row table, optional
+            The row to start on; by default the worst, or without y the first.
         feature : name, or tuple of two names, optional
-            The feature to start on; by default the most important.
+            The feature to start on; by default the first in the ranking.
 
         Examples
         --------

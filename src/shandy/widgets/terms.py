@@ -78,7 +78,7 @@ class Terms:
         """What stands in for each, and for its shortened forms. A held record keeps its own."""
         names, held = dict[str, str](), self.rows[self.is_traced(self.rows)]
         for feature in () if self.keeps_plotted else self.table.features:
-            values, counts = feature.distinct()
+            values, counts = feature.unweighted.distinct()
             if tuple(feature.labels(values[:3])) not in FLAGS or counts[1:].sum() >= FEWEST:
                 continue
             if not np.isin(feature.coordinates(held), values[1:]).any():

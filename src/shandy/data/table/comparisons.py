@@ -92,13 +92,15 @@ def _on_one_scale(column: Feature, typed: str, *, is_rounded: bool) -> tuple[Flo
         if (level := _find(levels := _levels(column), typed)) is not None:
             return coordinates, level, level
         if scale == "category":
-            return coordinates, *[_unlisted_level(column, text, levels)] * 2
+            level = _unlisted_level(column, text, levels)
+            return coordinates, level, level
     values = column.axis(coordinates)
     try:
         if scale == "date":
             return values, *_period(column, text)
         if scale == "duration":
-            return values, *[pd.Timedelta(text) / pd.Timedelta(milliseconds=1)] * 2
+            length = pd.Timedelta(text) / pd.Timedelta(milliseconds=1)
+            return values, length, length
         number = float(read_value(text, Decimal()))
         if np.isnan(number):
             raise ValueError(text)

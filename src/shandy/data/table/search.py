@@ -58,13 +58,19 @@ def _pieces(text: str, separator: str) -> list[str]:
 
 
 class Query:
-    """Reads queries on one table. Its own columns hide those of the same name in ``more``."""
+    """Reads queries on one table. Its own columns hide others of the same name.
 
-    def __init__(self, table: Table, more: Mapping[str, Feature]) -> None:
+    Columns that are ``computed`` take part only in conditions that name them.
+    """
+
+    def __init__(
+        self, table: Table, more: Mapping[str, Feature], computed: Mapping[str, Feature] = {}
+    ) -> None:
         groups = table.schema.groups.values()  # a condition may name a dummy column
         dummies = [Feature(each, 0, table.source) for group in groups for each in group.members]
         own = {each.title: each.unweighted for each in [*dummies, *table.columns]}
-        self._table, self.columns = table, {**more, **own}
+        self._table, self._given = table, {**more, **own}
+        self.columns = {**computed, **self._given}
         self._folded = {name.strip().casefold(): each for name, each in self.columns.items()}
 
     def terms(self, query: str) -> list[Term]:
@@ -177,7 +183,7 @@ class Query:
             found |= contains(pd.Series(index.to_flat_index()), typed)
         elif text.isdecimal():
             found |= np.asarray(index == int(text))
-        for column in self.columns.values():
+        for column in self._given.values():
             if column.column.codec.scale == "category":
                 found |= has_level_with(column, typed)
             if typed.casefold() in (MISSING, f"is {MISSING}") and column.summary.n_missing:

@@ -21,7 +21,11 @@ from shandy.widgets.runtime.wire import check_form
 BRUSH_CONTROLS = Controls(
     BrushSettings,
     is_public=False,
-    resets={SELECTION.selection: (BRUSH.among,), COMMON.use_test: (BRUSH.among, BRUSH.asked)},
+    is_copied=False,
+    resets={
+        SELECTION.selection: (BRUSH.among,),
+        COMMON.use_test: (BRUSH.among, BRUSH.asked, BRUSH.rule),
+    },
 )
 
 

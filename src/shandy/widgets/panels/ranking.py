@@ -35,7 +35,7 @@ def _settle(board: Tables, _: HasChanged) -> Changes:
     return {}
 
 
-RANKING_CONTROLS = Controls(RankingSettings, is_public=False, settle=_settle)
+RANKING_CONTROLS = Controls(RankingSettings, is_public=False, is_copied=False, settle=_settle)
 
 
 class Ranked(TypedDict):

@@ -19,6 +19,7 @@ class Selection(TypedDict):
     """``among`` counts the drawn rows, if the selection is compared within them."""
 
     count: int
+    weight: float | None
     among: int | None
     plotted: U32
 
@@ -51,13 +52,18 @@ class Brush(TypedDict, total=False):
 @keyed()
 class SelectionSettings(Parameters):
     selection: Any = parameter(
-        (), Rule(), "Selection", "The positions of the selected rows, as an ascending list."
+        (),
+        Rule(),
+        "Selection",
+        "The positions of the selected rows, as an ascending list. It also takes a mask, or a "
+        "search such as 'age > 40, sex = Female'.",
     )
 
 
 @keyed("brush")
 class BrushSettings(Parameters):
     asked: Brush | None = parameter(None, Rule(), "Brush", "Its rows are still to be found.")
+    rule: str | None = parameter(None, Rule(), "Rule", "A query whose rows are still to be found.")
     among: Any = parameter(
         None, Rule(), "Among", "The drawn rows, if the selection was made among their lines."
     )
@@ -70,6 +76,8 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
     if not has_changed(SELECTION.selection):
         return {}
     rows = board.read(SelectionSettings).selection
+    if isinstance(rows, str):
+        return {SELECTION.selection: [], BRUSH.rule: rows or None}
     rows = () if rows is None else list(rows) if isinstance(rows, set) else rows
     return {SELECTION.selection: np.unique(board.model.table.positions(rows, "selection")).tolist()}
 
@@ -97,6 +105,7 @@ class SelectedRows(SelectionView[Selection, Selection]):
 
     def compute(self) -> Selection:
         rows, among, plotted = self.selection, self.brush.among, np.arange(0)
+        weights = self.table.weights
         if rows:
             size = None if self.n_lines is None else max(self.n_lines, PLOTTED_ROWS)
             sampled = np.intersect1d(rows, self.table.sample(size, self.seed))
@@ -104,6 +113,7 @@ class SelectedRows(SelectionView[Selection, Selection]):
             plotted = np.union1d(sampled, added)
         return {
             "count": len(rows),
+            "weight": None if weights is None else weights[rows].sum() * self.table.weight_unit,
             "among": None if among is None else len(among),
             "plotted": plotted.astype(np.uint32),
         }

@@ -27,6 +27,8 @@ class Board(Generic[M]):
         self.settings = Settings.defaults(specs).replace(values)
         self.seen = self.settings
         """While a click is taken: the settings that the clicked view answers."""
+        self.named: Container[object] = ()
+        """The keys in the latest change, even those that were given the value that they had."""
         self.jobs: dict[str, Job[Any]] = {}
         for kind in views_of(parts):
             self.jobs[kind.slot] = self._job(kind)
@@ -59,7 +61,7 @@ class Board(Generic[M]):
 
     def change(self, changes: Mapping[Any, Any], *, resets: bool = True) -> None:
         """All or nothing."""
-        before = self.settings
+        before, self.named = self.settings, set(changes)
         try:
             self.settings = before.replace(changes)
             stale = self.with_resets(self.settings.changed_since(before) if resets else ())

@@ -49,6 +49,8 @@ class Controls:
     kind: type[Parameters]
     is_public: bool = True
     """Whether they are keywords and traits, and not only the state of a view."""
+    is_copied: bool = True
+    """Whether copied code sets those that are not public, in the keyword ``view``."""
     resets: Mapping[object, tuple[object, ...]] = field(default_factory=dict)
     """For a setting, those that go back to their defaults when it changes."""
     inputs: tuple[object, ...] = ()

@@ -1,5 +1,6 @@
 """Traits that read and write a session's settings, generated from the parameters."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from traitlets import HasTraits, TraitType
@@ -23,6 +24,8 @@ class SettingTrait(TraitType[Any, Any]):
         self.tag(sync=True, to_json=_if_plain)
 
     def get(self, obj: Any, cls: Any = None) -> Any:
+        if not obj._is_syncing:
+            obj._await_defaults([self.key])
         value = obj._session.settings[self.key]
         # A change in place would alter the setting and nothing that depends on it.
         return value.copy() if isinstance(value, list | dict) else value
@@ -39,6 +42,7 @@ class ResultTrait(TraitType[Any, Any]):
         self.kind = kind
 
     def get(self, obj: Any, cls: Any = None) -> Any:
+        obj._await_defaults(obj._session.board.jobs[self.kind.slot].keys)
         return obj._session.result(self.kind)
 
 
@@ -46,12 +50,22 @@ class Panel(HasTraits):
     """Tells its observers when the session's settings or result have changed."""
 
     _session: Session[Model[Any]]
+    _is_syncing = False
+    """Whether traits are being read for the browser, which must not wait for their last values."""
 
     def _attach(self, session: Session[Model[Any]]) -> None:
         self._session = session
         self._told = session.settings
         self._told_results = self._results()
         session.listeners.append(self._tell)
+
+    def _await_defaults(self, keys: Iterable[str]) -> None:
+        """Finish any background work that may still change one of these settings."""
+        session = self._session
+        for job in list(session.board.jobs.values()) if session.listeners else ():  # unless closed
+            may_change = job.is_background and set(job.kind.decides).intersection(keys)
+            if may_change and job.is_due(session.settings):
+                session.finish(job)
 
     def _results(self) -> dict[str, object]:
         traits, find = self.traits().items(), self._session.board.view

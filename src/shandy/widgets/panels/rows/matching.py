@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Ints
+from shandy.core.errors import ModelError, ShandyError
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Text
-from shandy.core.errors import ModelError, ShandyError
 from shandy.core.steps import Steps
 from shandy.data.labels import name_text
 from shandy.data.table.feature import Feature
@@ -18,7 +18,7 @@ from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import predict_and_decide, scores_of
 from shandy.widgets.panels.focus import PLOTTED_ROWS
-from shandy.widgets.panels.rows.scores import ScoringView, class_title, weight_column
+from shandy.widgets.panels.rows.scores import ScoringView, class_title, error_title, weight_column
 from shandy.widgets.runtime.settings import keyed
 from shandy.widgets.runtime.view import R, V
 from shandy.widgets.runtime.wire import U32
@@ -56,26 +56,25 @@ class SearchingView(ScoringView[R, V]):
         values["Prediction"] = scores.predictions
         if scores.pairing.has_errors:
             values["Error"] = scores.errors
+            values[error_title(self.table)] = scores.weighted_errors(self.table)
         frame = pd.DataFrame(values, index=rows).reindex(range(self.table.n_rows))
         return {each.title: each for each in Table.open(frame).features}
 
     def matching(self, query: str) -> Steps[Ints]:
         """The model is asked only if the query names it, and then about as few rows as can be."""
         table, given, rows = self.table, self.given_columns(), np.arange(self.table.n_rows)
-        if not query.strip():
-            return rows
         unknown = yield from self.predicted_columns(rows[:0])
         own = {each.title.casefold() for each in table.columns}
         if "Error" in unknown and own.isdisjoint(["predicted", "actual", "error"]):
             query = _BOTH.sub(lambda sign: f"Error {'<=' if sign[1][0] == '=' else '>'} 0", query)
-        terms = Query(table, given | unknown).terms(query)
+        terms = Query(table, given, unknown).terms(query)
         known = [term for term in terms if term.column not in unknown.values()]
         if len(known) == len(terms):
             return rows_meeting(table, terms)
         if table.n_rows > PLOTTED_ROWS:  # else the table has had them all predicted
             rows = rows_meeting(table, known)
         predicted = yield from self.predicted_columns(rows)
-        terms = Query(table, given | predicted).terms(query)
+        terms = Query(table, given, predicted).terms(query)
         scored = [term for term in terms if term.column in predicted.values()]
         return rows_meeting(table, known + scored)
 
@@ -92,14 +91,19 @@ class Found(TypedDict):
     plotted: U32
 
 
-class Matches(SearchingView[Ints | str, Found | None]):
-    """The result is a sentence if the query cannot be read, as happens while it is typed."""
+class Matches(SearchingView[Ints | str | None, Found | None]):
+    """The result is a sentence if the query cannot be read, as happens while it is typed.
+
+    It is None if there is no query.
+    """
 
     slot = "matches"
 
     asked: SearchSettings
 
-    def compute(self) -> Steps[Ints | str]:
+    def compute(self) -> Steps[Ints | str | None]:
+        if not self.asked.search.strip():
+            return None
         try:
             return (yield from self.matching(self.asked.search))
         except ModelError:
@@ -107,8 +111,8 @@ class Matches(SearchingView[Ints | str, Found | None]):
         except ShandyError as refusal:
             return str(refusal)
 
-    def present(self, result: Ints | str) -> Found | None:
-        if isinstance(result, str) or len(result) == self.table.n_rows:
+    def present(self, result: Ints | str | None) -> Found | None:
+        if not isinstance(result, np.ndarray) or len(result) == self.table.n_rows:
             return None
         plotted = self.table.sample(PLOTTED_ROWS, self.parameters.random_state)
         return {"count": len(result), "plotted": np.intersect1d(result, plotted).astype(np.uint32)}

@@ -5,15 +5,17 @@ If the ranking then puts another first, they move to it, unless the user has cho
 """
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
-from shandy.core.parameters import Parameters, parameter
+from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
     FEATURE,
+    FOCUS_CONTROLS,
     ROW,
     DefaultFeature,
     Row,
@@ -22,7 +24,7 @@ from shandy.widgets.panels.focus import (
 )
 from shandy.widgets.panels.ranking import FeatureRanking, Ranking, RankingSettings
 from shandy.widgets.panels.rows.scores import ScoringView
-from shandy.widgets.panels.rows.table import ROWS
+from shandy.widgets.panels.rows.table import COLUMNS
 from shandy.widgets.panels.selection import BrushSettings
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
 from shandy.widgets.runtime.models import CHOICE, Scales
@@ -59,6 +61,15 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
 OPENING_CONTROLS = Controls(OpeningSettings, is_public=False, is_copied=False, settle=_settle)
 
 
+def _settle_focus(board: Tables, has_changed: HasChanged) -> Changes:
+    """With no row, there is nothing to look up until `DefaultRow` has chosen."""
+    has_row = board.read(Row).row is not None
+    return FOCUS_CONTROLS.settle(board, lambda *keys: has_row and has_changed(*keys))
+
+
+LATE_FOCUS_CONTROLS = replace(FOCUS_CONTROLS, settle=_settle_focus)
+
+
 class DefaultRow(ScoringView[tuple[int], None]):
     slot = "default_row"
     decides = (ROW.row,)
@@ -68,17 +79,26 @@ class DefaultRow(ScoringView[tuple[int], None]):
         return settings.read(Row).row is None
 
     def compute(self) -> Steps[tuple[int]]:
-        worst = (yield from part(self.worst_rows(), 0, 1)) if self.model.targets else []
+        if self.model.targets is None:
+            return (0,)
+        worst = yield from part(self.worst_rows(), 0, 1)
         return (int(worst[0]) if len(worst) else 0,)
 
 
-class ScreenedFeature(DefaultFeature):
+class ScreenedFeature(TableView[tuple[Hashable, object], None]):
+    slot = DefaultFeature.slot
     decides = (FEATURE.feature, OPENING.screened)
 
+    parameters: TableParameters
     model_name: str | None = setting(CHOICE.model_name)
 
-    def compute(self) -> Steps[tuple[Hashable, ...]]:
-        return (*(yield from super().compute()), (self.model_name, self.parameters))
+    @classmethod
+    def is_wanted(cls, settings: Settings) -> bool:
+        return DefaultFeature.is_wanted(settings)
+
+    def compute(self) -> Steps[tuple[Hashable, object]]:
+        (name,) = yield from DefaultFeature(model=self.model, parameters=self.parameters).compute()
+        return name, (self.model_name, self.parameters)
 
 
 def by_importance(ranking: Ranking) -> list[int]:
@@ -100,9 +120,12 @@ class LeadingFeature(View[tuple[Hashable, None], None]):
 
     shown: FeatureRanking
     scales: Scales[TableModel]
-    screened: tuple[str, TableParameters] = setting(OPENING.screened)
+    feature: Hashable = setting(FEATURE.feature)
+    screened: tuple[str, TableParameters] | None = setting(OPENING.screened)
 
     def compute(self) -> Steps[tuple[Hashable, None]]:
+        if self.screened is None:
+            return self.feature, None
         name, parameters = self.screened
         model = self.scales.of(name)(parameters.response_method, use_test=parameters.use_test)
         ranking = FeatureRanking(model=model, parameters=parameters, in_view=RankingSettings())
@@ -115,7 +138,7 @@ class ColumnOrder(TableView[tuple[tuple[int, ...]], None]):
 
     slot = "column_order"
     is_background = True
-    decides = (ROWS.leading,)
+    decides = (COLUMNS.leading,)
 
     ranking: FeatureRanking
 

@@ -36,6 +36,7 @@ def _untelling_output(board: Tables, terms: Terms) -> Changes:
 OUTPUT_CONTROLS = Controls(
     OutputSettings,
     is_public=False,
+    is_copied=False,
     resets={COMMON.output: (OUTPUT.is_predicted,)},
     settle=_settle,
     for_file=_untelling_output,
@@ -50,7 +51,9 @@ class DefaultOutput(TableView[tuple[Hashable, bool], None]):
 
     @classmethod
     def is_wanted(cls, settings: Settings) -> bool:
-        return settings.read(TableParameters).output is None
+        return (
+            settings.read(TableParameters).output is None and settings.read(Edited).row is not None
+        )
 
     def compute(self) -> Steps[tuple[Hashable, bool]]:
         (output,) = yield from self.model.predicted_classes(self.row.focus(self.table).point[None])

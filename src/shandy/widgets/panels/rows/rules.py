@@ -12,8 +12,9 @@ from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
 from shandy.data.labels import MISSING
@@ -44,7 +45,9 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
             return (yield from self.matching(self.rule or "")), None, None
         pool = self._pool(int(packed[1]))
         try:
-            data = zlib.decompressobj().decompress(base64.urlsafe_b64decode(packed[2]), len(pool) + 1)
+            data = zlib.decompressobj().decompress(
+                base64.urlsafe_b64decode(packed[2]), len(pool) + 1
+            )
             flags = np.frombuffer(data, np.uint8).reshape(2, (len(pool) + 7) // 8)
         except (ValueError, zlib.error):
             raise ShandyError("This selection was packed for other rows; select again.") from None
@@ -65,7 +68,9 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
         is_sample = len(among) and np.array_equal(np.union1d(rows, among), self._pool(len(among)))
         size = len(among) if is_sample else 0
         flags = np.packbits([np.isin(self._pool(size), each) for each in (rows, among)], axis=1)
-        return f"packed:{size}:{base64.urlsafe_b64encode(zlib.compress(flags.tobytes(), 9)).decode()}"
+        return (
+            f"packed:{size}:{base64.urlsafe_b64encode(zlib.compress(flags.tobytes(), 9)).decode()}"
+        )
 
     def _pool(self, size: int) -> Ints:
         """The sample of this size; for 0, all rows."""
@@ -91,7 +96,7 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
         names = [*more, *(each.title for each in self.table.columns[-MOST_COLUMNS:][::-1])][::-1]
         if not (len(rows) and len(others)):
             return None if len(others) else " "
-        keeps: dict[str, Bools] = {}
+        keeps: dict[str, NDArray[np.uint8]] = {}  # a bit for each of the others
         for name in dict.fromkeys(names):
             for condition in _conditions(query.columns[name], rows):
                 with suppress(ShandyError):

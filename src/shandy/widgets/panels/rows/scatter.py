@@ -25,6 +25,7 @@ from shandy.widgets.panels.rows.scores import (
     PREDICTION,
     ScoringView,
     column_key,
+    error_title,
 )
 from shandy.widgets.runtime.controls import Controls, pick
 from shandy.widgets.runtime.settings import keyed
@@ -170,7 +171,7 @@ def plotted_column(
     if scores and key == PREDICTION:
         title, places = model.outputs.title(output), scores.predictions
     elif scores and key == ERROR:
-        title, places = "Error", scores.errors
+        title, places = error_title(model.table), scores.weighted_errors(model.table)
     return {"title": title, "scale": "number", "positions": np.empty(0), "labels": []}, places
 
 

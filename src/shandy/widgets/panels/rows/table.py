@@ -2,31 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, parameter
-from shandy.core.rules import Flag, Text, Whole
+from shandy.core.rules import Flag, Rule, Whole
 from shandy.core.steps import Steps
 from shandy.data.labels import name_text, number_text
 from shandy.data.table.feature import Feature
-from shandy.data.table.search import search
 from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores
-from shandy.models.outputs import Outputs, TargetClass
+from shandy.models.outputs import Outputs
 from shandy.widgets.panels.focus import PLOTTED_ROWS, TableView
+from shandy.widgets.panels.rows.matching import Matches, SearchSettings
 from shandy.widgets.panels.rows.scores import (
     ACTUAL,
     ERROR,
     LEADER,
     POSITION,
     PREDICTION,
+    WEIGHT,
     ScoringView,
+    class_title,
     column_key,
+    error_title,
+    settle_columns,
+    weight_column,
 )
 from shandy.widgets.panels.selection import SelectionView
 from shandy.widgets.runtime.controls import Controls, pick
@@ -39,8 +43,7 @@ MOST_COLUMNS = 30
 
 
 @keyed("rows")
-class OrderSettings(Parameters):
-    search: str = parameter("", Text(), "Search", "Show only the rows that match.")
+class OrderSettings(SearchSettings):
     only_selected: bool = parameter(False, Flag(), "Selected only", "Show only the selection.")
     sort: int | None = column_key("Sort by")
     descending: bool = parameter(True, Flag(), "Descending", "Put the largest first.")
@@ -51,11 +54,18 @@ class TableSettings(OrderSettings):
     page: int = parameter(0, Whole(0, 10**12), "Page", "The page that is shown, from 0.")
 
 
-ROWS = keys_of(TableSettings)
+@keyed("rows")
+class ColumnSettings(Parameters):
+    leading: Any = parameter((), Rule(), "Leading", "The positions of the features to list first.")
+
+
+ROWS, COLUMNS = keys_of(TableSettings), keys_of(ColumnSettings)
+COLUMN_CONTROLS = Controls(ColumnSettings, is_public=False, is_copied=False)
 TABLE_CONTROLS = Controls(
     TableSettings,
     is_public=False,
     resets=dict.fromkeys([*keys_by_name(OrderSettings).values(), COMMON.use_test], (ROWS.page,)),
+    settle=settle_columns,
     for_file=lambda *_: {ROWS.search: ""},
 )
 
@@ -74,16 +84,18 @@ class RowOrder(ScoringView[Order, None], SelectionView[Order, None]):
     slot = "order"
 
     asked: OrderSettings
+    matches: Matches
 
     def compute(self) -> Steps[Order]:
         table, sort, descending = self.table, self.asked.sort, self.asked.descending
         pairing, scores = pair(self.model.targets, self.scorer.outputs, self.output), None
         if sort is None or (sort == ERROR and not pairing.has_errors):
             sort, descending = (ERROR, True) if pairing.has_errors else (POSITION, False)
-        try:
-            rows = self._matches()
-        except ShandyError as refusal:  # an unfinished search is no reason for an alarm
-            return Order(np.arange(0), sort, descending, str(refusal))
+        if isinstance(rows := self.matches.result, str):
+            return Order(np.arange(0), sort, descending, rows)
+        rows = np.arange(table.n_rows) if rows is None else rows
+        if self.asked.only_selected and self.selection:
+            rows = np.intersect1d(rows, self.selection)
         note = (
             f"{len(rows):,} of {table.n_rows:,} rows."
             if len(rows) < table.n_rows
@@ -101,30 +113,21 @@ class RowOrder(ScoringView[Order, None], SelectionView[Order, None]):
                     table.sample(PLOTTED_ROWS, self.parameters.random_state) if is_whole else spread
                 )
             scores = yield from self.scores(rows)
-            values = {PREDICTION: scores.predictions, ERROR: scores.errors, LEADER: scores.leaders}[
-                sort
-            ]
+            errors = scores.weighted_errors(table)
+            values = {PREDICTION: scores.predictions, ERROR: errors, LEADER: scores.leaders}[sort]
             if sort == ERROR:
                 note = f"{'Worst' if descending else 'Best'} predictions first. {note}"
         elif sort >= 0:
             values = pick(table.columns, sort).coordinates()[rows]
         elif sort == ACTUAL and pairing.target:
             values = pairing.target.coordinates()[rows]
+        elif sort == WEIGHT and table.weights is not None:
+            values = table.weights[rows]
         else:
             values = rows
         order = np.argsort(-values if descending else values, kind="stable")
         note = f"{pairing.doubt} {note}".lstrip()
         return Order(rows[order], sort, descending, note, scores and scores.take(order))
-
-    def _matches(self) -> Ints:
-        parameters, selection = self.asked, self.selection
-        targets = (
-            {each.title: each for each in self.model.targets.features} if self.model.targets else {}
-        )
-        if actual := pair(self.model.targets, self.scorer.outputs, self.output).target:
-            targets["Actual"] = actual
-        rows = search(self.table, parameters.search, targets)
-        return np.intersect1d(rows, selection) if parameters.only_selected and selection else rows
 
 
 class Column(TypedDict):
@@ -159,6 +162,7 @@ class RowTable(TableView[TablePage, TablePage]):
 
     order: RowOrder
     page: int = setting(ROWS.page)
+    leading: tuple[int, ...] = setting(COLUMNS.leading)
 
     def compute(self) -> Steps[TablePage]:
         order = self.order.result
@@ -168,9 +172,10 @@ class RowTable(TableView[TablePage, TablePage]):
             scores = order.scores.take(places)
         else:
             scores = yield from self.order.scores(order.rows[places])
-        shown = self.table.features[:MOST_COLUMNS] + self.table.context[:MOST_COLUMNS]
+        shown = self._in_order(range(len(self.table.features)))
+        shown += [each.position for each in self.table.context[:MOST_COLUMNS]]
         return {
-            **self._listing(scores, [each.position for each in shown]),
+            **self._listing(scores, shown),
             "page": page,
             "total": len(order.rows),
             "sort": order.sort,
@@ -182,7 +187,7 @@ class RowTable(TableView[TablePage, TablePage]):
         """The counted rows, in the shared columns."""
         scores = yield from self.order.scores(terms.rows)
         if not terms.hides_columns:
-            return self._listing(scores, terms.columns[:MOST_COLUMNS])
+            return self._listing(scores, self._in_order(terms.columns))
         full, shown = self._listing(scores, terms.columns), [POSITION, ACTUAL, *terms.columns]
         kept = [at for at, column in enumerate(full["columns"]) if column["key"] in shown]
         rows: list[TableRow] = [
@@ -190,6 +195,11 @@ class RowTable(TableView[TablePage, TablePage]):
             for row in full["rows"]
         ]
         return {**full, "columns": [full["columns"][at] for at in kept], "rows": rows}
+
+    def _in_order(self, features: Sequence[int]) -> list[int]:
+        """The most important of them."""
+        leading = filter(set(features).__contains__, self.leading)
+        return list(dict.fromkeys([*leading, *features]))[:MOST_COLUMNS]
 
     def _listing(self, scores: Scores, features: Sequence[int]) -> TablePage:
         outputs, output = self.order.scorer.outputs, self.order.output
@@ -230,14 +240,13 @@ def _cells(
         add_feature(ACTUAL, "Actual", target)
     if classes:
         add(LEADER, "Predicted", [name_text(classes[at]) for at in scores.leaders], is_number=False)
-        letter = {"probability": "P", "log-odds": "Log-odds"}.get(outputs.response, "Score")
-        label = outputs.labels[output]
-        name = name_text(label.label if isinstance(label, TargetClass) else label)
-        add(PREDICTION, f"{letter}({name})", _aligned(scores.predictions, 1))
+        add(PREDICTION, class_title(outputs, output), _aligned(scores.predictions, 1))
     else:
         add(PREDICTION, "Predicted", _aligned(scores.predictions))
         if scores.pairing.has_errors:
-            add(ERROR, "Error", _aligned(scores.errors))
+            add(ERROR, error_title(table), _aligned(scores.weighted_errors(table)))
+    if weight := weight_column(table):
+        add_feature(WEIGHT, weight.title, weight)
     for feature in map(table.columns.__getitem__, features):
         add_feature(feature.position, feature.title, feature)
     is_wrong = (scores.errors > 0) & (scores.pairing.classes is not None)

@@ -1,0 +1,134 @@
+"""The search field, and the selection that it leads to."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import shandy
+from tests.widgets.helpers import request, shown
+
+N = 240
+_rng = np.random.default_rng(0)
+T = pd.DataFrame(
+    {
+        "age": _rng.integers(18, 80, N),
+        "sex": _rng.choice(["Female", "Male"], N),
+        "city": _rng.choice(["Washington, D.C.", "Trinidad and Tobago", 'The "Bay"', "Oslo"], N),
+        "net pay ($)": np.where(_rng.random(N) < 0.1, np.nan, _rng.uniform(0, 3000, N)),
+        "bmi>30": _rng.random(N) < 0.3,
+        "size": pd.Categorical(_rng.choice(["S", "M", "L"], N), ["S", "M", "L", "XL"], True),
+        "share": (_rng.integers(0, 10, N) / 10).astype("float32"),
+        "day": pd.date_range("2020-01-01", periods=N, freq="7h", tz="Europe/Oslo"),
+        "wait": pd.to_timedelta(_rng.integers(0, 100, N), unit="h"),
+        "shop, note": _rng.choice(np.array(["rock and roll", "jazz", None]), N),
+    }
+)
+PAY, NOTE, DATE = T["net pay ($)"], T["shop, note"], T.day.dt.strftime("%Y-%m-%d")
+INCOME = pd.Series(np.where(T.age + _rng.normal(0, 9, N) > 50, ">50K", "<=50K"), name="income")
+WEIGHT = _rng.integers(1, 5, N)
+
+
+class Classifier:
+    classes_ = np.array(["<=50K", ">50K"])
+
+    def predict_proba(self, table):
+        chance = (table.age.to_numpy() + 0.5) / 100
+        return np.column_stack([1 - chance, chance])
+
+
+@pytest.fixture(scope="module")
+def explorer():
+    return shandy.Explorer(
+        Classifier(), T, INCOME, context_features=["shop, note"], sample_weight=WEIGHT, n_samples=64
+    )
+
+
+QUERIES = {
+    "<=50K": INCOME == "<=50K",
+    ">50K, age<30": (INCOME == ">50K") & (T.age < 30),
+    "sex=Female,age>40": (T.sex == "Female") & (T.age > 40),
+    "SEX == female AND age ≥ 40 & age != 50": (T.sex == "Female") & (T.age >= 40) & (T.age != 50),
+    "Predicted = >50K": T.age >= 50,
+    "predicted=>50K and income=<=50K": (T.age >= 50) & (INCOME == "<=50K"),
+    "Predicted != Actual": (T.age >= 50) != (INCOME == ">50K"),
+    "Error > 0": (T.age >= 50) != (INCOME == ">50K"),
+    "P(>50K) > 0.7": T.age >= 70,
+    "Weight >= 3": WEIGHT >= 3,
+    "missing": PAY.isna() | NOTE.isna(),
+    "net pay ($) is missing": PAY.isna(),
+    "net pay ($) is not missing": PAY.notna(),
+    "net pay ($) > 1,000, age < 30": (PAY > 1000) & (T.age < 30),
+    "`net pay ($)` < 1e2 or missing": (PAY < 100) | PAY.isna(),
+    "age = missing": T.age < 0,
+    "Washington, D.C.": T.city == "Washington, D.C.",
+    "city = Washington, D.C., age > 40": (T.city == "Washington, D.C.") & (T.age > 40),
+    "city != Trinidad and Tobago and sex is male": ~T.city.str.contains("Tob") & (T.sex == "Male"),
+    "city = 'Washington, D.C.' or Oslo": T.city.isin(["Washington, D.C.", "Oslo"]),
+    'city = The "Bay"': T.city == 'The "Bay"',
+    'city not in (Oslo, "Washington, D.C.")': ~T.city.isin(["Washington, D.C.", "Oslo"]),
+    "city contains o, age > 70": T.city.str.lower().str.contains("o") & (T.age > 70),
+    "bmi>30 = true": T["bmi>30"],
+    "size > S": T["size"] > "S",
+    "size = XL": T.age < 0,
+    "share <= 0.3": T.share < 0.35,
+    "30 < age <= 40": (T.age > 30) & (T.age <= 40),
+    "age between 30 and 40 and sex = Male": T.age.between(30, 40) & (T.sex == "Male"),
+    "age < 20 or age > 70.5": (T.age < 20) | (T.age > 70),
+    "day = 2020-01-05": DATE == "2020-01-05",
+    "day > 2020-01, age > 40": (DATE >= "2020-02") & (T.age > 40),
+    "day <= Jan 5, 2020": DATE <= "2020-01-05",
+    "day >= 2020-01-01 06:00+00:00": T.index >= 1,
+    "wait > 2 days": T.wait > pd.Timedelta(days=2),
+    "shop, note = rock and roll": NOTE == "rock and roll",
+    "sex = Male, age >": T.sex == "Male",
+}
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_query_finds_and_selects_the_rows_that_pandas_does(explorer, query):
+    wanted = np.flatnonzero(QUERIES[query]).tolist()
+    request(explorer, {"rows.search": query}, finish=True)
+    table = shown(explorer, "table")
+    assert (table["total"], shown(explorer, "matches")["count"]) == (len(wanted),) * 2, table[
+        "note"
+    ]
+    assert shown(explorer, "matches")["plotted"]["shape"] == [len(wanted)]
+    request(explorer, {"brush.rule": query})
+    assert explorer.selection == wanted
+    assert shown(explorer, "selected")["weight"] == WEIGHT[wanted].sum()
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("sex > Female", "The levels of sex have no order"),
+        ("agee > 4", "There is no column 'agee': did you mean 'age'?"),
+        ("sex = Femal", "sex has no level 'Femal': did you mean 'Female'?"),
+        ("age > old", "age cannot be 'old'; type a number."),
+        ("day > soon", "type a date such as"),
+        ("> 7", "Put a column’s name before '> 7'."),
+        ("age > 70 or sex = Male", "“or” joins values of one column"),
+    ],
+)
+def test_other_queries_get_a_message(explorer, query, words):
+    assert request(explorer, {"rows.search": query})["error"] is None
+    assert words in shown(explorer, "table")["note"]
+    explorer.selection = [1]
+    with pytest.raises(shandy.ShandyError):
+        explorer.selection = query
+    assert explorer.selection == [1]
+
+
+def test_errors_are_searched_in_all_rows_that_the_other_terms_leave():
+    big, sizes = pd.DataFrame({"a": np.arange(50_000.0)}), []
+
+    def model(batch):
+        sizes.append(len(batch))
+        return batch.a
+
+    explorer = shandy.Explorer(model, big, big.a + big.a % 1000, n_samples=64)
+    request(explorer)
+    sizes.clear()
+    explorer.selection = "Error > 997, a >= 48,000"
+    assert explorer.selection == [48_998, 48_999, 49_998, 49_999]
+    assert sum(sizes) < 3000
