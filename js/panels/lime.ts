@@ -20,6 +20,7 @@ import {
   surrogatePanes,
   withOthers,
 } from "./surrogate";
+import { featureOf, wordsPane, wordsSwitch } from "./words";
 
 const SLOPES =
   "A number’s bar is a slope: how the output changes near this row when the number rises by the " +
@@ -42,13 +43,13 @@ const MEANINGS: Record<Values["lime.neighborhood"], string> = {
  * ...))`, which is dimmed and downloaded with them. To point at a feature's bar, set the local
  * state "hovered" to it; the bars set it too.
  */
-const PICTURES: ((store: Store) => HTMLElement)[] = [];
+const PICTURES: ((store: Store) => HTMLElement)[] = [wordsPane];
 
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   if (!store.isLive && !store.get("lime")) return absentPanel();
   const bars = new BarsView({
-    pick: opensFeatures ? (feature) => chooseFeature(store, feature) : undefined,
+    pick: opensFeatures ? (bar) => chooseFeature(store, featureOf(store, bar)) : undefined,
     hover: (feature) => store.setLocal("hovered", feature),
   });
   store.watch(
@@ -177,13 +178,15 @@ function controls(store: Store): HTMLElement {
     slider(store, "lime.n_features", () => store.get("lime")?.bars.length),
     when(store, isIn("permute"), slider(store, "lime.keep_probability")),
     when(store, isIn("gaussian", "uniform"), slider(store, "lime.spread")),
+    wordsSwitch(store),
   );
 }
 
 function moreControls(store: Store): HTMLElement[] {
   const pair = () => store.value("lime.view_features");
   const samples = checkbox("Show the samples", (on) => {
-    const leading = [...(store.get("lime")?.bars ?? []).map(({ feature }) => feature), 0, 1];
+    const bars = (store.get("lime")?.bars ?? []).map(({ feature }) => feature);
+    const leading = [...bars.filter((bar) => bar === featureOf(store, bar)), 0, 1];
     store.assign({ "lime.view_features": on ? [...new Set(leading)].slice(0, 2) : null });
   });
   store.watch(

@@ -79,6 +79,15 @@ function editor(store: Store, feature: number) {
       if (store.pending(`edit.${feature}`) === undefined) input.value = input.placeholder;
     },
   });
+  const area = html("textarea", {
+    dir: "auto",
+    "aria-label": name,
+    onchange: () => store.act(`edit.${feature}`, area.value, "fields"),
+    title: "Enter applies the text; Shift+Enter starts a new line",
+    onkeydown(event: KeyboardEvent) {
+      if (event.key === "Enter" && !event.shiftKey && !event.isComposing) area.blur();
+    },
+  });
   const lock = html("input", {
     type: "checkbox",
     "aria-label": `Lock ${name}`,
@@ -96,7 +105,10 @@ function editor(store: Store, feature: number) {
     html("label", { class: "control muted" }, lock, "lock"),
   );
   return {
-    show({ value, original, pinned, options }: Field, isLocked: boolean) {
+    show({ value, original, pinned, options, is_text }: Field, isLocked: boolean) {
+      if (is_text !== row.contains(area)) row.children[1].replaceWith(is_text ? area : input);
+      if (!area.matches(":focus")) area.value = value;
+      set(area, { class: original !== null && "edited" });
       if (input.placeholder !== value || !input.matches(":focus")) input.value = value;
       set(input, { placeholder: value, class: original !== null && "edited" });
       lock.checked = isLocked;

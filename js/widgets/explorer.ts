@@ -15,6 +15,7 @@ import explorer from "../styles/explorer.css";
 import judging from "../styles/judging.css";
 import lime from "../styles/lime.css";
 import tabs from "../styles/tabs.css";
+import words from "../styles/words.css";
 
 /** With many classes, one click shows the class that is predicted for the selected row. */
 function predictedClass(store: Store): HTMLElement {
@@ -31,7 +32,7 @@ function predictedClass(store: Store): HTMLElement {
   return when(store, () => predicted() !== null && predicted() !== store.value("output"), chip);
 }
 
-export default widget([lime, explorer, tabs, judging], (store) => {
+export default widget([lime, explorer, tabs, judging, words], (store) => {
   const errors = errorsPanel(store);
   return [
     header(

@@ -25,7 +25,7 @@ def text_columns(table: Table, names: Any) -> list[Feature]:
     """The features that ``text_features`` names. From here on they can hold any typed-in text."""
     listed = table.schema.listed(names, "text_features")
     features = [each for each in table.features if listed.intersection(each.column.positions)]
-    for feature in features:
+    for feature in (each for each in features if not each.column.declared_text):
         is_blank = np.isnan(feature.summary.low) and feature.column.codec.scale == "category"
         if not (is_blank or _some_texts(feature)):
             raise InputTypeError(

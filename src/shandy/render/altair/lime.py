@@ -1,23 +1,29 @@
 """LIME's weights as signed bars, and the change that flips a prediction."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import altair as alt
 import numpy as np
 
-from shandy.data.labels import number_text
+from shandy.data.labels import feature_title, number_text
 from shandy.methods.flip import FlipResult
 from shandy.methods.lime import LimeResult
 from shandy.render.altair import neighborhood
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
+from shandy.render.altair.passage import passage
 from shandy.render.altair.style import brief
 from shandy.render.captions import caption, fit_figures, row_name
-from shandy.render.theme import LINE, LOWERS, RAISES, ROW
+from shandy.render.theme import LINE, LOWERS, MUTED, RAISES, ROW
 
 
 @draws
 def lime_chart(result: LimeResult) -> Figure:
     notes, panels = fit_notes(result), [weights(result)]
+    if result.texts:
+        pages, cuts = zip(*_passages(result), strict=True)
+        notes, panels = [*notes, caption("signs"), max(cuts)], [*pages, *panels]
     if result.rules:
         notes.append("The row's path: " + "; ".join(brief(rule.text) for rule in result.rules))
     if result.view is not None:
@@ -26,6 +32,16 @@ def lime_chart(result: LimeResult) -> Figure:
     if result.width_path is not None:
         panels.append(neighborhood.width_path(result.width_path))
     return figure(lime_title(row_name(result.row_label)), notes, panels)
+
+
+def _passages(result: LimeResult) -> Iterator[tuple[Any, str]]:
+    """Each text under its column's name. Words that are small beside the bars stay pale."""
+    sizes = [each.all_weights.abs().max() for each in result.texts.values()]
+    top = max(*sizes, result.weights.abs().max() / 3) or 1
+    for name, each in result.texts.items():
+        page, note = passage(each.text, each.spans, each.all_weights.to_numpy() / top)
+        title = alt.Title(brief(feature_title(name)), anchor="start", color=MUTED, fontSize=11)
+        yield page.properties(title=title), note
 
 
 def lime_title(subject: str) -> str:

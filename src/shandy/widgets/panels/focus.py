@@ -10,8 +10,10 @@ from shandy.core.arrays import Floats
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
+from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
 from shandy.methods.effects import most_important
+from shandy.methods.lime import LimeParameters
 from shandy.methods.row import RowParameters
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
@@ -108,6 +110,8 @@ ROW, PINNED, FEATURE = keys_of(Edited), keys_of(Pinned), keys_of(FeatureSettings
 
 def _settle_row(board: Tables, has_changed: HasChanged) -> Changes:
     now, position = board.read(FocusSettings), None
+    if board.has(LimeParameters):  # first, so that a text column takes a typed-in row's text
+        text_columns(board.model.data.train, board.read(LimeParameters).text_features)
     if has_changed(ROW.row) and (now.row is not None or board.has(RowParameters)):
         position = board.model.table.locate(now.row)[1]
     board.model.outputs.find(now.output)

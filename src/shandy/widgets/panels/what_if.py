@@ -13,8 +13,11 @@ from shandy.data.table.grids import frequent_levels
 from shandy.data.table.table import Table
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import PINNED, ROW, Edited, Edits, Focus, Pinned, Tables, TableView
+from shandy.widgets.panels.lime.bars import LIME
+from shandy.widgets.panels.lime.words import offered_texts
 from shandy.widgets.runtime.controls import Action, Changes, Controls, HasChanged, Translation, pick
 from shandy.widgets.runtime.settings import COMMON, keyed, keys_of
+from shandy.widgets.runtime.view import setting
 from shandy.widgets.terms import Terms
 
 DIGITS = 7
@@ -58,7 +61,8 @@ def _real_edits(table: Table, name: str, edits: object, row: object) -> Edits:
 
 def _edit(board: Tables, text: str, position: int) -> Edits:
     feature = pick(board.model.table.features, position)
-    (value,) = feature.values(np.array([feature.parse(text)]))
+    is_text = position in offered_texts(board.model.data.train)
+    (value,) = [text] if is_text else feature.values(np.array([feature.parse(text)]))
     return {**board.read(Edited).edits, feature.name: value}
 
 
@@ -103,6 +107,7 @@ class Field(TypedDict):
     options: list[str]
     is_categorical: bool
     is_ordered: bool
+    is_text: bool
 
 
 class Editor(TableView[list[Field], list[Field]]):
@@ -111,9 +116,12 @@ class Editor(TableView[list[Field], list[Field]]):
 
     row: Edited
     pin: Pinned
+    text_features: object = setting(LIME.text_features)
+    """It adds to the fields that take any text."""
 
     def compute(self) -> list[Field]:
         focus, pinned = self.row.focus(self.table), self.pin.pinned_focus(self.table)
+        texts = offered_texts(self.model.data.train)
         return [
             {
                 "value": feature.label(focus.point[at], DIGITS),
@@ -121,9 +129,10 @@ class Editor(TableView[list[Field], list[Field]]):
                 if feature.name in self.row.edits
                 else None,
                 "pinned": feature.label(pinned.point[at], DIGITS) if pinned else None,
-                "options": _options(feature),
+                "options": [] if at in texts else _options(feature),
                 "is_categorical": feature.is_categorical,
                 "is_ordered": feature.is_ordered,
+                "is_text": at in texts,
             }
             for at, feature in enumerate(self.model.data.train.features)
         ]

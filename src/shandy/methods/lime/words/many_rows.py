@@ -91,7 +91,8 @@ class WordRows:
                 has_word[row, places.get(key, -1)] = True
         # A text column keeps a weight of its own only for rows in which it is empty.
         texts = {each.name for each in self.columns}
-        is_kept = result.weights.to_numpy().any(axis=0) | [bar not in texts for bar in self.bars]
+        is_other = np.array([bar not in texts for bar in self.bars])
+        is_kept = is_other | result.weights.to_numpy().any(axis=0)
         names = pd.Index([*result.weights.columns[is_kept], *keys], tupleize_cols=False)
         weights = np.hstack([result.weights.to_numpy()[:, is_kept], by_word[:, :-1]])
         flags = pd.DataFrame(has_word[:, :-1], result.values.index, names[is_kept.sum() :])

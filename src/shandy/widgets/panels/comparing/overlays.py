@@ -20,6 +20,7 @@ from shandy.widgets.panels.focus import Edited
 from shandy.widgets.panels.ice.lines import IceLines, plotted_curves
 from shandy.widgets.panels.lime.bars import LimeBars
 from shandy.widgets.panels.lime.payload import MOST_BARS
+from shandy.widgets.panels.lime.words import bar_number
 from shandy.widgets.panels.ranking import FeatureRanking, RankingSettings
 from shandy.widgets.runtime.wire import F64
 from shandy.widgets.terms import Terms
@@ -143,10 +144,9 @@ class LimeRivals(RivalsView[list[RivalWeights], list[RivalWeights]]):
             width_path=False,
         )
         found = yield from compute_lime(model, parameters, focus.point if focus.is_edited else None)
-        names = [found.groups.get(name, (name,))[0] for name in found.weights.index]
         return {
             **named,
-            "features": [*map(self.position, names)],
+            "features": [bar_number(self.table, found, name) for name in found.weights.index],
             "weights": found.weights.tolist(),
             "prediction": found.prediction,
         }

@@ -5,11 +5,13 @@ import re
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from shandy.core.errors import ShandyError
+from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps, run
+from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.grouping import find_grouping
@@ -26,6 +28,7 @@ from shandy.widgets.panels.focus import (
 )
 from shandy.widgets.panels.lime.outcome import row_outcome
 from shandy.widgets.panels.lime.payload import MOST_BARS, LimeView, Outcome, lime_view
+from shandy.widgets.panels.lime.words import bar_number, offered_texts, row_texts
 from shandy.widgets.runtime.controls import Controls, Translation, pick
 from shandy.widgets.runtime.models import Scales
 from shandy.widgets.runtime.settings import keyed, keys_of
@@ -60,7 +63,11 @@ def _fixed_positions(board: Tables, names: object) -> list[int]:
     return []
 
 
-def _fixed_names(board: Tables, positions: list[int]) -> list[Hashable] | None:
+def _text_positions(board: Tables, names: object) -> list[int]:
+    return [each.position for each in text_columns(board.model.data.train, names)]
+
+
+def _names(board: Tables, positions: list[int]) -> list[Hashable] | None:
     return [pick(board.model.table.names, at) for at in positions] or None
 
 
@@ -71,7 +78,8 @@ LIME_CONTROLS = Controls(
         LIME.feature_groups: Translation(
             bool | None, _are_related_grouped, lambda _, is_on: "auto" if is_on else None
         ),
-        LIME.fixed_features: Translation(list[int], _fixed_positions, _fixed_names),
+        LIME.fixed_features: Translation(list[int], _fixed_positions, _names),
+        LIME.text_features: Translation(list[int], _text_positions, _names),
     },
 )
 
@@ -98,12 +106,14 @@ class LimeBars(TableView[LimeResult, LimeView]):
     def present(self, result: LimeResult) -> LimeView:
         focus = self.row.focus(self.table)
         view = self.bars(result, focus)
+        view["texts"] = row_texts(self.table, result)
+        view["offered_texts"] = offered_texts(self.model.data.train)
         # By the time of a draft, the model has answered for the row.
         view["outcome"] = self._outcome or run(self._find_outcome(result), None)
         if focus.is_edited:
             edits = ", ".join(
-                f"{each.title} {each.label(focus.original[each.position])} → "
-                f"{each.label(focus.point[each.position])}"
+                f"{each.title} {shorten(each.label(focus.original[each.position]))} → "
+                f"{shorten(each.label(focus.point[each.position]))}"
                 for each in map(self.table.feature, self.row.edits)
             )
             view["notes"].insert(0, f"Edited: {edits}.")
@@ -124,7 +134,7 @@ class LimeBars(TableView[LimeResult, LimeView]):
     def bars(self, result: LimeResult, focus: Focus) -> LimeView:
         return lime_view(
             result,
-            lambda name: self.position(result.groups.get(name, (name,))[0]),
+            partial(bar_number, self.table, result),
             output=self.model.outputs.labels.index(result.output),
             instance=focus.name,
             is_tree=self.parameters.surrogate == "tree",

@@ -7,6 +7,7 @@ import numpy as np
 
 from shandy.methods.lime.results import LimeResult, NeighborhoodView, ViewAxis
 from shandy.widgets.panels.axis import Axis
+from shandy.widgets.panels.lime.words import RowText
 from shandy.widgets.runtime.wire import F32, F64
 
 MOST_BARS = 200
@@ -83,6 +84,8 @@ class LimeView(TypedDict):
     rules: list[Rule] | None
     path: WidthPath | None
     neighborhood: Neighborhood | None
+    texts: list[RowText]
+    offered_texts: list[int]
 
 
 def lime_view(
@@ -155,6 +158,8 @@ def lime_view(
             "labels": list(result.labels)[:MOST_BARS],
         },
         "neighborhood": _neighborhood(result.view) if result.view else None,
+        "texts": [],
+        "offered_texts": [],
     }
 
 

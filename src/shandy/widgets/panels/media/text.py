@@ -9,6 +9,7 @@ from shandy.methods.lime.media.text.compute import LimeTextResult, compute_lime_
 from shandy.methods.lime.media.text.parameters import TextParameters
 from shandy.models.media_models import TextModel
 from shandy.widgets.panels.lime.payload import LimeView
+from shandy.widgets.panels.lime.words import Passage, passage
 from shandy.widgets.panels.media.parts import (
     MediaSettings,
     Overlay,
@@ -30,13 +31,6 @@ class TextSettings(MediaSettings, TextParameters):
 TEXT = keys_of(TextSettings)
 
 
-class Passage(TypedDict):
-    """The text in pieces, each with its feature or -1."""
-
-    pieces: list[str]
-    features: list[int]
-
-
 class TextSlots(TypedDict):
     lime: LimeView
     overlay: Overlay
@@ -53,7 +47,8 @@ class WordWeights(PartWeights[TextSlots]):
     def present(self, result: MediaResult) -> TextSlots:
         assert isinstance(result, LimeTextResult)
         overlay = self.overlay(result, map(str, result.all_weights.index))
-        return {"lime": self.bars(result), "overlay": overlay, "passage": _passage(result)}
+        pieces = passage(result.text, result.spans)
+        return {"lime": self.bars(result), "overlay": overlay, "passage": pieces}
 
 
 class WordProbe(PartProbe):
@@ -78,13 +73,3 @@ TEXT_CONTROLS = Controls(
     settle=settle_hidden,
 )
 TEXT_STOP = stop_controls(WordWeights, *TEXT_CONTROLS.resets, TEXT.mask_token)
-
-
-def _passage(result: LimeTextResult) -> Passage:
-    """Cut here, because Python and JavaScript count characters differently."""
-    pieces, features, done = [], [], 0
-    for start, end, feature in result.spans.tolist():
-        pieces += [result.text[done:start], result.text[start:end]]
-        features += [-1, feature]
-        done = end
-    return {"pieces": [*pieces, result.text[done:]], "features": [*features, -1]}
