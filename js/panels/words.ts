@@ -25,7 +25,7 @@ export function wordsPane(store: Store): HTMLElement {
         ...texts.map(({ weights }) => largest(weights)),
       );
       links = [];
-      const shown = texts.map(({ column, passage, weights, bars }) => {
+      const shown = texts.flatMap(({ column, passage, weights, bars }) => {
         const view = new PassageView((word) => store.setLocal("hovered", bars[word ?? -1] ?? null));
         // A weight that no word has sets the scale of the tints.
         view.show(passage, Float32Array.from([...weights, top]), []);
