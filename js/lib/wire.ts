@@ -75,6 +75,7 @@ export interface Values {
   "lime.view_features": number[] | null;
   "lime.feature_groups": boolean | null;
   "lime.fixed_features": number[];
+  "lime.text_features": number[];
   "all_rows.most_sampled": number;
   "flip.n_ways": number;
   "flip.max_changes": number;
@@ -272,6 +273,7 @@ export interface Field {
   options: string[];
   is_categorical: boolean;
   is_ordered: boolean;
+  is_text: boolean;
 }
 
 export interface FlipView {
@@ -320,6 +322,8 @@ export interface LimeView {
   rules: Rule[] | null;
   path: WidthPath | null;
   neighborhood: Neighborhood | null;
+  texts: RowText[];
+  offered_texts: number[];
 }
 
 export interface LimitView {
@@ -695,6 +699,13 @@ export interface Ranked {
 export interface RowName {
   row: number;
   label: string;
+}
+
+export interface RowText {
+  column: number;
+  passage: Passage;
+  weights: Float32Array;
+  bars: number[];
 }
 
 export interface Rows {

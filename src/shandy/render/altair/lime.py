@@ -39,7 +39,9 @@ def _passages(result: LimeResult) -> Iterator[tuple[Any, str]]:
     sizes = [each.all_weights.abs().max() for each in result.texts.values()]
     top = max(*sizes, result.weights.abs().max() / 3) or 1
     for name, each in result.texts.items():
-        page, note = passage(each.text, each.spans, each.all_weights.to_numpy() / top)
+        page, note = passage(
+            each.text, each.spans, each.all_weights.to_numpy(np.float64) / float(top)
+        )
         title = alt.Title(brief(feature_title(name)), anchor="start", color=MUTED, fontSize=11)
         yield page.properties(title=title), note
 
