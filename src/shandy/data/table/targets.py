@@ -7,6 +7,7 @@ import pandas as pd
 
 from shandy.core.errors import ShandyError
 from shandy.data.table.rows import refuse_reordered
+from shandy.data.table.sources.stacks import to_numpy
 from shandy.data.table.table import Table
 
 
@@ -17,7 +18,7 @@ def open_targets(y: Any, table: Table, name: str, table_name: str) -> Table:
     elif hasattr(y, "columns"):
         frame = y
     else:
-        values = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+        values = np.asarray(y.toarray() if hasattr(y, "toarray") else to_numpy(y))
         frame = pd.DataFrame(
             values.reshape(len(values) if values.ndim else 1, -1) if values.size else None
         )

@@ -15,6 +15,8 @@ from shandy.models.outputs import Response
 KERAS_BATCH_BYTES = MEGABYTE
 KERAS_BATCHES = 32, 2048
 """The first is Keras' own batch size, at which most of the time goes to its loop."""
+_DTYPE_WORDS = ("type", "long", "not implemented for")
+"""One of them is in each of torch's complaints about a dtype."""
 
 
 def is_module(model: Any) -> bool:
@@ -36,7 +38,7 @@ class ModuleCall:
                 answer = _evaluate(self._module, partial(self._forward, integers), batch)
             except (RuntimeError, IndexError) as error:
                 errors.append(error)
-                if not any(word in str(error).lower() for word in ("type", "must be long")):
+                if not any(word in str(error).lower() for word in _DTYPE_WORDS):
                     break
             else:
                 self._integers = (integers,)
