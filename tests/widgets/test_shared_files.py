@@ -176,8 +176,9 @@ def test_densities_and_means_are_those_of_the_lines(tmp_path):
         for counts, ill in zip(density["counts"], ("no", "yes"), strict=True):
             expected = (curves - origins[density["center"]])[table.ill == ill]
             assert (counts.sum(axis=1) == len(expected)).all()
-            step = (heights[-1] - heights[0]) / (len(heights) - 1)
-            assert_allclose(counts @ heights / len(expected), expected.mean(axis=0), atol=step)
+            ends = expected.min(axis=0), expected.max(axis=0)
+            cell = np.interp(ends, heights, np.gradient(heights)).max(axis=0)
+            assert (np.abs(counts @ heights / len(expected) - expected.mean(axis=0)) < cell).all()
 
 
 def test_rare_levels_are_pooled_and_the_ranking_stays_whole(tmp_path):
