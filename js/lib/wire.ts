@@ -74,6 +74,7 @@ export interface Values {
   "lime.overview": boolean;
   "lime.view_features": number[] | null;
   "lime.feature_groups": boolean | null;
+  "lime.window": number | null;
   "lime.fixed_features": number[];
   "lime.text_features": number[];
   "all_rows.most_sampled": number;
@@ -201,6 +202,7 @@ export interface About {
   controls: Record<string, Control>;
   features: string[];
   context: string[];
+  variables: string[];
   offered: number[] | null;
   exported: RowName[] | null;
   outputs: string[];
@@ -322,6 +324,7 @@ export interface LimeView {
   rules: Rule[] | null;
   path: WidthPath | null;
   neighborhood: Neighborhood | null;
+  series: Series | null;
   texts: RowText[];
   offered_texts: number[];
 }
@@ -726,6 +729,14 @@ export interface Scored {
   h: number | null;
 }
 
+export interface Series {
+  lanes: Lane[];
+  values: Float64Array;
+  weights: Float64Array;
+  features: Float64Array;
+  window: number;
+}
+
 export interface Surface {
   axes: Axis[];
   title: string;
@@ -784,6 +795,11 @@ export interface Histogram {
   right: Float64Array;
   counts: Float64Array;
   is_by_value: boolean;
+}
+
+export interface Lane {
+  title: string;
+  levels: string[];
 }
 
 export interface LineCrowd {

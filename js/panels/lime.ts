@@ -11,6 +11,7 @@ import { SamplesChart } from "../views/lime/neighborhood";
 import { allRowsNotes, allRowsTab } from "./all-rows";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
+import { seriesPane, windowControl } from "./series";
 import {
   barsHelp,
   diagnostics,
@@ -43,13 +44,17 @@ const MEANINGS: Record<Values["lime.neighborhood"], string> = {
  * ...))`, which is dimmed and downloaded with them. To point at a feature's bar, set the local
  * state "hovered" to it; the bars set it too.
  */
-const PICTURES: ((store: Store) => HTMLElement)[] = [wordsPane];
+const PICTURES: ((store: Store, pick?: (feature: number) => void) => HTMLElement)[] = [
+  wordsPane,
+  seriesPane,
+];
 
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   if (!store.isLive && !store.get("lime")) return absentPanel();
+  const pick = opensFeatures ? (bar) => chooseFeature(store, featureOf(store, bar)) : undefined;
   const bars = new BarsView({
-    pick: opensFeatures ? (bar) => chooseFeature(store, featureOf(store, bar)) : undefined,
+    pick,
     hover: (feature) => store.setLocal("hovered", feature),
   });
   store.watch(
@@ -63,7 +68,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   const panes = div(
     "panes",
     div("pane lead", bars.element),
-    PICTURES.map((picture) => picture(store)),
+    PICTURES.map((picture) => picture(store, pick)),
     surrogatePanes(store),
     neighborhoodPane(store),
   );
@@ -175,6 +180,7 @@ function controls(store: Store): HTMLElement {
     () =>
       kinds.includes(store.value("lime.neighborhood"));
   return toolbar(
+    windowControl(store),
     slider(store, "lime.n_features", () => store.get("lime")?.bars.length),
     when(store, isIn("permute"), slider(store, "lime.keep_probability")),
     when(store, isIn("gaussian", "uniform"), slider(store, "lime.spread")),

@@ -75,14 +75,22 @@ export function chooseFeature(store: Store, feature: number, asSecond = false): 
 
 export function featureOptions(store: Store): Options {
   const { features: names, offered } = store.about;
-  return offered ? offered.map((at) => [at, names[at]]) : numbered(names);
+  return offered?.filter((at) => names[at]).map((at) => [at, names[at]]) ?? numbered(names);
+}
+
+/** A sequence's whole variables come first; their positions follow those of the features. */
+function effectOptions(store: Store): Options {
+  const { features: names, variables, offered } = store.about;
+  const all = numbered([...names, ...variables]);
+  const wholes = all.slice(names.length);
+  return offered ? offered.map((at) => all[at]) : [...wholes, ...all.slice(0, names.length)];
 }
 
 export function featureChoice(store: Store): Child {
-  if (featureOptions(store).length < 2) return null;
+  if (effectOptions(store).length < 2) return null;
   const input = select(
     store,
-    () => [featureOptions(store), features(store)[0]],
+    () => [effectOptions(store), features(store)[0]],
     (feature) => chooseFeature(store, feature),
   );
   return labelled("Feature", input);
@@ -92,7 +100,7 @@ export function partnerChoice(store: Store): Child {
   if (!store.isLive || store.about.features.length < 2) return null;
   const others = (): Options => [
     [-1, "none"],
-    ...featureOptions(store).filter(([at]) => at !== features(store)[0]),
+    ...effectOptions(store).filter(([at]) => at !== features(store)[0]),
   ];
   const input = select(
     store,

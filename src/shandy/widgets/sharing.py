@@ -105,7 +105,7 @@ def _terms(board: Board[TableModel], rows: Any, columns: Any) -> Terms:
     """From the arguments of ``to_html``."""
     table, row = board.model.table, board.read(Edited).row
     names = table.names if columns is None else one_or_many(columns)
-    shared = list(dict.fromkeys(table.feature(name).position for name in names))
+    shared = list(dict.fromkeys(at for name in names for at in table.schema.find_all(name)))
     if not shared:
         raise ShandyError("columns is empty; name at least one feature to show.")
     is_whole, are_chosen = len(shared) == len(table.names), not (rows is None or _wants_all(rows))
@@ -192,7 +192,8 @@ class _TableExport:
             ranked = [item["feature"] for item in leaders if item["feature"] in shared] + ranked
         current = board.read(FeatureSettings).feature
         names = [current, *(each.name for each in table.pick(current))]
-        if any(each.position not in shared for each in table.pick(current)):
+        held = {at for each in table.pick(current) for at in table.schema.find_all(each.name)}
+        if not held <= set(shared):
             names = []
         return list(dict.fromkeys(names + [table.names[at] for at in ranked]))[:LEADING_FEATURES]
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
+from shandy.core.rules import one_or_many
 from shandy.data.table.columns import Column, DummyGroup, Reader
 from shandy.data.table.conform import objects
 from shandy.data.table.dummies import find_dummies
@@ -84,6 +85,12 @@ class Schema:
     def find_all(self, name: Any) -> list[int]:
         """The features that a name stands for; only in sequences are there several."""
         return [self.find(name)]
+
+    def find_each(self, names: Any) -> list[int]:
+        """`find_all` for None, one name or a list of them."""
+        is_one = isinstance(names, tuple) and self.is_name(names)
+        listed = () if names is None else [names] if is_one else one_or_many(names)
+        return [position for name in listed for position in self.find_all(name)]
 
     def is_name(self, name: Any) -> bool:
         """Whether a tuple names one column or feature, and not several."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.parameters import takes
-from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
@@ -19,6 +18,7 @@ from shandy.methods.flip.parameters import FlipParameters
 from shandy.methods.flip.result import FeatureChange, FlipResult, Way, in_words
 from shandy.methods.flip.search import Edits, Search
 from shandy.methods.row import find_row
+from shandy.models.padded import padded_like
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -87,6 +87,7 @@ def compute_flip(
 ) -> Steps[FlipResult]:
     """``point`` overrides the row."""
     point, position, row_label = find_row(model.table, parameters.row, point)
+    model = padded_like(model, point)
     table = model.data.train
     options = _options(table, point, parameters)
     outputs = model.outputs
@@ -124,8 +125,7 @@ def compute_flip(
 
 
 def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Options]:
-    names = () if parameters.locked is None else one_or_many(parameters.locked)
-    locked = {table.feature(name).position for name in names}
+    locked = set(table.schema.find_each(parameters.locked))
     donors = Donors.of(table, parameters.random_state)
     tried = donors.order
     if 2 * len(point) > SINGLE_POINTS:  # too many to try those that no donor would change

@@ -41,8 +41,9 @@ def read_limits(table: Table, limits: Any) -> dict[int, Limit]:
         raise InputTypeError(
             "limits must map each feature to (low, high), 'up', 'down' or a list of levels."
         )
-    features = {table.feature(name): given for name, given in (limits or {}).items()}
-    return {feature.position: _read(feature, given) for feature, given in features.items()}
+    named = (limits or {}).items()
+    wanted = {at: given for name, given in named for at in table.schema.find_all(name)}
+    return {at: _read(table.features[at], given) for at, given in wanted.items()}
 
 
 def _read(feature: Feature, given: Any) -> Limit:

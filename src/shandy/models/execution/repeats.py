@@ -68,7 +68,8 @@ class Repeats:
         rows = change.rows
         some = slice(len(rows)) if rows is self._first_rows else self._places[rows]
         rest = self._whole[some]
-        for at in change.features:
+        # A sequence's whole variable has no term of its own: rows that differ in it stay apart.
+        for at in (at for at in change.features if at < len(self._table.features)):
             own = self._table.features[at].coordinates
             rest = rest - (self._terms[at][some] if self._terms else _hash(own(rows), at))
         return rest

@@ -63,7 +63,7 @@ def cell_batches(table: Table, cells: Sequence[Cells]) -> Callable[[slice], Batc
             point = np.array(table.points(some[at, None])[0])
             for feature, start, values in edits:
                 if start <= at < start + len(values):
-                    point[feature] = values[at - start]
+                    table.at(feature).write(point[None], values[at - start, None])
             return table.describe(point)
 
         return Batch(table.edited_batch(some, edits), len(some), describe)

@@ -9,7 +9,7 @@ import numpy as np
 from shandy.data.labels import feature_title, number_text
 from shandy.methods.flip import FlipResult
 from shandy.methods.lime import LimeResult
-from shandy.render.altair import neighborhood
+from shandy.render.altair import neighborhood, sequences
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.passage import passage
@@ -24,6 +24,9 @@ def lime_chart(result: LimeResult) -> Figure:
     if result.texts:
         pages, cuts = zip(*_passages(result), strict=True)
         notes, panels = [*notes, caption("signs"), max(cuts)], [*pages, *panels]
+    if result.sequence:
+        panels.append(sequences.heat_map(result.sequence))
+        notes.append(f"Lines are the row’s series, each on its own scale. {caption('signs')}")
     if result.rules:
         notes.append("The row's path: " + "; ".join(brief(rule.text) for rule in result.rules))
     if result.view is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from shandy.core.arrays import plain
 from shandy.core.parameters import parameter
-from shandy.core.rules import Flag, one_or_many
+from shandy.core.rules import Flag
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
 from shandy.methods.flip import FlipParameters, FlipResult, compute_flip
@@ -62,9 +62,8 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
         read_limits(board.model.data.train, board.read(FlipSettings).limits)
     if not has_changed(FLIP.locked):
         return {}
-    locked = board.read(FlipSettings).locked
-    names = () if locked is None else one_or_many(locked)
-    return {FLIP.locked: tuple(board.model.table.feature(name).name for name in names)}
+    table, locked = board.model.table, board.read(FlipSettings).locked
+    return {FLIP.locked: tuple(table.names[at] for at in table.schema.find_each(locked))}
 
 
 def _target_position(board: Tables, target: object) -> object:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -145,9 +145,12 @@ def _feature_positions(board: Tables, name: Hashable) -> int | list[int] | None:
 
 
 def _feature_names(board: Tables, position: int | list[int] | None) -> Hashable:
-    names = board.model.table.names
+    table = board.model.table
+    names = table.names + [each.name for each in table.variables]
     if isinstance(position, list):
-        return tuple(pick(names, each) for each in position)
+        pair = tuple(pick(names, each) for each in position)
+        # In a sequence, (0, 1) would be variable 0 at step 1.
+        return cast(Hashable, list(pair)) if table.schema.is_name(pair) else pair
     return None if position is None else pick(names, position)
 
 

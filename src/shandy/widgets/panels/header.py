@@ -57,6 +57,7 @@ class About(TypedDict):
     controls: dict[str, Control]
     features: list[str]
     context: list[str]
+    variables: list[str]
     offered: list[int] | None
     exported: list[RowName] | None
     outputs: list[str]
@@ -85,6 +86,7 @@ class Header(View[About, About]):
             "controls": {key: _control(spec) for key, spec in self.specs.items()},
             "features": [feature.title for feature in model.table.features] if model else [],
             "context": [column.title for column in model.table.context] if model else [],
+            "variables": [each.title for each in model.table.variables] if model else [],
             "offered": None,
             "exported": None,
             "outputs": [name_text(label) for label in outputs.labels],

@@ -138,7 +138,7 @@ class AleCurve(TableView[AleResult, AleView]):
         """Before its bins are joined."""
         live = self.payload["curve"]
         assert live
-        feature = self.table.features[live["feature"]]
+        feature = self.table.at(live["feature"])
         return SharedAxis.of(feature, self.result.axes[0], live["counts"])
 
     def share(self, terms: Terms) -> AleView:

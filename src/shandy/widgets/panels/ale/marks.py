@@ -71,7 +71,9 @@ class AleMarking(SelectionView[AleMarks, AleMarks]):
                     "points": own.points.tolist(),
                     "values": own.values,
                 }
-            elif result.missing is not None and np.isnan(focus.point[mark["feature"]]):
+            elif result.missing is not None and np.isnan(
+                self.table.at(mark["feature"]).read(focus.point[None])[0]
+            ):
                 mark["own"] = {"label": focus.name, "points": [], "values": np.empty(0)}
         return marks
 

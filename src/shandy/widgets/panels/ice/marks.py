@@ -69,8 +69,10 @@ class IceMarks(TableView[list[Mark], list[Mark]]):
 
     def _mark(self, focus: Focus, curve: Floats, prediction: float) -> Mark:
         (axis,), feature = self.lines.result.axes, self.lines.feature
-        own, x = focus.point[feature.position, None], None
-        if feature.is_categorical:
+        own, x = feature.read(focus.point[None]), None
+        if feature in self.table.variables:
+            pass  # no one value of it is the row's, so its prediction is on no curve
+        elif feature.is_categorical:
             (level,) = level_index(axis.coordinates, own)
             x = float(level) if level >= 0 else None
         elif len(axis) and axis.coordinates[0] <= own[0] <= axis.coordinates[-1]:

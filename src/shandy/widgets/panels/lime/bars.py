@@ -78,6 +78,11 @@ LIME_CONTROLS = Controls(
         LIME.feature_groups: Translation(
             bool | None, _are_related_grouped, lambda _, is_on: "auto" if is_on else None
         ),
+        LIME.window: Translation(
+            int | None,
+            lambda _, window: 0 if window == "all" else window,
+            lambda _, window: "all" if window == 0 else window,
+        ),
         LIME.fixed_features: Translation(list[int], _fixed_positions, _names),
         LIME.text_features: Translation(list[int], _text_positions, _names),
     },

@@ -7,6 +7,7 @@ import numpy as np
 
 from shandy.methods.lime.results import LimeResult, NeighborhoodView, ViewAxis
 from shandy.widgets.panels.axis import Axis
+from shandy.widgets.panels.lime.series import Series, series_view
 from shandy.widgets.panels.lime.words import RowText
 from shandy.widgets.runtime.wire import F32, F64
 
@@ -84,6 +85,7 @@ class LimeView(TypedDict):
     rules: list[Rule] | None
     path: WidthPath | None
     neighborhood: Neighborhood | None
+    series: Series | None
     texts: list[RowText]
     offered_texts: list[int]
 
@@ -158,6 +160,7 @@ def lime_view(
             "labels": list(result.labels)[:MOST_BARS],
         },
         "neighborhood": _neighborhood(result.view) if result.view else None,
+        "series": series_view(result.sequence, position) if result.sequence else None,
         "texts": [],
         "offered_texts": [],
     }
