@@ -53,7 +53,7 @@ def assert_paths_agree(model, X, tolerance=1e-10, seed=0, **keywords):
         run(path.predict(len(points), points.__getitem__, build, EVERY, check_once=False)),
     ]
     batched = [
-        *run(sweep_in_batches(runner, table, changes, EVERY)),
+        *run(sweep_in_batches(runner, table, "train", changes, EVERY)),
         run(runner.run(len(points), build, 8)),
     ]
     for ours, theirs in zip(walked, batched, strict=True):

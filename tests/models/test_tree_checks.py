@@ -1,6 +1,7 @@
 """A misread model is found out, even where few rows show it; what is unknown is not read."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import lightgbm as lgb
 import numpy as np
@@ -13,7 +14,6 @@ from sklearn.base import clone, is_classifier
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 import shandy
-from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.steps import run
 from shandy.models.changes import Change
 from shandy.models.execution import batching
@@ -59,7 +59,7 @@ def assert_ice_is_the_models(model, X, feature="b", **keywords):
 
 @pytest.fixture(autouse=True)
 def _nothing_is_remembered(monkeypatch):
-    monkeypatch.setattr(ensemble, "_DONE", Cache(32 * MEGABYTE))
+    monkeypatch.setattr(ensemble, "_caches", WeakKeyDictionary())
 
 
 def misread(monkeypatch, corrupt):

@@ -28,8 +28,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 import shandy
 from shandy.core.errors import ModelError
 from shandy.core.steps import Scheduler, run
+from shandy.data.dataset import Dataset
 from shandy.models.changes import Change
 from shandy.models.execution.predictor import ModelChanged
+from shandy.models.parameters import TableOptions, TableParameters
+from shandy.models.several import open_alike
 from shandy.models.trees import path, walks
 from tests.datasets import adult
 from tests.models.paths import ask, assert_paths_agree, random_changes
@@ -358,3 +361,19 @@ def test_a_feature_that_no_tree_reads_has_exactly_no_effect():
     model = fitted(FAMILIES[2], X.assign(unused=0))
     assert not np.ptp(shandy.ice(model, X, "unused").curves, axis=1).any()
     assert not shandy.ale(model, X, "unused").values.any()
+
+
+def test_a_model_keeps_its_trees_beside_one_with_other_columns():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 3)), columns=["a", "b", "c"])
+    forest = forests.RandomForestRegressor(5, random_state=0).fit(X[["b", "c"]], X.b * X.c)
+    models = {"forest": forest, "all": lambda rows: rows.a}
+    widened = open_alike(
+        models, Dataset(X, None, TableOptions()), TableOptions(), TableParameters()
+    )
+    asked = widened["forest"]
+    before = asked.meter.count
+    changes = [Change(np.arange(900), (at,), np.array([[[-1.0], [1.0]]])) for at in range(3)]
+    for name, found in zip(X, run(asked.sweep(changes, 0)), strict=True):
+        expected = forest.predict(X.assign(**{name: 1.0})[["b", "c"]])
+        np.testing.assert_allclose(found[:, 1], expected)
+    assert asked.meter.count - before < 200

@@ -47,12 +47,10 @@ class MediaModel(Model[Data]):
             self._probed.append(instance)
         if _identity(instance) == _identity(self._probed[0]):
             return np.asarray(self._runner.predictor.probe_answers[0])
-        key = ("whole", _identity(instance))
-        answers: Floats | None = self.cache.find(key)
-        if answers is None:
-            steps = self._runner.run(1, lambda _: self._copies(instance, 1), 1, name=key)
-            answers = self.cache.keep(key, (yield from part(steps, 0, 0)))
-        return np.asarray(answers[0])
+        steps = self._runner.run(
+            1, lambda _: self._copies(instance, 1), 1, name=_identity(instance)
+        )
+        return np.asarray((yield from part(steps, 0, 0))[0])
 
     def decide_whole(self, parts: Parts, whole: Floats) -> Steps[Floats]:
         """The standings of an instance with no part hidden, given its outputs."""

@@ -55,8 +55,8 @@ class Model(Generic[Data]):
 
     def variant(self, parameters: ModelParameters) -> Self:
         """The same estimator, data and budget, with no answers yet, on this or another scale."""
-        other = copy.copy(self)
-        other._parameters, other.cache, other._runners = parameters, Cache(CACHE_BYTES), Runners()
+        other = self._blank_copy()
+        other._parameters = parameters
         if parameters.response_method == self._parameters.response_method:
             other._runners.update(self._runners)
         return other
@@ -90,6 +90,11 @@ class Model(Generic[Data]):
         return self._runner.step_size
 
     @property
+    def is_local(self) -> bool:
+        """Whether it is known to run on this machine, so that no call is paid for or rationed."""
+        return self._runner.predictor.is_local
+
+    @property
     def predictor(self) -> Predictor | None:
         """What calls the model and can tell whether it has been refitted; None before any call."""
         return self._runner.predictor if self._runners else None
@@ -98,6 +103,11 @@ class Model(Generic[Data]):
         """Every output while they fit, so that switching is free; else only the one asked for."""
         fits = 8 * n_inputs * len(self.outputs) <= KEPT_BYTES
         return slice(0, len(self.outputs)) if fits else slice(output, output + 1)
+
+    def _blank_copy(self) -> Self:
+        other = copy.copy(self)
+        other.cache, other._runners = Cache(CACHE_BYTES), Runners()
+        return other
 
     @property
     def _runner(self) -> Runner:
@@ -140,12 +150,8 @@ class Model(Generic[Data]):
             batch = build(unsure[stretch])
             return replace(batch, data=ForPredict(batch.data))
 
-        key = ("predicted", inputs, fingerprint(unsure))
-        named: Floats | None = self.cache.find(key)
-        if named is None:
-            asking = self._runner.run(len(unsure), for_predict, input_bytes, name=key)
-            named = self.cache.keep(key, (yield from asking))
-        return named
+        name = ("predicted", inputs, fingerprint(unsure))
+        return (yield from self._runner.run(len(unsure), for_predict, input_bytes, name=name))
 
 
 def _has_scores(estimator: Any) -> bool:

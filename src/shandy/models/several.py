@@ -11,13 +11,11 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.dataset import Dataset
-from shandy.data.table.sources import open_source, select_columns
+from shandy.data.table.sources import open_source
 from shandy.models.adapters.adapter import Adapter
 from shandy.models.adapters.inputs import input_names
 from shandy.models.budget import Meter
-from shandy.models.decision import ForPredict
 from shandy.models.execution.predictor import Batch, Predictor
-from shandy.models.model import Model, Runners
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import OutputOptions, TableParameters
 from shandy.models.table_model import TableModel
@@ -62,10 +60,7 @@ def open_several(
     binary = next((each for each in outputs.values() if each.are_classes and len(each) == 2), None)
     for name, own in outputs.items():
         if binary and len(own) == 1 and _may_be_probability(models[name]):
-            named = replace(options, output_names=binary.labels[1:])
-            meter = models[name].meter
-            models[name] = _OneProbability(estimators[name], data, named, parameters)
-            models[name].meter = meter
+            models[name] = models[name].as_probability_of(binary.labels[1])
     return models
 
 
@@ -74,14 +69,6 @@ def _may_be_probability(model: TableModel) -> bool:
     answers = model.predictor.probe_answers
     is_share = model.outputs.response == "prediction" and 0 <= answers.min() <= answers.max() <= 1
     return bool(is_share) or model.outputs.response in ("probability", "log-odds")
-
-
-class _OneProbability(TableModel):
-    def _probe(self, estimator: Any, response_method: str) -> Predictor:
-        predictor = super()._probe(estimator, response_method)
-        if predictor.outputs.response == "prediction" and predictor.adapter.response is None:
-            predictor.outputs = replace(predictor.outputs, response="probability")
-        return predictor
 
 
 def leading_outputs(models: Mapping[str, TableModel]) -> Outputs:
@@ -134,7 +121,7 @@ def on_same_columns(models: Mapping[str, TableModel], data: Dataset) -> dict[str
     takes_all = not all(model.data.train.schema.taken for model in models.values())
     names = [] if takes_all or not all(inputs) else [name for each in inputs for name in each]
     wide = data.for_inputs(list(dict.fromkeys(names)))
-    return {name: own if own.data is wide else _Widened(own, wide) for name, own in models.items()}
+    return {name: own if own.data is wide else own.widened(wide) for name, own in models.items()}
 
 
 def open_alike(
@@ -146,42 +133,6 @@ def open_alike(
     return on_same_columns(open_several(model, data, options, parameters), data)
 
 
-def _columns(data: Dataset) -> Sequence[int]:
-    """By position in X."""
-    return data.train.schema.taken or range(data.train.source.n_columns)
-
-
-class _Widened(TableModel):
-    """A model on a table that has more columns than it takes."""
-
-    def __init__(self, own: TableModel, data: Dataset) -> None:
-        vars(self).update(vars(own.variant(own._parameters)))
-        self._runners = Runners()
-        self._own, self.data = own, data
-        self.table = data.table(use_test=own.table is own.data.test)
-
-    def _probe(self, estimator: Any, response_method: str) -> Predictor:
-        if isinstance(estimator, Adapter):  # it calls a predictor that narrows the batch
-            return super()._probe(estimator, response_method)
-        places = [_columns(self.data).index(at) for at in _columns(self._own.data)]
-        return _Narrowing(self._own._probe(estimator, response_method), places)
-
-
-class _Narrowing(Predictor):
-    """Passes on only the columns at some places."""
-
-    def __init__(self, own: Predictor, places: list[int]) -> None:
-        vars(self).update(vars(own))
-        self._places = places
-        self.adapter = replace(own.adapter, method=None)  # its trees count other columns
-
-    def __call__(self, batch: Batch) -> Floats:
-        is_for_predict = isinstance(batch.data, ForPredict)
-        wide = batch.data.data if is_for_predict else batch.data
-        data = select_columns(open_source(wide), self._places)
-        return super().__call__(replace(batch, data=ForPredict(data) if is_for_predict else data))
-
-
 class Difference(TableModel):
     """One model's output less another's, as a model. Both must be `on_same_columns`."""
 
@@ -189,22 +140,34 @@ class Difference(TableModel):
         self, pair: Mapping[str, TableModel], output: Hashable, parameters: TableParameters
     ) -> None:
         one, other = pair.values()
-        own = TableParameters.shared_with(parameters, response_method="predict", threshold=None)
-        sides = [
-            (each._runner.predictor.detached(), position_of(output, each)) for each in pair.values()
-        ]
-        Model.__init__(self, partial(_subtract, sides), one.data, OutputOptions(), own)
-        self.table, self.threshold = one.table, None
+        own = TableParameters.shared_with(
+            parameters,
+            response_method="predict",
+            threshold=None,
+            use_test=one.table is one.data.test,
+        )
+        positions = [position_of(output, each) for each in (one, other)]
+        sides = [(_detached(each), at) for each, at in zip((one, other), positions, strict=True)]
+        super().__init__(
+            Adapter(partial(_subtract, sides), "prediction"), one.data, OutputOptions(), own
+        )
         self._identity = (id(one.estimator), id(other.estimator), output)
         self.meter = Meter(parts=(one.meter, other.meter))
         n_probes = max(one.budget.n_probes, other.budget.n_probes) + 1
         self.budget = replace(one.budget, n_probes=n_probes)
-        self._title = f"{one.outputs.title(sides[0][1])}: {' − '.join(pair)}"
+        self._is_local = one.is_local and other.is_local
+        self._title = f"{one.outputs.title(positions[0])}: {' − '.join(pair)}"
 
     def _open(self) -> Predictor:
-        predictor = self._probe(Adapter(self.estimator, "prediction"), "predict")
+        predictor = super()._open()
         predictor.outputs = _Titled((self._title,), "prediction", are_classes=False)
+        predictor.is_local = self._is_local
         return predictor
+
+
+def _detached(model: TableModel) -> Predictor:
+    assert model.predictor  # its outputs have been read
+    return model.predictor.detached()
 
 
 class _Titled(Outputs):

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from shandy.core.cache import Cache
 from shandy.data.table.worded import WordedTable
-from shandy.models.execution.predictor import Predictor
 from shandy.models.table_model import TableModel
 
 T = TypeVar("T")
@@ -30,9 +29,6 @@ class WordedModel(TableModel):
     @property
     def _table_name(self) -> Hashable:
         return self._words
-
-    def _probe(self, estimator: Any, response_method: str) -> Predictor:
-        return self._whole._probe(estimator, response_method)
 
 
 class _Scope(Cache):

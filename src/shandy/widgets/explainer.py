@@ -3,8 +3,9 @@
 import os
 import uuid
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import anywidget
 import traitlets
@@ -14,6 +15,7 @@ from shandy.core.steps import Steps, run
 from shandy.methods.result import Result
 from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.model import Model
+from shandy.models.resuming import offering_resume
 from shandy.render.packing import pack
 from shandy.render.preview import preview
 from shandy.widgets.code import Call, python_code
@@ -57,7 +59,11 @@ class Explainer(Panel, anywidget.AnyWidget):
         call: Call,
         layout: Any,
     ) -> None:
-        session = Session(Board(Models(read), self._parts, values))
+        self._start(Board(Models(read), self._parts, values), call, layout)
+
+    def _start(self, board: Board[Model[Any]], call: Call, layout: Any) -> Self:
+        with offering_resume(lambda: self._start(board, call, layout)):
+            session = Session(board)
         session.notice = AT_RANDOM if session.board.models.is_random else None
         self._call = call
         self._connection = Connection(session, self._code, self._export, self._deliver)
@@ -73,11 +79,13 @@ class Explainer(Panel, anywidget.AnyWidget):
             bundle.changed.disconnect()  # or the class would keep every instance alive
         self.on_msg(type(self)._answer)
         session.listeners.insert(0, self._publish)
+        return self
 
     def refresh(self) -> None:
         """Compute everything again, from the model and the data as they are now."""
         self._session.refresh()
-        self._session.finish()
+        with offering_resume(self._session.try_again):
+            self._session.finish()
 
     def to_code(self) -> str:
         """The Python that reproduces the current view, given the same model and data."""
@@ -103,7 +111,8 @@ class Explainer(Panel, anywidget.AnyWidget):
             The only features to show. Whatever depends on a row's other values is left out too:
             its prediction, its explanation, its line and the selection. By default all.
         """
-        with self._session.lock:
+        again = partial(self.to_html, path, rows=rows, columns=columns)
+        with offering_resume(again), self._session.lock:
             self._await_defaults([as_key(FEATURE.feature)])
             self._session.finish()
             page = run(self._export(rows, columns), "Export")

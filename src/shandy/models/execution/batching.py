@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any, TypeAlias
@@ -69,7 +70,14 @@ class Runner:
     @cached_property
     def ensemble(self) -> Ensemble | None:
         """The model's trees, for as long as it agrees with them."""
-        return read_ensemble(self.predictor.adapter)
+        trees, places = read_ensemble(self.predictor.adapter), self.predictor.places
+        if trees is None or places is None:
+            return trees
+        return replace(
+            trees,
+            origins=np.array(places)[trees.origins] if trees.names is None else trees.origins,
+            prepare=lambda batch: trees.prepare(self.predictor.narrow(batch)),
+        )
 
     @property
     def step_size(self) -> int | None:

@@ -4,7 +4,7 @@ import copy
 import time
 import warnings
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.errors import ModelError, shorten
 from shandy.core.steps import scheduler
+from shandy.data.table.sources import open_source, select_columns
 from shandy.models.adapters.adapter import adapt
 from shandy.models.adapters.answers import are_shares, as_floats, as_indicators, rounding, unwrap
 from shandy.models.adapters.interpretation import interpret
@@ -66,6 +67,7 @@ class Predictor:
         self._probe, self.meter = probe, meter
         self.is_local = library_of(self.adapter.estimator) in LIBRARIES
         """Whether it is known to run on this machine, so that no call is paid for or rationed."""
+        self.places: list[int] | None = None
         self._has_answered = False
         before = self._fitted_parts()
         batch, answer = self._ask_probe()
@@ -89,9 +91,10 @@ class Predictor:
         """Inputs by outputs."""
         self.verify()
         if isinstance(batch.data, ForPredict):
-            labels = self._ask(batch.data.data, batch.size, self._predict)
+            labels = self._ask(self.narrow(batch.data.data), batch.size, self._predict)
             return self.outputs.decision.indicators(labels, batch.size)
-        numbers, width = self._answer(batch), self._probed.shape[1]
+        numbers = self._answer(replace(batch, data=self.narrow(batch.data)))
+        width = self._probed.shape[1]
         if numbers.shape[1] != width:
             raise ModelError(
                 f"The model gave {numbers.shape[1]} outputs per input after giving {width}; "
@@ -104,6 +107,15 @@ class Predictor:
                 f"{batch.describe(at)} is not within 0 and 1; use response_method='predict'."
             )
         return self.on_scale(numbers)
+
+    def on_columns(self, places: list[int]) -> "Predictor":
+        """A copy for wider batches, which passes on only the columns at these places."""
+        twin = copy.copy(self)
+        twin.places = places
+        return twin
+
+    def narrow(self, data: Any) -> Any:
+        return data if self.places is None else select_columns(open_source(data), self.places)
 
     def detached(self) -> "Predictor":
         """A copy for a worker. It cannot probe, so it holds no data, and its caller counts."""

@@ -21,7 +21,7 @@ from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.sweeps import predict_cells
 from shandy.models.trees.audit import reaches_same_leaves
-from shandy.models.trees.ensemble import Ensemble, Unsupported, once
+from shandy.models.trees.ensemble import Ensemble, Unsupported
 
 logger = logging.getLogger("shandy.trees")
 
@@ -39,9 +39,10 @@ class Check:
     ensemble: Ensemble
 
     def splits(self, walk: Callable[[Ensemble, Floats], Floats]) -> None:
-        key = ("audit", self.ensemble.signature)
         try:
-            is_right = once(key, lambda: reaches_same_leaves(self.ensemble, walk))
+            is_right = self.ensemble.cache.get(
+                ("audit", self.ensemble.signature), lambda: reaches_same_leaves(self.ensemble, walk)
+            )
         except Exception as error:  # the libraries' insides may change
             self._drop(repr(error))
         if not is_right:

@@ -1,9 +1,10 @@
 """One form for the trees of every library."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,10 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import MEGABYTE, Cache, fingerprint
 from shandy.data.table.sources import is_sparse
 
-T = TypeVar("T")
-
 FEW_INPUTS = 64
 NO_MEMBERS = np.empty((0, 1), dtype=np.uint8)
-_DONE = Cache(32 * MEGABYTE)
+CACHE_BYTES = 32 * MEGABYTE
+_caches = WeakKeyDictionary[Any, Cache]()
 
 
 class Unsupported(Exception):
@@ -67,6 +67,7 @@ class Ensemble:
     that the library itself finds for them: rows by trees, counted from each tree's root."""
     signature: bytes
     """The same for the same trees, so that they are audited only once."""
+    cache: Cache = field(default_factory=lambda: Cache(0))
     absent: float = 0.0
     """What an entry that a sparse matrix leaves out means."""
     tolerance: float = 1e-9
@@ -114,9 +115,9 @@ def sign(dump: bytes) -> bytes:
     return fingerprint(np.frombuffer(dump, np.uint8))
 
 
-def once(key: Hashable, work: Callable[[], T]) -> T:
-    """For work on a model's trees that later calls need not repeat."""
-    return _DONE.get(key, work)
+def cache_of(estimator: Any) -> Cache:
+    """For work on its trees that later calls need not repeat. It lives as long as the estimator."""
+    return _caches.setdefault(estimator, Cache(CACHE_BYTES))
 
 
 def require_known(what: str, found: Iterable[Any], known: str) -> None:

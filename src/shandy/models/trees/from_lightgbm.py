@@ -14,9 +14,9 @@ from shandy.models.trees.ensemble import (
     Grove,
     Unsupported,
     both_classes,
+    cache_of,
     coded,
     identity,
-    once,
     require_known,
     sigmoid,
     sign,
@@ -58,7 +58,9 @@ def read_lightgbm(model: Any, method: str) -> Ensemble:
     require_known("fields", _keys(header), _MODEL_FIELDS)
     n_scores, n_inputs = booster.num_model_per_iteration(), booster.num_feature()
     signature = sign(text.encode())
-    grove, depth, zero_is_missing, has_levels = once(signature, lambda: _grove(trees, n_scores))
+    grove, depth, zero_is_missing, has_levels = cache_of(model).get(
+        signature, lambda: _grove(trees, n_scores)
+    )
     is_raw = method in ("decision_function", "margin")
     link = identity if is_raw else _link(header, len(grove.roots) // n_scores)
 

@@ -20,11 +20,11 @@ from shandy.models.trees.ensemble import (
     Grove,
     Unsupported,
     both_classes,
+    cache_of,
     coded,
     finite,
     identity,
     no_sets,
-    once,
     require_known,
     sigmoid,
     sign,
@@ -68,7 +68,7 @@ def read_xgboost(model: Any, method: str) -> Ensemble:
     raw = bytes(booster.save_raw("ubj"))
     n_scores = max(int(shape["num_class"]), int(shape["num_target"]))
     signature = sign(raw)
-    grove, depth = once(signature, lambda: _grove(raw))
+    grove, depth = cache_of(model).get(signature, lambda: _grove(raw))
     n_inputs = int(shape["num_feature"])
     to_margin, to_answer = _LINKS[objective]
     if method == "margin":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shandy.models.adapters.adapter import Adapter
-from shandy.models.trees.ensemble import Ensemble, Unsupported
+from shandy.models.trees.ensemble import Ensemble, Unsupported, cache_of
 from shandy.models.trees.from_lightgbm import read_lightgbm
 from shandy.models.trees.from_sklearn import read_boosting, read_forest, read_histogram_boosting
 from shandy.models.trees.from_xgboost import read_xgboost
@@ -24,7 +24,7 @@ def read_ensemble(adapter: Adapter) -> Ensemble | None:
     if adapter.method is None or adapter.response == "label":
         return None
     try:
-        return _read(adapter.estimator, adapter.method)
+        return replace(_read(adapter.estimator, adapter.method), cache=cache_of(adapter.estimator))
     except Exception as error:  # the libraries' insides may change; their predictions stay right
         logger.debug("The trees are not read: %r", error)
         return None
