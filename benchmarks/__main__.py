@@ -6,7 +6,7 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import browser, effects, features, judging, local, scale
+from benchmarks import browser, effects, features, judging, local, scale, words
 from benchmarks.timing import print_table
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "shapley": local.shapley,
     "probability": local.probability,
     "quartile": local.quartile_rows,
+    "text_column": words.text_column,
     "segments": judging.segments,
     "permutation": judging.permutation,
     "features": features.features,

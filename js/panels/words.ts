@@ -25,7 +25,9 @@ export function wordsPane(store: Store): HTMLElement {
         ...texts.map(({ weights }) => largest(weights)),
       );
       links = [];
-      const shown = texts.flatMap(({ column, passage, weights, bars }) => {
+      // Short texts come first, so that a long one does not push a title out of sight.
+      const byLength = texts.toSorted((a, b) => a.passage.pieces.length - b.passage.pieces.length);
+      const shown = byLength.flatMap(({ column, passage, weights, bars }) => {
         const view = new PassageView((word) => store.setLocal("hovered", bars[word ?? -1] ?? null));
         // A weight that no word has sets the scale of the tints.
         view.show(passage, Float32Array.from([...weights, top]), []);

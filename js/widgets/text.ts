@@ -6,8 +6,9 @@ import { gallery, weightsPanel } from "../panels/media";
 import { textPanel } from "../panels/text";
 import lime from "../styles/lime.css";
 import media from "../styles/media.css";
+import words from "../styles/words.css";
 
-export default widget([lime, media], (store) => [
+export default widget([lime, words, media], (store) => [
   header(store),
   gallery(store),
   div(

@@ -60,6 +60,14 @@ def test_a_word_has_one_number_in_the_pinned_row_and_in_other_models():
     assert rival["weights"][rival["features"].index(own["“free”"])] == pytest.approx(6, abs=0.05)
 
 
+def test_texts_with_as_many_words_do_not_share_answers():
+    X = messages()
+    X.loc[[0, 1], ["message", "size"]] = [["free me", 1.0], ["lunch me", 1.0]]
+    widget = shandy.LimeExplainer(additive, X, text_features="message")
+    widget.row = 1
+    assert widget.result.weights[("message", "lunch")] == pytest.approx(-1.5, abs=0.01)
+
+
 def test_all_rows_sum_each_texts_words():
     X = messages(20)
     widget = shandy.LimeExplainer(

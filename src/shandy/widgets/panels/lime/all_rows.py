@@ -117,7 +117,8 @@ class AllRows(TableView[Stages, Swarms]):
         return {**view, "count": len(rows) + len(own), "has_crowd": True}
 
     def _explain(self, rows: Ints) -> Steps[LimeAllResult]:
-        return compute_lime_all(self.model, replace(self.parameters, n_features=None), rows)
+        parameters = replace(self.parameters, n_features=None)
+        return compute_lime_all(self.model, parameters, rows, sums_words=True)
 
     def _points(self, result: LimeAllResult, bar: int, rows: Ints, weights: Floats) -> Points:
         """Weights against values. A group has the values of its first member."""
