@@ -11,7 +11,7 @@ import { SamplesChart } from "../views/lime/neighborhood";
 import { allRowsNotes, allRowsTab } from "./all-rows";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
-import { seriesPane, windowControl } from "./series";
+import { seriesPane, variableOf, windowControl } from "./series";
 import {
   barsHelp,
   diagnostics,
@@ -52,7 +52,9 @@ const PICTURES: ((store: Store, pick?: (feature: number) => void) => HTMLElement
 /** With `opensFeatures`, a click on a bar chooses that feature for the other views. */
 export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
   if (!store.isLive && !store.get("lime")) return absentPanel();
-  const pick = opensFeatures ? (bar) => chooseFeature(store, featureOf(store, bar)) : undefined;
+  const pick = opensFeatures
+    ? (bar: number) => chooseFeature(store, variableOf(store, bar) ?? featureOf(store, bar))
+    : undefined;
   const bars = new BarsView({
     pick,
     hover: (feature) => store.setLocal("hovered", feature),

@@ -24,6 +24,15 @@ export function seriesPane(store: Store, pick?: (feature: number) => void): HTML
   return when(store, () => seriesOf(store), div("pane beside wide", view.element));
 }
 
+/** The whole variable that a bar stands for, if it does. Its position follows the features'. */
+export function variableOf(store: Store, bar: number): number | undefined {
+  const series = seriesOf(store);
+  if (!series) return;
+  const steps = series.features.length / series.lanes.length;
+  const lane = Math.floor(series.features.indexOf(bar) / steps);
+  if (lane >= 0 && series.window === steps) return store.about.features.length + lane;
+}
+
 /** The browser knows "all" as 0. */
 export function windowControl(store: Store): HTMLElement {
   const options = (): Options => {
