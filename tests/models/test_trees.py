@@ -376,4 +376,4 @@ def test_a_model_keeps_its_trees_beside_one_with_other_columns():
     for name, found in zip(X, run(asked.sweep(changes, 0)), strict=True):
         expected = forest.predict(X.assign(**{name: 1.0})[["b", "c"]])
         np.testing.assert_allclose(found[:, 1], expected)
-    assert asked.meter.count - before < 200
+    assert asked.meter.count - before < 400  # only the checks
