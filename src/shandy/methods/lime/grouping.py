@@ -152,7 +152,7 @@ def _related_groups(table: Table) -> Steps[Groups]:
     for line, feature in zip(strengths, features, strict=True):
         line[:] = yield from relation_strengths(table, feature)
     distances = 1 - strengths[:, order][np.triu_indices(count, 1)].clip(0, 1)
-    least = np.clip(3 / np.sqrt(table.n_rows), STRONG, 0.95)  # few rows are related by chance
+    least = np.clip(3 / np.sqrt(table.total), STRONG, 0.95)  # few rows are related by chance
     clusters = fcluster(linkage(distances, "complete"), 1 - least, "distance")
     groups = []
     for cluster in np.flatnonzero(np.bincount(clusters) > 1):

@@ -14,13 +14,14 @@ from shandy.data.table.sequences import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.one_row import explain_by_trees
-from shandy.methods.lime.fit.steadiness import NOT_STEADY, are_small
+from shandy.methods.lime.fit.steadiness import are_small, not_steady
 from shandy.methods.lime.fit.surrogate import Surrogate
-from shandy.methods.lime.grouping import Grouping, find_grouping
+from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samplers.asking import Answers, around, ask_until_steady
 from shandy.methods.lime.samplers.background import find_background
+from shandy.methods.lime.samplers.planning import plan_samples
 from shandy.methods.lime.samplers.sampler import Recipe
 from shandy.methods.lime.samplers.shapley import Shapley, ShapleyValues, varying_bars
 from shandy.methods.lime.sequences import keeping_padding, with_sequence
@@ -72,13 +73,22 @@ def compute_lime(
     table = model.data.train
     grouping = yield from find_grouping(table, parameters)
     if isinstance(table, SequenceTable):
-        model, grouping = padded_like(model, point), keeping_padding(grouping, table, point)
+        grouping = keeping_padding(grouping, table, point)
     fields: dict[str, Any] = {"row": position, "row_label": row_label}
-    by_sampling = _fitted
+    is_pictured = parameters.view_features is not None  # then each sample's class may be asked too
+    plan = partial(
+        plan_samples, model, grouping=grouping, each=1 + is_pictured * model.deciding_cost
+    )
+    by_sampling, most = _fitted, plan(parameters).most_in_background
+    model = padded_like(model, point)
     if parameters.neighborhood == "shapley":
         model.outputs.find(parameters.output)
-        by_sampling, fields["background"] = _shapley, (yield from find_background(model)).rows
-    sample = partial(by_sampling, model, grouping, point, fields)
+        by_sampling = _shapley
+        fields["background"] = (yield from find_background(model, most)).rows
+
+    def sample(given: LimeParameters) -> Steps[LimeResult]:
+        return by_sampling(model, plan(given), point, fields, given)
+
     if isinstance(table, SequenceTable) and table.variables:
         return (yield from with_sequence(sample, parameters, table, grouping, point))
     found = yield from explain_by_trees(model, parameters, grouping, point, sample, **fields)
@@ -87,12 +97,12 @@ def compute_lime(
 
 def _fitted(
     model: TableModel,
-    grouping: Grouping,
+    recipe: Recipe,
     point: Floats,
     fields: dict[str, Any],
     parameters: LimeParameters,
 ) -> Steps[LimeResult]:
-    table, recipe = model.data.train, Recipe.of(parameters, grouping)
+    table, grouping = model.data.train, recipe.grouping
     sampler, pair = around(table, point, recipe), _pair(table, parameters.view_features)
     outputs = model.outputs
     output = None if parameters.output is None else outputs.find(parameters.output)
@@ -103,7 +113,7 @@ def _fitted(
         surrogate = Surrogate(samples, parameters)
         notes = sampler.notes(answers.design.matrix)
         if is_final and not answers.is_steady:
-            notes.append(NOT_STEADY)
+            notes.append(not_steady(by_budget=recipe.is_short))
         drawing = sampler.favoring(answers.favored)
         view = pair and neighborhood_view(
             pair, drawing, samples, surrogate, outputs, answers.output, standings
@@ -124,21 +134,22 @@ def _fitted(
 
 def _shapley(
     model: TableModel,
-    grouping: Grouping,
+    recipe: Recipe,
     point: Floats,
     fields: dict[str, Any],
     parameters: LimeParameters,
 ) -> Steps[LimeResult]:
     from scipy.special import stdtrit
 
-    table, outputs, recipe = model.data.train, model.outputs, Recipe.of(parameters, grouping)
+    table, outputs, grouping = model.data.train, model.outputs, recipe.grouping
     (own,) = yield from part(model.predict_all(point[None]), 0, 0)
     output = yield from model.output_for(parameters.output, point, own)
-    background = yield from find_background(model)
+    background = yield from find_background(model, recipe.most_in_background)
     varies = varying_bars(background, grouping, point)
 
     def explain(values: ShapleyValues, *, is_final: bool = False) -> LimeResult:
         weights, errors = values.weights[0], values.errors[0]
+        is_rough = is_final and not are_small(errors, weights)
         return additive_result(
             table,
             point,
@@ -152,7 +163,7 @@ def _shapley(
             prediction=float(own[output]),
             n_samples=values.n_samples,
             effective_samples=float(values.n_samples),
-            notes=(NOT_STEADY,) if is_final and not are_small(errors, weights) else (),
+            notes=(not_steady(by_budget=recipe.is_short),) * is_rough,
             output=outputs.labels[output],
             output_title=outputs.title(output),
             **fields,

@@ -27,7 +27,7 @@ def sample_standings(
         return None
     first = yield from part(ask_first(model, sampler, output), 0, 0)
     points, answers, standings = first.points, first.answers, []
-    for rows in sampler.pieces(0, min(MOST_SAMPLES, sampler.sizes()[0])):
+    for rows in first.sampler.pieces(0, min(MOST_SAMPLES, first.sampler.sizes()[0])):
         if rows.start:
             points = first.sampler.draw(rows)[0]
             answers = yield from part(model.predict_all(points), 0, 0)

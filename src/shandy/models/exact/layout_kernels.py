@@ -62,20 +62,20 @@ def mark_rulers(numbers, starts, stops, marks, scales):
             marks[ruler, cell + 1] += marks[ruler, cell]
 
 
-@compiled(*RULERS, INTS, view(types.float64, 2, "C"), types.intp[::1])
-def tally(numbers, starts, stops, marks, scales, slots, inputs, counts):
+@compiled(*RULERS, INTS, view(types.float64, 2, "C"), INTS, types.intp[::1])
+def tally(numbers, starts, stops, marks, scales, slots, inputs, copies, counts):
     """Count each input at the first number on its ruler that is not below it; a gap at the stop."""
     n_cells = marks.shape[1] - 1
     for ruler in range(len(slots)):
         own, counted, marked = numbers[starts[ruler] :], counts[starts[ruler] :], marks[ruler]
         low, scale, gap = scales[ruler, 0], scales[ruler, 1], uint64(stops[ruler] - starts[ruler])
-        for x in inputs[slots[ruler]]:
+        for row, x in enumerate(inputs[slots[ruler]]):
             cell = _cell(x, low, scale, n_cells)
             at, stop = uint64(marked[cell]), uint64(marked[cell + uint64(1)])
             while at < stop:
                 middle = (at + stop) >> uint64(1)
                 at, stop = (middle + uint64(1), stop) if own[middle] < x else (at, middle)
-            counted[at if x == x else gap] += 1
+            counted[at if x == x else gap] += copies[uint64(row)]
 
 
 @compiled(*GROVE, INTS, INTS, types.intp[::1], types.intp[:, ::1], *[types.int32[:, ::1]] * 2)

@@ -12,7 +12,7 @@ from shandy.core.cache import MEGABYTE, Cache, cached, fingerprint, size_of
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.table import Table
 from shandy.models.changes import Change
-from shandy.models.exact.pool import Pool, gather
+from shandy.models.exact.pool import Pool, as_copies, gather
 from shandy.models.exact.splits import Layout, Leaves, identify, lay_out, read_leaves
 from shandy.models.exact.walks import SMALL_TREE, Score
 from shandy.models.execution.predictor import Batch
@@ -126,15 +126,21 @@ class LeafSums:
         return np.array([self.scores(each)[score, 0] for each in mixed])
 
     def share_out(
-        self, score: int, background: Floats, is_fixed: Bools, inputs: Floats
+        self,
+        score: int,
+        background: Floats,
+        weights: Floats | None,
+        is_fixed: Bools,
+        inputs: Floats,
     ) -> Steps[Floats]:
         """Rows by Shapley values. Fixed bars keep the row's values in all of ``background``."""
         layouts, leaves = self._layouts, self._leaves(score)
+        copies = np.ones(background.shape[1], np.intp) if weights is None else as_copies(weights)
         size = max(1, STEP_ROWS_BY_TREES // inputs.shape[1])
         values = np.zeros((inputs.shape[1], len(is_fixed)))
         for at in range(0, len(layouts), size):  # each large tree is a grove of its own
             some = Score(layouts[at : at + size], leaves[at : at + size], self._bars)
-            values += some.share_out(background, is_fixed, inputs)
+            values += some.share_out(background, copies, is_fixed, inputs)
             yield Progress(min(1, (at + size) / len(layouts)))
         return values
 
@@ -161,7 +167,7 @@ class LeafSums:
             return self._path.inputs(table.changed_batch(rows, {}))
 
         is_direct = self._path.ensemble.names is None
-        steps = gather(table.n_rows, read, self._bars, self._layouts, is_direct=is_direct)
+        steps = gather(table.weighted_rows(), read, self._bars, self._layouts, is_direct=is_direct)
         return ((yield from part(steps, 0, 0)),)
 
     @cached
@@ -201,7 +207,7 @@ def open_sums(path: TreePath, table: Table, feature_bars: Ints) -> Steps[LeafSum
     bars = feature_bars[owners]
     # Mixing rows by their inputs must equal mixing them by their features.
     rng = np.random.default_rng(0)
-    points = table.points(rng.integers(table.n_rows, size=CHECKED_ROWS))
+    points = table.points(table.draw(rng, CHECKED_ROWS))
     lenders = rng.integers(CHECKED_ROWS, size=(feature_bars.max() + 1, CHECKED_ROWS))
     inputs = np.take_along_axis(path.inputs(table.batch(points)), lenders[bars], axis=1)
     yield from _confirm(path, table, np.take_along_axis(points, lenders[feature_bars].T, 0), inputs)

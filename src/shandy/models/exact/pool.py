@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools, Floats, Ints, distinct_rows
 from shandy.core.steps import Progress, Steps
+from shandy.data.table.weights import Sample, count_values
 from shandy.models.exact import layout_kernels
 from shandy.models.exact.splits import Layout
 from shandy.models.trees.ensemble import starts
@@ -22,6 +23,7 @@ STEP_CELLS = 2**22
 MOST_CELLS = 2**26
 """Reading a larger table whole takes longer than anyone would wait for one row."""
 MOST_VALUES = 2**23
+MOST_COPIES = 2**48
 FEW_SPLITS = 2**17
 """With no more splits than this, it pays to merge the values that none of them tells apart."""
 MOST_MARKS, MARKS_PER_NUMBER = 2**18, 16
@@ -109,8 +111,14 @@ class Pool:
         return self._line_starts, bar_starts, totals, gaps, is_sorted, rulers.marks, rulers.scales
 
 
+def as_copies(weights: Floats) -> Ints:
+    """Positive weights as whole numbers in the same proportions, which add up without rounding."""
+    doublings = np.floor(np.log2(MOST_COPIES / weights.sum()))
+    return np.asarray(np.ceil(weights * 2**doublings), dtype=np.intp)
+
+
 def gather(
-    n_rows: int,
+    rows: Sample,
     read: Callable[[Ints], Floats],
     bars: Ints,
     layouts: Sequence[Layout],
@@ -121,6 +129,7 @@ def gather(
 
     ``is_direct`` says that no step picks columns by name on the way, which is slow for each call.
     """
+    n_rows, copies = len(rows), None if rows.weights is None else as_copies(rows.weights)
     if n_rows * len(bars) > MOST_CELLS:
         return None
     n_inputs = np.bincount(bars + 1)
@@ -137,9 +146,11 @@ def gather(
     most = TALLIED_ROWS if is_direct and not len(uncut) else STEP_ROWS
     size = max(1, min(most, STEP_CELLS // len(bars)))
     for start in range(0, n_rows, size):
-        inputs = read(np.arange(start, min(start + size, n_rows)))
-        require(layout_kernels.tally())(*rulers, slots, inputs, tallies)
-        parts.append([_cases(inputs[members[bar]]) for bar in uncut])
+        some = slice(start, start + size)
+        inputs, own = read(rows.rows[some]), None if copies is None else copies[some]
+        each = np.ones(inputs.shape[1], np.intp) if own is None else own
+        require(layout_kernels.tally())(*rulers, slots, inputs, each, tallies)
+        parts.append([_cases(inputs[members[bar]], own) for bar in uncut])
         n_values += sum(values.size for values, _ in parts[-1])
         if n_values > MOST_VALUES:
             return None
@@ -166,22 +177,17 @@ def _thresholds(layouts: Sequence[Layout], slots: Ints) -> Rulers:
     return Rulers.of(np.concatenate([np.empty(0), *lines]), starts(sizes), sizes.cumsum() - 1)
 
 
-def _cases(inputs: Floats) -> tuple[Floats, Ints]:
-    """One bar's inputs by its cases, and their counts."""
+def _cases(inputs: Floats, copies: Ints | None) -> tuple[Floats, Ints]:
+    """One bar's inputs by its cases, and their counts, if each row stands for so many."""
     if len(inputs) > 1:
         first, which = distinct_rows(inputs.T)
-        return inputs[:, first], np.bincount(which)
-    values, counts = np.unique(inputs[0], return_counts=True)
-    return values[None], counts
+        return inputs[:, first], np.bincount(which, copies).astype(np.intp)
+    values, counts = count_values(inputs[0], None if copies is None else copies.astype(np.float64))
+    return values[None], counts.astype(np.intp)
 
 
 def _merged(parts: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Ints]:
     if len(parts) == 1:
         return parts[0]
     inputs, counts = (np.hstack(each) for each in zip(*parts, strict=True))
-    cases = _cases(inputs)[0]
-    if len(inputs) > 1:
-        which = distinct_rows(inputs.T)[1]
-    else:
-        which = cases[0].searchsorted(inputs[0], "right") - 1
-    return cases, np.bincount(which, counts).astype(np.intp)
+    return _cases(inputs, counts)

@@ -28,7 +28,7 @@ def _size(pattern, n_bits):
 
 
 @register_jitable(**OPTIONS)
-def _share_leaf(value, way, own, lent, factors, marks, kinds, known, sums):
+def _share_leaf(value, way, own, lent, lenders, copies, factors, marks, kinds, known, sums):
     """Add one leaf's Shapley values for the rows' patterns ``own`` and the background's ``lent``.
 
     A pair of rows reaches the leaf unless both fail on one bar. Each bar on which the background's
@@ -38,13 +38,13 @@ def _share_leaf(value, way, own, lent, factors, marks, kinds, known, sums):
     patterns, counts, sizes, matches = kinds[0], kinds[1], kinds[2], kinds[3]
     places, keys, stamps = marks[0], marks[1], marks[2]
     stamp = marks[3, 0] = marks[3, 0] + uint64(1)  # tells this leaf's entries from older ones
-    for pattern in lent:
+    for at, pattern in enumerate(lent):
         place = places[_slot(pattern)]
         if place >= uint64(n_kinds) or patterns[place] != pattern:
             place = places[_slot(pattern)] = uint64(n_kinds)
             patterns[place], counts[place], sizes[place] = pattern, 0, _size(pattern, n_bits)
             n_kinds += 1
-        counts[place] += uint64(1)
+        counts[place] += uint64(copies[lenders[uint64(at)]])
     for row in range(len(own)):
         pattern = own[row]
         slot = _slot(pattern)
@@ -72,14 +72,17 @@ def _share_leaf(value, way, own, lent, factors, marks, kinds, known, sums):
 
 @compiled(
     *TREES, view(types.int32, 2, "C"), view(types.uint8, 1, "C"), *[TABLE] * 3,
+    view(types.intp, 1, "C"),
     types.uint8[::1], *[types.uint64[:, ::1]] * 5, types.intp[:, ::1], types.float64[::1], MATRIX,
 )  # fmt: skip
 def share_out(
     firsts, above, before, depths, slots, sets, thresholds, missing_left, members,
-    trees, values, bars, leaves, is_fixed, factors, inputs, background, goes_left,
+    trees, values, bars, leaves, is_fixed, factors, inputs, background, copies, goes_left,
     own, lent, lenders, marks, kinds, ways, known, sums,
 ):  # fmt: skip
     """Add to ``sums`` (rows by bars) the rows' Shapley values, summed over the background.
+
+    Each row of the background counts as so many ``copies``.
 
     A row's *pattern* has a bit for each bar on the way to a branch, which is set if the row fails
     a condition on that bar. Rows with one pattern get the same from a leaf. ``own`` and ``lent``
@@ -128,6 +131,6 @@ def share_out(
                 if leaves[split, side] >= 0 and value and n_lenders[left + side]:
                     _share_leaf(
                         value, way[: n_bars[depth + 1]], own[left + side, :n_rows],
-                        lent[left + side, : n_lenders[left + side]], factors, marks, kinds, known,
-                        sums,
+                        lent[left + side, : n_lenders[left + side]], lenders[left + side], copies,
+                        factors, marks, kinds, known, sums,
                     )  # fmt: skip

@@ -81,14 +81,16 @@ class Score:
 
         return self._shared(sample_rows, inputs, 64)
 
-    def share_out(self, background: Floats, is_fixed: Bools, inputs: Floats) -> Floats:
-        """Rows by the bars' Shapley values, against the rows of ``background``."""
+    def share_out(
+        self, background: Floats, copies: Ints, is_fixed: Bools, inputs: Floats
+    ) -> Floats:
+        """Rows by the bars' Shapley values, against ``copies`` of the ``background`` rows."""
         walk, n_lenders = require(shapley_kernel.share_out()), background.shape[1]
         depth = 1 + max(int(layout.splits.depths.max(initial=0)) for layout in self.layouts)
         n_bits = min(depth, len(is_fixed))
         if n_bits > shapley_kernel.FIXED:
             raise Unsupported("a leaf has conditions on too many features")
-        fixed, factors = is_fixed.astype(np.uint8), _shapley_factors(n_bits) / n_lenders
+        fixed, factors = is_fixed.astype(np.uint8), _shapley_factors(n_bits) / copies.sum()
 
         def share_rows(some: Floats) -> Floats:
             n_rows, n_lines = some.shape[1], 2 * depth + 2
@@ -106,7 +108,9 @@ class Score:
                 np.empty(shapley_kernel.SLOTS * n_bits),
             )
             for trees, layout in zip(self._trees(), self.layouts, strict=True):
-                walk(*trees, layout.leaves, fixed, factors, some, background, *scratch, sums)
+                walk(
+                    *trees, layout.leaves, fixed, factors, some, background, copies, *scratch, sums
+                )
             return sums
 
         return self._shared(share_rows, inputs, 4)

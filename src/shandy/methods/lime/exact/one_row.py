@@ -16,11 +16,12 @@ from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.draws import draw
 from shandy.methods.lime.exact.fits import Fits, redraw_chance
 from shandy.methods.lime.exact.rows import Fitter, may_use_trees
-from shandy.methods.lime.fit.steadiness import NOT_STEADY
+from shandy.methods.lime.fit.steadiness import not_steady
 from shandy.methods.lime.fit.surrogate import PATH_WIDTHS, POOR_MISS, fit_notes
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
+from shandy.methods.lime.samplers.sampler import any_point
 from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel
 from shandy.models.trees.ensemble import Unsupported
@@ -69,7 +70,7 @@ def _explain(fitter: Fitter, point: Floats, fields: dict[str, Any]) -> Steps[Lim
     if parameters.neighborhood == "permute":
         fields = fields | (yield from _assess(fitter, inputs, output, fits, weights, prediction))
     # A row that is typed in may differ even in a constant column.
-    is_unusual = fitter.grouping.any(~same(point, model.data.train.points(np.zeros(1, np.intp))[0]))
+    is_unusual = fitter.grouping.any(~same(point, any_point(model.data.train)))
     result = additive_result(
         model.data.train,
         point,
@@ -115,7 +116,7 @@ def _assess(
     r2 = 1.0 if is_flat else min(1.0, float((squares[:count].sum() + pooled) / variance))
     # Even an additive model has a low R² here, so it is doubted only if it misses the row too.
     misses = abs(fits.intercepts[0] + weights.sum() - prediction) > POOR_MISS * variance**0.5
-    notes = fit_notes(r2 if misses else 1.0, is_flat=is_flat) + [NOT_STEADY] * (
+    notes = fit_notes(r2 if misses else 1.0, is_flat=is_flat) + [not_steady()] * (
         not fits.is_steady[0]
     )
     return {"r2": r2, "kernel_width": fitter.width, "notes": tuple(notes)}

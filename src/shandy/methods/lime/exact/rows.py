@@ -14,11 +14,12 @@ from shandy.core.cache import MEGABYTE, cached
 from shandy.core.steps import Progress, Steps, part, scheduler
 from shandy.data.table.donors import SCRAMBLES, same
 from shandy.data.table.table import Table
+from shandy.data.table.weights import mean
 from shandy.methods.lime.exact.bent import fit_bent
 from shandy.methods.lime.exact.fits import Fits, fit_exactly, redraw_chance
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
-from shandy.methods.lime.samplers.background import find_background
+from shandy.methods.lime.samplers.background import CANDIDATES, find_background
 from shandy.models.table_model import TableModel
 from shandy.models.trees.ensemble import Unsupported
 
@@ -131,24 +132,24 @@ class Fitter:
 
     def _share_out(self, line: "Line", inputs: Floats) -> Steps[Fits]:
         sums, is_fixed = self.sums, self.grouping.is_fixed[self.sums.read]
-        background = yield from find_background(self.model)
+        background = yield from find_background(self.model, CANDIDATES)
         lent = sums.shared_inputs(background.points)
         fits = Fits.empty(inputs.shape[1], len(is_fixed))
         fits.weights[:] = line.slope * (
-            yield from sums.share_out(line.score, lent, is_fixed, inputs)
+            yield from sums.share_out(line.score, lent, background.weights, is_fixed, inputs)
         )
         if is_fixed.any():  # the background then differs from row to row
             predictions = line.offset + line.slope * sums.scores(inputs)[line.score, 0]
             fits.intercepts[:] = predictions - fits.weights.sum(axis=1)
         else:
-            fits.intercepts[:] = background.answers[:, line.output].mean()
+            fits.intercepts[:] = mean(background.answers[:, line.output], background.weights)
         return fits
 
 
 @cached
 def _differs(table: Table) -> Bools:
     """For each feature, whether it has two values. A few rows show that for most."""
-    points = table.points(np.linspace(0, table.n_rows - 1, 64).astype(np.intp))
+    points = table.points(table.draw(np.random.default_rng(0), 64))
     seen = np.asarray(~same(points, points[0]).all(axis=0))
     return np.array(
         [

@@ -18,10 +18,13 @@ from shandy.methods.lime.fit.surrogate import WIDE, candidates, unit_outputs
 
 STEADY = 0.04
 JUDGED_OF_WIDE = 20
-NOT_STEADY = (
-    "The weights are not steady yet: their errors exceed 4% of their length. "
-    "Trust only the large ones, or raise n_samples."
-)
+
+
+def not_steady(*, by_budget: bool = False) -> str:
+    return (
+        "The weights are not steady yet: their errors exceed 4% of their length. "
+        f"Trust only the large ones, or raise {'budget' if by_budget else 'n_samples'}."
+    )
 
 
 def are_small(errors: Floats, weights: Floats) -> Bools:

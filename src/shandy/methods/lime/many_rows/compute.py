@@ -14,7 +14,7 @@ from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.table import Table
 from shandy.methods.lime.exact.rows import fit_by_trees
 from shandy.methods.lime.fit.surrogate import WIDE
-from shandy.methods.lime.grouping import find_grouping
+from shandy.methods.lime.grouping import Grouping, find_grouping
 from shandy.methods.lime.many_rows.padded import PaddedRows
 from shandy.methods.lime.many_rows.permute import PermuteRows
 from shandy.methods.lime.many_rows.quartile import NARROWEST, QuartileRows
@@ -23,6 +23,7 @@ from shandy.methods.lime.many_rows.separate import OneByOne, ShapleyRows
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import LimeParameters, NeighborhoodParameters
 from shandy.methods.lime.samplers.background import Background, find_background
+from shandy.methods.lime.samplers.planning import limited, plan_samples
 from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe
 from shandy.methods.lime.samplers.shapley import is_enumerated, varying_bars
 from shandy.methods.lime.words.many_rows import WordRows
@@ -49,7 +50,7 @@ def lime_all(model: Any, X: Any, rows: Any = None, **keywords: Any) -> LimeAllRe
     X : table of shape (n_rows, n_features)
         The rows that the samples take their values from.
     rows : sequence of int, optional
-        Positions in X; by default all.
+        Positions in X; by default all that have some weight.
 
     Returns
     -------
@@ -81,21 +82,29 @@ def compute_lime_all(
     With ``sums_words``, a text column has the sum of its words' weights in place of each word's.
     """
     table = model.table
-    rows = np.arange(table.n_rows) if rows is None else table.positions(rows, "rows")
+    rows = table.weighted_rows().rows if rows is None else table.positions(rows, "rows")
     most = MOST_CELLS // len(table.names)
     if not 0 < len(rows) <= most:
         raise ShandyError(f"rows must hold from 1 to {most:,} positions, not {len(rows):,}.")
     texts, parameters = yield from split_columns(model.data.train, parameters)
     grouping = yield from find_grouping(model.data.train, parameters)
     points = table.points(rows)
-    chosen = yield from _choose_outputs(model, points, parameters.output)
-    background = None
-    if parameters.neighborhood == "shapley" and not texts:
-        background = yield from find_background(model)
-    job = _Job(model, parameters, Recipe.of(parameters, grouping), background, rows, points, chosen)
     if texts:
         each = LimeParameters.shared_with(parameters)
         words = WordRows(model, each, texts, grouping.names, sums_words)
+        words.check_budget(points)
+    are_shared = not (texts or has_padding(model)) and _shares_samples(parameters, grouping)
+    recipe = plan_samples(model, parameters, grouping, len(rows), are_shared=are_shared)
+    chosen = yield from _choose_outputs(model, points, parameters.output)
+    if are_shared and recipe.is_limited:
+        # Outputs share their samples only if none of them favours rare values of its own.
+        apart = limited(recipe, recipe.allowance // len(np.unique(chosen)))
+        recipe = apart if apart.most_probes else replace(recipe, most_probes=0)
+    background = None
+    if parameters.neighborhood == "shapley" and not texts:
+        background = yield from find_background(model, recipe.most_in_background)
+    job = _Job(model, parameters, recipe, background, rows, points, chosen)
+    if texts:
         return (yield from words.explain(points, chosen, job.result))
     return (yield from job.by_trees()) or (yield from job.by_sampling())
 
@@ -144,7 +153,8 @@ class _Job:
             size = min(size, -(-count // FEWEST_BLOCKS))
         blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
         finished, n_jobs = None, self.parameters.n_jobs
-        if count_workers(n_jobs) > 1 and len(blocks) > 1:
+        # A worker would probe the model again, which a budget does not allow for.
+        if count_workers(n_jobs) > 1 and len(blocks) > 1 and not self.model.budget.is_set:
             shipped = self._weigher(self.model.variant(replace(self.parameters, n_jobs=1)))
             tasks = ((self.points[block], self.chosen[block]) for block in blocks)
             finished = iter(Workers(partial(_finish, shipped)).map(tasks, n_jobs))
@@ -164,13 +174,11 @@ class _Job:
             return PaddedRows(model, parameters, recipe)
         if self.background:
             return ShapleyRows(model, parameters, recipe, self.background)
-        if parameters.surrogate == "lasso" and len(grouping.names) <= WIDE:
-            if recipe.neighborhood == "permute":
-                return PermuteRows(model, parameters, recipe)
-            is_plain = not (grouping.groups or grouping.is_fixed.any())
-            is_broad = (parameters.kernel_width or 1) >= NARROWEST
-            if recipe.neighborhood == "quartile" and is_plain and is_broad:
-                return QuartileRows(model, parameters, recipe)
+        if _shares_samples(parameters, grouping):
+            return QuartileRows(model, parameters, recipe)
+        is_plain = parameters.surrogate == "lasso" and len(grouping.names) <= WIDE
+        if recipe.neighborhood == "permute" and is_plain and not recipe.is_limited:
+            return PermuteRows(model, parameters, recipe)
         return OneByOne(model, parameters, recipe)
 
     def result(self, found: RowWeights, count: int, *, is_exact: bool) -> LimeAllResult:
@@ -180,7 +188,7 @@ class _Job:
         index, names = table.source.index.take(rows), pd.Index(grouping.names, tupleize_cols=False)
         is_one = (chosen == chosen[0]).all()
         mixed = f"{outputs.response.capitalize()} of the predicted class"
-        importance = pd.Series(np.abs(found.weights).mean(axis=0), index=names)
+        counts = None if table.weights is None else table.weights[rows] * table.weight_unit
         return LimeAllResult(
             output=outputs.labels[chosen[0]] if is_one else None,
             output_title=outputs.title(int(chosen[0])) if is_one else mixed,
@@ -188,13 +196,21 @@ class _Job:
             intercepts=pd.Series(found.intercepts, index=index),
             others=pd.Series(found.others, index=index),
             values=_values(table, self.points[:count]).set_axis(index),
-            importance=importance.sort_values(ascending=False, kind="stable"),
+            sample_weight=counts,
             rows=rows,
             outputs=pd.Series(pd.Index(outputs.labels, tupleize_cols=False).take(chosen), index),
             is_exact=is_exact,
             groups=grouping.members(table),
             background=self.background.rows if self.background else None,
         )
+
+
+def _shares_samples(parameters: NeighborhoodParameters, grouping: Grouping) -> bool:
+    """Whether `QuartileRows` can explain all rows from one set of samples."""
+    is_plain = parameters.surrogate == "lasso" and not (grouping.groups or grouping.is_fixed.any())
+    is_broad = (parameters.kernel_width or 1) >= NARROWEST
+    is_narrow_table = len(grouping.names) <= WIDE
+    return parameters.neighborhood == "quartile" and is_plain and is_broad and is_narrow_table
 
 
 def _choose_outputs(model: TableModel, points: Floats, wanted: Any) -> Steps[Ints]:

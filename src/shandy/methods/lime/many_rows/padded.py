@@ -30,7 +30,8 @@ class PaddedRows(OneByOne):
             weigher = OneByOne(model, parameters, recipe)
             stretch = kind / len(firsts), (kind + 1) / len(firsts)
             if parameters.neighborhood == "shapley":
-                background = yield from part(find_background(model), stretch[0], stretch[0])
+                finding = find_background(model, recipe.most_in_background)
+                background = yield from part(finding, stretch[0], stretch[0])
                 weigher = ShapleyRows(model, parameters, recipe, background)
             some = np.flatnonzero(kinds == kind)
             found[some] = yield from part(weigher.weights(points[some], output), *stretch)

@@ -21,7 +21,7 @@ from shandy.methods.lime.samplers.asking import (
 )
 from shandy.methods.lime.samplers.permute import Permute
 from shandy.methods.lime.samplers.rare import Probes
-from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, PIECE_CELLS, Recipe
+from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, PIECE_CELLS, Recipe, any_point
 from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel
 
@@ -37,7 +37,7 @@ class PermuteRows(OneByOne):
     ) -> None:
         super().__init__(model, parameters, recipe)
         table = model.data.train
-        self._sampler = Permute(table, table.points(np.arange(1))[0], recipe)
+        self._sampler = Permute(table, any_point(table), recipe)
         cells = FIRST * (len(table.features) + len(model.outputs))
         cells = max(cells, recipe.n_samples or MOST_SAMPLES)
         self.block_rows = int(np.clip(PIECE_CELLS // cells, 1, BLOCK_ROWS))
@@ -60,7 +60,7 @@ class PermuteRows(OneByOne):
         found = RowWeights.zeros(len(points), len(sampler.bars))
         drawn, matrix = sampler.draw(sampler.first_piece)
         asked = np.concatenate([points[:, None], self._samples(points, drawn, matrix)], axis=1)
-        steps = ask_with_probes(self._model, sampler.rare, asked, has_row=True)
+        steps = ask_with_probes(self._model, sampler, asked)
         probes, answers = yield from part(steps, 0, 0)
         is_suspect = probes.impacts(answers[..., output]).any(axis=1)
         for at in np.flatnonzero(is_suspect):
@@ -68,7 +68,8 @@ class PermuteRows(OneByOne):
             first = FirstPiece(
                 own, output, answers[at, 0, output], asked[at, 1:], matrix, answers[at]
             )
-            alone = self._alone(first, Probes(probes.rare, asked[at], has_row=True))
+            own_probes = Probes(probes.rare, asked[at], self._recipe.most_probes, has_row=True)
+            alone = self._alone(first, own_probes)
             found[at : at + 1] = yield from part(alone, 0, 0)
         waiting = np.flatnonzero(~is_suspect)
         if not len(waiting):

@@ -12,9 +12,9 @@ from shandy.methods.lime.fit.surrogate import unit_outputs
 from shandy.methods.lime.many_rows.separate import OneByOne
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import NeighborhoodParameters
-from shandy.methods.lime.samplers.asking import ask_first
+from shandy.methods.lime.samplers.asking import FirstPiece, ask_first
 from shandy.methods.lime.samplers.quartile import Quartile
-from shandy.methods.lime.samplers.sampler import Recipe, Sampler
+from shandy.methods.lime.samplers.sampler import Recipe, any_point
 from shandy.models.table_model import TableModel
 
 NARROWEST = 0.5
@@ -34,9 +34,9 @@ class QuartileRows(OneByOne):
     ) -> None:
         table = model.data.train
         super().__init__(model, parameters, recipe)
-        self._sampler = Quartile(table, table.points(np.arange(1))[0], recipe)
+        self._sampler = Quartile(table, any_point(table), recipe)
         self._drawn: dict[tuple[int, int], tuple[Floats, Floats, Floats]] = {}
-        self._favoring: dict[int, Sampler] = {}
+        self._firsts: dict[int, FirstPiece] = {}
         self.block_rows = BLOCK_CELLS // (len(table.features) + 2) ** 2
 
     def weights(self, points: Floats, output: int) -> Steps[RowWeights]:
@@ -62,10 +62,14 @@ class QuartileRows(OneByOne):
         own = np.column_stack([which for _, which in found]) + starts[:-1]
         waiting = np.arange(len(bins))
         is_in, outputs, ratios = np.empty((starts[-1], 0), dtype=bool), np.empty(0), np.empty(0)
-        sizes = self._sampler.sizes()
+        if output not in self._firsts:
+            asking = ask_first(self._model, self._sampler, output)
+            self._firsts[output] = yield from part(asking, 0, 0)
+        sampler = self._firsts[output].sampler
+        sizes = sampler.sizes()
         for start, stop in zip([0, *sizes], sizes, strict=False):
             done = 1 - len(waiting) / len(bins)
-            for rows in self._sampler.pieces(start, stop):
+            for rows in sampler.pieces(start, stop):
                 drawn, answers, counts = yield from part(self._draw(rows, output), done, done)
                 ratios = np.append(ratios, counts)
                 matches = [
@@ -86,14 +90,12 @@ class QuartileRows(OneByOne):
     def _draw(self, rows: slice, output: int) -> Steps[tuple[Floats, Floats, Floats]]:
         """Some samples' bins, the model's answers, and what each sample counts for."""
         if (rows.start, output) not in self._drawn:
+            first = self._firsts[output]
+            points, matrix, answers = first.points, first.matrix, first.answers[:, output]
             if rows.start:
-                points, matrix = self._favoring[output].draw(rows)
+                points, matrix = first.sampler.draw(rows)
                 answers = yield from self._model.predict(points, output)
-            else:
-                first = yield from ask_first(self._model, self._sampler, output)
-                points, matrix, answers = first.points, first.matrix, first.answers[:, output]
-                self._favoring[output] = first.sampler
-            ratios = self._favoring[output].ratios(points, matrix)
+            ratios = first.sampler.ratios(points, matrix)
             self._drawn[rows.start, output] = self._bins(points), answers, ratios
         return self._drawn[rows.start, output]
 

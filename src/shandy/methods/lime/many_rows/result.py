@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Ints
+from shandy.core.arrays import Floats, Ints
 from shandy.core.rules import Choice, Whole
+from shandy.data.table.weights import TIE, draw, mean
 from shandy.methods.result import Result
 
 PICK_ROWS = 2000
@@ -28,8 +29,8 @@ class LimeAllResult(Result):
         As in `LimeResult`. In "shapley" they and a row's weights add up to its prediction.
     values : DataFrame of shape (n_rows, n_features)
         The rows' own values, and for each word of ``weights`` whether the row has it.
-    importance : Series of shape (n_bars,)
-        The mean absolute weights, the largest first.
+    sample_weight : ndarray of shape (n_rows,) or None
+        What each row counts for in ``importance`` and ``pick``.
     rows : ndarray of shape (n_rows,)
         The rows' positions.
     outputs : Series of shape (n_rows,)
@@ -53,12 +54,24 @@ class LimeAllResult(Result):
     intercepts: "pd.Series[float]"
     others: "pd.Series[float]"
     values: pd.DataFrame
-    importance: "pd.Series[float]"
+    sample_weight: Floats | None
     rows: Ints
     outputs: "pd.Series[Any]"
     is_exact: bool
     groups: Mapping[Hashable, tuple[Hashable, ...]]
     background: Ints | None
+
+    @property
+    def importance(self) -> "pd.Series[float]":
+        """Of shape (n_bars,): the mean absolute weights, the largest first."""
+        sizes = mean(np.abs(self.weights.to_numpy()), self._counts)
+        return pd.Series(sizes, self.weights.columns).sort_values(ascending=False, kind="stable")
+
+    @property
+    def _counts(self) -> Floats | None:
+        """Rows that were asked for count alike if none has any weight."""
+        counts = self.sample_weight
+        return counts if counts is not None and counts.any() else None
 
     def reasons(self, n: int = 4, direction: str = "both") -> pd.DataFrame:
         """Each row's ``n`` largest weights by size, a line for each. A weight of 0 is no reason.
@@ -110,17 +123,22 @@ class LimeAllResult(Result):
         from scipy.spatial.distance import cdist
 
         count = Whole(1, PICK_ROWS).check("count", count)
-        some = np.arange(len(self.rows))
-        if len(some) > PICK_ROWS:
-            some = np.sort(np.random.default_rng(0).choice(some, PICK_ROWS, replace=False))
+        random, counts = np.random.default_rng(0), self._counts
+        some = np.arange(len(self.rows)) if counts is None else np.flatnonzero(counts)
+        if len(some) > PICK_ROWS and counts is None:
+            some = np.sort(random.choice(some, PICK_ROWS, replace=False))
+        elif len(some) > PICK_ROWS and counts is not None:
+            some, counts = draw(counts, (np.arange(PICK_ROWS) + random.random()) / PICK_ROWS), None
+        counts = np.ones(len(some)) if counts is None else counts[some]
         weights = self.weights.to_numpy()[some]
         distances = cdist(weights, weights)
         nearest = np.full(len(some), np.inf)
         picks: list[int] = []
         while len(picks) < count and nearest.any():
-            picks.append(int(np.minimum(distances, nearest).sum(axis=1).argmin()))
+            totals = np.minimum(distances, nearest) @ counts
+            picks.append(int((totals <= totals.min() * (1 + TIE)).argmax()))
             nearest = np.minimum(nearest, distances[picks[-1]])
-        shares = np.bincount(distances[picks].argmin(axis=0)) / len(some)
+        shares = np.bincount(distances[picks].argmin(axis=0), counts) / counts.sum()
         return pd.Series(shares, index=pd.Index(self.rows[some[picks]], name="row"), name="share")
 
     def to_frame(self) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Design, Label, Matrix, Samples
 from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.steadiness import is_steady
+from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.samplers.permute import Permute
 from shandy.methods.lime.samplers.quartile import Quartile
 from shandy.methods.lime.samplers.rare import Favored, Probes, RareValues
@@ -123,7 +124,7 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
         for rows in sampler.pieces(start, stop):
             points, matrix[rows] = sampler.draw(rows)
             stretch = (max(end, sizes[0]) / sizes[-1] for end in (rows.start, rows.stop))
-            answers[rows] = yield from part(model.predict(points, output), *stretch)
+            answers[rows] = yield from part(_predict(model, points, output), *stretch)
             ratios[rows] = sampler.ratios(points, matrix[rows])
         design, outputs = sampler.design(matrix[:stop], ratios[:stop].copy()), answers[:stop].copy()
         if stop == sizes[0]:
@@ -139,12 +140,19 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
     return found
 
 
+def _predict(model: TableModel, points: Floats, output: int) -> Steps[Floats]:
+    if points.shape[1] <= WIDE:
+        return (yield from model.predict(points, output))
+    kept = model.kept_outputs(len(points), output)
+    return (yield from model.predict_uncached(points, kept))[:, output - kept.start]
+
+
 def ask_first(model: TableModel, sampler: Sampler, output: int | None) -> Steps[FirstPiece]:
     """By default the output is the row's own. Asking again is free."""
     row, has_row = sampler.point, sampler.is_about_row
     points, matrix = sampler.draw(sampler.first_piece)
     asked = np.vstack([row, points]) if has_row else points  # one call for both
-    probes, answers = yield from ask_with_probes(model, sampler.rare, asked, has_row=has_row)
+    probes, answers = yield from ask_with_probes(model, sampler, asked)
     own = (answers if has_row else (yield from part(model.predict_all(row[None]), 1, 1)))[0]
     if output is None:
         output = yield from part(model.output_for(None, row, own), 1, 1)
@@ -156,35 +164,45 @@ def favor_rare(model: TableModel, first: FirstPiece, probes: Probes) -> Steps[Fi
     """Draw again if rare values matter. The answers come from `ask_with_probes`, and are cut."""
     sampler, output, has_row = first.sampler, first.output, first.sampler.is_about_row
     redrawn = 1 - sampler.recipe.keep_probability if has_row else 1
-    favored = yield from probes.favored(
-        model, sampler.table, first.answers[:, output], output, redrawn
-    )
+    suspects = probes.suspects(first.answers[:, output], sampler.recipe.most_probes)
+    favored = yield from probes.favored(model, first.answers[:, output], suspects, output, redrawn)
+    sampler = sampler.having_spent(len(probes.points) + len(suspects))
     answers = first.answers[has_row : has_row + len(first.points)]
     if not favored:
-        return replace(first, answers=answers)
+        return replace(first, sampler=sampler, answers=answers)
     sampler, answers = sampler.favoring(favored), answers.copy()
     points, matrix = sampler.draw(sampler.first_piece)
     is_new = (points.view(np.uint64) != first.points.view(np.uint64)).any(axis=1)
     if is_new.any():
         answers[is_new] = yield from model.predict_all(points[is_new])
+    sampler = sampler.having_spent(int(is_new.sum()))
     return FirstPiece(sampler, output, first.prediction, points, matrix, answers)
 
 
 def ask_with_probes(
-    model: TableModel, rare: RareValues, asked: Floats, *, has_row: bool
+    model: TableModel, sampler: Sampler, asked: Floats
 ) -> Steps[tuple[Probes, Floats]]:
     """All outputs for ``asked``, then for probes of the rare values, from one call."""
-    probes = Probes(rare, asked, has_row=has_row)
-    points = np.concatenate([asked, probes.points], axis=-2)
-    try:
+
+    def ask(rare: RareValues, usual: Floats) -> Steps[tuple[Probes, Floats]]:
+        probes = Probes(rare, asked, sampler.recipe.most_probes, has_row=sampler.is_about_row)
+        points = np.concatenate([usual, probes.points], axis=-2)
         answers = yield from model.predict_all(points.reshape(-1, points.shape[-1]))
         return probes, answers.reshape(*points.shape[:-1], -1)
+
+    rare = sampler.rare
+    is_finite = np.isfinite(rare.values)
+    try:
+        return (yield from ask(rare, asked))
     except ModelError:
-        finite = np.flatnonzero(np.isfinite(rare.values))
-        if len(finite) == len(rare.values):
+        if is_finite.all():
             raise
-    # A stray gap that the model cannot take must not stop what the samples alone allow.
-    return (yield from ask_with_probes(model, rare.only(finite), asked, has_row=has_row))
+        try:
+            yield from ask(rare.only(np.flatnonzero(~is_finite)), asked[..., :0, :])
+        except ModelError:
+            # A stray gap that the model cannot take must not stop what the samples alone allow.
+            return (yield from ask(rare.only(np.flatnonzero(is_finite)), asked))
+        raise
 
 
 def predict_in_pieces(

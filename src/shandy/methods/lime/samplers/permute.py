@@ -22,7 +22,7 @@ from shandy.methods.lime.samplers.sobol import (
 from shandy.models.outputs import Outputs
 
 MOST_SHAPES = 128
-MOST_IN_SPARSE_PROXY = 64
+SAMPLES_PER_SHAPE = 4
 
 
 class Permute(Sampler):
@@ -54,19 +54,19 @@ class Permute(Sampler):
 
     def proxy(self, outputs: Floats, ratios: Floats, scale: Outputs) -> Proxy | None:
         (seed, keep, count), n_samples = self._sequence, outputs.shape[1]
-        if not (count and self.own.all() and n_samples == FIRST):
+        if not (count and self.own.all() and (n_samples == FIRST or self.recipe.is_limited)):
             return None
-        if count <= DIMENSIONS and not self.favored:
+        if count <= DIMENSIONS and n_samples == FIRST and not self.favored:
             fitter = _plain_fitter(self.table, seed, keep, self.varied)
             return fitter.fit(outputs, are_probabilities=scale.middle == 0.5)
-        columns = np.arange(count)
-        if count > DIMENSIONS:
+        columns, room = np.arange(count), n_samples // SAMPLES_PER_SHAPE
+        if 2 * count > room:
             slots = _slots(*self._sequence, n_samples, columns)
-            columns = clear_columns(slots, outputs[0], ratios, MOST_IN_SPARSE_PROXY)
+            columns = clear_columns(slots, outputs[0], ratios, min(room, MOST_SHAPES) // 2)
         if not len(columns):
             return None
         features = self.varied[columns]
-        shapes = _shapes(self.table, seed, features).copy()
+        shapes = _shapes(self.table, seed, features)[..., : room // len(columns)].copy()
         # A favoured feature's slots are not equally likely, so all get one term.
         shapes[np.isin(features, [each.feature for each in self.favored]), :, 1:] = 0
         fitter = ProxyFitter(shapes, _slots(*self._sequence, n_samples, columns), ratios, columns)

@@ -27,7 +27,7 @@ class Quartile(Sampler):
     @property
     def rare(self) -> RareValues:
         rare = super().rare
-        if self.table.n_rows <= MET_ROWS:
+        if self.table.total <= MET_ROWS and self.table.has_whole_weights:
             return rare.only(np.arange(0))
         # A bin is compared with the rest of its column, and either may be all rare values.
         return replace(rare, shares=np.ones_like(rare.shares))

@@ -5,17 +5,18 @@ drawn more often, and such samples count for less (importance sampling).
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import cached
 from shandy.core.steps import Steps
 from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
+from shandy.data.table.weights import count_values
 from shandy.models.table_model import TableModel
 
 Shares: TypeAlias = list[tuple[float, float]]
@@ -54,8 +55,25 @@ class RareValues:
     values: Floats
     shares: Floats
 
+    @property
+    def n_slots(self) -> int:
+        """How many probes it takes to try each value once."""
+        return max(min(len(self.values), PROBES), int(np.bincount(self.features).max(initial=0)))
+
     def only(self, chosen: Ints) -> "RareValues":
         return RareValues(self.features[chosen], self.values[chosen], self.shares[chosen])
+
+
+class _Column(NamedTuple):
+    """Some of a column's coordinates with their weights, and the weight of the whole column."""
+
+    values: Floats
+    weights: Floats | None
+    total: float
+
+    def only(self, is_in: Bools) -> "_Column":
+        weights = None if self.weights is None else self.weights[is_in]
+        return _Column(self.values[is_in], weights, self.total)
 
 
 @cached
@@ -67,9 +85,15 @@ def rare_values(table: Table, seed: int) -> RareValues:
     lent = donors.values
     reads_all = lent.shape[1] > 1 and table.n_rows * len(order) <= MOST_CELLS
 
-    def column(at: int) -> Floats:
-        whole = table.features[at].column.read_whole(table.source) if reads_all else lent[at]
-        return np.ascontiguousarray(whole).ravel()
+    counted = table.weighted_rows() if table.weights is not None else None
+
+    def column(at: int) -> _Column:
+        if not reads_all:
+            return _Column(lent[at].ravel(), None, lent[at].size)
+        whole = np.ascontiguousarray(table.features[at].column.read_whole(table.source))
+        if counted is None:
+            return _Column(whole, None, len(whole))
+        return _Column(whole[counted.rows], counted.weights, table.total)
 
     ranges = (
         _ranges(table) if reads_all else np.array([lent.min(axis=(1, 2)), lent.max(axis=(1, 2))]).T
@@ -80,12 +104,12 @@ def rare_values(table: Table, seed: int) -> RareValues:
     for at in order.tolist():
         feature, ends, others = table.features[at], ranges[at].tolist(), []
         if has_levels(feature):
-            ends, others = [], _rare_levels(levels := column(at), len(levels))
+            ends, others = [], _rare_levels(column(at))
         elif not is_smooth[at]:
             ends, others = _rare_numbers(feature, column(at), has_few=has_few[at])
         if not (has_levels(feature) or has_few[at]):
             is_whole = reads_all and table.n_rows * len(order) <= MOST_SORTED
-            heaps = _heaps(np.sort(column(at)) if is_whole else lent[at, 0])
+            heaps = _heaps(column(at) if is_whole else _Column(lent[at, 0], None, lent.shape[2]))
             others += [heap for heap in heaps if heap[0] not in ends]
         most = RARE * lent[at].size
         rare = [
@@ -100,7 +124,8 @@ def rare_values(table: Table, seed: int) -> RareValues:
 def _ranges(table: Table) -> Floats:
     """Each feature's least and greatest coordinate; NaN if it has gaps or levels."""
     matrix, count = table.source.matrix, len(table.features)
-    if matrix is not None and matrix.flags.c_contiguous and not table.schema.groups:
+    is_plain = table.weights is None and not table.schema.groups
+    if matrix is not None and matrix.flags.c_contiguous and is_plain:
         # Its columns are slow to read one by one, but many rows laid side by side are fast.
         folded = np.asarray(matrix[: len(matrix) // FOLD * FOLD]).reshape(-1, FOLD * count)
         some = [folded.min(axis=0), folded.max(axis=0), matrix[-FOLD:]]
@@ -110,47 +135,52 @@ def _ranges(table: Table) -> Floats:
     for feature in table.features:
         if not has_levels(feature):
             column = feature.column.read_whole(table.source)
+            column = column if table.weights is None else column[table.weights > 0]
             ranges[feature.position] = column.min(), column.max()
     return ranges
 
 
-def _rare_numbers(feature: Feature, column: Floats, *, has_few: bool) -> tuple[list[float], Shares]:
+def _rare_numbers(
+    feature: Feature, column: _Column, *, has_few: bool
+) -> tuple[list[float], Shares]:
     """The ends of a column that has gaps or few values, and its other rare values."""
-    is_finite = np.isfinite(column)
+    is_finite = np.isfinite(column.values)
     finite, others = column, []
     if not is_finite.all():
-        finite, others = column[is_finite], _rare_levels(column[~is_finite], len(column))
-    ends = [finite.min(), finite.max()] if len(finite) else []
-    codes = _rare_levels(finite, len(column)) if has_few else []
+        finite, others = column.only(is_finite), _rare_levels(column.only(~is_finite))
+    ends = [finite.values.min(), finite.values.max()] if is_finite.any() else []
+    codes = _rare_levels(finite) if has_few else []
     if codes and feature.is_categorical:
         return [], codes + others
     inner = [code for code in codes if code[0] not in ends] if len(codes) < FEW_VALUES else []
     return ends, inner + others
 
 
-def _heaps(ascending: Floats) -> Shares:
+def _heaps(column: _Column) -> Shares:
     """Rare values that stand out in a column of many, such as an exact 0 among amounts."""
-    if not (ascending[HEAP - 1 :] == ascending[: 1 - HEAP]).any():
-        return []
-    starts = np.flatnonzero(np.append(True, ascending[1:] != ascending[:-1]))
-    values, counts = ascending[starts], np.diff(starts, append=len(ascending))
-    rare = np.flatnonzero((counts < RARE * len(ascending)) & np.isfinite(values))
+    if column.weights is None:
+        is_ascending = (column.values[1:] >= column.values[:-1]).all()
+        ascending = column.values if is_ascending else np.sort(column.values)
+        if not (ascending[HEAP - 1 :] == ascending[: 1 - HEAP]).any():
+            return []
+    values, counts = count_values(column.values, column.weights)
+    rare = np.flatnonzero((counts < RARE * column.total) & np.isfinite(values))
     if not len(rare):
         return []
     heaps = rare[counts[rare] >= HEAP * counts[rare].mean()]
     heaps = heaps[np.argsort(-counts[heaps], kind="stable")[:MOST_HEAPS]]
-    return list(zip(values[heaps], counts[heaps] / len(ascending), strict=True))
+    return list(zip(values[heaps], counts[heaps] / column.total, strict=True))
 
 
-def _rare_levels(some: Floats, n_rows: int) -> Shares:
+def _rare_levels(column: _Column) -> Shares:
     # Bits tell the kinds of gap apart.
-    bits, counts = np.unique(some.view(np.int64), return_counts=True)
-    is_rare = counts < RARE * n_rows
-    if 2 * np.count_nonzero(counts == 1) > n_rows:  # names or IDs
-        is_rare &= counts > 1
+    bits, counts = count_values(column.values.view(np.int64), column.weights)  # type: ignore[arg-type]
+    is_rare, is_lone = counts < RARE * column.total, counts < 2
+    if 2 * counts[is_lone].sum() > column.total:  # names or IDs
+        is_rare &= ~is_lone
     if is_rare.sum() > MOST_PROBES:
         is_rare &= counts > np.sort(counts[is_rare])[-MOST_PROBES - 1]
-    return list(zip(bits[is_rare].view(np.float64), counts[is_rare] / n_rows, strict=True))
+    return list(zip(bits[is_rare].view(np.float64), counts[is_rare] / column.total, strict=True))
 
 
 @dataclass(frozen=True)
@@ -161,24 +191,28 @@ class Favored:
     share: float
     values: Floats
     """Those rows' coordinates, ascending."""
+    chances: Floats
+    """Of each of them in such a draw."""
     boosts: Floats
-    """How many times likelier each is among them than in the whole column."""
+    """How many times likelier that is than in the whole column."""
 
     @classmethod
     def of(cls, feature: Feature, share: float, values: Floats, impacts: Floats) -> "Favored":
         column = feature.coordinates()
+        weights = np.ones(len(column)) if feature.weights is None else feature.weights
         chances = np.zeros(len(column))
         for value, impact in zip(values, impacts / impacts.sum(), strict=True):
-            near = _tail(feature, column, value)
+            near = _tail(feature, column, value) * weights
             chances += impact * near / near.sum()
         rows = np.flatnonzero(chances)
         rows = rows[np.argsort(column[rows], kind="stable")]
-        return cls(feature.position, share, column[rows], chances[rows] * len(column))
+        boosts = chances[rows] / weights[rows] * weights.sum()
+        return cls(feature.position, share, column[rows], chances[rows], boosts)
 
     def draw(self, quantiles: Floats) -> Floats:
         # Evenly spread draws would often count a step alike in all scrambles, and show no error.
         quantiles = (quantiles + quantiles * 1_000_003 % 1 * JITTER) % 1
-        ends = np.cumsum(self.boosts)
+        ends = np.cumsum(self.chances)
         at = np.searchsorted(ends[:-1], quantiles * ends[-1], side="right")
         return np.asarray(self.values[at])
 
@@ -198,27 +232,31 @@ def _tail(feature: Feature, column: Floats, value: float) -> Floats:
     weights = same(column, value).astype(np.float64)
     summary = feature.summary
     if not feature.is_categorical and value in (summary.low, summary.high):
-        rows = np.flatnonzero(np.isfinite(column))
-        inward = column[rows] * (1 if value == summary.low else -1)
-        size = min(int(RARE * len(column)), len(rows) - 1)
-        outer = np.sort(np.partition(inward, size)[: size + 1])
-        is_in = inward < outer[-1]
-        weights[rows[is_in]] = 1 / np.searchsorted(outer, inward[is_in], side="right")
+        sign = 1 if value == summary.low else -1
+        values, counts = (each[::sign] for each in feature.distinct())
+        ranks = counts.cumsum()
+        total = ranks[-1] + summary.n_missing + summary.n_infinite
+        size = np.count_nonzero(ranks[:-1] <= RARE * total)
+        inward = sign * column
+        rows = np.flatnonzero((sign * value <= inward) & (inward < sign * values[size]))
+        weights[rows] = 1 / ranks[np.searchsorted(sign * values, inward[rows])]
     return weights
 
 
 class Probes:
     """Each rare value, put into the row and into samples that are far from it."""
 
-    def __init__(self, rare: RareValues, asked: Floats, *, has_row: bool) -> None:
+    def __init__(self, rare: RareValues, asked: Floats, most: int, *, has_row: bool) -> None:
         """``asked`` holds the first samples, after the row if it ``has_row``.
 
-        With a leading axis it holds those of several rows, which `impacts` alone serves.
+        With a leading axis it holds those of several rows, which `impacts` alone serves. Each row
+        gets at ``most`` so many probes.
         """
         self.rare, self._asked = rare, asked
         count = len(rare.values)
-        n_slots = max(min(count, PROBES), int(np.bincount(rare.features).max(initial=0)))
+        n_slots = rare.n_slots
         n_rounds = min(MOST_ROUNDS, max(PROBES // max(n_slots, 1), 1 + (n_slots <= 2 * PROBES)))
+        n_rounds = min(n_rounds, most // max(n_slots, 1))
         rounds, self._which = np.divmod(np.arange(n_rounds * count), max(count, 1))
         self._tried = rare.only(self._which)
         self._slots = self._which % max(n_slots, 1) + rounds * n_slots
@@ -235,14 +273,17 @@ class Probes:
         before = np.take_along_axis(usual, self._bases[..., self._slots], axis=-1)
         return _impacts(usual, before, probed[..., self._slots], self._tried.shares)
 
+    def suspects(self, answers: Floats, most: int) -> Ints:
+        """The tried values that seem to have an impact, the largest first."""
+        return _largest(self.impacts(answers), min(most, MOST_PROBES))
+
     def favored(
-        self, model: TableModel, table: Table, answers: Floats, output: int, redrawn: float
+        self, model: TableModel, answers: Floats, suspects: Ints, output: int, redrawn: float
     ) -> Steps[tuple[Favored, ...]]:
-        """The values that have an impact when tried alone too.
+        """Those of the `suspects` that have an impact when tried alone too.
 
         ``redrawn`` is the share of the samples in which a feature is redrawn.
         """
-        suspects = _largest(self.impacts(answers), MOST_PROBES)
         if not len(suspects):
             return ()
         usual = answers[: len(self._asked)]
@@ -262,7 +303,8 @@ class Probes:
         for at in features:
             own = rare.features == at
             share = most * min(1, impacts[own].sum() / DECISIVE)
-            favored.append(Favored.of(table.features[at], share, rare.values[own], impacts[own]))
+            feature = model.data.train.features[at]
+            favored.append(Favored.of(feature, share, rare.values[own], impacts[own]))
         return tuple(favored)
 
 

@@ -2,8 +2,9 @@
 
 import copy
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -18,9 +19,10 @@ from shandy.methods.lime.fit.design import Design, Label, Matrix
 from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.grouping import Grouping
-from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.samplers.background import CANDIDATES
 from shandy.methods.lime.samplers.rare import Favored, RareValues, rare_values
 from shandy.methods.lime.samplers.sobol import FIRST, longest_stretch, power_below
+from shandy.models.budget import UNLIMITED
 from shandy.models.outputs import Outputs
 
 MOST_SAMPLES = 32_768
@@ -39,11 +41,25 @@ class Recipe:
     spread: float
     seed: int
     grouping: Grouping
+    allowance: int = UNLIMITED
+    """How many inputs a row's samples and probes may take together."""
+    most_probes: int = UNLIMITED
+    most_in_background: int = CANDIDATES
 
-    @classmethod
-    def of(cls, given: NeighborhoodParameters, grouping: Grouping) -> "Recipe":
-        shape = given.neighborhood, given.n_samples, given.keep_probability, given.spread
-        return cls(*shape, given.random_state, grouping)
+    @property
+    def is_limited(self) -> bool:
+        return self.allowance < UNLIMITED
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the budget allows fewer samples than are asked for."""
+        return self.allowance < (self.n_samples or MOST_SAMPLES)
+
+
+def any_point(table: Table) -> Floats:
+    """A row that counts, for what is the same around all rows."""
+    row = 0 if table.weights is None else table.weights.argmax()
+    return np.asarray(table.points(np.array([row]))[0])
 
 
 class Sampler(ABC):
@@ -119,22 +135,34 @@ class Sampler(ABC):
         return self.table.features[int(self.varied[column])]
 
     def sizes(self) -> list[int]:
-        """The sample sizes to go through: doublings, up to ``n_samples`` or what memory allows."""
+        """The sample sizes to go through: doublings, up to ``n_samples`` or what is allowed."""
         most = self.recipe.n_samples
         if most is None:
             room = AUTOMATIC_BYTES // (self.cell_bytes * len(self.point))
             most = max(FIRST, min(MOST_SAMPLES, power_below(room)))
+        if most > self.recipe.allowance:
+            most = self.recipe.allowance // SCRAMBLES * SCRAMBLES
         self._refuse_if_huge(most)
         return [FIRST << times for times in range(((most - 1) // FIRST).bit_length())] + [most]
 
     def pieces(self, start: int, stop: int) -> list[slice]:
         """One doubling in stretches of bounded size."""
-        size = min(power_below(PIECE_CELLS // len(self.point)), longest_stretch(len(self.varied)))
-        return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
+        size = self._piece_size
+        ends = {self.first_piece.stop, *range(start // size * size, stop, size)}
+        inner = sorted(end for end in ends if start < end < stop)
+        return [slice(*each) for each in pairwise([start, *inner, stop]) if start < stop]
+
+    @cached_property
+    def first_piece(self) -> slice:
+        """If rare values matter it is drawn again, so it takes only a part of a small allowance."""
+        size = min(self._piece_size, self.sizes()[0])
+        if self.recipe.is_limited and len(self.rare.values):
+            size = min(size, power_below(self.recipe.allowance // 4))
+        return slice(0, size)
 
     @property
-    def first_piece(self) -> slice:
-        return self.pieces(0, self.sizes()[0])[0]
+    def _piece_size(self) -> int:
+        return min(power_below(PIECE_CELLS // len(self.point)), longest_stretch(len(self.varied)))
 
     @property
     def rare(self) -> RareValues:
@@ -143,12 +171,21 @@ class Sampler(ABC):
         is_redrawn[self.varied] = self.own * self.is_drawn
         is_redrawn[list(self._groups)] = False
         rare = rare_values(self.table, self.recipe.seed)
-        return rare.only(np.flatnonzero(is_redrawn[rare.features]))
+        rare = rare.only(np.flatnonzero(is_redrawn[rare.features]))
+        return rare if rare.n_slots <= self.recipe.most_probes else rare.only(np.arange(0))
 
     def favoring(self, favored: tuple[Favored, ...]) -> Self:
         """A sampler like this one that draws these rare values more often."""
         other = copy.copy(self)
         other.favored = favored
+        return other
+
+    def having_spent(self, n_inputs: int) -> Self:
+        """A sampler like this one, with so many inputs less for its samples."""
+        if not self.recipe.is_limited:
+            return self
+        other = copy.copy(self)
+        other.recipe = replace(self.recipe, allowance=self.recipe.allowance - n_inputs)
         return other
 
     def ratios(self, points: Floats, matrix: Matrix) -> Floats:

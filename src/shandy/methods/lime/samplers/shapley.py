@@ -12,6 +12,7 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.donors import Donors, same
+from shandy.data.table.weights import mean
 from shandy.methods.lime.fit.design import Matrix
 from shandy.methods.lime.fit.gains import CONTROLLED_PAIRS, mean_gains, order_lenders
 from shandy.methods.lime.fit.steadiness import are_small
@@ -48,8 +49,8 @@ def varying_bars(background: Background, grouping: Grouping, points: Floats) -> 
 def is_enumerated(recipe: Recipe, background: Background, varies: Bools) -> bool:
     """Whether all subsets of the varying bars can be tried with every background row."""
     count = int(varies.sum(axis=-1).max())
-    is_small = len(background.rows) << count <= MOST_ENUMERATED
-    return not count or (is_small and recipe.n_samples is None)
+    is_small = len(background.rows) << count <= min(MOST_ENUMERATED, recipe.allowance)
+    return not count or (is_small and recipe.n_samples is None and background.share_of_usual == 1)
 
 
 class Shapley:
@@ -69,24 +70,25 @@ class Shapley:
 
     def values(self, points: Floats, output: int) -> Steps[ShapleyValues]:
         """Each point gets paths until its weights are steady. Drafts are of the same type."""
-        count, n_lenders = len(self._free), len(self._background.rows)
+        count, background = len(self._free), self._background
         predictions = yield from part(self._model.predict(points, output), 0, 0)
         starts = np.tile(self._background.answers[:, output], (len(points), 1))
         if self._grouping.is_fixed.any():
             starts = (yield from part(self._every_lender(points, np.arange(1), output), 0, 0))[:, 0]
         weights, errors = np.zeros((2, len(points), len(self._grouping.names)))
-        found = ShapleyValues(weights, errors, starts.mean(axis=1))
+        found = ShapleyValues(weights, errors, mean(starts.T, background.weights))
         if self._is_enumerated:
             weights[:, self._free] = yield from self._enumerate(points, output)
-            return replace(found, n_samples=n_lenders << count)
-        sizes, waiting = self._sizes(), np.arange(len(points))
-        answers = self._background.answers[:, output]
-        lenders, n_far = order_lenders(answers, self._recipe.seed, sizes[-1] // 2)
+            return replace(found, n_samples=len(background.rows) << count)
+        lenders, answers = background.even_places(), background.answers[:, output]
+        sizes, waiting = self._sizes(len(lenders)), np.arange(len(points))
+        order, n_far = order_lenders(answers[lenders], self._recipe.seed, sizes[-1] // 2)
+        lenders = lenders[order]
         sizes = [size for size in sizes if size >= 2 * n_far]
         columns = self._background.points[np.ix_(lenders, self._grouping.leaders[self._free])]
         gains = np.empty((len(points), 0, count))
         for start, stop in zip([0, *sizes], sizes, strict=False):
-            lent = lenders[np.arange(stop) % n_lenders]
+            lent = lenders[np.arange(stop) % len(lenders)]
             steps = self._gains(points[waiting], starts[waiting], lent[start:], stop, output)
             more = yield from part(steps, start / sizes[-1], stop / sizes[-1])
             gains = np.concatenate([gains, more], axis=1)
@@ -95,6 +97,9 @@ class Shapley:
             weights[cells], errors[cells] = mean_gains(
                 gains, totals, columns, answers[lenders], n_far
             )
+            if background.share_of_usual < 1:  # then the background is a sample too
+                unsure = (1 - background.share_of_usual) / len(background.rows)
+                errors[cells] = np.hypot(errors[cells], gains.std(axis=1, ddof=1) * unsure**0.5)
             found = replace(found, n_samples=2 * count * stop, n_pairs=stop)
             is_rough = ~are_small(errors[waiting], weights[waiting])
             waiting, gains = waiting[is_rough], gains[is_rough]
@@ -104,10 +109,11 @@ class Shapley:
             yield Progress(stop / sizes[-1], draft)
         return found
 
-    def _sizes(self) -> list[int]:
+    def _sizes(self, n_lenders: int) -> list[int]:
         """The numbers of pairs to go through. Past the background's size, they use it evenly."""
-        n_lenders, wanted = len(self._background.rows), self._recipe.n_samples
-        most = max(FEWEST_PAIRS, (wanted or MOST_SAMPLES) // (2 * len(self._free)))
+        wanted, each = self._recipe.n_samples, 2 * len(self._free)
+        most = max(FEWEST_PAIRS, (wanted or MOST_SAMPLES) // each)
+        most = min(most, self._recipe.allowance // each)
         most = most // n_lenders * n_lenders or most
         sizes = [most if wanted else CONTROLLED_PAIRS]
         while sizes[-1] < most:
@@ -148,7 +154,8 @@ class Shapley:
 
         count = len(self._free)
         subsets = np.arange(2**count)
-        means = (yield from self._every_lender(points, subsets, output)).mean(axis=2)
+        answers = yield from self._every_lender(points, subsets, output)
+        means = np.average(answers, axis=2, weights=self._background.weights)
         sizes, weights = self._members(subsets).sum(axis=1), np.empty((len(points), count))
         for bar in range(count):
             without = subsets[subsets >> bar & 1 == 0]

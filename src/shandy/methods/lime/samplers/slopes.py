@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -125,44 +126,52 @@ class Gaussian(Uniform):
         return np.asarray(ndtri(np.maximum(quantiles, 1e-10)))
 
 
+class Neighbors(NamedTuple):
+    """The nearest first."""
+
+    rows: Ints
+    squared_distances: Floats
+    weights: Floats | None = None
+
+
 class Nearest(Sloped):
     """The real rows nearest to the row. Another level, or a gap, is as far as one deviation."""
 
     is_drawn = False
 
     def sizes(self) -> list[int]:
-        count = self.recipe.n_samples
-        if count is None:
-            enough = NEIGHBORS_PER_FEATURE * (len(self.varied) + 1)
-            room = AUTOMATIC_BYTES // (self.cell_bytes * max(1, len(self.varied)))
-            count = min(room, max(enough, min(NEIGHBORS, self.table.n_rows // 3)))
-        count = min(count, self.table.n_rows)
-        self._refuse_if_huge(count)
-        return [count]
+        return [len(self._neighbors.rows)]
 
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
-        points = self.table.points(self._neighbors[0][rows])
+        points = self.table.points(self._neighbors.rows[rows])
         is_fixed = self.grouping.is_fixed[self.grouping.owners]
         points[:, is_fixed] = self.point[is_fixed]
         return points, self.encode(points)
 
     def design(self, matrix: Matrix, ratios: Floats) -> Design:
         blocks = np.arange(len(matrix)) % NEIGHBOR_BLOCKS
-        return replace(super().design(matrix, ratios), blocks=blocks)
+        design = super().design(matrix, ratios)
+        return replace(design, blocks=blocks, base_weights=self._neighbors.weights)
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
-        return self._neighbors[1]
+        return self._neighbors.squared_distances
 
     @cached_property
-    def _neighbors(self) -> tuple[Ints, Floats]:
-        return _nearest_rows(self.table, self.point, self.varied, self.units, self.sizes()[0])
+    def _neighbors(self) -> Neighbors:
+        count, total = self.recipe.n_samples, round(self.table.total)
+        if count is None:
+            enough = NEIGHBORS_PER_FEATURE * (len(self.varied) + 1)
+            room = AUTOMATIC_BYTES // (self.cell_bytes * max(1, len(self.varied)))
+            count = min(room, max(enough, min(NEIGHBORS, total // 3)))
+        count = min(count, max(total, self.table.n_rows), self.recipe.allowance)
+        self._refuse_if_huge(count)
+        return _nearest_rows(self.table, self.point, self.varied, self.units, count)
 
 
 @cached
 def _nearest_rows(
     table: Table, point: Floats, features: Ints, units: Floats, count: int
-) -> tuple[Ints, Floats]:
-    """Their positions and squared distances, the nearest first."""
+) -> Neighbors:
     distances = np.zeros(table.n_rows)
     for at, unit in zip(features, units, strict=True):
         coordinates = table.features[at].coordinates()
@@ -172,6 +181,16 @@ def _nearest_rows(
         else:
             distances += ~same(coordinates, point[at])
     distances = distances.round(9)  # so that a change of units does not break ties
-    near = np.flatnonzero(distances <= np.partition(distances, count - 1)[count - 1])
+    near = table.weighted_rows().rows
+    last = min(count, len(near)) - 1
+    near = near[distances[near] <= np.partition(distances[near], last)[last]]
     near = near[np.argsort(distances[near], kind="stable")[:count]]
-    return near, distances[near]
+    if table.weights is None:
+        return Neighbors(near, distances[near])
+    if table.has_whole_weights:
+        ends = table.weights[near].cumsum().clip(max=count).astype(np.intp)
+        copies = np.diff(ends, prepend=0)
+        # The copies of a few heavy rows would leave the slopes open.
+        if np.count_nonzero(copies) >= min(len(near), 2 * len(features) + 2):
+            return Neighbors(near.repeat(copies), distances[near].repeat(copies))
+    return Neighbors(near, distances[near], table.weights[near])

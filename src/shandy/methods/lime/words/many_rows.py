@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.steps import Progress, Steps, part
+from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.worded import WordedTable, row_texts
+from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.many_rows.result import LimeAllResult
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
+from shandy.methods.lime.samplers.planning import plan_samples
 from shandy.methods.lime.tabular import compute_lime
 from shandy.methods.lime.words.one_row import among_words
 from shandy.models.table_model import TableModel
@@ -38,6 +40,20 @@ class WordRows:
     sums_words: bool
     _words: list[dict[Hashable, float]] = field(default_factory=list)
     """For each finished row, the weights of its words; 0 for those with no bar."""
+
+    def check_budget(self, points: Floats) -> None:
+        """Refuse a budget that is too small for the row with the most words."""
+        if self.model.budget.is_set:
+            model = self.model.with_share(1 / len(points))
+            worded = (
+                among_words(
+                    model, self.parameters, each, row_texts(self.columns, each), WordedTable
+                )
+                for each in points
+            )
+            widest = max(worded, key=lambda each: len(each[2]))[0]
+            grouping = run(find_grouping(widest.data.train, self.parameters), title=None)
+            plan_samples(widest, self.parameters, grouping)
 
     def explain(
         self, points: Floats, outputs: Ints, build: Callable[..., LimeAllResult]
@@ -96,11 +112,9 @@ class WordRows:
         names = pd.Index([*result.weights.columns[is_kept], *keys], tupleize_cols=False)
         weights = np.hstack([result.weights.to_numpy()[:, is_kept], by_word[:, :-1]])
         flags = pd.DataFrame(has_word[:, :-1], result.values.index, names[is_kept.sum() :])
-        importance = pd.Series(np.abs(weights).mean(axis=0), names)
         return replace(
             result,
             weights=pd.DataFrame(weights, result.weights.index, names, copy=False),
             values=pd.concat([result.values, flags], axis=1),
             others=result.others + by_word[:, -1],
-            importance=importance.sort_values(ascending=False, kind="stable"),
         )
