@@ -174,7 +174,7 @@ def _heaps(column: _Column) -> Shares:
 
 def _rare_levels(column: _Column) -> Shares:
     # Bits tell the kinds of gap apart.
-    bits, counts = count_values(column.values.view(np.int64), column.weights)  # type: ignore[arg-type]
+    bits, counts = count_values(column.values.view(np.int64), column.weights)
     is_rare, is_lone = counts < RARE * column.total, counts < 2
     if 2 * counts[is_lone].sum() > column.total:  # names or IDs
         is_rare &= ~is_lone
