@@ -216,6 +216,7 @@ export interface About {
 
 export interface ActualView {
   title: string;
+  warps: Warps;
   axis: Axis;
   points: MeanPoint[];
   notes: string[];
@@ -695,6 +696,7 @@ export interface Ranked {
   importance: number;
   heterogeneity: number;
   is_categorical: boolean;
+  bulk: number[];
   x: Uint8Array;
   y: Float32Array;
 }
@@ -766,6 +768,12 @@ export interface TableRow {
   is_wrong: boolean;
 }
 
+export interface Warps {
+  auto?: WarpView;
+  log?: WarpView;
+  rank?: WarpView;
+}
+
 export interface WeakSegment {
   rule: string;
   key: string;
@@ -815,10 +823,12 @@ export interface Split {
   membership: Uint8Array;
 }
 
-export interface Warps {
-  auto?: WarpView;
-  log?: WarpView;
-  rank?: WarpView;
+export interface WarpView {
+  knots: Float64Array;
+  shares: Float64Array;
+  ticks: Float64Array;
+  bulk: [number, number] | null;
+  note: string;
 }
 
 export interface Group {
@@ -839,12 +849,4 @@ export interface LineGroup {
   shade: number;
   is_selected: boolean;
   mean: Float64Array;
-}
-
-export interface WarpView {
-  knots: Float64Array;
-  shares: Float64Array;
-  ticks: Float64Array;
-  bulk: [number, number] | null;
-  note: string;
 }

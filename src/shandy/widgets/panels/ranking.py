@@ -5,12 +5,14 @@ from typing import TypedDict
 
 import numpy as np
 
+from shandy.core.arrays import Floats
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
 from shandy.methods.effects.choice import screen
 from shandy.models.parameters import TableParameters
+from shandy.render.warps import Warp, choose_warp, feature_warp
 from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.focus import PLOTTED_ROWS, Tables, TableView
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, pick
@@ -39,10 +41,13 @@ RANKING_CONTROLS = Controls(RankingSettings, is_public=False, is_copied=False, s
 
 
 class Ranked(TypedDict):
+    """``x`` runs from 0 to 100, and the tails beyond ``bulk`` are compressed."""
+
     feature: int
     importance: float
     heterogeneity: float
     is_categorical: bool
+    bulk: list[int]
     x: U8
     y: F32
 
@@ -105,29 +110,42 @@ class FeatureRanking(TableView[Ranking, Ranking]):
             return self.payload
         items: list[Ranked] = []
         for item in self.payload["items"]:
-            effect, x, y = self._effects[item["feature"]], np.empty(0), np.empty(0)
+            effect, points, y = self._effects[item["feature"]], np.empty(0), np.empty(0)
+            warp = None
             if item["feature"] in terms.columns and len(effect.values):
                 feature = terms.table.features[item["feature"]]
-                axis = SharedAxis.of(feature, effect.axes[0], effect.counts)
-                x, y = np.full(len(axis), 50.0), axis.heights(effect.values)
-                if len(axis) > 1:
-                    x = np.rint(np.interp(axis.points, axis.points[[0, -1]], [0, 100]))
-            items.append({**item, "x": x.astype(np.uint8), "y": y.astype(np.float32)})
+                axis = SharedAxis.of(feature, effect.axes[0], effect.records)
+                points, y = axis.points, axis.heights(effect.values)
+                warp = choose_warp(axis.percentiles, feature.scale)
+            x, bulk = _across(points, warp)
+            items.append({**item, "x": x, "bulk": bulk, "y": y.astype(np.float32)})
         return {**self.payload, "items": items}
+
+
+def _across(places: Floats, warp: Warp | None) -> tuple[U8, list[int]]:
+    """Where a small curve's points are, and the ends of its bulk."""
+    if len(places) < 2:
+        return np.full(len(places), 50, np.uint8), [0, 100]
+    shares, bulk = (places - places.min()) / np.ptp(places), np.array([0.0, 1.0])
+    if warp:
+        warp = warp.over(places[0], places[-1])
+        shares, bulk = warp.share(places), warp.share(warp.bulk) if warp.bulk else bulk
+    return np.rint(100 * shares).astype(np.uint8), [round(100 * end) for end in bulk]
 
 
 def _ranked(position: int, effect: AleResult) -> Ranked:
     """The curve has no labels or units, so it gives no value of the table away."""
     (axis,) = effect.axes
-    places = axis.positions if axis.scale == "category" else axis.coordinates
-    shares = (
-        (places - places.min()) / np.ptp(places) if len(places) > 1 else np.full(len(places), 0.5)
+    warp = feature_warp(axis)
+    x, bulk = _across(
+        axis.positions if warp or axis.scale == "category" else axis.coordinates, warp
     )
     return {
         "feature": position,
         "importance": effect.importance,
         "heterogeneity": effect.heterogeneity,
         "is_categorical": axis.scale == "category",
-        "x": np.rint(100 * shares).astype(np.uint8),
+        "bulk": bulk,
+        "x": x,
         "y": effect.values.astype(np.float32),
     }

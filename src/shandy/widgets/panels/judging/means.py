@@ -3,12 +3,13 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TypedDict
 
 import numpy as np
 
-from shandy.core.arrays import Ints
+from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps
 from shandy.data.labels import MISSING, name_text
 from shandy.data.table.grids import level_index
@@ -24,9 +25,11 @@ from shandy.methods.diagnostics.parameters import ActualParameters
 from shandy.models.parameters import TableParameters
 from shandy.render.captions import axis_notes
 from shandy.render.summaries import FEWEST
+from shandy.render.warps import effect_warp
 from shandy.widgets.panels.ale.curve import ALE, AleCurve
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, places
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on, places
 from shandy.widgets.panels.judging.base import SMALL_GROUPS, JudgingView, untelling_parts
+from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.view import V, setting
 from shandy.widgets.terms import Terms
 
@@ -71,6 +74,7 @@ class CalibrationView(TypedDict):
 
 class ActualView(TypedDict):
     title: str
+    warps: Warps
     axis: Axis
     points: list[MeanPoint]
     notes: list[str]
@@ -192,16 +196,18 @@ class ActualAlongFeature(MeansView[ActualView | str]):
         points = [self.point(*each) for each in zip(means, labels, xs, ends, strict=False)]
         if found.missing:
             points.append(self.point(found.missing, MISSING, None, (0, 0)))
+        held = [each for each in points if each["count"]]
         self._live: ActualView = {
             "title": re.sub("^Predicted ", "Mean ", found.output_title),
+            "warps": _warps(held, percentiles_on(self._axis)),
             "axis": axis,
-            "points": [each for each in points if each["count"]],
+            "points": held,
             "notes": [*axis_notes(found.axes), *found.notes],
         }
         return self._live
 
     def summary(self, terms: Terms) -> ActualView:
-        live = self._live
+        live: ActualView = {**self._live, "warps": {}}
         points = self.untelling(live["points"], terms)
         notes = live["notes"] + [SMALL_GROUPS] * (len(points) < len(live["points"]))
         placed = [each for each in points if each["x"] is not None]
@@ -225,4 +231,14 @@ class ActualAlongFeature(MeansView[ActualView | str]):
                 )
             else:  # a value that five rows have
                 each.update({"left": x - room, "right": x + room})
-        return {**live, "axis": shared.view, "points": points, "notes": notes}
+        warps = _warps(points, shared.percentiles)
+        return {**live, "warps": warps, "axis": shared.view, "points": points, "notes": notes}
+
+
+def _warps(points: list[MeanPoint], percentiles: Floats) -> Warps:
+    """The spacings of the means, along a feature that has these percentiles."""
+    placed = [
+        (each["x"], each["actual"], each["predicted"]) for each in points if each["x"] is not None
+    ]
+    xs, *curves = np.reshape(placed, (-1, 3)).T
+    return warps_view(partial(effect_warp, curves, xs, percentiles))

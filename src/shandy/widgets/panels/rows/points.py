@@ -7,9 +7,11 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.data.table.grids import tally
+from shandy.data.table.spread import percentiles_of
 from shandy.render.summaries import FEWEST, cell_of, in_fives, neighbors_in_fives, pooled_levels
 from shandy.widgets.panels.axis import Axis, pooled_view
 from shandy.widgets.panels.rows.scores import ACTUAL, PREDICTION
+from shandy.widgets.panels.spacing import shares_along, warps_of
 from shandy.widgets.runtime.wire import U8, U16, U32
 from shandy.widgets.terms import Terms
 
@@ -27,12 +29,16 @@ class PointCrowd(TypedDict):
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """``places`` has the position of each of ``rows`` on each of ``axes``."""
+    """``places`` has the position of each of ``rows`` on each of ``axes``.
+
+    With ``is_warped`` the axes follow the places, and so do the units in which those travel.
+    """
 
     keys: list[int]
     axes: list[Axis]
     rows: Ints
     places: Floats
+    is_warped: bool = False
 
     @property
     def has_diagonal(self) -> bool:
@@ -40,18 +46,26 @@ class Points:
         return set(self.keys) == {ACTUAL, PREDICTION} and are_numbers
 
     def spanning(self, places: Floats) -> "Points":
-        """With axes that end just beyond these places."""
+        """With axes that span these places."""
         spans = [places.ravel()] * 2 if self.has_diagonal else places.T
         axes: list[Axis] = [
-            axis if axis["scale"] == "category" else {**axis, "positions": _ends(span)}
+            axis if axis["scale"] == "category" else self._spanning(axis, span)
             for axis, span in zip(self.axes, spans, strict=True)
         ]
         return replace(self, axes=axes)
 
+    def _spanning(self, axis: Axis, places: Floats) -> Axis:
+        warps = warps_of(percentiles_of(places), axis["scale"]) if self.is_warped else {}
+        ends = warps["rank"]["knots"][[0, -1]] if "rank" in warps else _ends(places)
+        return {**axis, "positions": ends, "warps": warps}
+
     def units(self, places: Floats) -> U16:
         """Places as they travel."""
-        low, high = np.array([axis["positions"][[0, -1]] for axis in self.axes]).T
-        shares = np.clip((places - low) / np.where(high > low, high - low, 1), 0, 1)
+        sides = [
+            shares_along(axis.get("warps", {}), side, *axis["positions"][[0, -1]])
+            for axis, side in zip(self.axes, places.T, strict=True)
+        ]
+        shares = np.stack(sides, axis=-1)
         units = np.where(np.isfinite(places), np.rint(shares * (NOT_PLOTTED - 1)), NOT_PLOTTED)
         return units.astype(np.uint16)
 
