@@ -29,7 +29,7 @@ class Scores:
     pairing: Pairing
 
     def weighted_errors(self, table: Table) -> Floats:
-        """These say which rows are worst: a small exposure's rate is far off, but matters little."""
+        """They say which rows are worst: a small exposure's rate is far off, but matters little."""
         if table.weights is None:
             return self.errors
         return np.asarray(self.errors * table.weights[self.rows] * table.weight_unit)
