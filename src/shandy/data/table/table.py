@@ -167,6 +167,7 @@ class Table:
             return everyone
         return everyone.thinned(size, seed, self._by_priority(seed) if among is None else None)
 
+    @cached
     def repeated_sample(self, size: int | None, seed: int) -> Sample:
         """As `weighted_sample`, but with whole weights spelt out as repeats where they fit.
 

@@ -68,7 +68,7 @@ class BinEffects(LocalEffects):
         return curve
 
     def centre(self, values: Floats) -> Floats:
-        return np.asarray(values - self.shares @ values)
+        return np.asarray(values - self._origin @ values)
 
     def margin(self) -> Floats:
         # Borrowed rows show how much the effects in a thin bin vary, but add no precision.
@@ -82,7 +82,7 @@ class BinEffects(LocalEffects):
         if inside:
             inner, bins = self.cells.inner, self.cells.inner_bins
             # A row's residuals also move the curve's mean, and with it every other point.
-            pulls = inside.residuals * self.shares[inner].repeat(inside.sizes)
+            pulls = inside.residuals * self._origin[inner].repeat(inside.sizes)
             shifts = np.bincount(inside.members, pulls)[inside.members]
             freedom = np.where(inside.effective_sizes > 1 + TIE, inside.effective_sizes - 1, 1)
             own = parts[inner, bins] + inside.means((inside.residuals - shifts) ** 2) / freedom
@@ -108,6 +108,10 @@ class BinEffects(LocalEffects):
         bins = self.cells.edges[1:].searchsorted(np.arange(len(heights)))
         mass = self.shares * np.where(everyone > 0, ratio(some, everyone), shares[bins])
         return np.asarray(heights - mass @ heights / mass.sum())
+
+    @property
+    def _origin(self) -> Floats:
+        return self.shares if self.base is None else self.base
 
     def _heights(self, means: Floats) -> Floats:
         heights = np.empty(len(self.cells.points))

@@ -1,27 +1,30 @@
 """ALE: move each row only across its own bin, and add up the mean changes."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.relatedness import related_features
 from shandy.data.table.weights import mean
 from shandy.methods.ale.first_order import first_order
+from shandy.methods.ale.fitting import ANY_CURVE, Sizes
 from shandy.methods.ale.parameters import AleParameters
-from shandy.methods.ale.plan import Plan
+from shandy.methods.ale.question import Question, ask
 from shandy.methods.ale.result import AleResult
-from shandy.methods.ale.second_order import second_order
+from shandy.methods.ale.second_order import PairQuestion, second_order
 from shandy.methods.effects import explained_features, given_grids
-from shandy.models.changes import Change
+from shandy.methods.effects.ratios import refuse_idle
+from shandy.models.budget import UNLIMITED
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-PDP_ROWS = 1000
+DRAFT_INPUTS, NO_DRAFT = 2000, 5000
+"""The size of a rough first result, and the size up to which a result needs none."""
 
 
 @takes(AleParameters, TableOptions)
@@ -51,41 +54,59 @@ def ale(model: Any, X: Any, feature: Any = None, **keywords: Any) -> AleResult:
     ([0.0, 1.0, 2.0], [-2.0, 0.0, 2.0])
     """
     opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, AleParameters)
+    refuse_idle(opened.table, parameters, feature)
     return run(compute_ale(opened, parameters), "ALE")
 
 
-def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult]:
-    """With ``pdp`` or ``related``, the curve comes first as a draft."""
-    features = yield from explained_features(model, parameters, parameters.feature)
-    table, seed = model.table, parameters.random_state
-    output = model.outputs.find(parameters.output)
-    plans = []
-    for feature, given in zip(features, given_grids(features, parameters.grid), strict=True):
-        plans.append(Plan.choose(table, feature, parameters, given, in_pair=len(features) == 2))
-        if given is not None and not plans[-1].weights.any():
-            raise ShandyError(
-                f"No row lies on the grid of {feature.title}; give one that has rows."
-            )
-    if len(plans) == 2:
-        return (yield from second_order(model, output, plans, parameters))
+def compute_ale(
+    model: TableModel, parameters: AleParameters, *, with_draft: bool = False
+) -> Steps[AleResult]:
+    """With ``pdp`` or ``related``, the curve comes first as a draft.
 
-    rows = table.repeated_sample(parameters.sample_size, seed)
+    ``with_draft`` spends some more inputs on a rough result before that, if it takes batches.
+    """
+    table, budget = model.table, model.budget
+    search = explained_features(model, parameters, parameters.feature, ANY_CURVE)
+    features, spent = yield from part(search, 0, 0)
+    grids = given_grids(features, parameters.grid)
+
+    @cache
+    def question(most_rows: int | None) -> Question | PairQuestion:
+        if len(features) == 2:
+            return PairQuestion(table, features, parameters, most_rows, grids)
+        return ask(table, features[0], parameters, most_rows, grids[0], with_pdp=parameters.pdp)
+
+    sizes, room = Sizes(question), None
+    if budget.is_set:
+        budget.afford(spent + sizes.least)
+        room = budget.allowance - spent
+    if with_draft and min(sizes.full_cost, room or UNLIMITED) > NO_DRAFT and not model.has_trees:
+        rough = sizes.within(DRAFT_INPUTS)
+        if rough.cost <= DRAFT_INPUTS:  # a long grid of the user's may not fit
+            draft = yield from part(_answer(model, parameters, rough), 0, 0)
+            yield Progress(0, draft=draft)
+            room = room and room - rough.cost
+    return (yield from _answer(model, parameters, sizes.within(room)))
+
+
+def _answer(
+    model: TableModel, parameters: AleParameters, question: Question | PairQuestion
+) -> Steps[AleResult]:
+    if isinstance(question, PairQuestion):
+        return (yield from second_order(model, parameters, question))
     share = 0.5 if parameters.pdp else 0.9
-    (result,) = yield from part(first_order(model, output, rows, plans), 0, share)
+    (result,) = yield from part(first_order(model, parameters, [question]), 0, share)
     if parameters.pdp or parameters.related:
         yield Progress(share, draft=result)
     if parameters.pdp:
         pdp = result.values
-        if result.local is not None and len(pdp) > 1:
-            some = table.weighted_sample(min(len(rows), PDP_ROWS), seed)
-            change = Change(
-                some.rows, (features[0].position,), plans[0].cells.points[None, :, None]
-            )
+        if question.pdp and result.local:
+            (change, weights), output = question.pdp, model.outputs.find(parameters.output)
             (curves,) = yield from part(model.sweep([change], output), share, 0.9)
-            pdp = result.local.centre(mean(curves, some.weights))
+            pdp = result.local.centre(mean(curves, weights))
         result = replace(result, pdp=pdp)
     if parameters.related:
-        related = yield from part(related_features(table, features[0]), 0.9, 1)
+        related = yield from part(related_features(model.table, question.plan.feature), 0.9, 1)
         result = replace(result, related=related)
     return result
 
@@ -117,6 +138,7 @@ def compute_own_effects(
     # All rows make as many visits, so one with a shorter span stays at its end.
     longest = np.ptp(ends, axis=1).max(initial=0) + 1
     visits = np.minimum(ends[:, :1] + np.arange(longest), ends[:, -1:])
+    model.budget.afford(visits.size)
     output = model.outputs.find(parameters.output)
     answers = yield from model.sweep_points(points[located], position, cells.points[visits], output)
     for at, padded in zip(located, answers, strict=True):

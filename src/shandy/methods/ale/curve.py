@@ -41,6 +41,8 @@ class LocalEffects:
         False for a row that a cell with too few has borrowed.
     weights : ndarray
         The weight of the whole table's rows in each cell.
+    base : ndarray or None
+        Each point's share in the place where the curve is 0. None for the mean over the rows.
     """
 
     cells: Cells
@@ -49,6 +51,7 @@ class LocalEffects:
     effects: Floats
     is_own: Bools
     weights: Floats
+    base: Floats | None = None
 
     @property
     def rows(self) -> Ints:
@@ -75,7 +78,7 @@ class LocalEffects:
         raise NotImplementedError
 
     def centre(self, values: Floats) -> Floats:
-        """Subtract the mean over the table's rows, each at its own value."""
+        """Subtract the mean over the table's rows, each at its own value; or the `base`."""
         raise NotImplementedError
 
     def margin(self) -> Floats:
@@ -94,6 +97,7 @@ class LocalEffects:
         values = self.values
         if self.cells.n_steps and counts.any():
             values = self._values_of(places, ratio(counts, self.counts[0]))
+            values = values if self.base is None else self.centre(values)
         return Curve(values, counts, self.records(places))
 
     def _values_of(self, places: Ints, shares: Floats) -> Floats:

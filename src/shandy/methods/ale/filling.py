@@ -37,7 +37,7 @@ def filled(plan: Plan, sample: Sample, cell: Ints) -> tuple[Sample, Ints]:
     if not is_whole:
         sampled = sample.rows if table.weights is None else everyone.rows.searchsorted(sample.rows)
         more = [everyone[_of_unseen_levels(plan, column, sampled)]]
-        more += _more_of(everyone, located, sampled, lacking, plan.seed)
+        more += _more_of(everyone, located, sampled, lacking, plan)
         if sample.weights is not None:  # the added rows stand for all that the sample lacks
             sample = sample.where(~np.isin(cell, lacking), table.weighted_rows(sample.rows))
     more += [everyone[places] for places in _nearest(plan, column, located, thin)]
@@ -60,17 +60,18 @@ def _of_unseen_levels(plan: Plan, column: Floats, sampled: Ints) -> Ints:
 
 
 def _more_of(
-    everyone: Sample, located: Ints, sampled: Ints, cells: Ints, seed: int
+    everyone: Sample, located: Ints, sampled: Ints, cells: Ints, plan: Plan
 ) -> list[Sample]:
     """For each of some cells, a few of its rows that are not in the sample."""
     if not len(cells):
         return []
+    size, seed = THIN_ROWS if plan.most_rows else SPARSE_ROWS, plan.seed
     others = np.setdiff1d(np.flatnonzero(np.isin(located, cells)), sampled)
     others = np.random.default_rng(seed).permutation(others)
     own = (everyone[others[located[others] == each]] for each in cells)
     if everyone.weights is None:
-        return [rows[:SPARSE_ROWS] for rows in own]
-    return [rows.thinned(SPARSE_ROWS, seed) for rows in own]
+        return [rows[:size] for rows in own]
+    return [rows.thinned(size, seed) for rows in own]
 
 
 def _nearest(plan: Plan, column: Floats, located: Ints, cells: Ints) -> list[Ints]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,45 +20,60 @@ from shandy.methods.ale.plan import Plan
 from shandy.methods.ale.question import Question
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
+from shandy.methods.effects.ratios import Ratio, RatioParameters, find_base, require_log_scale
 from shandy.models.changes import Change
 from shandy.models.table_model import TableModel
 
 
 def first_order(
-    model: TableModel, output: int, sample: Sample, plans: Sequence[Plan], *, local: bool = True
+    model: TableModel,
+    parameters: RatioParameters,
+    questions: Sequence[Question],
+    *,
+    local: bool = True,
 ) -> Steps[list[AleResult]]:
     """All the features go to the model in one sweep, so that they share its calls.
 
     ``local`` says whether the results keep each row's effect.
     """
-    questions = {plan: Question(plan, sample) for plan in plans if len(plan.cells)}
-    changes = [change for question in questions.values() for change in question.changes]
+    output = model.outputs.find(parameters.output)
+    ratios = [_ratio(model, output, parameters, question.plan) for question in questions]
+    changes = [change for question in questions for change in question.changes]
     found = yield from part(model.sweep(changes, output), 0, 0.9)
     answers = dict(zip(changes, found, strict=True))
     label, title = model.outputs.labels[output], model.outputs.title(output)
     results = []
-    for plan in plans:
+    for question, against in zip(questions, ratios, strict=True):
+        plan = question.plan
         result = partial(
             AleResult,
             output=label,
             output_title=title,
             axes=(Axis.of(plan.feature, plan.cells.points),),
+            ratio=against,
             edge_places=(plan.cells.edges,),
             bins=plan.bins,
         )
-        question = questions.get(plan)
         results.append(
-            _summarise(result, question, answers, local)
-            if question
-            else _no_values(result, plan, sample)
+            _summarise(result, question, answers, against, local)
+            if len(plan.cells)
+            else _no_values(result, plan, question.sample)
         )
-        yield Progress(0.9 + 0.1 * len(results) / len(plans))
+        yield Progress(0.9 + 0.1 * len(results) / len(questions))
     return results
+
+
+def _ratio(model: TableModel, output: int, parameters: RatioParameters, plan: Plan) -> Ratio | None:
+    if not (parameters.multipliers and len(plan.cells)):
+        return None
+    require_log_scale(model.outputs)
+    base = find_base(plan.table, plan.feature, plan.cells.points, parameters.base)
+    return Ratio.of(model.outputs, output, plan.feature, base)
 
 
 def _no_values(result: partial[AleResult], plan: Plan, sample: Sample) -> AleResult:
     """For a column that holds nothing but gaps and infinities."""
-    gaps = sample.counted()[np.isnan(plan.feature.coordinates(sample.rows))]
+    gaps = sample[np.isnan(plan.feature.coordinates(sample.rows))]
     return result(
         values=np.zeros(0),
         spread=np.zeros(0),
@@ -76,6 +92,7 @@ def _summarise(
     result: partial[AleResult],
     question: Question,
     answers: Mapping[Change, Floats],
+    against: Ratio | None,
     keeps_local: bool,
 ) -> AleResult:
     plan, (effects, inside) = question.plan, question.read(answers)
@@ -83,6 +100,8 @@ def _summarise(
     gaps, gap_effects, gap_variance = question.sample[is_gap], effects[:, -1][is_gap], 0.0
     rest_effects, rest_weights, unplotted = _unplotted(question, effects[:, -1])
     local = _local_effects(question, effects, inside, unplotted)
+    if against:
+        local = replace(local, base=plan.cells.mass(np.array([against.coordinate]), np.ones(1)))
     values, missing = local.values, None
     heights, weights = _at_rows(plan, values)
     if len(rest_effects):

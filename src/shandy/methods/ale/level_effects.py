@@ -63,6 +63,8 @@ class LevelEffects(LocalEffects):
         return float(mean * (1 - shares @ shares) / 2)
 
     def centre(self, values: Floats) -> Floats:
+        if self.base is not None:
+            return np.asarray(values - self.base @ values)
         return self._centre(values, self.weights)
 
     def margin(self) -> Floats:
@@ -88,9 +90,11 @@ class LevelEffects(LocalEffects):
                 products = moved[one] * moved[other] * (1 if one == other else 2)
                 covariance += np.bincount(first * size + second, products, size * size)
         inverse = np.linalg.inv(self._system(self._pulls(self._weights)))
-        loadings = inverse - self._shares(self.weights) @ inverse
+        loadings = (
+            inverse - (self._shares(self.weights) if self.base is None else self.base) @ inverse
+        )
         variance = ((loadings @ covariance.reshape(size, size)) * loadings).sum(axis=1).clip(0)
-        rest_share = rest.n_rows / (rest.n_rows + self.weights.sum())
+        rest_share = rest.n_rows * (self.base is None) / (rest.n_rows + self.weights.sum())
         variance += rest_share**2 * rest.variance / rest.n_measured
         # Points by levels: the part of the variance from each level's rows.
         squares = self._sum(np.square(moves))

@@ -2,22 +2,26 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from shandy.core.cache import MEGABYTE
-from shandy.core.errors import UnknownName, shorten, suggestion
+from shandy.core.errors import ShandyError, UnknownName, shorten, suggestion
 from shandy.core.parameters import takes
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.columns import DummyGroup
 from shandy.methods.ale.first_order import first_order
+from shandy.methods.ale.fitting import Sizes, share_out
 from shandy.methods.ale.parameters import AleAllParameters
-from shandy.methods.ale.plan import Plan
+from shandy.methods.ale.question import ask
 from shandy.methods.ale.result import AleResult
+from shandy.methods.effects.ratios import refuse_idle
 from shandy.methods.result import Result
+from shandy.models.budget import UNLIMITED
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -113,28 +117,38 @@ def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAll
     """
     opened, parameters = TableModel.open(model, X, keywords, AleAllParameters)
     opened.keeps_sweeps = False
+    refuse_idle(opened.table, parameters)
     return run(compute_ale_all(opened, parameters, features), "ALE")
 
 
 def compute_ale_all(
-    model: TableModel, parameters: AleAllParameters, features: Any = None
+    model: TableModel, parameters: AleAllParameters, features: Any = None, room: int | None = None
 ) -> Steps[AleAllResult]:
-    table, seed = model.table, parameters.random_state
+    """``room`` caps the inputs as a budget does, except that each feature gets its least."""
+    table, budget = model.table, model.budget
     chosen = table.features if features is None else list(map(table.feature, one_or_many(features)))
+    if len(chosen) > 1 and not isinstance(parameters.base, Mapping | None):
+        raise ShandyError("Each feature has its own base; give a dict, as in base={'age': 40}.")
+    sizes = [Sizes(partial(ask, table, each, parameters)) for each in chosen]
+    if budget.is_set:
+        budget.afford(sum(each.least for each in sizes))
+        room = min(room or UNLIMITED, budget.allowance)
+    rooms = [None] * len(sizes) if room is None else share_out(sizes, room)
     outputs = model.outputs
     output = outputs.find(parameters.output)
-    rows = table.repeated_sample(parameters.sample_size, seed)
+    n_rows = len(parameters.sample(table))
     # A feature holds its column with its counts, and three settings and answers per sampled row.
-    feature_bytes = 24 * (table.n_rows + len(rows) * (2 + len(outputs)))
+    feature_bytes = 24 * (table.n_rows + n_rows * (2 + len(outputs)))
     size = max(1, CHUNK_BYTES // feature_bytes)
     effects: dict[Hashable, AleResult] = {}
     for start in range(0, len(chosen), size):
-        some = chosen[start : start + size]
-        plans = [Plan.choose(table, each, parameters) for each in some]
-        steps = first_order(model, output, rows, plans, local=False)
-        results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
+        some = range(start, min(start + size, len(chosen)))
+        steps = first_order(
+            model, parameters, [sizes[at].within(rooms[at]) for at in some], local=False
+        )
+        results = yield from part(steps, start / len(chosen), some.stop / len(chosen))
         for result in results:
-            if result.margin and len(rows) * len(chosen) > MOST_HELD:
+            if result.margin and n_rows * len(chosen) > MOST_HELD:
                 result.margin()
             effects[result.feature] = result
     groups = {

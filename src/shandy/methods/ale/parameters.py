@@ -6,7 +6,9 @@ from typing import Any
 
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, FeatureName, Flag, Rule, Whole
-from shandy.models.parameters import TableParameters
+from shandy.data.table.table import Table
+from shandy.data.table.weights import Sample
+from shandy.methods.effects.ratios import RatioParameters
 
 MAX_BINS = 1000
 FEWEST_BINS, USUAL_BINS = 5, 40
@@ -15,7 +17,7 @@ BINNINGS = {"quantile": "Equal rows", "uniform": "Equal width"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class AleAllParameters(TableParameters):
+class AleAllParameters(RatioParameters):
     bins: int | None = parameter(
         None,
         Whole(1, MAX_BINS, slider=(2, 100), none="auto"),
@@ -34,6 +36,13 @@ class AleAllParameters(TableParameters):
         "Rows",
         "How many rows to draw at random; None for all. A bin that they miss gets a few more.",
     )
+
+    def sample(self, table: Table, most_rows: int | None = None) -> Sample:
+        """With ``most_rows``, no row is repeated, since a budget would count each repeat."""
+        if most_rows is None:
+            return table.repeated_sample(self.sample_size, self.random_state)
+        size = min(most_rows, self.sample_size or most_rows)
+        return table.weighted_sample(size, self.random_state)
 
     def bins_for(self, n_rows: int, *, in_pair: bool) -> int:
         """The most bins of a column that has a value in so many rows."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from math import isqrt
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import ShandyError
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
+    frequent_levels,
     heaviest_first,
     plotted_levels,
     quantile_edges,
@@ -25,6 +27,8 @@ from shandy.methods.ale.points import inner_points
 ROOM_FOR_LEVELS = 100
 SWAPS_PER_LEVEL = 200
 MOST_PARTNERS = 8
+SPARING_ROWS = 4
+"""A budget takes bins or levels away only when they would have fewer rows on average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,8 @@ class Plan:
     is_given: bool
     """Whether the points are the user's."""
     seed: int
+    most_rows: int | None
+    """The size of the sample, where a budget has cut it. Other rows are then added sparingly."""
 
     @classmethod
     def choose(
@@ -46,11 +52,16 @@ class Plan:
         feature: Feature,
         parameters: AleAllParameters,
         given: Floats | None = None,
+        most_rows: int | None = None,
         *,
         in_pair: bool = False,
     ) -> "Plan":
         values, counts = feature.distinct()
         bins = parameters.bins_for(round(counts.sum()), in_pair=in_pair)
+        most_cells = MAX_BINS
+        if most_rows is not None:
+            most_cells = max(3, isqrt(most_rows // 2) if in_pair else most_rows // SPARING_ROWS)
+        is_coarse, bins = bins > most_cells, min(bins, most_cells)
         if given is not None:
             if not 2 <= len(given) <= MAX_BINS + 1:
                 raise ShandyError(
@@ -60,18 +71,27 @@ class Plan:
             edges = given
         elif feature.is_categorical:
             edges = plotted_levels(feature, max(ROOM_FOR_LEVELS, parameters.bins or 0))
+            edges = edges if len(edges) <= most_cells else frequent_levels(feature, most_cells)
             edges = edges if feature.is_ordered else order_by_similarity(table, feature, edges)
         else:
             cut = quantile_edges if parameters.binning == "quantile" else uniform_edges
             edges = cut(feature, bins)
         cells = Cells(edges, np.arange(len(edges)), feature.is_categorical or len(edges) < 2)
-        if given is None and not cells.by_level:
+        if given is None and not cells.by_level and not is_coarse:
             is_few = len(values) <= 1 + (bins if in_pair else parameters.bins or USUAL_BINS)
             inner = values if is_few else inner_points(feature, edges, bins, in_pair=in_pair)
             if len(inner):
                 points = without_repeats(np.sort(np.concatenate([edges, inner])))
                 cells = Cells(points, points.searchsorted(edges), False)
-        return cls(table, feature, cells, bins, given is not None, parameters.random_state)
+        return cls(
+            table, feature, cells, bins, given is not None, parameters.random_state, most_rows
+        )
+
+    def require_rows(self) -> None:
+        if self.is_given and not self.weights.any():
+            raise ShandyError(
+                f"No row lies on the grid of {self.feature.title}; give one that has rows."
+            )
 
     @property
     def gap(self) -> int:
@@ -159,7 +179,7 @@ class Plan:
         """
         n_others = len(self.cells) - 1
         wanted = -(-SWAPS_PER_LEVEL * len(self.cells) // n_sampled)
-        n_partners = min(max(2, wanted), MOST_PARTNERS, n_others)
+        n_partners = min(max(2, wanted), 2 if self.most_rows else MOST_PARTNERS, n_others)
         turn = np.zeros(len(cell), dtype=np.intp)
         if n_partners < n_others:
             # Shuffled, or the turns could fall in step with a cycle in the table, such as hours.

@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample
 from shandy.methods.ale.bin_effects import Inside
-from shandy.methods.ale.filling import filled
+from shandy.methods.ale.filling import THIN_ROWS, filled
+from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.plan import Plan, shuffled_by_cell
 from shandy.models.changes import Change
 
+PDP_ROWS = 1000
 ROWS_PER_POINT = 12
 INSIDE_ROWS = 512
 """The bins that have inner points share this many rows, and get more if they have many points."""
@@ -26,9 +30,14 @@ class Question:
     The rows are the sample, and then more for the cells in which it has too few.
     """
 
-    def __init__(self, plan: Plan, sample: Sample) -> None:
+    def __init__(self, plan: Plan, sample: Sample, *, with_pdp: bool = False) -> None:
         self.plan, column, size = plan, plan.feature.coordinates(), len(sample)
         self.coordinates = column[sample.rows]
+        self.pdp: tuple[Change, Floats | None] | None = None
+        """The change that gives the partial dependence, and the weights of its rows."""
+        if not len(plan.cells):
+            self.sample = sample.counted()
+            return
         everyone, self.cell = filled(plan, sample, plan.locate(self.coordinates))
         self.rows, more = everyone.rows, everyone.rows[size:]
         self.sample = everyone.counted(sample)
@@ -48,12 +57,25 @@ class Question:
         """Where each change's answers go among the measurements of `Inside`."""
         if len(plan.cells.points) > len(plan.cells.edges):
             self._ask_inside()
+        if with_pdp and plan.cells.n_steps:
+            n_rows = min(size, PDP_ROWS)
+            if plan.most_rows:  # it gets about as much of a budget as the curve
+                n_rows = min(n_rows, max(2, 2 * plan.most_rows // len(plan.cells.points)))
+            some = plan.table.weighted_sample(n_rows, plan.seed)
+            self.pdp = self._change(some.rows, plan.cells.points[None]), some.weights
 
     @property
     def changes(self) -> list[Change]:
         """None for a column with one value, which can have no effect."""
-        is_constant = not self.plan.cells.n_steps and not self.plan.feature.summary.n_missing
-        return [] if is_constant else [*self._across, *self._inside]
+        cells, has_gaps = self.plan.cells, self.plan.feature.summary.n_missing
+        return [*self._across, *self._inside] if cells.n_steps or (len(cells) and has_gaps) else []
+
+    @property
+    def cost(self) -> int:
+        """The most inputs that it gives the model."""
+        return sum(change.n_cells for change in self.changes) + (
+            self.pdp[0].n_cells if self.pdp else 0
+        )
 
     def read(self, answers: Mapping[Change, Floats]) -> tuple[Floats, Inside | None]:
         """Rows by how much each move from their first point changes the output; and the inside."""
@@ -82,6 +104,8 @@ class Question:
         n_rows = np.minimum(
             np.minimum(held, MOST_ROWS), np.maximum(ROWS_PER_POINT * n_points, fewest)
         )
+        if self.plan.most_rows:  # the inner points get at most about as much as the edges
+            n_rows = np.minimum(n_rows, max(THIN_ROWS, self.plan.most_rows // int(n_points.sum())))
         self._sizes = sizes = n_rows[cells.inner_bins]
         ends = sizes.cumsum()
         places = (firsts[cells.inner_bins] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
@@ -105,3 +129,18 @@ class Question:
 
     def _change(self, rows: Ints, settings: Floats) -> Change:
         return Change(rows, (self.plan.feature.position,), settings[..., None])
+
+
+def ask(
+    table: Table,
+    feature: Feature,
+    parameters: AleAllParameters,
+    most_rows: int | None,
+    given: Floats | None = None,
+    *,
+    with_pdp: bool = False,
+) -> Question:
+    """The question of one feature, from at most so many rows, or from all that are wanted."""
+    plan = Plan.choose(table, feature, parameters, given, most_rows)
+    plan.require_rows()
+    return Question(plan, parameters.sample(table, most_rows), with_pdp=with_pdp)

@@ -32,6 +32,9 @@ class AleResult(EffectResult):
     values : ndarray of shape (points,), or (points, points) for a pair
         The effect at each point of the grid, with a mean of 0 over the table's rows. For a
         pair, ``values[i, j]`` belongs to ``grid[0][i]`` and ``grid[1][j]``.
+    multipliers : ndarray of shape (points,), or None
+        If asked for, the effect as multipliers against ``base``. ``values``, the band, ``missing``
+        and ``pdp`` stay on the log scale, and are 0 at the base.
     lower, upper : ndarray of shape (points,), or None
         A pointwise 95% band for the curve's sampling error; it is not the model's uncertainty.
         None for a pair.
@@ -71,7 +74,6 @@ class AleResult(EffectResult):
 
     edge_places: tuple[Ints, ...]
     bins: int
-    values: Floats
     counts: Counts
     effective_counts: Counts
     records: Ints
@@ -162,6 +164,10 @@ class AleResult(EffectResult):
             "spread": spread,
             "pdp": self.pdp,
         }
+        if self.ratio:
+            columns["multiplier"] = self.multipliers
+            columns["multiplier_lower"] = self.ratio(self.lower)
+            columns["multiplier_upper"] = self.ratio(self.upper)
         return self._frame({name: each for name, each in columns.items() if each is not None})
 
     def __repr__(self) -> str:

@@ -4,6 +4,7 @@ A *stretch* runs from one edge of a feature to the next, or from one level to th
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -11,13 +12,18 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps, part
+from shandy.data.table.feature import Feature
+from shandy.data.table.table import Table
 from shandy.data.table.weights import Counts, Sample, mean, variance
 from shandy.methods.ale.cells import Cells, accumulate, ratio
+from shandy.methods.ale.filling import THIN_ROWS
 from shandy.methods.ale.first_order import first_order
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.plan import Plan
+from shandy.methods.ale.question import Question
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects import Axis
+from shandy.models.budget import UNLIMITED
 from shandy.models.changes import Change
 from shandy.models.table_model import TableModel
 
@@ -27,35 +33,68 @@ TIED_SHARE = 0.4
 """If one value has more of a column's rows, the middle of its bin cannot stand for them."""
 
 
+class PairQuestion:
+    """Rows with their cells along each feature, and the changes that move them to the corners."""
+
+    def __init__(
+        self,
+        table: Table,
+        features: Sequence[Feature],
+        parameters: AleParameters,
+        most_rows: int | None,
+        grids: Sequence[Floats | None],
+    ) -> None:
+        self.plans = plans = [
+            Plan.choose(table, feature, parameters, given, most_rows, in_pair=True)
+            for feature, given in zip(features, grids, strict=True)
+        ]
+        for plan in plans:
+            plan.require_rows()
+        first, second = (plan.cells for plan in plans)
+        self.sample, self.down, self.across = _sample(plans, parameters)
+        self.cell = self.down * len(second) + self.across
+        self.changes: list[Change] = []
+        if first.n_steps and second.n_steps:
+            ends = first.points[first.ends[self.down]], second.points[second.ends[self.across]]
+            positions = tuple(feature.position for feature in features)
+            self.insides = _inside_changes(plans, self.sample, self.cell)
+            self.changes = [Change(self.sample.rows, positions, _crossed(*ends))]
+            self.changes += [change for change, _ in self.insides.values()]
+        self.main = [
+            Question(plan, parameters.sample(table, most_rows))
+            for plan in (plans if parameters.main_effects else ())
+        ]
+
+    @property
+    def cost(self) -> int:
+        """The most inputs that it gives the model."""
+        return sum(each.n_cells for each in self.changes) + sum(each.cost for each in self.main)
+
+
 def second_order(
-    model: TableModel, output: int, plans: Sequence[Plan], parameters: AleParameters
+    model: TableModel, parameters: AleParameters, question: PairQuestion
 ) -> Steps[AleResult]:
+    plans, sample, cell = question.plans, question.sample, question.cell
     first, second = (plan.cells for plan in plans)
-    sample, down, across = _sample(plans, parameters)
-    rows, cell, shape = sample.rows, down * len(second) + across, (len(first), len(second))
+    rows, shape = sample.rows, (len(first), len(second))
     counts, effective_counts = (each.reshape(shape) for each in sample.tally(cell, prod(shape)))
     records = np.bincount(cell[np.unique(rows, return_index=True)[1]], minlength=prod(shape))
     values = np.zeros((len(first.points), len(second.points)))
-    if first.n_steps and second.n_steps:
-        settings = _crossed(first.points[first.ends[down]], second.points[second.ends[across]])
-        positions = tuple(plan.feature.position for plan in plans)
-        insides = _inside_changes(plans, sample, cell, counts)
-        end = 0.6 if parameters.main_effects else 1
-        sweep = model.sweep(
-            [Change(rows, positions, settings), *(change for change, _ in insides.values())], output
-        )
-        answers, *inside_answers = yield from part(sweep, 0, end)
+    output = model.outputs.find(parameters.output)
+    if question.changes:
+        sweep, insides = model.sweep(question.changes, output), question.insides
+        answers, *inside_answers = yield from part(sweep, 0, 0.6 if question.main else 1)
         effects = _second_differences(answers, first.ends.shape[1])
-        steps = _mean_steps(first, second, down, across, effects, sample)
+        steps = _mean_steps(first, second, question.down, question.across, effects, sample)
         bends = {
             (i, j): mean(_second_differences(answer, len(first.span(i))), weights)
             for ((i, j), (_, weights)), answer in zip(insides.items(), inside_answers, strict=True)
         }
         values = first.ramps @ steps @ second.ramps.T + _bends(first, second, bends, counts)
         values = _without_main_effects(plans, values, counts)
-    if parameters.main_effects:
-        some = model.table.repeated_sample(parameters.sample_size, parameters.random_state)
-        one, other = yield from part(first_order(model, output, some, plans), 0.6, 1)
+    if question.main:
+        steps_of_both = first_order(model, replace(parameters, multipliers=False), question.main)
+        one, other = yield from part(steps_of_both, 0.6, 1)
         values = values + one.values[:, None] + other.values
     return AleResult(
         output=model.outputs.labels[output],
@@ -75,15 +114,20 @@ def second_order(
 def _sample(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Sample, Ints, Ints]:
     """A sample of the rows that lie on both grids, and their cells along each."""
     down, across = (plan.cells.locate(plan.feature.coordinates()) for plan in plans)
-    table, size = plans[0].table, parameters.sample_size
-    sample = table.repeated_sample(size, 0) if table.fits_repeated(size) else table.weighted_rows()
+    table, most_rows = plans[0].table, plans[0].most_rows
+    size = min(most_rows or UNLIMITED, parameters.sample_size or UNLIMITED)
+    sample = (
+        parameters.sample(table)
+        if table.fits_repeated(size) and not most_rows
+        else table.weighted_rows()
+    )
     sample = sample[((down >= 0) & (across >= 0))[sample.rows]]
     if not len(sample):
         raise ShandyError(
             f"No row has plotted values of both {plans[0].feature.title} and "
             f"{plans[1].feature.title}; choose another pair or grid."
         )
-    sample = sample.thinned(size or len(sample), parameters.random_state).counted()
+    sample = sample.thinned(size, parameters.random_state).counted()
     return sample, down[sample.rows], across[sample.rows]
 
 
@@ -135,7 +179,7 @@ def _middles(cells: Cells) -> Floats:
 
 
 def _inside_changes(
-    plans: Sequence[Plan], sample: Sample, cell: Ints, counts: Counts
+    plans: Sequence[Plan], sample: Sample, cell: Ints
 ) -> dict[tuple[int, int], tuple[Change, Floats | None]]:
     """For each cell of a wide bin, a few of its rows at all of its points, and their weights."""
     first, second = (plan.cells for plan in plans)
@@ -143,10 +187,11 @@ def _inside_changes(
         *(np.isin(np.arange(len(cells)), cells.inner_bins) for cells in (first, second))
     )
     positions = tuple(plan.feature.position for plan in plans)
-    changes = {}
-    for i, j in np.argwhere(is_wide & (counts > 0)).tolist():
+    changes, size = {}, THIN_ROWS if plans[0].most_rows else INSIDE_ROWS
+    has_rows = np.bincount(cell, minlength=is_wide.size).reshape(is_wide.shape) > 0
+    for i, j in np.argwhere(is_wide & has_rows).tolist():
         settings = _crossed(first.points[first.span(i)][None], second.points[second.span(j)][None])
-        some = sample[cell == i * len(second) + j].thinned(INSIDE_ROWS, plans[0].seed)
+        some = sample[cell == i * len(second) + j].thinned(size, plans[0].seed)
         changes[i, j] = Change(some.rows, positions, settings), some.weights
     return changes
 

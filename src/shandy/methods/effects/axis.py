@@ -15,6 +15,7 @@ from shandy.data.table.codecs import Scale
 from shandy.data.table.feature import Feature, distinct_labels
 from shandy.data.table.grids import level_index, tally
 from shandy.data.table.spread import percentiles
+from shandy.methods.effects.ratios import Ratio
 from shandy.methods.result import Result
 
 
@@ -104,9 +105,13 @@ class EffectResult(Result):
     ----------
     axes : tuple of Axis
         One for each explained feature.
+    ratio : Ratio or None
+        With ``multipliers=True``, it turns any of the effects into multipliers: ``ratio(values)``.
     """
 
     axes: tuple[Axis, ...]
+    values: Floats
+    ratio: Ratio | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -127,6 +132,16 @@ class EffectResult(Result):
         """The points in the column's own type; for a pair, a tuple of two such arrays."""
         return tuple(axis.values for axis in self.axes) if self.is_pair else self.axes[0].values
 
+    @property
+    def multipliers(self) -> Floats | None:
+        """``values`` as multipliers against `base`, or as odds ratios, if they were asked for."""
+        return self.ratio(self.values) if self.ratio else None
+
+    @property
+    def base(self) -> Any:
+        """The feature's value at which `multipliers` are 1."""
+        return self.ratio.base if self.ratio else None
+
     def _frame(self, columns: dict[str, Any], repeats: int = 1) -> pd.DataFrame:
         """A row per grid point, ``repeats`` times over: the features' values, then ``columns``."""
         places = np.indices([len(axis) for axis in self.axes]).reshape(len(self.axes), -1)
@@ -144,8 +159,12 @@ class EffectResult(Result):
         parts = [" × ".join(f"{len(axis):,}" for axis in self.axes) + " points", *facts]
         if any(axis.is_constant for axis in self.axes):
             parts.append("no effect: the column is constant")
+        elif self.ratio:
+            low, high = map(number_text, self.ratio([values.min(), values.max()]))
+            parts.append(f"from ×{low} to ×{high}")
         elif values.size:
             parts.append(f"from {number_text(values.min())} to {number_text(values.max())}")
         if hidden := sum(axis.n_hidden_levels for axis in self.axes):
             parts.append(f"{hidden:,} levels left out")
-        return f"<{method} of {names} on {self.output_title}: {', '.join(parts)}>"
+        title = self.ratio.title if self.ratio else self.output_title
+        return f"<{method} of {names} on {title}: {', '.join(parts)}>"

@@ -8,7 +8,7 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import cached
 from shandy.core.errors import ShandyError
-from shandy.core.steps import Progress, Steps, part
+from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import given_grid
 from shandy.methods.effects.donors import donor_values
@@ -16,6 +16,7 @@ from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 
 MAX_GROUPS = 64
+FEWEST_ROWS = 12
 BATCH_CELLS = 2**22
 DONOR_CELLS = 2**21
 DONOR_ROWS = 2000
@@ -26,12 +27,18 @@ RANKING_DONORS = 10
 
 
 def explained_features(
-    model: TableModel, parameters: TableParameters, feature: Any
-) -> Steps[tuple[Feature, ...]]:
-    """The feature or pair that ``feature`` names; for None, the most important."""
-    if feature is None:
-        feature = yield from part(most_important(model, parameters), 0, 0)
-    return model.table.pick(feature)
+    model: TableModel, parameters: TableParameters, feature: Any, reserve: int
+) -> Steps[tuple[tuple[Feature, ...], int]]:
+    """The feature or pair that ``feature`` names, or the most important; and what that cost.
+
+    The search leaves at least ``reserve`` inputs of a budget.
+    """
+    if feature is not None:
+        return model.table.pick(feature), 0
+    n_rows, cost = screen_size(model, 1, reserve)
+    output = model.outputs.find(parameters.output)
+    ranked = yield from _screen(model, output, parameters.random_state, 1, None, n_rows)
+    return (model.table.features[ranked[0]],), cost
 
 
 def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
@@ -51,22 +58,51 @@ def given_grids(features: Sequence[Feature], grid: Any) -> list[Floats | None]:
 
 def most_important(model: TableModel, parameters: TableParameters) -> Steps[Hashable]:
     """The feature that moves the output most when a few rows take other values of it."""
-    output = model.outputs.find(parameters.output)
-    ranked = yield from screen(model, output, parameters.random_state, 1)
-    return model.table.names[int(ranked[0])]
+    (feature,), _ = yield from explained_features(model, parameters, None, 0)
+    return feature.name
 
 
-@cached
+def screen_size(
+    model: TableModel, keep: int, reserve: int = 0, *, has_partner: bool = False
+) -> tuple[int, int]:
+    """The rows of a `screen`, and its most inputs. With a ``reserve``, it is the lesser work."""
+    width = len(model.table.features)
+    n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
+    n_groups, n_left = max(MAX_GROUPS, 2 * keep), width - has_partner
+    per_row = min(n_left, n_groups) + 1
+    while n_left > n_groups:
+        n_left = min(n_left - 1, max(keep, 8) * -(-n_left // n_groups))
+        per_row += min(n_left, n_groups) + 1
+    per_row *= 1 + has_partner
+    model.budget.afford(FEWEST_ROWS * per_row + reserve)
+    room = model.budget.allowance
+    room = min(room // 4, room - reserve) if reserve else room
+    n_rows = min(n_rows, max(FEWEST_ROWS, room // per_row))
+    return n_rows, n_rows * per_row
+
+
 def screen(
-    model: TableModel, output: int, seed: int, keep: int, partner: int | None = None
+    model: TableModel,
+    output: int,
+    seed: int,
+    keep: int,
+    partner: int | None = None,
+    reserve: int = 0,
 ) -> Steps[Ints]:
     """The positions of the ``keep`` features that matter most, or interact most with ``partner``.
 
     Wide tables are searched in groups, of which the best are split again, so that the number of
     predictions grows only with the logarithm of the width.
     """
+    n_rows, _ = screen_size(model, keep, reserve, has_partner=partner is not None)
+    return _screen(model, output, seed, keep, partner, n_rows)
+
+
+@cached
+def _screen(
+    model: TableModel, output: int, seed: int, keep: int, partner: int | None, n_rows: int
+) -> Steps[Ints]:
     width = len(model.table.features)
-    n_rows = int(np.clip(BATCH_CELLS // (width * min(width, MAX_GROUPS)), 32, 256))
     points = model.table.points(model.table.even_sample(n_rows, seed))
     read = min(max(DONOR_CELLS // width, 500), DONOR_ROWS) * (1 if keep == 1 else RANKING_DONORS)
     read = max(read, min(NARROW_CELLS // width, NARROW_ROWS))

@@ -9,13 +9,15 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.cache import cached
-from shandy.core.errors import ShandyError
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import FREQUENT_LEVELS, curve_grid, frequent_levels, level_index
+from shandy.data.table.grids import frequent_levels, level_index
+from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample, mean
-from shandy.methods.effects import Axis, explained_features, given_grids
+from shandy.methods.effects import Axis, explained_features
+from shandy.methods.effects.ratios import Ratio, find_base, refuse_idle, require_log_scale
+from shandy.methods.ice.grid import ANY_CURVES, FEWEST_ROWS, plan_curves, settings_of
 from shandy.methods.ice.parameters import IceParameters
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
 from shandy.methods.ice.shapes import Shape, find_center
@@ -24,7 +26,7 @@ from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-MAX_VALUES = 50_000_000
+DRAFT_INPUTS = 2500
 N_COLORS = 7
 
 
@@ -54,51 +56,87 @@ def ice(model: Any, X: Any, feature: Any = None, **keywords: Any) -> IceResult:
     [[0.0, 5.0, 10.0], [0.0, 3.0, 6.0], [0.0, 4.0, 8.0]]
     """
     opened, parameters = TableModel.open(model, X, {**keywords, "feature": feature}, IceParameters)
+    refuse_idle(opened.table, parameters, feature)
     return run(compute_ice(opened, parameters), "ICE")
 
 
 def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult]:
-    """With ``split``, the curves come first as a draft."""
-    features = yield from explained_features(model, parameters, parameters.feature)
+    """Drafts are a first few curves, if they take batches; and with ``split``, all the curves."""
+    table, seed = model.table, parameters.random_state
+    search = explained_features(model, parameters, parameters.feature, ANY_CURVES)
+    features, spent = yield from part(search, 0, 0)
+    grids, n_rows = plan_curves(model, features, parameters, spent)
     output = model.outputs.find(parameters.output)
-    axes = _axes(features, parameters)
-    sample = _sample(model, axes, parameters)
-    rows = sample.rows
-    is_pair = len(features) == 2
-    shape, colors = Shape(axes[0]), None
-    if not is_pair:
+    is_pair, ratio = len(features) == 2, None
+    if parameters.multipliers and not is_pair and len(grids[0]):
+        require_log_scale(model.outputs)
+        grids[0], base = _with_base(table, features[0], grids[0], parameters)
+        ratio = Ratio.of(model.outputs, output, features[0], base)
+    axes = tuple(map(Axis.of, features, grids))
+    shape = Shape(axes[0])
+    if ratio:
+        shape = Shape(axes[0], "centered", grids[0].tolist().index(ratio.coordinate))
+    elif not is_pair:
         center = parameters.center if parameters.kind == "centered" else None
         shape = Shape(axes[0], parameters.kind, find_center(features[0], axes[0], center))
-        if parameters.color_by is not None:
-            colors = _coloring(model.table.column(parameters.color_by), rows)
+    has_colors = parameters.color_by is not None and not is_pair
+    color_by = table.column(parameters.color_by) if has_colors else None
 
-    wants_split = parameters.split and not is_pair
+    def result_of(sample: Sample, answers: Floats) -> IceResult:
+        raw, raw_missing = _unpack(answers, axes)
+        curves = shape.curves(raw)
+        wants_bands = parameters.bands and not is_pair
+        return IceResult(
+            output=model.outputs.labels[output],
+            output_title=model.outputs.title(output),
+            axes=axes,
+            ratio=ratio,
+            sample=sample,
+            curves=curves,
+            values=mean(curves, sample.weights),
+            raw_curves=raw,
+            shape=shape,
+            missing=shape.missing(raw, raw_missing),
+            raw_missing=raw_missing,
+            bands=sample.quantile(curves, BAND_LEVELS) if wants_bands else None,
+            colors=color_by and _coloring(color_by, sample.rows),
+        )
+
+    sample, settings = table.weighted_sample(n_rows, seed).counted(), settings_of(features, grids)
     positions = tuple(each.position for each in features)
-    sweep = model.sweep([Change(rows, positions, _settings(features, axes))], output)
-    (answers,) = yield from part(sweep, 0, 0.8 if wants_split else 1)
-    raw, raw_missing = _unpack(answers, axes)
-    curves = shape.curves(raw)
-    wants_bands = parameters.bands and not is_pair
-    result = IceResult(
-        output=model.outputs.labels[output],
-        output_title=model.outputs.title(output),
-        axes=axes,
-        sample=sample,
-        curves=curves,
-        average=mean(curves, sample.weights),
-        raw_curves=raw,
-        shape=shape,
-        missing=shape.missing(raw, raw_missing),
-        raw_missing=raw_missing,
-        bands=sample.quantile(curves, BAND_LEVELS) if wants_bands else None,
-        colors=colors,
-    )
+    wants_split = parameters.split and not is_pair
+    end, n_first = 0.8 if wants_split else 1, max(FEWEST_ROWS, DRAFT_INPUTS // settings.shape[1])
+    if model.has_trees or n_rows <= 2 * n_first:
+        sweep = model.sweep([Change(sample.rows, positions, settings)], output)
+        (answers,) = yield from part(sweep, 0, end)
+    else:
+        first, middle = table.weighted_sample(n_first, seed).counted(), end * n_first / n_rows
+        sweep = model.sweep([Change(first.rows, positions, settings)], output)
+        (early,) = yield from part(sweep, 0, middle)
+        yield Progress(middle, draft=result_of(first, early))
+        places = sample.rows.searchsorted(first.rows)
+        sweep = model.sweep([Change(np.delete(sample.rows, places), positions, settings)], output)
+        (late,) = yield from part(sweep, middle, end)
+        answers = np.insert(late, places - np.arange(n_first), early, axis=0)
+    result = result_of(sample, answers)
     if not wants_split:
         return result
-    yield Progress(0.8, draft=result)
-    search = _split_leaves(model, rows, sample.weights, features[0].position, raw)
-    leaves = yield from part(search, 0.8, 1)
-    return replace(result, split=describe_split(leaves, sample, raw, curves))
+    yield Progress(end, draft=result)
+    raw = result.raw_curves
+    leaves = yield from part(
+        _split_leaves(model, sample.rows, sample.weights, positions[0], raw), end, 1
+    )
+    return replace(result, split=describe_split(leaves, sample, raw, result.curves))
+
+
+def _with_base(
+    table: Table, feature: Feature, grid: Floats, parameters: IceParameters
+) -> tuple[Floats, float]:
+    """The base joins the grid, unless that is the user's and the base is not."""
+    base = find_base(table, feature, grid, parameters.base)
+    if parameters.grid is not None and parameters.base is None:
+        base = float(grid[np.abs(grid - base).argmin()])
+    return (grid if base in grid else np.union1d(grid, [base])), base
 
 
 @cached
@@ -122,48 +160,11 @@ def compute_own_curves(
     """The curves of any points on the grid of a one-feature ``result``."""
     output = model.outputs.find(parameters.output)
     feature = model.table.feature(result.feature)
-    grid = np.tile(_settings([feature], result.axes)[..., 0], (len(points), 1))
+    grid = np.tile(settings_of([feature], [result.axes[0].coordinates])[..., 0], (len(points), 1))
     settings = np.column_stack([grid, points[:, feature.position]])
+    model.budget.afford(settings.size)
     answers = yield from model.sweep_points(points, feature.position, settings, output)
     return OwnCurves(*_unpack(answers[:, :-1], result.axes), answers[:, -1])
-
-
-def _axes(features: Sequence[Feature], parameters: IceParameters) -> tuple[Axis, ...]:
-    size = parameters.grid_size
-    if len(features) == 2:
-        size = min(size, max(20, round(2 * math.sqrt(size))))
-    axes = []
-    for feature, grid in zip(features, given_grids(features, parameters.grid), strict=True):
-        room = max(size, FREQUENT_LEVELS) if feature.is_categorical else size
-        axes.append(Axis.of(feature, curve_grid(feature, room) if grid is None else grid))
-        if len(features) == 2 and not len(axes[-1]):
-            raise ShandyError(f"{feature.title} has no finite value; choose another pair.")
-    return tuple(axes)
-
-
-def _sample(model: TableModel, axes: Sequence[Axis], parameters: IceParameters) -> Sample:
-    size, n_points = parameters.sample_size, math.prod(map(len, axes))
-    if len(axes) == 2 and size is not None and parameters.grid is None:
-        # A surface costs at most twice what a curve does, but is never made from too few rows.
-        affordable = 2 * size * max(parameters.grid_size, 100) // n_points
-        size = min(size, max(500, affordable))
-    rows = model.table.weighted_sample(size, parameters.random_state).counted()
-    if len(rows) * n_points > MAX_VALUES:
-        raise ShandyError(
-            f"{len(rows):,} rows by {n_points:,} grid points are more than the limit of "
-            f"{MAX_VALUES:,} values; lower sample_size or grid_size."
-        )
-    return rows
-
-
-def _settings(features: Sequence[Feature], axes: Sequence[Axis]) -> Floats:
-    """Every point of the grid; then, for one feature that has gaps, a gap."""
-    grids = [axis.coordinates for axis in axes]
-    if len(features) == 1 and features[0].summary.n_missing:
-        grids = [np.append(grids[0], features[0].summary.missing)]
-    if not len(grids[0]):  # a column of nothing but infinities
-        raise ShandyError(f"{features[0].title} has no finite value; choose another feature.")
-    return np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1).reshape(1, -1, len(grids))
 
 
 def _unpack(answers: Floats, axes: Sequence[Axis]) -> tuple[Floats, Floats | None]:

@@ -6,13 +6,14 @@ from typing import Any
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, FeatureName, Flag, Rule, Whole
 from shandy.data.table.grids import MAX_GRID
+from shandy.methods.effects.ratios import RatioParameters
 from shandy.models.parameters import TableParameters
 
 KINDS = {"raw": "Raw", "centered": "Centred", "derivative": "Slope"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class IceParameters(TableParameters):
+class IceParameters(RatioParameters):
     feature: Any = parameter(
         None,
         FeatureName(none="most important"),

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb
+from math import comb, isqrt
 from typing import Any
 
 import numpy as np
@@ -16,13 +16,15 @@ from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
 from shandy.data.table.weights import Sample, mean, variance
-from shandy.methods.effects.choice import screen
+from shandy.methods.effects.choice import screen, screen_size
 from shandy.methods.ice.parameters import InteractionParameters
 from shandy.methods.ice.shapes import rounding
 from shandy.methods.result import Result
 from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
+
+FEWEST_ROWS = 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -109,21 +111,29 @@ def compute_interactions(
     model: TableModel, parameters: InteractionParameters, rows: Ints | None = None
 ) -> Steps[InteractionResult]:
     """Among a selection of ``rows``, or among all. Drafts hold the pairs measured so far."""
-    table, outputs, seed = model.table, model.outputs, parameters.random_state
+    table, seed = model.table, parameters.random_state
     named = () if parameters.feature is None else table.pick(parameters.feature)
     if len(named) > 1:
         raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
-    output = outputs.find(parameters.output)
-    sample = table.weighted_sample(
-        parameters.n_rows, seed, None if rows is None else np.unique(rows)
-    )
+    others = [each for each in table.features if each not in named]
+    n_free, n_kept = 2 - len(named), min(len(others), parameters.n_partners)
+    n_pairs, n_rows = comb(len(others), n_free), min(parameters.n_rows, table.n_counted)
+    # A pair takes three squares of rows by rows, of which two are shared with other pairs.
+    n_squares = comb(n_kept, n_free) + n_kept + len(named)
+    if model.budget.is_set and any(each.summary.n_infinite for each in table.features):
+        n_squares = 3 * comb(n_kept, n_free)
+    least, spent = n_squares * min(n_rows, FEWEST_ROWS) ** 2, 0
+    if n_kept < len(others):
+        _, spent = screen_size(model, n_kept, least, has_partner=bool(named))
+    model.budget.afford(spent + least)
+    n_rows = min(n_rows, isqrt((model.budget.allowance - spent) // max(1, n_squares)))
+    sample = table.weighted_sample(n_rows, seed, None if rows is None else np.unique(rows))
     if not len(sample):
         raise ShandyError("The selected rows all have a weight of 0; select others.")
-    others = [each for each in table.features if each not in named]
-    n_free = 2 - len(named)
-    n_pairs = comb(len(others), n_free)
-    if len(others) > parameters.n_partners:
-        search = screen(model, output, seed, parameters.n_partners, *(f.position for f in named))
+    outputs = model.outputs
+    output = outputs.find(parameters.output)
+    if n_kept < len(others):
+        search = screen(model, output, seed, n_kept, named[0].position if named else None, least)
         others = [table.features[at] for at in sorted((yield from part(search, 0, 0)))]
     choices = list(combinations(others, n_free))
     measured: list[tuple[Hashable, float, float]] = []

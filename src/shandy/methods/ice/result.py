@@ -42,6 +42,9 @@ class IceResult(EffectResult):
         Rows by grid, of the chosen kind. For a pair, rows by ``grid[0]`` by ``grid[1]``, and raw.
     average : ndarray of shape (points,)
         The weighted mean of the curves: the partial dependence. ``values`` is another name for it.
+    multipliers : ndarray of shape (points,), or None
+        If asked for, the curves' geometric mean as multipliers against ``base``. The other arrays
+        stay on the log scale, centred at the base.
     raw_curves : ndarray of shape (rows, points)
         The curves before centring or differentiating.
     missing, raw_missing : ndarray of shape (rows,), or None
@@ -67,7 +70,6 @@ class IceResult(EffectResult):
 
     sample: Sample
     curves: Floats
-    average: Floats
     raw_curves: Floats
     shape: Shape
     missing: Floats | None = None
@@ -91,8 +93,8 @@ class IceResult(EffectResult):
         return self.sample.weights
 
     @property
-    def values(self) -> Floats:
-        return self.average
+    def average(self) -> Floats:
+        return self.values
 
     @property
     def kind(self) -> str:
@@ -101,7 +103,7 @@ class IceResult(EffectResult):
     @property
     def value_title(self) -> str:
         """What ``curves`` measure, in words."""
-        return self.shape.title(self.output_title)
+        return self.ratio.title if self.ratio else self.shape.title(self.output_title)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per curve and grid point; for a pair, the average at each point of the grid."""
@@ -112,6 +114,9 @@ class IceResult(EffectResult):
             "value": self.curves,
             "average": np.tile(self.average, len(self.rows)),
         }
+        if self.ratio:
+            columns["multiplier"] = self.ratio(self.curves)
+            columns["average_multiplier"] = self.ratio(columns["average"])
         if self.weights is not None:
             columns["weight"] = np.repeat(self.weights, len(self.average))
         return self._frame(columns, repeats=len(self.rows))
