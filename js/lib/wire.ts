@@ -85,6 +85,8 @@ export interface Values {
   "flip.limits": LimitView[];
   "flip.target": number | null;
   feature: number | number[] | null;
+  multipliers: boolean;
+  base: [number, string] | null;
   feature_axis: "auto" | "linear" | "log" | "rank";
   output_axis: "auto" | "linear" | "log" | "rank";
   "ice.grid_size": number;
@@ -227,6 +229,7 @@ export interface AddedLines {
   coordinates: Float64Array;
   rows: Rows;
   curves: Float64Array;
+  weights: Float64Array | null;
 }
 
 export interface AleMarks {
@@ -565,6 +568,8 @@ export interface Curve {
   axis: Axis;
   edges: number[];
   title: string;
+  is_log: boolean;
+  ratio: Ratio | null;
   warps: Warps;
   values: Float64Array;
   lower: Float64Array;
@@ -613,9 +618,12 @@ export interface Lines {
   axis: Axis;
   coordinates: Float64Array;
   title: string;
+  is_log: boolean;
+  ratio: Ratio | null;
   warps: Warps;
   centered_warps: Warps;
   rows: Rows;
+  weights: Float64Array | null;
   offsets: Float64Array;
   shapes: Int16Array;
   step: number;
@@ -816,6 +824,12 @@ export interface LineCrowd {
   groups: LineGroup[];
   densities: LineDensity[];
   selected_counts: Float64Array | null;
+}
+
+export interface Ratio {
+  title: string;
+  unit: number;
+  base: string;
 }
 
 export interface Split {

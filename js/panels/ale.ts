@@ -6,6 +6,7 @@ import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { AleChart } from "../views/effects/ale";
 import { rivalsOf } from "./comparing/choice";
+import { ratioControls } from "./ratios";
 import { effectChart } from "./surface";
 
 const HELP =
@@ -39,6 +40,7 @@ export function alePanel(store: Store): HTMLElement {
     ? toolbar(
         slider(store, "ale.bins", () => store.get("ale")?.bins),
         ifSingle(flag(store, "ale.pdp")),
+        ratioControls(store, "ale", () => store.get("ale")?.curve),
         ifPair(flag(store, "ale.main_effects")),
         sliced,
       )

@@ -23,6 +23,7 @@ import type { Center } from "../views/ice/arithmetic";
 import { IceChart } from "../views/ice/chart";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, picking, selectedRows, selectionChip } from "./linking";
+import { ratioControls } from "./ratios";
 import { effectChart } from "./surface";
 
 const HELP =
@@ -43,17 +44,25 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   const view = new IceChart(picking(store, "ice"), canEdit ? move : undefined);
   const { chart, sliced, ifSingle } = effectChart(store, "ice", view.surface.element);
   const lines = () => store.get("ice")?.lines;
-  const isCentered = () => store.value("ice.kind") === "centered" && !lines()?.is_derivative;
+  const isCentered = () =>
+    store.value("ice.kind") === "centered" && !lines()?.is_derivative && !lines()?.ratio;
   const kinds = () =>
     Object.entries(store.about.controls["ice.kind"].options).filter(
       ([kind]) => store.isLive || kind !== "derivative",
     );
   const kind =
-    (store.isLive || !lines()?.is_derivative) && ifSingle(choice(store, "ice.kind", kinds));
+    (store.isLive || !lines()?.is_derivative) &&
+    when(store, () => lines() && !lines()?.ratio, choice(store, "ice.kind", kinds));
   const center = when(store, () => lines() && isCentered(), centerChoice(store));
   const bands = ifSingle(flag(store, "ice.bands"));
   const controls = store.isLive
-    ? toolbar(kind, sliced, slider(store, "ice.grid_size"), ifSingle(flag(store, "ice.split")))
+    ? toolbar(
+        kind,
+        ratioControls(store, "ice", lines),
+        sliced,
+        slider(store, "ice.grid_size"),
+        ifSingle(flag(store, "ice.split")),
+      )
     : toolbar(kind, center, bands, sliced);
   const remarks = notes(
     store.isLive &&

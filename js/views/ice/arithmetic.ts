@@ -16,6 +16,8 @@ export class Curves {
   readonly columns: number;
   readonly values: Float64Array;
   readonly average: Float64Array;
+  /** What each line counts for in the means of some lines; none if all count the same. */
+  readonly weights: Float64Array | null;
   private knownBands?: Float64Array[];
 
   constructor(
@@ -34,6 +36,7 @@ export class Curves {
           : null,
     };
     this.density = lines.crowd?.densities.find((each) => each.center === center);
+    this.weights = (added ?? lines).weights;
     this.count = this.rows.positions.length;
     this.points = lines.axis.positions.length;
     this.columns = average.length;
@@ -70,13 +73,15 @@ export class Curves {
   }
 
   /** The mean of the lines that `includes` accepts; NaN if there are none. */
-  mean(includes: (line: number) => unknown): Float64Array {
+  mean(includes: (line: number) => unknown, weights = this.weights): Float64Array {
     const totals = new Float64Array(this.columns);
     let members = 0;
     for (let line = 0; line < this.count; line++) {
       if (!includes(line)) continue;
-      members++;
-      for (let at = 0; at < this.columns; at++) totals[at] += this.values[line * this.columns + at];
+      const weight = weights?.[line] ?? 1;
+      members += weight;
+      for (let at = 0; at < this.columns; at++)
+        totals[at] += weight * this.values[line * this.columns + at];
     }
     return totals.map((total) => total / members);
   }
@@ -92,7 +97,7 @@ export class Curves {
       return chosen && [rest ? this.centered(rest.mean) : none, this.centered(chosen.mean)];
     }
     if (!flags) return undefined;
-    if (this.count > offsets.length)
+    if (this.count > offsets.length || this.weights)
       return [this.mean((at) => !flags[at] && at < offsets.length), this.mean((at) => flags[at])];
     // Only the fewer lines are added up, since this runs for every frame of a brush.
     const flagged = sum(flags);
@@ -110,7 +115,9 @@ export class Curves {
     const { crowd, split } = this.lines;
     if (!split?.groups.length) return [];
     if (crowd) return crowd.groups.map(({ mean }) => this.centered(mean));
-    return split.groups.map((_, at) => this.mean((line) => split.membership[line] === at));
+    return split.groups.map((_, at) =>
+      this.mean((line) => split.membership[line] === at, this.lines.weights),
+    );
   }
 
   /** The 5%, 25%, 75% and 95% quantiles of the sampled lines at each grid point. */
@@ -124,14 +131,31 @@ export class Curves {
     for (let at = 0; at < this.points; at++) {
       for (let line = 0; line < column.length; line++)
         column[line] = this.values[line * this.columns + at];
-      column.sort();
-      for (const [band, level] of levels.entries()) {
-        bands[band][at] = quantileSorted(column as unknown as number[], level) as number;
-      }
+      for (const [band, height] of quantiles(column, levels, this.lines.weights).entries())
+        bands[band][at] = height;
     }
     this.knownBands = bands;
     return bands;
   }
+}
+
+/** As NumPy's, of values repeated `weights` times: their mean over a stretch one row long. */
+function quantiles(values: Float64Array, levels: number[], weights: Float64Array | null): number[] {
+  if (!weights) {
+    const sorted = values.sort() as unknown as number[];
+    return levels.map((level) => quantileSorted(sorted, level) as number);
+  }
+  const order = Uint32Array.from(values.keys()).sort((a, b) => values[a] - values[b]);
+  const total = sum(weights);
+  const width = Math.min(1, total / 2);
+  return levels.map((level) => {
+    let past = -level * (total - width);
+    return sum(order, (line) => {
+      const before = clamp(past, 0, width);
+      past += weights[line];
+      return (values[line] * (clamp(past, 0, width) - before)) / width;
+    });
+  });
 }
 
 /** A stretch of a line: the columns it joins, and where they are drawn. */

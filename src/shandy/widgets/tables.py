@@ -36,6 +36,7 @@ from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.lime.all_rows import ALL_ROWS_CONTROLS, AllRows
 from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
 from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
+from shandy.widgets.panels.ratios import RATIO_CONTROLS
 from shandy.widgets.panels.rows.matching import Matches
 from shandy.widgets.panels.rows.opening import (
     LATE_FOCUS_CONTROLS,
@@ -70,7 +71,7 @@ _PANELS = {
 _HEADER = (HEADER_CONTROLS, CHOICE_CONTROLS, Header, ModelNames)
 _ROW = (*_HEADER, FOCUS_CONTROLS)
 _SELECTION = (SELECTION_CONTROLS, SelectedRows)
-_FEATURE = (FEATURE_CONTROLS, SPACING_CONTROLS, *_SELECTION)
+_FEATURE = (FEATURE_CONTROLS, RATIO_CONTROLS, SPACING_CONTROLS, *_SELECTION)
 _BRUSH = (BRUSH_CONTROLS, BrushedRows, RowsByRule)
 _WHAT_IF = (WHAT_IF_CONTROLS, Editor)
 _FLIP = (FLIP_CONTROLS, FlipSearch)

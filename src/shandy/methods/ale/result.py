@@ -47,8 +47,8 @@ class AleResult(EffectResult):
         the next. None for a pair.
     missing : float or None
         The effect of a gap, on the scale of ``values``. None if the column has no gaps.
-    n_missing : number
-        The rows that ``missing`` comes from, counted as in ``counts``.
+    n_missing, missing_records : number
+        The rows that ``missing`` comes from, counted as in ``counts`` and as in ``records``.
     importance : float
         The standard deviation of the effect over the rows, in the output's units.
     heterogeneity : float
@@ -84,6 +84,7 @@ class AleResult(EffectResult):
     spread: Floats | None = None
     missing: float | None = None
     n_missing: float = 0
+    missing_records: int = 0
     pdp: Floats | None = None
     related: "pd.Series[float] | None" = None
     has_main_effects: bool = False

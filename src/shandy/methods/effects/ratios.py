@@ -50,16 +50,19 @@ class Ratio:
     title: str
     unit: float
     base: Any
+    label: str
     coordinate: float
 
     @classmethod
     def of(cls, outputs: Outputs, output: int, feature: Feature, coordinate: float) -> "Ratio":
         kind = "Odds ratio" if outputs.response == "log-odds" else "Multiplier"
         subject = "".join(outputs.title(output).partition(" of ")[1:])
+        label = feature.label(coordinate)
         return cls(
-            f"{kind}{subject}, against {shorten(feature.label(coordinate), 30)}",
+            f"{kind}{subject}, against {shorten(label, 30)}",
             LOG_UNITS[outputs.response],
             feature.public_values(np.array([coordinate]))[0],
+            label,
             coordinate,
         )
 

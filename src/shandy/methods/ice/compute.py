@@ -99,7 +99,7 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
             missing=shape.missing(raw, raw_missing),
             raw_missing=raw_missing,
             bands=sample.quantile(curves, BAND_LEVELS) if wants_bands else None,
-            colors=color_by and _coloring(color_by, sample.rows),
+            colors=_coloring(color_by, sample.rows) if color_by else None,
         )
 
     sample, settings = table.weighted_sample(n_rows, seed).counted(), settings_of(features, grids)

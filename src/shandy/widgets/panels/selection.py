@@ -7,7 +7,8 @@ import numpy as np
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.widgets.panels.focus import PLOTTED_ROWS, Tables, TableView
-from shandy.widgets.panels.ice.lines import ICE, added_rows
+from shandy.widgets.panels.ice.added import added_lines
+from shandy.widgets.panels.ice.lines import ICE
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
 from shandy.widgets.runtime.settings import COMMON, keyed, keys_of
 from shandy.widgets.runtime.view import R, V, setting
@@ -109,8 +110,8 @@ class SelectedRows(SelectionView[Selection, Selection]):
         if rows:
             size = None if self.n_lines is None else max(self.n_lines, PLOTTED_ROWS)
             sampled = np.intersect1d(rows, self.table.sample(size, self.seed))
-            added = added_rows(self.table, rows, self.n_lines or None, self.seed)
-            plotted = np.union1d(sampled, added)
+            lines = self.table.weighted_sample(self.n_lines or None, self.seed)
+            plotted = np.union1d(sampled, added_lines(self.table, rows, lines, self.seed).rows)
         return {
             "count": len(rows),
             "weight": None if weights is None else weights[rows].sum() * self.table.weight_unit,

@@ -63,7 +63,7 @@ def shared_surface(
     live: Surface, result: EffectResult, terms: Terms
 ) -> tuple[Surface | None, list[str]]:
     """With its notes."""
-    counts = result.counts if isinstance(result, AleResult) else None
+    counts = result.records if isinstance(result, AleResult) else None
     margins = [None, None] if counts is None else [counts.sum(axis=1), counts.sum(axis=0)]
     axes = [
         SharedAxis.of(terms.table.feature(axis.name), axis, margin, SURFACE_STEPS)
@@ -76,7 +76,7 @@ def shared_surface(
     if isinstance(result, AleResult):
         sides = list(map(SharedAxis.binned, axes, result.edge_places, margins))
         axes, (across, up) = [side.axis for side in sides], map(_tiles, sides)
-        empty = (across @ result.counts @ up.T < FEWEST).astype(np.uint8)
+        empty = (across @ result.records @ up.T < FEWEST).astype(np.uint8)
         notes += ["Hatched cells have under five rows."] * bool(empty.any())
     heights = axes[0].weights.T @ axes[1].heights(live["values"])
     slices = axes[1].nearest(axes[1].live[live["slices"]]).tolist()

@@ -8,11 +8,12 @@ from typing import Any, TypeVar, cast, dataclass_transform
 
 from shandy.core.errors import ShandyError
 from shandy.core.parameters import Parameters, Spec
+from shandy.methods.effects.ratios import RatioParameters
 from shandy.models.parameters import TableParameters
 
 P = TypeVar("P", bound=Parameters)
 
-SHARED = frozenset(TableParameters.specs()) | {"feature", "row", "index", "text", "hidden"}
+SHARED = frozenset(RatioParameters.specs()) | {"feature", "row", "index", "text", "hidden"}
 """Methods' parameters that have one value in a whole widget, and so no prefix."""
 
 _stamps = itertools.count()

@@ -5,18 +5,20 @@ from typing import TypedDict
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import Floats, Ints
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
 from shandy.data.table.grids import tally
 from shandy.methods.ale import AleParameters, AleResult, compute_ale
 from shandy.methods.ale.result import SPARSE_ROWS
+from shandy.methods.effects.ratios import LOG_UNITS
 from shandy.render.captions import axis_notes, effect_title, heat_notes, related_notes
 from shandy.render.summaries import FEWEST
 from shandy.render.warps import effect_warp
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on
+from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view, percentiles_on
 from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.ratios import Ratio, ratio_view
 from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
 from shandy.widgets.runtime.controls import Controls
@@ -52,6 +54,8 @@ class Curve(TypedDict):
     axis: Axis
     edges: list[int]
     title: str
+    is_log: bool
+    ratio: Ratio | None
     warps: Warps
     values: F64
     lower: F64
@@ -61,7 +65,7 @@ class Curve(TypedDict):
     sparse: U8
     pdp: F64 | None
     missing: float | None
-    n_missing: int
+    n_missing: float
 
 
 class AleView(TypedDict):
@@ -81,11 +85,12 @@ class AleCurve(TableView[AleResult, AleView]):
     parameters: AleParameters
 
     def compute(self) -> Steps[AleResult]:
-        return compute_ale(self.model, self.parameters)
+        return compute_ale(self.model, self.parameters, with_draft=True)
 
     def present(self, result: AleResult) -> AleView:
         notes, title = axis_notes(result.axes), effect_title(result.output_title)
-        n_used = int(result.records.sum()) + round(result.n_missing)
+        title = result.ratio.title if result.ratio else title
+        n_used = int(result.records.sum()) + result.missing_records
         view: AleView = {
             "n_bins": list(result.counts.shape),
             "n_rows": n_used,
@@ -107,7 +112,7 @@ class AleCurve(TableView[AleResult, AleView]):
             return {**view, "surface": surface, "notes": heat_notes(result) + notes}
         notes += related_notes(result, most=2)
         (axis,) = result.axes
-        if 0 < n_used < self.table.n_rows and not axis.is_constant:
+        if 0 < n_used < self.table.n_counted and not axis.is_constant:
             notes.append(f"From {n_used:,} of the {self.table.n_rows:,} rows.")
 
         def per_point(values: Floats | None) -> Floats:
@@ -118,6 +123,8 @@ class AleCurve(TableView[AleResult, AleView]):
             "axis": axis_view(axis),
             "edges": result.edge_places[0].tolist() or [0],
             "title": title,
+            "is_log": self.model.outputs.response in LOG_UNITS,
+            "ratio": ratio_view(result),
             "warps": {},
             "values": per_point(result.values),
             "lower": per_point(result.lower),
@@ -129,7 +136,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "sparse": result.sparse.astype(np.uint8),
             "pdp": result.pdp if len(axis) else None,
             "missing": result.missing if len(axis) else None,
-            "n_missing": round(result.n_missing),
+            "n_missing": result.n_missing,
         }
         return {**view, "curve": _spaced(curve, percentiles_on(axis))}
 
@@ -139,7 +146,20 @@ class AleCurve(TableView[AleResult, AleView]):
         live = self.payload["curve"]
         assert live
         feature = self.table.at(live["feature"])
-        return SharedAxis.of(feature, self.result.axes[0], live["counts"])
+        return SharedAxis.of(feature, self.result.axes[0], self._records)
+
+    @cached_property
+    def shared_bins(self) -> Bins:
+        return self.shared_axis.binned(self.result.edge_places[0].tolist() or [0], self._records)
+
+    @property
+    def shares_missing(self) -> bool:
+        return self.result.missing_records >= FEWEST
+
+    @property
+    def _records(self) -> Ints:
+        """A file's rules count people, however much each weighs."""
+        return self.result.records if len(self.result.values) else np.array([self.table.n_rows])
 
     def share(self, terms: Terms) -> AleView:
         view = self.payload
@@ -154,8 +174,8 @@ class AleCurve(TableView[AleResult, AleView]):
         notes = view["notes"] + axis.notes()
         if not len(axis):
             return {**view, "curve": None, "notes": notes}
-        axis, edges, cells, n_cells = axis.binned(live["edges"], live["counts"])
-        counts = tally(cells, n_cells, live["counts"])
+        axis, edges, cells, n_cells = self.shared_bins
+        counts = tally(cells, n_cells, self._records)
         is_whole = (tally(cells, n_cells) == 1) & (counts >= FEWEST)
         # A bin keeps its spread only if it was not merged with another for the file.
         spread = np.full(len(edges) - 1, np.nan)
@@ -164,17 +184,19 @@ class AleCurve(TableView[AleResult, AleView]):
             is_kept, cells = is_kept[:-1] & is_kept[1:] & (np.diff(cells) == 1), cells[:-1]
         if len(spread):
             spread[cells[is_kept]] = live["spread"][is_kept]
-        has_missing = live["n_missing"] >= FEWEST
+        has_missing = self.shares_missing
         curve: Curve = {
             "feature": live["feature"],
             "axis": axis.view,
             "edges": edges.tolist(),
             "title": live["title"],
+            "is_log": live["is_log"],
+            "ratio": live["ratio"],
             "warps": {},
             "values": axis.heights(live["values"]),
             "lower": axis.heights(live["lower"]),
             "upper": axis.heights(live["upper"]),
-            "counts": counts * (counts >= FEWEST),
+            "counts": tally(cells, n_cells, live["counts"]) * (counts >= FEWEST),
             "spread": spread,
             "sparse": (counts < SPARSE_ROWS).astype(np.uint8),
             "pdp": None if live["pdp"] is None else axis.heights(live["pdp"]),
@@ -186,6 +208,8 @@ class AleCurve(TableView[AleResult, AleView]):
 
 def _spaced(curve: Curve, percentiles: Floats) -> Curve:
     """With the spacings of its effect, along a feature that has these percentiles."""
+    if curve["ratio"]:  # multipliers have a spacing of their own
+        return curve
     drawn = [curve["values"], curve["lower"], curve["upper"], curve["pdp"]]
     choose = partial(effect_warp, drawn, curve["axis"]["positions"], percentiles)
     return {**curve, "warps": warps_view(choose)}

@@ -9,7 +9,6 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.steps import Steps
 from shandy.methods.ale import AleResult, Curve, compute_own_effects
-from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.ale.curve import AleCurve
 from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.focus import Edited, Focus
@@ -56,8 +55,8 @@ class AleMarking(SelectionView[AleMarks, AleMarks]):
             return marks
         if not len(self.curve.shared_axis):
             return []
-        axis = self.curve.shared_axis.binned(live["edges"], live["counts"]).axis
-        shared = partial(_shared_step, axis=axis, has_missing=live["n_missing"] >= FEWEST)
+        axis = self.curve.shared_bins.axis
+        shared = partial(_shared_step, axis=axis, has_missing=self.curve.shares_missing)
         return [self._marks(mark["own"] and shared(mark["own"])) for mark in marks]
 
     def _own_steps(self, foci: Sequence[Focus]) -> Steps[list[AleMarks]]:

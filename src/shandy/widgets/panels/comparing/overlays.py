@@ -8,6 +8,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.steps import Steps, part
+from shandy.data.table.weights import mean
 from shandy.methods.ale import compute_ale
 from shandy.methods.effects import Axis
 from shandy.methods.ice import compute_ice
@@ -77,6 +78,8 @@ class AleRivals(RivalsAndSidesView[list[RivalCurve], list[RivalCurve]]):
         own = self.own.result
         output = label_in(model, own.output)
         parameters = replace(self.own.parameters, output=output, pdp=False, related=False)
+        if own.ratio:  # other rows would have another default
+            parameters = replace(parameters, base=own.base)
         found = yield from compute_ale(model, parameters)
         gap = [np.nan if found.missing is None else found.missing] * (own.missing is not None)
         return {**named, "values": np.append(_moved(found.values, *found.axes, *own.axes), gap)}
@@ -85,7 +88,7 @@ class AleRivals(RivalsAndSidesView[list[RivalCurve], list[RivalCurve]]):
         live, shared = self.own.payload["curve"], self.own.share(terms)["curve"]
         if terms.keeps_plotted or not (live and shared):
             return self.payload if shared else []
-        axis = self.own.shared_axis.binned(live["edges"], live["counts"]).axis
+        axis = self.own.shared_bins.axis
         size, n_gaps = len(live["values"]), shared["missing"] is not None
         return [
             {**each, "values": np.append(axis.heights(on_grid), gap[:n_gaps])}
@@ -109,11 +112,13 @@ class IceRivals(RivalsAndSidesView[list[RivalCurve], list[RivalCurve]]):
         parameters = replace(
             self.own.parameters, output=output, split=False, color_by=None, center=None
         )
+        if own.ratio:  # other rows would have another default
+            parameters = replace(parameters, base=own.base)
         if model.table is not self.table:
             parameters = replace(parameters, grid=own.grid)
         found = yield from compute_ice(model, parameters)
-        mean = plotted_curves(found, found.raw_curves, found.raw_missing).mean(axis=0)
-        on_grid, gap = np.split(mean, [len(found.values)])
+        average = mean(plotted_curves(found, found.raw_curves, found.raw_missing), found.weights)
+        on_grid, gap = np.split(average, [len(found.values)])
         gap = np.append(gap, np.nan)[: bool(lines and lines["has_missing"])]
         return {**named, "values": np.append(_moved(on_grid, *found.axes, *own.axes), gap)}
 

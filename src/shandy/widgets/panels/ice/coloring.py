@@ -83,7 +83,7 @@ def shared_split(live: Split | None, result: IceResult, terms: Terms) -> Split |
         if is_summarised[group.members].sum() < FEWEST:
             return None
         for feature in map(terms.table.feature, group.features):
-            levels, counts = feature.distinct()
+            levels, counts = feature.unweighted.distinct()
             rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
             is_hidden = feature.position not in terms.columns
             if is_hidden or any(shorten(label, 30) in group.rule for label in rare):

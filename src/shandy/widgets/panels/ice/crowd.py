@@ -7,7 +7,9 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.data.table.spread import percentiles_of
+from shandy.data.table.weights import Sample, mean
 from shandy.render.summaries import CELLS, FEWEST, cell_of, in_fives
+from shandy.widgets.panels.ice.added import Added
 from shandy.widgets.panels.ice.coloring import OTHER_SHADE
 from shandy.widgets.panels.spacing import Warps, shares_along, warps_of
 from shandy.widgets.runtime.wire import F32, F64, U8, U16, U32
@@ -52,14 +54,21 @@ class LineCrowd(TypedDict):
 
 
 def line_crowd(
-    terms: Terms, rows: Ints, curves: Floats, shades: U8, n_points: int, centers: Iterable[Center]
+    terms: Terms,
+    sample: Sample,
+    added: Added,
+    curves: Floats,
+    shades: U8,
+    n_points: int,
+    centers: Iterable[Center],
 ) -> LineCrowd:
-    """Sampled rows come first and have ``shades``; any others are selected rows."""
+    """The curves of the sample, which have ``shades``, come before the added ones."""
+    rows, weights = np.append(sample.rows, added.rows), added.weights
     sampled, is_summarised = curves[: len(shades)], ~terms.is_traced(rows)
     is_selected = np.isin(rows, terms.selection)
     parts = [(OTHER_SHADE, False, ~is_selected), (OTHER_SHADE, True, is_selected)]
     if not terms.selected_among(rows[is_summarised]).any():
-        curves, is_summarised = sampled, is_summarised[: len(sampled)]
+        curves, weights, is_summarised = sampled, sample.weights, is_summarised[: len(sampled)]
         is_small = np.bincount(shades[is_summarised], minlength=OTHER_SHADE + 1) < FEWEST
         is_small[OTHER_SHADE] = True
         # A few lines that no group holds would show in the difference from the mean of all.
@@ -76,16 +85,27 @@ def line_crowd(
         "count": int(is_summarised.sum()),
         "places": at,
         "groups": [
-            {"shade": shade, "is_selected": is_chosen, "mean": curves[members].mean(axis=0)}
+            {
+                "shade": shade,
+                "is_selected": is_chosen,
+                "mean": mean(curves[members], None if weights is None else weights[members]),
+            }
             for shade, is_chosen, members in parts
         ],
-        "densities": [_density(bundles, sampled, at, center, n_points) for center in centers],
+        "densities": [
+            _density(bundles, sample, sampled, at, center, n_points) for center in centers
+        ],
         "selected_counts": None,
     }
 
 
 def _density(
-    bundles: list[Floats], sampled: Floats, at: Floats, center: Center, n_points: int
+    bundles: list[Floats],
+    sample: Sample,
+    sampled: Floats,
+    at: Floats,
+    center: Center,
+    n_points: int,
 ) -> LineDensity:
     """Lines are sorted anew at each place, so that none can be followed through the picture."""
 
@@ -97,7 +117,12 @@ def _density(
 
     weights = np.maximum(0, 1 - np.abs(at - np.arange(sampled.shape[1])[:, None]))
     fives = [in_fives(centered(curves) @ weights) for curves in bundles]
-    overall = in_fives(centered(sampled)[:, :n_points])[0]
+    heights = centered(sampled)[:, :n_points]
+    overall, sizes = in_fives(heights)
+    bands = np.quantile(overall, BAND_LEVELS, axis=0)
+    if sample.weights is not None:  # each line weighs in at the mean of its five
+        ranks = heights.argsort(axis=0).argsort(axis=0)
+        bands = sample.quantile(np.take_along_axis(overall.repeat(sizes, 0), ranks, 0), BAND_LEVELS)
     drawn = np.concatenate([means.ravel() for means, _ in fives] or [overall.ravel()])
     low, high = float(drawn.min()), float(drawn.max())
     warps = warps_of(percentiles_of(drawn))
@@ -111,5 +136,5 @@ def _density(
         "high": high,
         "warps": warps,
         "counts": counts.astype(np.min_scalar_type(counts.max(initial=0))),
-        "bands": np.quantile(overall, BAND_LEVELS, axis=0).astype(np.float32),
+        "bands": bands.astype(np.float32),
     }

@@ -128,10 +128,14 @@ def shared_histogram(
         "is_by_value": is_by_value,
     }
     if with_missing:
-        view = with_missing_bar(view, feature.summary.n_missing)
+        view = with_missing_bar(view, feature.unweighted.summary.n_missing)
         bars = np.where(np.isnan(coordinates), len(left), bars)
     counts, selected = view["counts"], tally(bars[selection], len(view["counts"]))
-    return view, np.where(counts - selected < FEWEST, counts, selected) * (selected >= FEWEST)
+    is_all, is_some = counts - selected < FEWEST, selected >= FEWEST
+    if (weights := feature.weights) is not None:
+        counts = view["counts"] = tally(bars, len(counts), weights) * (counts > 0)
+        selected = tally(bars[selection], len(counts), weights[selection])
+    return view, np.where(is_all, counts, selected) * is_some
 
 
 def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats, bool]:

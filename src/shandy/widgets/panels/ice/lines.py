@@ -12,13 +12,15 @@ from shandy.core.rules import Flag
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.spread import percentiles_of
-from shandy.data.table.table import Table
+from shandy.data.table.weights import mean
+from shandy.methods.effects.ratios import LOG_UNITS
 from shandy.methods.ice import IceParameters, IceResult, compute_ice, compute_own_curves
 from shandy.render.captions import axis_notes, heat_notes, split_note
 from shandy.render.summaries import FEWEST
 from shandy.render.warps import height_percentiles
 from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
 from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.ice.added import Added, added_lines
 from shandy.widgets.panels.ice.coloring import (
     OTHER_SHADE,
     Coloring,
@@ -36,6 +38,7 @@ from shandy.widgets.panels.ice.histogram import (
     histogram_view,
     shared_histogram,
 )
+from shandy.widgets.panels.ratios import Ratio, ratio_view
 from shandy.widgets.panels.rows.names import Rows, rows_view
 from shandy.widgets.panels.spacing import Warps, warps_of
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
@@ -46,7 +49,6 @@ from shandy.widgets.terms import Terms
 
 ALL_CENTERS = 6
 COARSER = 32
-FEWEST_SELECTED_LINES = 30
 
 
 @keyed("ice")
@@ -72,9 +74,12 @@ class Lines(TypedDict):
     axis: Axis
     coordinates: F64
     title: str
+    is_log: bool
+    ratio: Ratio | None
     warps: Warps
     centered_warps: Warps
     rows: Rows
+    weights: F64 | None
     offsets: F64
     shapes: I16
     step: float
@@ -110,7 +115,7 @@ class IceLines(TableView[IceResult, IceView]):
     def present(self, result: IceResult) -> IceView:
         table = self.table
         sample = f"A sample of {len(result.rows):,} of the {table.n_rows:,} rows."
-        basis = [sample] * (len(result.rows) < table.n_rows)
+        basis = [sample] * (len(result.rows) < table.n_counted)
         notes = axis_notes(result.axes) + basis
         view: IceView = {
             "n_points": [len(axis) for axis in result.axes],
@@ -141,14 +146,17 @@ class IceLines(TableView[IceResult, IceView]):
             "feature": feature.position,
             "axis": axis_view(axis),
             "coordinates": axis.coordinates,
-            "title": result.value_title if is_derivative else result.output_title,
-            "warps": warps_of(raw),
+            "title": result.value_title if is_derivative or result.ratio else result.output_title,
+            "is_log": self.model.outputs.response in LOG_UNITS,
+            "ratio": ratio_view(result),
+            "warps": {} if result.ratio else warps_of(raw),
             "centered_warps": warps_of(percentiles_of(np.append(centered, -centered))),
             "rows": rows_view(table, result.rows),
+            "weights": result.weights,
             "offsets": offsets,
             "shapes": shapes,
             "step": step,
-            "average": curves.mean(axis=0),
+            "average": mean(curves, result.weights),
             "has_missing": has_missing,
             "is_derivative": is_derivative,
             "histogram": histogram_view(feature, axis, with_missing=has_missing),
@@ -163,11 +171,11 @@ class IceLines(TableView[IceResult, IceView]):
     def own_curves(self, points: Floats) -> Steps[tuple[Floats, Floats]]:
         """More rows' curves as they travel, and their predictions."""
         own = yield from compute_own_curves(self.model, self.parameters, self.result, points)
-        return plotted_curves(self.result, own.raw, own.raw_missing), own.predictions
+        origins = own.raw[:, self.result.shape.center] if self.result.ratio else 0
+        return plotted_curves(self.result, own.raw, own.raw_missing), own.predictions - origins
 
-    def added(self, selection: Sequence[int] | Ints) -> Ints:
-        size, seed = self.parameters.sample_size, self.parameters.random_state
-        return added_rows(self.table, selection, size, seed)
+    def added(self, selection: Sequence[int] | Ints) -> Added:
+        return added_lines(self.table, selection, self.result.sample, self.parameters.random_state)
 
     def share(self, terms: Terms) -> Steps[IceView]:
         view, live, split = self.payload, self.payload["lines"], self.result.split
@@ -206,7 +214,8 @@ class IceLines(TableView[IceResult, IceView]):
     @property
     def shares_missing(self) -> bool:
         live = self.payload["lines"]
-        return bool(live and live["has_missing"]) and self.feature.summary.n_missing >= FEWEST
+        n_missing = self.feature.unweighted.summary.n_missing
+        return bool(live and live["has_missing"]) and n_missing >= FEWEST
 
     def shared_curves(self, live: Floats) -> Floats:
         axis = self.shared_axis
@@ -226,8 +235,8 @@ class IceLines(TableView[IceResult, IceView]):
         curves = sampled = self.shared_curves(
             plotted_curves(result, result.raw_curves, result.raw_missing)
         )
-        if len(added):
-            more, _ = yield from self.own_curves(self.table.points(added))
+        if len(added.rows):
+            more, _ = yield from self.own_curves(self.table.points(added.rows))
             curves = np.vstack([sampled, self.shared_curves(more)])
         split = shared_split(live["split"], result, terms)
         coloring = None if split else shared_coloring(live["coloring"], result, terms)
@@ -235,8 +244,8 @@ class IceLines(TableView[IceResult, IceView]):
         shades = split["membership"] if split else coloring["shades"] if coloring else shades
         points = range(len(axis)) if len(axis) <= ALL_CENTERS else (0, len(axis) - 1)
         usual: list[Center] = [None, "mean", *points, self._shared_center]
-        centers = [None] if live["is_derivative"] else dict.fromkeys(usual)
-        crowd = line_crowd(terms, np.append(result.rows, added), curves, shades, len(axis), centers)
+        centers = [None] if live["is_derivative"] or result.ratio else dict.fromkeys(usual)
+        crowd = line_crowd(terms, result.sample, added, curves, shades, len(axis), centers)
         histogram, selected_counts = shared_histogram(
             self.feature, result.axes[0], axis, terms.selection, with_missing=self.shares_missing
         )
@@ -249,13 +258,16 @@ class IceLines(TableView[IceResult, IceView]):
             "axis": axis.view,
             "coordinates": np.arange(float(len(axis))),
             "title": live["title"],
+            "is_log": live["is_log"],
+            "ratio": live["ratio"],
             "warps": {},  # each density has its own
             "centered_warps": {},
             "rows": rows_view(self.table, result.rows[is_traced]),
+            "weights": None,  # the crowd has the means
             "offsets": offsets,
             "shapes": shapes,
             "step": step,
-            "average": sampled.mean(axis=0),
+            "average": mean(sampled, result.weights),
             "has_missing": self.shares_missing,
             "is_derivative": live["is_derivative"],
             "histogram": histogram,
@@ -267,15 +279,10 @@ class IceLines(TableView[IceResult, IceView]):
         }
 
 
-def added_rows(table: Table, selection: Sequence[int] | Ints, size: int | None, seed: int) -> Ints:
-    """Selected rows that get a line of their own, since a sample of ``size`` has too few."""
-    lacking = np.setdiff1d(np.array(selection, dtype=np.intp), table.sample(size, seed))
-    room = max(0, FEWEST_SELECTED_LINES - (len(selection) - len(lacking)))
-    return np.sort(np.random.default_rng(seed).permutation(lacking)[:room])
-
-
 def plotted_curves(result: IceResult, raw: Floats, raw_missing: Floats | None) -> Floats:
-    """Curves as they travel: not centred, since the browser does that, and with the gap last."""
+    """Curves as they travel: with the gap last, and centred only if they are multipliers."""
+    if result.ratio:
+        raw, raw_missing = result.shape.curves(raw), result.shape.missing(raw, raw_missing)
     if result.kind == "derivative" and raw.shape[-1]:
         return result.shape.curves(raw)
     return raw if raw_missing is None else np.column_stack([raw, raw_missing])

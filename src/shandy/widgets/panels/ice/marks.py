@@ -30,12 +30,13 @@ class Mark(TypedDict):
 
 
 class AddedLines(TypedDict):
-    """Selected rows that the sample lacks, on the grid ``coordinates``."""
+    """Selected rows that the sample lacks, on the grid ``coordinates``; see `Added`."""
 
     feature: int
     coordinates: F64
     rows: Rows
     curves: F64
+    weights: F64 | None
 
 
 class IceMarks(TableView[list[Mark], list[Mark]]):
@@ -105,7 +106,7 @@ class IceAdded(SelectionView[AddedLines | None, AddedLines | None]):
     lines: IceLines
 
     def compute(self) -> Steps[AddedLines | None]:
-        rows = self.lines.added(self.selection)
+        rows, weights = self.lines.added(self.selection)
         if self.lines.result.is_pair or not len(rows):
             return None
         curves, _ = yield from self.lines.own_curves(self.table.points(rows))
@@ -114,6 +115,7 @@ class IceAdded(SelectionView[AddedLines | None, AddedLines | None]):
             "coordinates": self.lines.result.axes[0].coordinates,
             "rows": rows_view(self.table, rows),
             "curves": curves,
+            "weights": weights,
         }
 
     def share(self, terms: Terms) -> AddedLines | None:
