@@ -27,8 +27,9 @@ test-newest: $(VENV)/.tools
 wheels: $(VENV)/.tools
 	$(BIN)/python scripts/check_wheels.py
 
+# ONLY can name some folders or files.
 test-torch: .venv-torch/.ready
-	.venv-torch/bin/pytest -m torch --ignore tests/browser
+	OMP_NUM_THREADS=1 .venv-torch/bin/python -m pytest -n 2 -m torch --ignore tests/browser $(ONLY)
 
 lint: $(VENV)/.test $(VENV)/.tools js/node_modules
 	$(BIN)/ruff check .
@@ -61,10 +62,12 @@ pictures: $(VENV)/.test
 $(VENV)/.%: pyproject.toml
 	$(TASKS) install $*
 
-.venv-torch/.ready: pyproject.toml
-	$(PYTHON) -m venv .venv-torch
-	.venv-torch/bin/python -m pip install --quiet "pip>=25.1"
-	.venv-torch/bin/python -m pip install --quiet --editable . --group torch
+# It borrows the packages of .venv, which stays without torch as most users' environments are.
+.venv-torch/.ready: $(VENV)/.test
+	$(BIN)/python -m venv --clear --without-pip .venv-torch
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$(.venv-torch/bin/python -c 'import site; print(site.getsitepackages()[0])')/borrowed.pth"
+	.venv-torch/bin/python -m pip install --quiet --no-compile --group torch
 	touch $@
 
 js/node_modules: js/package-lock.json

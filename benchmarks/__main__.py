@@ -6,7 +6,7 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import browser, effects, features, judging, local, scale, words
+from benchmarks import browser, effects, features, judging, local, scale, sequences, words
 from benchmarks.timing import print_table
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "probability": local.probability,
     "quartile": local.quartile_rows,
     "text_column": words.text_column,
+    "sequences": sequences.sequences,
     "segments": judging.segments,
     "permutation": judging.permutation,
     "features": features.features,

@@ -91,7 +91,7 @@ class TableModel(OpenedOnTable):
     ) -> Steps[Floats]:
         """Points by their settings of one feature. The points need not be in the table."""
         changed = np.repeat(points, settings.shape[1], axis=0)
-        changed[:, feature] = settings.ravel()
+        self.table.at(feature).write(changed, settings.ravel())
         answers = (yield from self.predict(changed, output)) if len(points) else np.empty(0)
         return answers.reshape(settings.shape)
 
