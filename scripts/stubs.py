@@ -20,10 +20,25 @@ from scipy.special import softmax
 import shandy
 from shandy.core.parameters import Parameters
 from shandy.core.rules import Choice, Seed
+from shandy.models.adapters.wrappers import METHODS
 
 STUB = Path(__file__).resolve().parent.parent / "src/shandy/_interface.pyi"
 SEED = "int | numpy.random.Generator | numpy.random.RandomState | None"
 IMPORTS = defaultdict(set)
+ONE_MODEL = " | ".join(["Callable[..., Any]", *(f"_Has_{name}" for name in METHODS)])
+MODEL_TYPES = [
+    *(
+        f"class _Has_{name}(Protocol):\n    @property\n    def {name}(self) -> Any: ..."
+        for name in METHODS
+    ),
+    f'_One = TypeVar("_One", bound={ONE_MODEL})',
+    '_Several = TypeVar("_Several", bound=Mapping[str, Any])',
+]
+"""They are type variables for the sake of untyped models, such as scikit-learn's.
+
+Such a model fits both overloads. With plain types mypy calls that ambiguous, and the result Any.
+With variables both overloads come to take Any, so the first one wins.
+"""
 
 
 class Trait(NamedTuple):
@@ -100,9 +115,9 @@ def open_widget(kind):
     return kind(*examples[data], **({"y": np.arange(20) % 2} if "y" in others else {}))
 
 
-def define(name, function, more=None):
+def define(name, function, more=None, signature=None):
     """A function with all its keywords, and ``more``: a type for each further keyword."""
-    signature = inspect.signature(function)
+    signature = signature or inspect.signature(function)
     keywords = getattr(function, "keyword_fields", {})
     parts = []
     for each in signature.parameters.values():
@@ -133,6 +148,19 @@ def define(name, function, more=None):
         break_on_hyphens=False,
     )
     return [*(line.replace("\0", " ") for line in head), f"    {inspect.getdoc(function)!r}"]
+
+
+def define_overloads(name, function):
+    """A function of a table's model, which gives a `Comparison` for a dict of models."""
+    signature = inspect.signature(function)
+    model, *others = signature.parameters.values()
+    result = spell(signature.return_annotation)
+    lines = []
+    for kind, returns in (("_One", result), ("_Several", f"Comparison[{result}]")):
+        parameters = [model.replace(annotation=kind), *others]
+        typed = signature.replace(parameters=parameters, return_annotation=returns)
+        lines += ["@overload", *define(name, function, signature=typed)]
+    return lines
 
 
 def declare(trait):
@@ -187,11 +215,14 @@ def define_classes(classes):
 
 def stub():
     public = {name: getattr(shandy, name) for name in shandy.__all__}
-    blocks, classes = [], {}
+    blocks, classes = [MODEL_TYPES], {}
+    IMPORTS["typing"] |= {"Protocol", "TypeVar", "overload"}
+    IMPORTS["collections.abc"] |= {"Callable", "Mapping"}
     for name, each in public.items():
-        # No overload for a dict of models: it would make the result Any for every untyped model.
         if hasattr(each, "keyword_fields"):
-            blocks.append(define(name, each))
+            given = inspect.signature(each).parameters
+            is_for_tables = "X" in given and given["model"].annotation is Any
+            blocks.append((define_overloads if is_for_tables else define)(name, each))
         elif inspect.isclass(each) and issubclass(each, ipywidgets.Widget):
             classes |= {key: rest for key, *rest in widget_classes(name, each)}
         else:

@@ -32,10 +32,16 @@ import shandy
 m: Any = None
 X: Any = None
 explorer = shandy.Explorer(m, X)
+class Own:
+    def predict(self, rows: Any) -> list[float]: return []
 """
 RIGHT = """\
 assert_type(shandy.ice(m, X, "age", grid_size=5, kind="centered"), shandy.IceResult)
 assert_type(shandy.lime(m, X, random_state=np.random.default_rng()), shandy.LimeResult)
+assert_type(shandy.ale({"a": m, "b": m}, X, "age"), shandy.Comparison[shandy.AleResult])
+assert_type(shandy.lime({"a": Own(), "b": np.exp}, X)["a"], shandy.LimeResult)
+assert_type(shandy.metrics(Own(), X, X), shandy.MetricsResult)
+assert_type(shandy.flip(lambda rows: rows.age, X), shandy.FlipResult)
 assert_type(explorer.lime.result, shandy.LimeResult)
 assert_type(explorer.flip.result, shandy.FlipResult)
 assert_type(explorer.lime.n_samples, int | None)
@@ -50,9 +56,10 @@ explorer.random_state = None
 explorer.ice.observe(print, "result")
 """
 WRONG = {
-    'shandy.ice(m, X, gridsize="many")': "call-arg",
-    'shandy.ice(m, X, grid_size="many")': "arg-type",
-    'shandy.ice(m, X, kind="centred")': "arg-type",
+    'shandy.ice(m, X, gridsize="many")': "call-overload",
+    'shandy.ice(m, X, grid_size="many")': "call-overload",
+    'shandy.ice(m, X, kind="centred")': "call-overload",
+    'shandy.lime({"a": m}, X).weights': "attr-defined",
     "shandy.nonsense()": "attr-defined",
     "shandy.Explorer(m, X, gridsize=5)": "call-arg",
     'explorer.ice.grid_size = "many"': "assignment",
