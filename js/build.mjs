@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { context, transform } from "esbuild";
 import { gzipSync } from "fflate";
 
@@ -47,6 +48,7 @@ const packing = {
     build.onEnd(({ outputFiles }) => {
       for (const { path, contents } of outputFiles) {
         const staysPlain = isWatching || contents.length < WORTH_PACKING;
+        mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, staysPlain ? contents : packed(contents));
       }
     });
@@ -54,7 +56,7 @@ const packing = {
 };
 
 const builder = await context({
-  entryPoints: readdirSync("widgets").map((name) => `widgets/${name}`),
+  entryPoints: ["widgets/**/*.ts"],
   outdir: "../src/shandy/static",
   bundle: true,
   minify: true,

@@ -1,5 +1,14 @@
 import { popover } from "../lib/card";
-import { choice, labelled, numbered, type Options, select, tabs, when } from "../lib/controls";
+import {
+  choice,
+  entry,
+  labelled,
+  numbered,
+  type Options,
+  select,
+  tabs,
+  when,
+} from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, span } from "../lib/dom";
 import { activity } from "../lib/pending";
 import type { Store } from "../lib/store";
@@ -111,6 +120,7 @@ function exportButton(store: Store): HTMLElement {
     "Export HTML",
     div(
       "options",
+      entry(store, "title", "text"),
       option("default", "Summary", held),
       option("all", "Every plotted row", span("muted", warning)),
     ),

@@ -14,6 +14,7 @@ import { whatIfPanel } from "../panels/what-if";
 import explorer from "../styles/explorer.css";
 import judging from "../styles/judging.css";
 import lime from "../styles/lime.css";
+import rows from "../styles/rows.css";
 import tabs from "../styles/tabs.css";
 import words from "../styles/words.css";
 
@@ -32,7 +33,7 @@ function predictedClass(store: Store): HTMLElement {
   return when(store, () => predicted() !== null && predicted() !== store.value("output"), chip);
 }
 
-export default widget([lime, explorer, tabs, judging, words], (store) => {
+export default widget([lime, explorer, rows, tabs, judging, words], (store) => {
   const errors = errorsPanel(store);
   return [
     header(

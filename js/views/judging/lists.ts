@@ -4,7 +4,7 @@ import type { CalibrationView, Scored, SegmentList } from "../../lib/wire";
 import { cell, grid, line, type Selecting, selectable } from "./grid";
 
 /** A bar up to a share of its room, and a line for its margin of error. */
-function meter(share: number, margin = 0): HTMLElement {
+export function meter(share: number, margin = 0): HTMLElement {
   const part = (names: string, from: number, to: number) => {
     const [left, right] = [from, to].map((end) => 100 * Math.max(0, Math.min(1, end || 0)));
     return html("span", { class: names, style: `left:${left}%;width:${right - left}%` });

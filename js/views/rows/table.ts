@@ -1,5 +1,8 @@
 import { classes, clipped, fill, html, listItem, span } from "../../lib/dom";
+import { fitNames } from "../../lib/names";
 import type { TablePage } from "../../lib/wire";
+
+const HEADING_WIDTH = 68;
 
 interface Props {
   page: TablePage;
@@ -9,7 +12,7 @@ interface Props {
   selected: Uint32Array | null;
   /** Absent where rows cannot be sorted. */
   sort?(key: number): void;
-  pick(row: number): void;
+  pick?(row: number): void;
 }
 
 /** One page of rows. */
@@ -17,9 +20,13 @@ export function drawTable(
   table: HTMLTableElement,
   { page, row, pinned, selected, sort, pick }: Props,
 ): void {
-  const head = page.columns.map(({ key, title, is_number }, at) => {
+  const titles = page.columns.map(({ title }) => title);
+  const lines = fitNames(titles, HEADING_WIDTH, 2);
+  const heading = (at: number) =>
+    html("span", { class: "column-name", title: titles[at], dir: "auto" }, lines[at].join("\n"));
+  const head = page.columns.map(({ key, is_number }, at) => {
     const isSorted = key === page.sort;
-    const face = [clipped(title), isSorted && span("arrow", page.is_descending ? "▾" : "▴")];
+    const face = [heading(at), isSorted && span("arrow", page.is_descending ? "▾" : "▴")];
     const keys = listItem(`column${key}`, at === 0, () => sort?.(key));
     return html(
       "th",
@@ -44,7 +51,7 @@ export function drawTable(
     const attributes = {
       class: classes(position === pinned && "pinned-row", isSelected && "selected-row"),
       "aria-selected": position === row,
-      ...listItem(position, at === Math.max(0, current), () => pick(position)),
+      ...(pick && listItem(position, at === Math.max(0, current), () => pick(position))),
     };
     return html("tr", attributes, [label, ...cells].map(cell));
   });

@@ -10,24 +10,27 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from shandy.core.errors import ShandyError
-from shandy.core.rules import one_or_many
+from shandy.core.rules import Text, one_or_many
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.row import RowParameters
 from shandy.models.media_models import ImageModel
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
-from shandy.render.page import OfflinePage
+from shandy.render.page import OfflinePage, report_code
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import FEATURE, ROW, Edited, FeatureSettings, Focus, Pinned
-from shandy.widgets.panels.header import Header
+from shandy.widgets.panels.header import Header, HeaderSettings
+from shandy.widgets.panels.judging.metrics import grouped_rows
+from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.ranking import FeatureRanking
 from shandy.widgets.panels.rows.opening import ColumnOrder
 from shandy.widgets.panels.rows.scores import WorstRows
 from shandy.widgets.panels.selection import SelectionSettings
+from shandy.widgets.report import OF_EACH_MODEL, closed_tabs, smaller_samples
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.job import Job
-from shandy.widgets.runtime.models import M
+from shandy.widgets.runtime.models import CHOICE, M, ModelChoice
 from shandy.widgets.runtime.session import Session
 from shandy.widgets.runtime.settings import as_key
 from shandy.widgets.runtime.view import View, as_steps
@@ -35,6 +38,8 @@ from shandy.widgets.terms import Terms
 
 T = TypeVar("T")
 MOST_ROWS = 1000
+USUALLY_REPORTED, MOST_REPORTED = 4, 50
+"""How many rows the report explains: by default, and of those that the user names."""
 LEADING_FEATURES = 8
 USUAL_BYTES = 800_000
 """No more features are added to a file that would grow past this."""
@@ -52,13 +57,17 @@ def shared_summary(board: Board[M]) -> str:
     return f"{count or 'no'} row{'s' * (count != 1)}"
 
 
-def export_steps(live: Session[M], code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
+def export_steps(
+    live: Session[M], code: str, name: str, rows: Any, columns: Any, title: str | None = None
+) -> Steps[str]:
     """The file's text, from the settings as they are at this call."""
     board = Board(live.board.models, live.board.parts, live.settings.values)
-    return _rising(_export(board, code, title, rows, columns))
+    title = Text(none="untitled").check("title", title) or board.read(HeaderSettings).title
+    page = OfflinePage(report_code() if board.job(WeakSegments) else code, name, title)
+    return _rising(_export(board, page, rows, columns))
 
 
-def _export(board: Board[M], code: str, title: str, rows: Any, columns: Any) -> Steps[str]:
+def _export(board: Board[M], page: OfflinePage, rows: Any, columns: Any) -> Steps[str]:
     board.models.verify()
     unshared = [job.kind for job in board.jobs.values() if not job.kind.has_export_rule()]
     switches = [as_key(kind.switch) for kind in unshared if kind.switch]
@@ -66,15 +75,15 @@ def _export(board: Board[M], code: str, title: str, rows: Any, columns: Any) -> 
     yield from part(board.finishing(*board.deciding(), board.job(WorstRows)), 0, 0.05)
     if isinstance(board.model, TableModel):
         tables = cast(Board[TableModel], board)
-        export = _TableExport(tables, _terms(tables, rows, columns), code, title)
+        export = _TableExport(tables, _terms(tables, rows, columns), page)
         return (yield from part(export.steps(), 0.05, 1))
     if not (rows is None or _wants_all(rows)) or columns is not None:
         raise ShandyError("rows and columns apply to tables; this file holds one instance.")
-    page = OfflinePage(code, title, f"This file holds {shared_summary(board)} and no other.")
     jobs = [job for job in board.jobs.values() if job.kind.is_shared_whole or job.kind is Header]
     yield from part(board.finishing(*jobs), 0.05, 1)
     page.add({}, exchange.payloads(board))
-    return page.html(exchange.resting_status(exchange.browser_values(board), offline=True), ABSENT)
+    status = exchange.resting_status(exchange.browser_values(board), offline=True)
+    return page.html(status, ABSENT, f"This file holds {shared_summary(board)} and no other.")
 
 
 def _rising(steps: Steps[T]) -> Steps[T]:
@@ -94,7 +103,7 @@ def _wants_all(rows: object) -> bool:
 def _default_rows(board: Board[M]) -> list[int]:
     marked, worst = (board.read(Edited).row, board.read(Pinned).pinned), board.view(WorstRows)
     rows = [each for each in marked if isinstance(each, int)]
-    if not worst:
+    if not worst or board.model.budget.is_set:
         return list(dict.fromkeys(rows))
     # A mean over fewer than five other rows would give those away.
     counted, n_rows = list(dict.fromkeys(rows + worst.result.tolist())), worst.table.n_rows
@@ -133,12 +142,14 @@ def _terms(board: Board[TableModel], rows: Any, columns: Any) -> Terms:
 
 
 class _TableExport:
-    def __init__(self, board: Board[TableModel], terms: Terms, code: str, title: str) -> None:
+    def __init__(self, board: Board[TableModel], terms: Terms, page: OfflinePage) -> None:
         self._board, self._terms, self._table = board, terms, terms.table
-        self._page = OfflinePage(code, title, terms.contents())
+        self._page = page
 
     def steps(self) -> Steps[str]:
         board, page = self._board, self._page
+        opened = closed_tabs(board)
+        board.change(dict.fromkeys(opened, True))
         for controls in board.controls:
             board.change(controls.for_file(board, self._terms))
         yield from part(
@@ -150,16 +161,18 @@ class _TableExport:
         if features:
             board.change({FEATURE.feature: features[0]})
             self._terms = replace(self._terms, feature=self._table.pick(features[0])[0].position)
-        self._terms = replace(self._terms, traced=[] if self._terms.hides_columns else foci)
+        traced = [] if self._terms.hides_columns else foci
+        self._terms = replace(self._terms, traced=traced, groups=grouped_rows(board))
         jobs = [job for job in board.jobs.values() if job.kind.has_export_rule()]
         by_feature = [job for job in jobs if FEATURE.feature in job.keys]
         yield from part(
-            self._add_all([job for job in jobs if job not in by_feature], {}), 0.15, 0.6
+            self._add_all([job for job in jobs if job not in by_feature], {}), 0.15, 0.5
         )
-        values, offered = exchange.browser_values(board), list[int]()
+        yield from part(self._add_other_models(), 0.5, 0.6)
+        values, offered = exchange.browser_values(board) | dict.fromkeys(opened, False), list[int]()
         for done, feature in enumerate(features):
             before, shares = page.mark(), 0.6 + 0.4 * np.array([done, done + 1]) / len(features)
-            board.change({FEATURE.feature: feature})
+            board.change({FEATURE.feature: feature, **(smaller_samples(board) if done else {})})
             when = {"feature": exchange.browser_values(board)["feature"]}
             yield from part(self._add_all(by_feature, when), *shares)
             if not done:
@@ -172,8 +185,24 @@ class _TableExport:
         if header := board.view(Header):
             exported = [{"row": focus.position, "label": focus.name} for focus in foci]
             choices = {"offered": list(dict.fromkeys(offered)), "exported": exported, "context": []}
-            self._put({}, Header, {**header.payload, **choices})
-        return page.html(exchange.resting_status(values, offline=True), ABSENT)
+            n_reported = MOST_REPORTED if self._terms.are_chosen else USUALLY_REPORTED
+            self._put({}, Header, {**header.payload, **choices, "n_reported": n_reported})
+        return page.html(
+            exchange.resting_status(values, offline=True), ABSENT, self._terms.contents()
+        )
+
+    def _add_other_models(self) -> Steps[None]:
+        """Their metrics, segments and losses. The shown model's views hold their curves."""
+        board, shown = self._board, self._board.read(ModelChoice).model_name
+        others = [name for name in board.models.names if name != shown]
+        for done, name in enumerate(others):
+            # On a board of its own, so that the shown model's views stay finished.
+            self._board = Board(board.models, board.parts, board.settings.values)
+            self._board.change({CHOICE.model_name: name})
+            jobs = [*filter(None, map(self._board.job, OF_EACH_MODEL))]
+            steps = self._add_all(jobs, {as_key(CHOICE.model_name): name})
+            yield from part(steps, done / len(others), (done + 1) / len(others))
+        self._board = board
 
     def _foci(self) -> list[Focus]:
         """The counted rows, after the current one."""
@@ -195,7 +224,8 @@ class _TableExport:
         held = {at for each in table.pick(current) for at in table.schema.find_all(each.name)}
         if not held <= set(shared):
             names = []
-        return list(dict.fromkeys(names + [table.names[at] for at in ranked]))[:LEADING_FEATURES]
+        most = 1 if board.model.budget.is_set else LEADING_FEATURES
+        return list(dict.fromkeys(names + [table.names[at] for at in ranked]))[:most]
 
     def _add_all(self, jobs: list[Job[Any]], when: Mapping[str, object]) -> Steps[None]:
         # Views of the row come last, since they take the board through other rows.

@@ -44,6 +44,8 @@ class Terms:
     """The rows whose views the file holds, with the one that it opens on first."""
     feature: int = 0
     """The position of the feature that it opens on."""
+    groups: Sequence[Ints] = ()
+    """The groups of rows whose metrics it holds."""
 
     @property
     def hides_columns(self) -> bool:

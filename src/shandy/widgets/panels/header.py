@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any, TypedDict
 
 from shandy.core.parameters import Spec, parameter
-from shandy.core.rules import Choice, Number, Whole
+from shandy.core.rules import Choice, Number, Text, Whole
 from shandy.data.labels import name_text
 from shandy.methods.lime.parameters import SurrogateParameters
 from shandy.models.model import Model
@@ -23,6 +23,9 @@ from shandy.widgets.runtime.wire import RowName
 class HeaderSettings(ModelParameters):
     height: int | None = parameter(
         None, Whole(120, 4000, none="auto"), "Height", "The height of a chart, in pixels."
+    )
+    title: str | None = parameter(
+        None, Text(none="untitled"), "Title", "The heading of an exported file."
     )
 
 
@@ -52,7 +55,10 @@ class Control(TypedDict):
 
 
 class About(TypedDict):
-    """An exported file can switch to the ``offered`` features and the ``exported`` rows."""
+    """An exported file can switch to the ``offered`` features and the ``exported`` rows.
+
+    Its report explains the first ``n_reported`` of those rows.
+    """
 
     controls: dict[str, Control]
     features: list[str]
@@ -60,6 +66,7 @@ class About(TypedDict):
     variables: list[str]
     offered: list[int] | None
     exported: list[RowName] | None
+    n_reported: int
     outputs: list[str]
     sole_output: str
     responses: dict[str, str]
@@ -89,6 +96,7 @@ class Header(View[About, About]):
             "variables": [each.title for each in model.table.variables] if model else [],
             "offered": None,
             "exported": None,
+            "n_reported": 0,
             "outputs": [name_text(label) for label in outputs.labels],
             "sole_output": outputs.title(0),
             "responses": self._responses(),

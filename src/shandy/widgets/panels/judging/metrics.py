@@ -178,6 +178,8 @@ class Headline(MetricsView[MetricTable | str]):
         return (yield from self.tabulate(names, {}, own.notes))
 
     def share(self, terms: Terms) -> MetricTable | str:
+        if 0 < self.table.n_rows - PLOTTED_ROWS < FEWEST:  # all rows less the sample would tell
+            return SMALL_GROUPS
         return self.shared_table(self.payload, terms)
 
 
@@ -202,6 +204,13 @@ def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
     is_rare = not feature.is_categorical and np.isin(ends[:-1], values[counts < FEWEST]).any()
     is_shared = feature.position in terms.columns and (terms.keeps_plotted or not is_rare)
     return {} if is_shared else {GROUPS.by: None}
+
+
+def grouped_rows(board: Tables) -> list[Ints]:
+    if (by := board.read(GroupSettings).by) is None:
+        return []
+    table, reference = board.model.table, board.model.data.train.column(by)
+    return list(named_groups(table.column(by), np.arange(table.n_rows), reference).values())
 
 
 GROUP_CONTROLS = Controls(

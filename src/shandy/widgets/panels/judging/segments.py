@@ -1,18 +1,20 @@
 """Weak segments, each of which a click selects."""
 
+import re
 from typing import TypedDict
 
 import numpy as np
 
 from shandy.core.errors import shorten
 from shandy.core.steps import Steps
+from shandy.data.table.feature import Feature
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.segments import Segment, compute_weak_segments
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.judging.base import JudgingView, is_untelling
 from shandy.widgets.terms import Terms
 
-LEFT_OUT = "Segments whose rules name a rare level or a hidden column are left out."
+LEFT_OUT = "Segments that name a hidden column or tell of under five rows are left out."
 
 
 class WeakSegment(TypedDict):
@@ -44,7 +46,22 @@ def _is_shareable(segment: Segment, terms: Terms) -> bool:
             shorten(each, 30) in segment.rule for each in rare
         ):
             return False
-    return True
+        if feature.scale == "number" and _names_a_record(segment, feature.unweighted):
+            return False
+    # The losses of two sets of rows give that of the rows in which they differ.
+    everyone = np.arange(terms.table.n_rows)
+    others = [everyone[:0], everyone, terms.selection, np.setdiff1d(everyone, terms.selection)]
+    return all(
+        is_untelling(np.setxor1d(segment.rows, rows), terms) for rows in [*others, *terms.groups]
+    )
+
+
+def _names_a_record(segment: Segment, feature: Feature) -> bool:
+    """Whether a bound of the rule is no round number, but the value of very few rows."""
+    values, counts = feature.distinct()
+    rare = feature.axis(values[counts < FEWEST])
+    bounds = [each.replace(",", "") for each in re.findall(r"-?\d[\d,]*\.?\d*", segment.rule)]
+    return any(float(each) in rare for each in bounds if len(each.replace(".", "").strip("-0")) > 3)
 
 
 class WeakSegments(JudgingView[SegmentList | str]):
@@ -80,7 +97,7 @@ class WeakSegments(JudgingView[SegmentList | str]):
         kept: list[WeakSegment] = [
             {**listed, "key": "", "worst_row": None}
             for listed, segment in zip(live["segments"], self._segments, strict=True)
-            if _is_shareable(segment, terms) and is_untelling(segment.rows, terms)
+            if _is_shareable(segment, terms)
         ]
         notes = live["notes"] + [LEFT_OUT] * (len(kept) < len(self._segments))
         loss = live["loss"] if live["count"] >= len(terms.rows) + FEWEST else np.nan
