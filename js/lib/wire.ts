@@ -52,6 +52,7 @@ export interface Values {
   batch_size: number | null;
   n_jobs: number | null;
   height: number | null;
+  title: string | null;
   output: number | null;
   model_name: string | null;
   train_and_test: boolean;
@@ -207,6 +208,7 @@ export interface About {
   variables: string[];
   offered: number[] | null;
   exported: RowName[] | null;
+  n_reported: number;
   outputs: string[];
   sole_output: string;
   responses: Record<string, string>;

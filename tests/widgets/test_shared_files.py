@@ -208,7 +208,7 @@ def test_a_shared_ale_curve_lies_on_the_live_one(tmp_path):
 def test_the_scatter_counts_every_row_once(tmp_path):
     scatter = SharedFile(WIDGETS["explorer"](X), tmp_path).one("scatter")
     (crowd,) = scatter["crowd"]
-    assert (len(scatter["x"]), crowd["counts"].sum()) == (21, N - 21)
+    assert (len(scatter["x"]), crowd["counts"].sum()) == (20, N - 20)
     low, high = scatter["axes"][1]["positions"]
     others = np.delete(model(X), scatter["rows"]["positions"])
     mean = low + (high - low) * np.average(crowd["y"], weights=crowd["counts"]) / 255

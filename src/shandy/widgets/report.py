@@ -19,6 +19,7 @@ OF_EACH_MODEL: tuple[type[View[Any, Any]], ...] = (
     LossRanking,
     Calibration,
 )
+FEW_ROWS = 1000
 SIDE_SAMPLES = {as_key(ICE.sample_size): 200, as_key(ALE.sample_size): 2000}
 
 
@@ -35,7 +36,8 @@ def closed_tabs(board: Tables) -> list[Key]:
 
 def smaller_samples(board: Tables) -> dict[Key, int]:
     """For the features that are not on screen, if the model may be slow or paid for."""
-    if board.model.predictor is None or board.model.predictor.is_local:
+    predictor = board.model.predictor
+    if predictor is None or predictor.is_local or board.model.table.n_rows <= FEW_ROWS:
         return {}
     known = SIDE_SAMPLES.keys() & board.settings.specs.keys()
     return {key: min(SIDE_SAMPLES[key], board.settings[key] or SIDE_SAMPLES[key]) for key in known}
