@@ -1,6 +1,7 @@
 """Every kind of column, through a model that rejects whatever X could not hold."""
 
 import pickle
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -209,3 +210,25 @@ def test_the_most_important_of_2000_columns_takes_few_predictions():
     assert sum(sizes) < 10_000
     partners = shandy.interactions(model, X, 1234, n_rows=10, n_partners=3)
     assert (partners.strength.index[0], partners.n_skipped) == (77, 1996)
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+@pytest.mark.parametrize("method", [shandy.ice, shandy.ale])
+def test_multipliers_with_weights_and_a_budget(name, method):
+    X = pd.DataFrame({"x": COLUMNS[name], "z": OTHER})
+    additive = Additive(X)
+    additive.terms = defaultdict(float, additive.terms)  # a round base may be no row's value
+
+    def model(batch):
+        shares = 1 / (1 + np.exp(-additive.total(batch)))
+        return np.column_stack([1 - shares, shares])
+
+    keywords = {"response_method": "decision_function", "multipliers": True, "budget": 300}
+    keywords["sample_weight"] = np.random.default_rng(3).gamma(0.5, size=N)
+    result = method(model, X, "x", **keywords)
+    if result.ratio:
+        terms = additive.term(pd.Series(result.grid).astype(object))
+        assert_allclose(np.diff(np.log(result.multipliers)), np.diff(terms), atol=1e-6)
+        again = method(model, X, "x", base=result.base, **keywords)
+        assert_allclose(again.multipliers, result.multipliers)
+    assert bool(result.ratio) == bool(len(result.grid))

@@ -171,6 +171,7 @@ def by_priority(weights: Floats, seed: int) -> tuple[Ints, Floats]:
     """
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(weights))  # equal weights keep it, as a table without any does
-    priorities = weights[order] / np.sort(1 - rng.random(len(weights)))
-    ranked = np.argsort(-priorities, kind="stable")
+    ends = rng.standard_exponential(len(weights) + 1).cumsum()  # sorted uniform numbers, unscaled
+    priorities = weights[order] * ends[-1] / ends[:-1]
+    ranked = np.argsort(-priorities)
     return order[ranked], priorities[ranked]

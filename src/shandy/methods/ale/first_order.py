@@ -83,7 +83,7 @@ def _no_values(result: partial[AleResult], plan: Plan, sample: Sample) -> AleRes
         records=sample.rows[:0],
         missing=0.0 if plan.feature.summary.n_missing else None,
         n_missing=gaps.total,
-        missing_records=len(np.unique(gaps.rows)),
+        missing_records=len(gaps if plan.table.weights is None else np.unique(gaps.rows)),
         importance=0.0,
         heterogeneity=0.0,
     )
@@ -124,7 +124,7 @@ def _summarise(
         spread=local.spread,
         missing=missing,
         n_missing=gaps.total,
-        missing_records=len(np.unique(gaps.rows)),
+        missing_records=len(gaps if plan.table.weights is None else np.unique(gaps.rows)),
         importance=math.sqrt(variance(heights, weights)),
         heterogeneity=_heterogeneity(plan, local, gap_variance, unplotted),
         local=local if keeps_local else None,

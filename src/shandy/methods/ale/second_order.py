@@ -78,7 +78,9 @@ def second_order(
     first, second = (plan.cells for plan in plans)
     rows, shape = sample.rows, (len(first), len(second))
     counts, effective_counts = (each.reshape(shape) for each in sample.tally(cell, prod(shape)))
-    records = np.bincount(cell[np.unique(rows, return_index=True)[1]], minlength=prod(shape))
+    records = counts
+    if model.table.weights is not None:
+        records = np.bincount(cell[np.unique(rows, return_index=True)[1]], minlength=prod(shape))
     values = np.zeros((len(first.points), len(second.points)))
     output = model.outputs.find(parameters.output)
     if question.changes:
@@ -121,7 +123,8 @@ def _sample(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Sample, I
         if table.fits_repeated(size) and not most_rows
         else table.weighted_rows()
     )
-    sample = sample[((down >= 0) & (across >= 0))[sample.rows]]
+    if not (is_plotted := (down >= 0) & (across >= 0)).all():
+        sample = sample[is_plotted[sample.rows]]
     if not len(sample):
         raise ShandyError(
             f"No row has plotted values of both {plans[0].feature.title} and "

@@ -23,6 +23,8 @@ LOG_UNITS = {"log": 1.0, "log1p": 1.0, "log-odds": 1.0, "log10": math.log(10)}
 """The scales whose differences are ratios, with the natural log of the ratio that 1 means."""
 FEW_VALUES, BINS = 100, 20
 """Of a numeric feature with more values, the base lies in the heaviest of these equal bins."""
+COMMON_SHARE = 0.1
+"""A value with this share of the weight is the base in any case."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -132,8 +134,8 @@ def _heaviest(feature: Feature, points: Floats) -> float:
     if not len(values):
         return float(points[0])
     heaviest = heaviest_first(counts)[0]
-    is_few = len(values) <= FEW_VALUES and feature.summary.is_whole
-    if feature.is_categorical or is_few or counts[heaviest] > counts.sum() / BINS * 2:
+    is_few = len(values) <= min(FEW_VALUES, counts.sum() / 2)
+    if feature.is_categorical or is_few or counts[heaviest] > COMMON_SHARE * counts.sum():
         return float(values[heaviest])
     edges = np.linspace(values[0], values[-1], BINS + 1)
     bins = bin_index(edges, values)

@@ -1,0 +1,69 @@
+"""Row weights and multipliers in the ICE and ALE cards, and in shared files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import PoissonRegressor
+
+import shandy
+from shandy.core.errors import ShandyError
+from tests.widgets.helpers import request
+from tests.widgets.shared_files import SharedFile
+from tests.widgets.test_brushes import view
+
+rng = np.random.default_rng(0)
+X = pd.DataFrame({"age": rng.integers(18, 80, 400), "power": rng.normal(5, 1, 400)})
+X["urban"] = rng.random(400) < 0.3
+EXPOSURE = rng.gamma(0.7, size=400)
+GLM = PoissonRegressor(solver="newton-cholesky").fit(X, rng.poisson(0.2 * X.power + X.urban))
+ON = {"response_method": "decision_function", "multipliers": True}
+
+
+def product(X):
+    return X["age"] * X["power"]
+
+
+def test_the_lines_weights_give_the_weighted_means():
+    widget = shandy.IceExplainer(product, X, "age", sample_weight=EXPOSURE, sample_size=100)
+    lines, result = view(widget, "ice")["lines"], widget.result
+    assert_allclose(lines["average"], result.average)
+    assert_allclose(np.average(result.curves, 0, lines["weights"]), result.average)
+    widget.selection = chosen = np.arange(20)
+    added = view(widget, "ice_added")
+    rows = np.append(result.rows, added["rows"]["positions"])
+    is_chosen = np.isin(rows, chosen)
+    assert np.average(X["power"][rows[is_chosen]], weights=added["weights"][is_chosen]) == (
+        pytest.approx(np.average(X["power"][chosen], weights=EXPOSURE[chosen]))
+    )
+
+
+def test_a_heavy_row_is_still_one_record_in_a_shared_file(tmp_path):
+    table = X.assign(town=np.where(np.arange(400) == 399, "Hamlet", "City"))
+    weights = np.where(table["town"] == "Hamlet", 50, 1)
+    explorer = shandy.Explorer(product, table, feature="town", sample_weight=weights)
+    assert "Hamlet" in view(explorer, "ale")["curve"]["axis"]["labels"]
+    assert "Hamlet" not in SharedFile(explorer, tmp_path, rows=[0]).texts()
+
+
+def test_both_cards_share_multipliers_and_their_base():
+    explorer = shandy.Explorer(GLM, X, feature="age", n_samples=64, **ON)
+    assert request(explorer, {"base": [0, "40"]})["error"] is None
+    assert explorer.base == {"age": 40}
+    for result in (explorer.ice.result, explorer.ale.result):
+        assert_allclose(result.multipliers, np.exp(GLM.coef_[0] * (result.grid - 40)))
+    assert_allclose(view(explorer, "ice")["lines"]["average"], explorer.ice.result.values)
+    (own,) = view(explorer, "ice_marks")
+    assert own["y"] == pytest.approx(GLM.coef_[0] * (X["age"][0] - 40))
+    assert "outside the curve" in str(request(explorer, {"base": [0, "140"]})["error"])
+    explorer.feature = "urban"
+    assert view(explorer, "ale")["curve"]["ratio"]["base"] == "False"
+    explorer.feature = ("age", "power")
+    assert explorer.ale.result.multipliers is None
+    explorer.feature, explorer.base = "age", 30
+    explorer.feature = "power"
+    assert explorer.base is None
+    explorer.response_method = "auto"
+    assert not explorer.multipliers
+    with pytest.raises(ShandyError, match="need a log or log-odds scale"):
+        explorer.multipliers = True
