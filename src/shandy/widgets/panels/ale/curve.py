@@ -175,7 +175,7 @@ class AleCurve(TableView[AleResult, AleView]):
         if not len(axis):
             return {**view, "curve": None, "notes": notes}
         axis, edges, cells, n_cells = self.shared_bins
-        counts = tally(cells, n_cells, self._records)
+        counts, weights = (tally(cells, n_cells, each) for each in (self._records, live["counts"]))
         is_whole = (tally(cells, n_cells) == 1) & (counts >= FEWEST)
         # A bin keeps its spread only if it was not merged with another for the file.
         spread = np.full(len(edges) - 1, np.nan)
@@ -196,7 +196,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "values": axis.heights(live["values"]),
             "lower": axis.heights(live["lower"]),
             "upper": axis.heights(live["upper"]),
-            "counts": tally(cells, n_cells, live["counts"]) * (counts >= FEWEST),
+            "counts": weights * (counts >= FEWEST),
             "spread": spread,
             "sparse": (counts < SPARSE_ROWS).astype(np.uint8),
             "pdp": None if live["pdp"] is None else axis.heights(live["pdp"]),
