@@ -46,7 +46,7 @@ function wordsFor(card: HTMLElement, view: HTMLElement) {
   const has = (selector: string) =>
     [...view.querySelectorAll(selector)].some((each) => each.getClientRects().length);
   const kinds = textsIn(card, ".shandy-method, .shandy-card-tab[aria-selected=true]").join(", ");
-  const isOfRow = !has(".shandy-swarm");
+  const isOfRow = !has(".shandy-swarms");
   const isBesideTable = card.querySelector("table") && !view.matches("table");
   const shortened = [...view.querySelectorAll("text:has(> title)")]
     .filter((each) => each.getClientRects().length)
@@ -79,8 +79,8 @@ function wordsFor(card: HTMLElement, view: HTMLElement) {
 
 /** A view between its heading and its remarks. */
 function page(card: HTMLElement, view: HTMLElement): SVGSVGElement {
-  const { title, lead, foot } = wordsFor(card, view);
-  const { content, ...size } = snapshot(view);
+  const { content, found, ...size } = snapshot(view, () => wordsFor(card, view));
+  const { title, lead, foot } = found;
   const style = getComputedStyle(card);
   const color = (role: string) => style.getPropertyValue(`--shandy-${role}`);
   const width = Math.max(NARROWEST, size.width);

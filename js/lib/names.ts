@@ -1,4 +1,5 @@
 /** Fitting users' names into a chart, so that they can still be told apart. */
+import { least } from "d3-array";
 import { html, svg } from "./dom";
 import { textWidth } from "./format";
 
@@ -47,9 +48,22 @@ const fromMiddle = (pieces: string[]): number[] =>
     (one, other) => Math.abs(2 * one - pieces.length) - Math.abs(2 * other - pieces.length),
   );
 
+/** A few of a name's words that no other name has all of. */
+function tellingWords(own: Set<string>, all: Set<string>[]): Set<string> {
+  const telling = new Set<string>();
+  for (let rivals = all; ; ) {
+    const sharing = (word: string) => rivals.filter((other) => other.has(word));
+    const word = least(own, (each) => sharing(each).length);
+    if (word === undefined || sharing(word).length === rivals.length) return telling;
+    telling.add(word);
+    rivals = sharing(word);
+  }
+}
+
 /**
  * Each name's lines. A name that needs more than `most` loses the words that it shares with the
- * most other names, and at last its middle. `dress` adds text that must stay, such as a value.
+ * most other names, last those that tell it from them, and then its middle. `dress` adds text that
+ * must stay, such as a value.
  */
 export function fitNames(
   names: string[],
@@ -59,17 +73,17 @@ export function fitNames(
   dress = (name: string, _at: number) => name,
 ): string[][] {
   const stem = (word: string) => word.replace(/[\s_/:.-]+$/, "");
-  const sharers = new Map<string, number>();
-  for (const name of new Set(names))
-    for (const word of new Set(wordsOf(name).map(stem)))
-      sharers.set(word, (sharers.get(word) ?? 0) + 1);
+  const all = [...new Set(names)].map((name) => new Set(wordsOf(name).map(stem)));
   return names.map((name, at) => {
     const lines = (text: string) => breakLines(dress(text, at), width, size);
     const fits = (text: string) =>
       textWidth(dress(text, at), size) <= 1.1 * most * width && lines(text).length <= most;
     if (fits(name)) return lines(name);
     const words = wordsOf(name);
-    const shared = words.map((word) => sharers.get(stem(word)) ?? 0);
+    const telling = tellingWords(new Set(words.map(stem)), all);
+    const shared = words
+      .map(stem)
+      .map((word) => (telling.has(word) ? 0 : all.filter((other) => other.has(word)).length));
     const order = fromMiddle(words).sort((one, other) => shared[other] - shared[one]);
     const letters = lettersOf(thin(words, order, fits));
     return lines(thin(letters, fromMiddle(letters), fits));

@@ -5,8 +5,8 @@ import { breakLines } from "./names";
 /** What serves only to steer a view. */
 const CONTROLS =
   ".shandy-above, .shandy-tooltip, .shandy-reset, .shandy-button, .shandy-control, .shandy-toolbar, .shandy-tabs, select";
-/** A narrow list is widened, so that few of its names must wrap. */
-const LIST_WIDTH = 460;
+/** A view is redrawn at least this large, whatever room it has on the screen. */
+const [CHART_WIDTH, CHART_HEIGHT, LIST_WIDTH, LONG_NAMES_WIDTH] = [640, 300, 460, 1000];
 
 const STYLES = [
   "fill",
@@ -128,32 +128,42 @@ function copyOf(element: Element, bounds: { right: number; bottom: number }): SV
 }
 
 /**
- * All that a view holds, with its top left corner at the origin. For as long as it is measured,
- * nothing in it is cut short or scrolled away. That ends before the browser paints again.
+ * All that a view holds, with its top left corner at the origin, and what `read` finds in it. For
+ * as long as it is measured, nothing in it is cut short or scrolled away. That ends before the
+ * browser paints again.
  */
-export function snapshot(view: HTMLElement) {
-  const parts = [view, ...view.querySelectorAll<HTMLElement>(".shandy-surface, .shandy-scroller")];
+export function snapshot<T>(view: HTMLElement, read: () => T) {
+  const charts = [...view.querySelectorAll<HTMLElement>(".shandy-surface")];
+  const parts = [view, ...charts, ...view.querySelectorAll<HTMLElement>(".shandy-scroller")];
   const before = parts.map(({ style, scrollTop, scrollLeft }) => ({
     css: style.cssText,
     scrollTop,
     scrollLeft,
   }));
-  // A chart is drawn for its present size, so that must not change.
-  const charts = parts.filter((each) => each.matches(".shandy-surface"));
-  const sizes = charts.map(
-    ({ offsetWidth: width, offsetHeight: height }) =>
-      `;flex:none;width:${width}px;height:${height}px`,
-  );
-  const width = Math.max(view.offsetWidth, charts.length ? 0 : LIST_WIDTH);
-  view.style.cssText += `;flex:none;width:${width}px`;
-  for (const [at, chart] of charts.entries()) chart.style.cssText += sizes[at];
+  const repaint = () => {
+    for (const chart of charts) chart.dispatchEvent(new Event("repaint"));
+  };
+  const hasLongNames = view.querySelector("text > title");
+  const least = hasLongNames ? LONG_NAMES_WIDTH : charts.length ? CHART_WIDTH : LIST_WIDTH;
+  const width = Math.max(view.offsetWidth, least);
+  const height = Math.max(CHART_HEIGHT, ...charts.map((chart) => chart.offsetHeight));
+  view.style.cssText += `;flex:none;width:${width}px;--shandy-natural-height:${height}px`;
   view.classList.add("shandy-unfolded");
+  repaint();
+  repaint(); // the first drawing may have asked for more room
   const { x, y } = view.getBoundingClientRect();
   const bounds = { right: x, bottom: y };
   const content = svg("g", { transform: `translate(${-x},${-y})` }, copyOf(view, bounds));
+  const found = read();
   view.classList.remove("shandy-unfolded");
   for (const [at, each] of parts.entries()) each.style.cssText = before[at].css;
+  repaint();
   for (const [at, each] of parts.entries())
     each.scrollTo(before[at].scrollLeft, before[at].scrollTop);
-  return { content, width: Math.ceil(bounds.right - x), height: Math.ceil(bounds.bottom - y) };
+  return {
+    content,
+    found,
+    width: Math.ceil(bounds.right - x),
+    height: Math.ceil(bounds.bottom - y),
+  };
 }

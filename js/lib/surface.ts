@@ -52,11 +52,14 @@ export class Surface {
     // The cursor has a layer of its own, so that moving it repaints nothing else.
     const above = svg("svg", { class: "above" }, this.cursor);
     this.element = div(`surface ${names}`, this.canvas, this.drawing, above, this.tooltip);
-    set(this.element, { role: "group", onrepaint: () => this.redraw() });
-    new ResizeObserver(([{ contentRect }]) => {
-      [this.width, this.height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+    const resize = ({ width, height }: DOMRectReadOnly) => {
+      [this.width, this.height] = [Math.floor(width), Math.floor(height)];
       this.redraw();
-    }).observe(this.element);
+    };
+    const repaint = () =>
+      resize(new DOMRect(0, 0, this.element.clientWidth, this.element.clientHeight));
+    set(this.element, { role: "group", onrepaint: repaint });
+    new ResizeObserver(([{ contentRect }]) => resize(contentRect)).observe(this.element);
   }
 
   get isVisible(): boolean {
@@ -70,8 +73,10 @@ export class Surface {
 
   /** Grow by some pixels, for a long legend. */
   reserve(pixels: number): void {
+    const grow = () => this.element.style.setProperty("--shandy-extra", `${pixels}px`);
     // Not at once, because this may be called while a change of size is being handled.
-    requestAnimationFrame(() => this.element.style.setProperty("--shandy-extra", `${pixels}px`));
+    if (this.element.closest(".shandy-unfolded")) grow();
+    else requestAnimationFrame(grow);
   }
 
   describe(text: string): void {

@@ -676,9 +676,9 @@ export interface Neighborhood {
   weights: Float32Array;
   predictions: Float64Array;
   row: Float64Array;
-  surface: Float64Array;
-  threshold: number;
-  level: number;
+  boundary: Float64Array;
+  stops: number[];
+  note: string;
 }
 
 export interface Outcome {

@@ -1,6 +1,6 @@
 import { caption } from "../lib/captions";
 import { toolbar } from "../lib/controls";
-import { button, clipped, div, fill, span } from "../lib/dom";
+import { button, clipped, div, fill, set, span } from "../lib/dom";
 import { count, counted } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
@@ -17,6 +17,21 @@ export function allRowsTab(store: Store, opensFeatures: boolean) {
   const plots = div("swarms", div("scroller", swarm.surface.element), dependence.surface.element);
   const waiting = span("muted");
   const picks = div("picks");
+  // A narrow card has room for one of the two plots at a time.
+  const byValue = button(
+    "By value",
+    () => set(byValue, { "aria-pressed": plots.classList.toggle("shandy-by-value") }),
+    {
+      class: "chip swap",
+      "aria-pressed": false,
+      title: "The chosen feature’s weight against its value",
+    },
+  );
+  const notes = div("notes of-rows");
+  store.watch(
+    () => [allRowsNotes(store)],
+    (sentences) => fill(notes, sentences.join(" ")),
+  );
   store.watch(
     () => [
       store.get("all_rows"),
@@ -50,7 +65,11 @@ export function allRowsTab(store: Store, opensFeatures: boolean) {
       const chips = all?.picks.map(({ row, label }) =>
         button(clipped(label), () => rows.pick(row), { class: "chip", "data-key": row }),
       );
-      fill(picks, !!chips?.length && toolbar(span("label", "Representative rows"), chips));
+      fill(
+        picks,
+        store.isLive && !!chips?.length && toolbar(span("label", "Representative rows"), chips),
+        byValue,
+      );
     },
   );
   store.watch(
@@ -63,10 +82,11 @@ export function allRowsTab(store: Store, opensFeatures: boolean) {
   return {
     pane: pending(store, div("pane", waiting, plots), "all_rows"),
     picks: pending(store, picks, "all_rows"),
+    notes,
   };
 }
 
-export function allRowsNotes(store: Store): string[] {
+function allRowsNotes(store: Store): string[] {
   const all = store.get("all_rows");
   if (!all || store.progress("all_rows")?.is_draft === false) return [];
   const { n_rows } = store.about;

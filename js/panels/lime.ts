@@ -8,7 +8,7 @@ import { tabBar } from "../lib/tabs";
 import type { Values } from "../lib/wire";
 import { BarsView } from "../views/lime/bars";
 import { SamplesChart } from "../views/lime/neighborhood";
-import { allRowsNotes, allRowsTab } from "./all-rows";
+import { allRowsTab } from "./all-rows";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
 import { seriesPane, variableOf, windowControl } from "./series";
@@ -89,16 +89,18 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     },
     div("card-head", figures(store), store.isLive && [resetButton(store), ...actions(store)]),
     ofRow(gist(store)),
+    ofAll(all.picks),
     chart,
     remarks.element,
     div(
       "foot",
-      div("grow", store.isLive && [ofRow(controls(store)), ofAll(all.picks)]),
+      ofRow(div("grow", store.isLive && controls(store))),
+      ofAll(all.notes),
       more(diagnostics(store), store.isLive && moreControls(store)),
     ),
   );
   if (!opensFeatures && !store.get("all_rows")?.has_crowd)
-    remarks.text.after(ofAll(div("", selectionChip(store))));
+    all.notes.after(ofAll(div("", selectionChip(store))));
   const rivals = rivalsOf(store, "lime");
   store.watch(
     () => [store.get("lime"), store.get("pinned"), features(store), rivals()],
@@ -116,8 +118,8 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
     },
   );
   store.watch(
-    () => [store.get("lime"), isAll() && allRowsNotes(store)],
-    (lime, ofAllRows) => remarks.show(ofAllRows || (lime?.notes ?? [])),
+    () => [isAll() ? [] : (store.get("lime")?.notes ?? [])],
+    (sentences) => remarks.show(sentences),
   );
   pending(store, panes, "lime", "pinned");
   return pending(store, element, "lime", "pinned", "lime_rivals");
@@ -177,20 +179,18 @@ function resetButton(store: Store): HTMLElement {
 }
 
 function controls(store: Store): HTMLElement {
-  const isIn =
-    (...kinds: string[]) =>
-    () =>
-      kinds.includes(store.value("lime.neighborhood"));
   return toolbar(
     windowControl(store),
     slider(store, "lime.n_features", () => store.get("lime")?.bars.length),
-    when(store, isIn("permute"), slider(store, "lime.keep_probability")),
-    when(store, isIn("gaussian", "uniform"), slider(store, "lime.spread")),
     wordsSwitch(store),
   );
 }
 
 function moreControls(store: Store): HTMLElement[] {
+  const isIn =
+    (...kinds: string[]) =>
+    () =>
+      kinds.includes(store.value("lime.neighborhood"));
   const pair = () => store.value("lime.view_features");
   const samples = checkbox("Show the samples", (on) => {
     const bars = (store.get("lime")?.bars ?? []).map(({ feature }) => feature);
@@ -214,6 +214,8 @@ function moreControls(store: Store): HTMLElement[] {
   };
   return [
     choice(store, "lime.neighborhood"),
+    when(store, isIn("permute"), slider(store, "lime.keep_probability")),
+    when(store, isIn("gaussian", "uniform"), slider(store, "lime.spread")),
     ...surrogateControls(store),
     when(
       store,
@@ -277,5 +279,5 @@ function neighborhoodPane(store: Store): HTMLElement {
     () => [neighborhood()],
     (shown) => shown && view.show(shown),
   );
-  return when(store, neighborhood, div("pane", view.surface.element));
+  return when(store, neighborhood, div("pane", view.parts));
 }

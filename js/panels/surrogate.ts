@@ -4,11 +4,12 @@ import { extent } from "../lib/arrays";
 import { caption } from "../lib/captions";
 import { choice, entry, flag, slider, when } from "../lib/controls";
 import { type Child, div, fill, html, set, span } from "../lib/dom";
-import { count, counted, fit, number, percent } from "../lib/format";
+import { count, counted, number, percent, textWidth } from "../lib/format";
 import { fitNames, wrapping } from "../lib/names";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Bar, LimeView } from "../lib/wire";
+import { wholeLabel } from "../views/lime/bars";
 import { WidthsView } from "../views/lime/widths";
 
 /** How to read the bars, given what one of them means under the linear surrogate. */
@@ -98,23 +99,16 @@ export function gist(store: Store): HTMLElement {
       const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
       const title = lime.title[0].toLowerCase() + lime.title.slice(1);
       const output = `the ${isAmount(lime) ? "prediction" : title.length > 40 ? "output" : title}`;
-      const names = fitNames(
-        lime.bars.map(({ name }) => name),
-        230,
-        1,
-        12,
-      ).flat();
-      const named = (bar: Bar) => {
-        const name = names[lime.bars.indexOf(bar)];
-        return bar.is_slope ? name : bar.prefix + name + fit(bar.value, 200, 12);
-      };
+      // A shortened name could be mistaken for another, so a long one stands alone.
+      const named = (bar: Bar) => (bar.is_slope ? bar.name : wholeLabel(bar));
       if (!clear.length) return fill(element, `Nothing clearly moves ${output} here.`);
       const clause = (bar: Bar, object: string, more: string) => [
         bar.is_slope && more,
-        html("strong", {}, wrapping(named(bar))),
+        html("strong", {}, wrapping(fitNames([named(bar)], 640, 1, 12)[0][0])),
         ` ${bar.weight > 0 ? "raises" : "lowers"} ${object} most`,
       ];
-      const second = opposed && ["; ", ...clause(opposed, "it", "a higher ")];
+      const isShort = opposed && textWidth(named(clear[0]) + named(opposed), 12) < 400;
+      const second = isShort && ["; ", ...clause(opposed, "it", "a higher ")];
       return fill(element, clause(clear[0], output, "A higher "), second, ".");
     },
   );
@@ -178,7 +172,7 @@ export function surrogatePanes(store: Store): HTMLElement[] {
           "li",
           {},
           wrapping(text),
-          span("muted", `${percent(share)} of the weight`),
+          span("muted", percent(share)),
           html("strong", {}, number(mean, digitsFor(lime))),
         );
       const steps = lime.rules.map(({ text, mean, share }, at) =>
@@ -186,7 +180,10 @@ export function surrogatePanes(store: Store): HTMLElement[] {
       );
       fill(
         rules,
-        span("label", "The path through the tree, and the mean output on the way"),
+        span(
+          "label",
+          "The path through the tree: the share of the samples’ weight, and their mean output",
+        ),
         html("ol", {}, step("All samples", lime.intercept, 1), steps),
       );
     },

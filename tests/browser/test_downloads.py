@@ -2,8 +2,10 @@
 
 import xml.etree.ElementTree as ElementTree
 
+import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from tests.browser.hosts import card
 
@@ -39,3 +41,33 @@ def test_a_download_keeps_the_words_of_its_card(notebook, tmp_path, name):
     assert any(shown)
     assert [text for text in shown if text not in drawn] == []
     assert Image.open(tmp_path / f"{name}.png").width == 2 * int(drawing.get("width"))
+
+
+def saved(element, label):
+    element.get_by_label("Download the chart").click()
+    with element.page.expect_download() as download:
+        element.get_by_label(label).click()
+    element.page.keyboard.press("Escape")
+    return download.value.path()
+
+
+def test_lists_and_tables_are_saved_whole_and_the_widget_stays_as_it_was(notebook):
+    notebook.python(
+        "wide = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 14)) * 3000).round()"
+        "\nwide = wide.add_prefix('column ').assign(note='=1+1')"
+    )
+    root = notebook.show("shandy.Explorer(lambda t: t['column 0'], wide, wide['column 1'])")
+    expect(card(root, "features").locator(".shandy-spark-line").first).to_be_attached()
+    boxes = [each.bounding_box() for each in root.locator(".shandy-card:visible").all()]
+    ranking = "".join(
+        ElementTree.parse(saved(card(root, "features"), "as SVG")).getroot().itertext()
+    )
+    assert all(f"column {at}" in ranking for at in range(14))
+    assert "Rank by: Importance" in ranking
+
+    table = pd.read_csv(saved(card(root, "rows"), "Download the table as CSV"))
+    assert table["Actual"].tolist() == notebook.value(
+        f"wide['column 1'][{table['Row'].tolist()}].tolist()"
+    )
+    assert set(table["note"]) == {"'=1+1"}
+    assert boxes == [each.bounding_box() for each in root.locator(".shandy-card:visible").all()]

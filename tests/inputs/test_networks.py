@@ -53,7 +53,9 @@ def test_a_module_gets_its_own_dtype_and_no_gradients(torch, kind, dtype):
     }[kind]
     module = torch.nn.Linear(3, 1).to(getattr(torch, dtype))
     seen = set()
-    module.register_forward_hook(lambda _, given, out: seen.add((given[0].dtype, out.requires_grad)))
+    module.register_forward_hook(
+        lambda _, given, out: seen.add((given[0].dtype, out.requires_grad))
+    )
     result = shandy.ice(module, data, 0, grid=[-2, 2])
     slope = np.diff(result.average).item() / 4
     assert slope == pytest.approx(module.weight[0, 0].item(), abs=0.02 if "b" in dtype else 1e-6)

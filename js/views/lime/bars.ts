@@ -29,24 +29,24 @@ interface Handlers {
   hover?(feature: number | null): void;
 }
 
-const MOST_LINES = 3;
 const PICTURE_SIDE = 30;
 
 export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
 /** Each bar's label in lines. A name is shortened before its value is. */
 function barLabels(bars: Bar[], width: number): string[][] {
+  const most = width < 200 ? 3 : 2;
   const values = fitNames(
     bars.map(({ value }) => value),
     width,
-    MOST_LINES - 1,
+    most - 1,
     12,
   );
   const dress = (name: string, at: number) => bars[at].prefix + name + values[at].join("");
   return fitNames(
     bars.map(({ name }) => name),
     width,
-    MOST_LINES,
+    most,
     12,
     dress,
   );
@@ -124,6 +124,7 @@ export class BarsView {
       const x = (offset: number) => place(bases[at] + offset);
       const other = others.get(feature);
       const whole = `${wholeLabel(bar)}: ${figure(bar)}${margin ? ` ± ${number(margin, size)}` : ""}${bar.is_unsure ? ", cannot be told from zero" : ""}`;
+      const isShortened = labels[at].join("") !== wholeLabel(bar);
       const hasPicture = picture && feature >= 0;
       const canPick = pick && feature >= 0;
       const tone = feature < 0 ? "neutral" : signRole(weight);
@@ -141,13 +142,13 @@ export class BarsView {
           class: classes("bar", tone, ...states),
           role: canPick ? "button" : "img",
           "aria-label": whole,
+          tabindex: isShortened && 0,
           ...(canPick && listItem(feature, at === 0, () => pick(feature))),
           onpointerenter: () => hover?.(feature),
           onpointerleave: () => hover?.(null),
           onfocus: () => {
             hover?.(feature);
-            if (labels[at].join("") !== wholeLabel(bar))
-              this.surface.tell({ x: 0, y: middle }, whole);
+            if (isShortened) this.surface.tell({ x: 0, y: middle }, whole);
           },
           onblur: () => this.surface.rest(),
         },

@@ -3,6 +3,7 @@ import { featureRuler, frame, label, numberRuler, scale, zeroLine } from "../../
 import { caption } from "../../lib/captions";
 import { classes, dot, fill, path, svg } from "../../lib/dom";
 import { number, signed, textWidth } from "../../lib/format";
+import { fitNames, nameLabel } from "../../lib/names";
 import type { Swarm } from "../../lib/wire";
 import { type DotsProps, DotsView, readings } from "./dots";
 import { jitter } from "./neighborhood";
@@ -28,11 +29,6 @@ function meanWeights(swarm: Swarm, selected: Uint8Array): number[] {
 export class BeeswarmView extends DotsView {
   private step = THINNEST;
 
-  override show(props: DotsProps): void {
-    this.surface.element.style.minHeight = `${THINNEST * props.all.swarms.length + TOP}px`;
-    super.show(props);
-  }
-
   protected override lineAt(y: number): number {
     return Math.floor((y - TOP) / this.step);
   }
@@ -53,10 +49,13 @@ export class BeeswarmView extends DotsView {
     // Room for two columns always, so that the dots do not move under a brush.
     const column = Math.max(28, ...ruler.domain.map((end) => textWidth(signed(end, size)))) + 6;
     const names = swarms.map(({ axes }) => axes[1].title);
-    const left = Math.min(width * 0.3, Math.max(...names.map((name) => textWidth(name, 12)))) + 7;
+    const left = Math.min(width * 0.42, Math.max(...names.map((name) => textWidth(name, 12)))) + 7;
     const right = width - 2 * column - 8;
     const x = scale(ruler.domain, left + 8, right);
-    const step = clamp((height - TOP) / swarms.length, THINNEST, 40);
+    const lines = fitNames(names, left - 6, 2, 12);
+    const thinnest = lines.some(({ length }) => length > 1) ? 27 : THINNEST;
+    this.surface.reserve(thinnest * swarms.length + TOP);
+    const step = clamp((height - TOP) / swarms.length, thinnest, 40);
     this.step = step;
     const cells = (texts: string[], y: number) =>
       texts.map((text, at) =>
@@ -96,12 +95,7 @@ export class BeeswarmView extends DotsView {
           "g",
           { class: classes("swarm", swarm === current && "current") },
           svg("rect", { x: 0.5, y: TOP + step * line, width: width - 1, height: step, rx: 3 }),
-          label(
-            names[line],
-            left - 4,
-            { class: "bar-label end", x: left, y: middle(line) + 4 },
-            12,
-          ),
+          nameLabel(lines[line], names[line], { class: "bar-label end", x: left, y: middle(line) }),
           cells(figures[line], middle(line) + 4),
         ),
       ),

@@ -19,6 +19,7 @@ from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
 from shandy.render.captions import caption, effect_question, effect_title, fit_figures, printable
+from shandy.render.names import without_middle
 from shandy.render.swarm import beeswarm
 from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
 
@@ -93,7 +94,7 @@ def _bars(result: LimeResult) -> str:
     for at, label in enumerate(labels):
         y = TOP + 19 * at
         parts += [
-            _text(144, y + 11, shorten(label, 24), "end", INK),
+            _text(144, y + 11, without_middle(label, 24), "end", INK),
             _box(lefts[at], y, rights[at] - lefts[at], 14, colors[at]),
             _text(RIGHT, y + 11, number_text(weights[at], 3), "end"),
         ]
@@ -108,7 +109,7 @@ def _beeswarm(result: LimeAllResult) -> str:
     parts.append(_box(_spread(0, over, 116, RIGHT), TOP, 0.7, 19 * len(names), MUTED))
     for at, (name, xs) in enumerate(zip(names, _spread(weights, over, 116, RIGHT), strict=True)):
         middle = TOP + 19 * at + 9
-        parts.append(_text(108, middle + 4, shorten(name, 17), "end", INK))
+        parts.append(_text(108, middle + 4, without_middle(name, 17), "end", INK))
         dot = '<circle cx="{:.1f}" cy="{:.1f}" r="1.5" fill="{}"/>'
         parts += map(dot.format, xs, middle + 7 * heights[at], colors[at])
     low, high = number_text(over.min(), 3), number_text(over.max(), 3)

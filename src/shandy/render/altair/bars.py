@@ -1,5 +1,6 @@
 """Labelled horizontal bars."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +9,13 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.data.labels import number_text
-from shandy.render.altair.style import data, lookup, number_axis, panel, zero_line
+from shandy.render.altair.style import brief, data, number_axis, panel, zero_line
+from shandy.render.names import two_lines
 from shandy.render.theme import INK, MUTED, ROW
 
 MOST_BARS = 30
-STEP = 22
+STEP = 26
+LABEL_WIDTH = 52
 
 
 def value_texts(values: Floats) -> list[str]:
@@ -23,10 +26,14 @@ def value_texts(values: Floats) -> list[str]:
 
 def row_axis(labels: Sequence[str]) -> alt.Y:
     """Places the field "at", which indexes ``labels``, from the top down."""
+    lines = [[brief(line, 200) for line in two_lines(label, LABEL_WIDTH)] for label in labels]
+    lifts = [-5.5 * (len(each) - 1) for each in lines]
     axis = alt.Axis(
         labelColor=INK,
         title=None,
-        labelExpr=lookup(labels),
+        labelExpr=f"{json.dumps(lines)}[datum.value]",
+        labelOffset=alt.ExprRef(f"{lifts}[datum.value]"),
+        labelLineHeight=10.5,
         labelFontSize=11,
         labelLimit=420,
         labelPadding=8,
@@ -72,7 +79,7 @@ def bars(
     ends = values if start is None else start + np.cumsum(values)
     rows = data(
         at=range(len(labels)),
-        label=labels,
+        label=[brief(label, 400) for label in labels],
         value=values,
         base=ends - values,
         end=ends,
@@ -87,7 +94,7 @@ def bars(
         number_axis(title, ends, tickCount=5, offset=0 if start is None else 18),
     )
     layers = [
-        rows.mark_bar(size=STEP - 7).encode(
+        rows.mark_bar(size=16).encode(
             y,
             alt.X("end:Q", axis=axis, scale=alt.Scale(zero=start is None)),
             alt.X2("base:Q"),

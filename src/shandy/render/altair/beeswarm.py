@@ -6,7 +6,7 @@ import numpy as np
 from shandy.methods.lime import LimeAllResult
 from shandy.render.altair.bars import row_axis, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.style import brief, data, number_axis, panel, zero_line
+from shandy.render.altair.style import data, number_axis, panel, zero_line
 from shandy.render.captions import caption
 from shandy.render.swarm import beeswarm
 from shandy.render.theme import INK, MUTED
@@ -23,7 +23,7 @@ def lime_all_chart(result: LimeAllResult) -> Figure:
     heights = STEP * (lines[:, None] + 0.5 + 0.4 * offsets)
     dots = data(weight=weights.ravel(), y=heights.round(1).ravel(), color=np.ravel(colors))
     axis = number_axis(caption("weight", result.output_title), weights)
-    beside, y = alt.value(WIDTH + 10), row_axis([brief(name, 40) for name in names])
+    beside, y = alt.value(WIDTH + 10), row_axis(names)
     layers = [
         zero_line("x"),
         dots.mark_circle(size=14, opacity=0.9).encode(

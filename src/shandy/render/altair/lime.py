@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
+from shandy.core.arrays import Floats
 from shandy.data.labels import feature_title, number_text
 from shandy.methods.flip import FlipResult
 from shandy.methods.lime import LimeResult
@@ -15,6 +16,8 @@ from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.passage import passage
 from shandy.render.altair.style import brief
 from shandy.render.captions import caption, fit_figures, row_name
+from shandy.render.names import without_middle
+from shandy.render.samples import boundary, samples_note
 from shandy.render.theme import LINE, LOWERS, MUTED, RAISES, ROW
 
 
@@ -28,10 +31,15 @@ def lime_chart(result: LimeResult) -> Figure:
         panels.append(sequences.heat_map(result.sequence))
         notes.append(f"Lines are the row’s series, each on its own scale. {caption('signs')}")
     if result.rules:
-        notes.append("The row's path: " + "; ".join(brief(rule.text) for rule in result.rules))
+        notes.append(
+            "The path through the tree: "
+            + "; ".join(without_middle(rule.text, 140) for rule in result.rules)
+            + "."
+        )
     if result.view is not None:
         panels.append(neighborhood.samples(result.view))
-        notes.append(f"Violet dot: the row. Line: {caption('boundary')}. Size: a sample's weight.")
+        line = f" The dashed line is the {caption('boundary')}." * bool(boundary(result.view).size)
+        notes.append(f"{samples_note(result.view, result.output_title)} Violet is the row.{line}")
     if result.width_path is not None:
         panels.append(neighborhood.width_path(result.width_path))
     return figure(lime_title(row_name(result.row_label)), notes, panels)
@@ -69,21 +77,26 @@ def fit_notes(result: LimeResult) -> list[str]:
 def weights(result: LimeResult, width: int = 340) -> Any:
     """The largest weights, and one bar for all that the rest add to the surrogate."""
     parts = zip(result.label_prefixes, result.label_names, result.label_values, strict=True)
+    # The tree gives no weight to features that its rules do not test, and these come last.
+    count = min(MOST_BARS, np.count_nonzero(result.weights) if result.rules else MOST_BARS)
     labels = [
-        brief(prefix, 24) + brief(name, 32) + brief(value, 32) for prefix, name, value in parts
-    ]
-    labels = labels[:MOST_BARS]
-    values = np.asarray(result.weights, np.float64)[:MOST_BARS]
-    margins = np.asarray(result.half_widths, np.float64)[:MOST_BARS]
+        prefix
+        + without_middle(name, max(56, 100 - len(prefix + value)))
+        + without_middle(value, 48)
+        for prefix, name, value in parts
+    ][:count]
+    values = np.asarray(result.weights, np.float64)[:count]
+    margins = np.asarray(result.half_widths, np.float64)[:count]
     colors = np.where(values > 0, RAISES, LOWERS)
-    opacities = np.where(result.is_unclear.head(MOST_BARS), 0.3, 1)
-    if n_others := result.n_others + len(result.weights) - len(values):
-        others = result.others + result.weights.mask(result.is_slope, 0).iloc[MOST_BARS:].sum()
+    opacities = np.where(result.is_unclear.head(count), 0.3, 1)
+    n_others = result.n_others + len(result.weights) - len(values)
+    others = result.others + result.weights.mask(result.is_slope, 0).iloc[count:].sum()
+    if n_others and (others or not result.rules):
         labels.append(f"{n_others:,} other{'s' * (n_others > 1)}")
         values, margins = np.append(values, others), np.append(margins, 0)
         colors, opacities = np.append(colors, LINE), np.append(opacities, 1)
-    texts = value_texts(values)
-    for at in np.flatnonzero(result.is_constant.head(MOST_BARS)):
+    texts = _signed_texts(values)
+    for at in np.flatnonzero(result.is_constant.head(count)):
         texts[at] = "0 (constant)"
     start = None if result.background is None else result.intercept
     title = caption("weight", result.output_title) if start is None else result.output_title
@@ -98,6 +111,16 @@ def weights(result: LimeResult, width: int = 340) -> Any:
         texts=texts,
         start=start,
     )
+
+
+def _signed_texts(values: Floats) -> list[str]:
+    """As in the widget: all with the decimals that give the largest three digits."""
+    largest = np.abs(values).max(initial=0)
+    if not 1e-4 <= largest < 1e9:
+        return value_texts(values)
+    decimals = max(0, 2 - int(np.floor(np.log10(largest))))
+    texts = [f"{value:+,.{decimals}f}".replace("-", "−") for value in values]
+    return [text if text.strip("+−0.") else text[1:] for text in texts]
 
 
 @draws

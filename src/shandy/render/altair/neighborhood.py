@@ -1,5 +1,6 @@
 """LIME's samples over two features, and its weights as the kernel width varies."""
 
+from itertools import product
 from typing import Any, cast
 
 import altair as alt
@@ -7,61 +8,88 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.cache import Later
-from shandy.data.labels import feature_title
+from shandy.data.labels import MISSING, feature_title
 from shandy.data.table.codecs import Scale
 from shandy.methods.effects import Axis
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
-from shandy.render.altair.features import Ruler
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.style import (
-    brief,
     data,
-    diverging,
     group_color,
     legend,
     number_axis,
+    number_format,
     panel,
     zero_line,
 )
 from shandy.render.captions import caption
-from shandy.render.theme import GROUPS, INK, LINE, PAPER, ROW
+from shandy.render.names import without_middle
+from shandy.render.samples import boundary, color_stops
+from shandy.render.theme import GROUPS, INK, LOWERS, MUTED, PAPER, RAISES, ROW
 
 SIDE = 300
-MOST_SAMPLES = 600
+GAP_BAND = 22
+"""How far above the panel the samples stand that lack the upright feature."""
+GREY = "#a3aab4"
 
 
 def samples(view: NeighborhoodView) -> Any:
     """Samples sized by weight and coloured by prediction, the row, and the surrogate's boundary."""
-    from skimage.measure import find_contours
-
     across, up = _ruler(view.x), _ruler(view.y)
-    place = (across.x(), up.y())
-    shown = np.flatnonzero(np.isfinite(view.x.samples + view.y.samples))[:MOST_SAMPLES]
-    dots = data(
-        x=across.convert(view.x.samples[shown]),
-        y=up.convert(view.y.samples[shown]),
-        size=6 + 54 * view.weights[shown],
-        value=view.predictions[shown],
-    )
-    fill = alt.Fill(
-        "value:Q",
-        scale=diverging(view.predictions, view.threshold),
-        legend=legend("Model", gradientLength=140),
-    )
-    row = data(x=across.convert(np.array([view.x.row])), y=up.convert(np.array([view.y.row])))
-    layers = [
-        dots.mark_circle(stroke=LINE, strokeWidth=0.3, clip=True).encode(
-            *place, fill, alt.Size("size:Q", scale=None)
-        ),
-        row.mark_circle(color=ROW, stroke=PAPER, size=130, opacity=1).encode(*place),
-    ]
-    for path in find_contours(view.surface, view.level) if min(view.surface.shape) > 1 else []:
-        x, y = (
-            ruler.convert(np.interp(indices, np.arange(len(axis.grid)), axis.grid))
-            for ruler, axis, indices in zip((across, up), (view.x, view.y), path.T, strict=True)
+    order = np.argsort(-view.weights, kind="stable")
+    xs, ys = (np.append(axis.samples[order], axis.row) for axis in (view.x, view.y))
+    spread = np.append(np.random.default_rng(0).uniform(-0.3, 0.3, (len(order), 2)), [[0, 0]], 0)
+    points = {
+        "x": across.convert(xs + spread[:, 0] * (view.x.scale == "category")),
+        "y": up.convert(ys + spread[:, 1] * (view.y.scale == "category")),
+        "gap_x": (SIDE + GAP_OFFSET + 50 * spread[:, 0]).round(1),
+        "gap_y": (26 * spread[:, 1] - GAP_BAND).round(1),
+        "size": np.append(6 + 44 * view.weights[order], 130).round(),
+        "value": np.append(view.predictions[order], np.nan),
+    }
+    is_row = np.arange(len(xs)) == len(order)
+    layers = []
+    # A gap has no place on a scale, so each combination of gaps is a layer of its own.
+    for of_row, lacks_x, lacks_y in product((False, True), repeat=3):
+        chosen = (is_row == of_row) & (np.isnan(xs) == lacks_x) & (np.isnan(ys) == lacks_y)
+        if not chosen.any():
+            continue
+        dots = data(**{name: values[chosen] for name, values in points.items()})
+        look = {"color": ROW, "stroke": PAPER, "opacity": 1} if of_row else {"opacity": 0.8}
+        layers.append(
+            dots.mark_circle(**look).encode(
+                alt.Size("size:Q", scale=None),
+                *([] if of_row else [_shading(view)]),
+                x=alt.value(alt.expr("datum.gap_x")) if lacks_x else across.x(),
+                y=alt.value(alt.expr("datum.gap_y")) if lacks_y else up.y(),
+            )
         )
-        boundary = data(x=x, y=y, order=range(len(path))).mark_line(color=INK, clip=True)
-        layers.append(boundary.encode(*place, order="order:Q"))
+    x, y = boundary(view).T
+    is_drawn = ~np.isnan(x)
+    lines = data(
+        x=across.convert(x[is_drawn]),
+        y=up.convert(y[is_drawn]),
+        order=range(is_drawn.sum()),
+        line=np.cumsum(~is_drawn)[is_drawn],
+    ).mark_line(color=INK, strokeDash=[4, 3], strokeWidth=1.5)
+    layers.append(lines.encode(across.x(), up.y(), order="order:Q", detail="line:N"))
+    if np.isnan(xs).any():
+        layers.append(gap_label(SIDE, SIDE))
+    if np.isnan(ys).any():
+        name = data(text=[MISSING]).mark_text(color=MUTED, fontSize=10, align="right")
+        layers.append(name.encode(x=alt.value(-7), y=alt.value(-GAP_BAND), text="text:N"))
     return panel(layers, SIDE, SIDE)
+
+
+def _shading(view: NeighborhoodView) -> alt.Fill:
+    low, middle, high = color_stops(view)
+    colors = {low: LOWERS, high: RAISES, middle: GREY}
+    stops = sorted(colors) if high > low else [low, low]
+    scale = alt.Scale(domain=stops, range=[colors[each] for each in stops], interpolate="rgb")
+    offset = 2 * GAP_OFFSET if np.isnan([*view.x.samples, view.x.row]).any() else 18
+    form = number_format(stops, 3)
+    key = legend("Model", gradientLength=140, values=stops, format=form, offset=offset)
+    return alt.Fill("value:Q", scale=scale, legend=key)
 
 
 def _ruler(axis: ViewAxis) -> Ruler:
@@ -100,6 +128,10 @@ def width_path(path: pd.DataFrame) -> Any:
             axis=number_axis(caption("kernel width"), shown.index, grid=False, format="~g"),
         ),
         alt.Y("y:Q", axis=number_axis("Weight", weights)),
-        group_color([brief(feature_title(name), 24) for name in shown.columns], None),
+        group_color(
+            [without_middle(feature_title(name), 70) for name in shown.columns],
+            None,
+            labelLimit=420,
+        ),
     )
     return panel([zero_line("y"), encoded], SIDE, 140)

@@ -36,5 +36,7 @@ def row_outcome(
         outcome["leader"] = int(scores.leaders[0])
     if target := scores.pairing.target:
         (outcome["actual"],) = target.labels(target.coordinates(rows))
+        if not classes and 1000 <= abs(amount := scores.pairing.amounts(rows)[0]) < 1e9:
+            outcome["actual"] = f"{amount:,.0f}"  # as the browser writes the prediction
         outcome["is_wrong"] = bool(classes and scores.errors[0] > 0)
     return outcome

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from shandy.methods.lime.results import LimeResult, NeighborhoodView, ViewAxis
+from shandy.render.samples import boundary, color_stops, samples_note
 from shandy.widgets.panels.axis import Axis
 from shandy.widgets.panels.lime.series import Series, series_view
 from shandy.widgets.panels.lime.words import RowText
@@ -39,15 +40,17 @@ class WidthPath(TypedDict):
 
 
 class Neighborhood(TypedDict):
+    """See `shandy.render.samples` for the last three."""
+
     axes: list[Axis]
     x: F64
     y: F64
     weights: F32
     predictions: F64
     row: F64
-    surface: F64
-    threshold: float
-    level: float
+    boundary: F64
+    stops: list[float]
+    note: str
 
 
 class Outcome(TypedDict):
@@ -159,14 +162,14 @@ def lime_view(
             "weights": path.to_numpy(dtype=np.float64)[:, :MOST_BARS],
             "labels": list(result.labels)[:MOST_BARS],
         },
-        "neighborhood": _neighborhood(result.view) if result.view else None,
+        "neighborhood": _neighborhood(result.view, result.output_title) if result.view else None,
         "series": series_view(result.sequence, position) if result.sequence else None,
         "texts": [],
         "offered_texts": [],
     }
 
 
-def _neighborhood(view: NeighborhoodView) -> Neighborhood:
+def _neighborhood(view: NeighborhoodView, output_title: str) -> Neighborhood:
     def axis(each: ViewAxis) -> Axis:
         scale: Any = each.scale
         return {
@@ -183,7 +186,7 @@ def _neighborhood(view: NeighborhoodView) -> Neighborhood:
         "weights": view.weights.astype(np.float32),
         "predictions": view.predictions,
         "row": np.array([view.x.row, view.y.row]),
-        "surface": view.surface,
-        "threshold": view.threshold,
-        "level": view.level,
+        "boundary": boundary(view),
+        "stops": color_stops(view),
+        "note": samples_note(view, output_title),
     }
