@@ -152,5 +152,5 @@ def _bound(column: Feature, ends: Floats) -> str:
     for digits in range(17):
         bound = end.quantize(Decimal(1).scaleb(end.adjusted() - digits), rounding)
         if abs(bound - end) < abs(beyond - end):
-            return f"{bound:f}" if abs(bound.adjusted()) < 12 else str(bound)
+            return f"{bound.normalize():f}" if abs(bound.adjusted()) < 12 else str(bound)
     return str(end)
