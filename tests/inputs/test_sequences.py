@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeRegressor
 
 import shandy
 
@@ -164,3 +167,57 @@ def test_one_hot_variables_stay_one_hot():
 def test_refusals(data, keywords, message):
     with pytest.raises(shandy.ShandyError, match=message):
         shandy.ice(last, data, **keywords)
+
+
+@pytest.mark.parametrize("method", [shandy.ice, shandy.ale])
+def test_a_variable_alone_is_set_at_all_its_steps(method):
+    result = method(lambda batch: batch[:, :, 1].sum(axis=1) + last(batch), X, "wind", **NAMES)
+    values = result.average if method is shandy.ice else result.values
+    assert (result.feature, result.axes[0].title) == ("wind", "wind at all steps")
+    assert_allclose(np.diff(values), 6 * np.diff(result.grid), atol=1e-4)
+
+
+@pytest.mark.parametrize(("pair", "keywords"), [([0, 1], {}), (("temp", "wind"), NAMES)])
+def test_two_variables_are_a_pair(pair, keywords):
+    grid = ([0, 1], [2, 3])
+    result = shandy.ice(lambda b: b[:, 0, 0] * b[:, 3, 1], X, pair, grid=grid, **keywords)
+    assert_allclose(result.average, np.outer(*grid))
+
+
+def test_a_variable_of_words_is_set_at_all_its_steps():
+    words = np.array([["a", "b"], ["b", "c"], ["b", "a"], ["c", "c"]])[..., None]
+    result = shandy.ice(lambda batch: (batch == "c").sum(axis=(1, 2)) / 1, words, 0)
+    assert dict(zip(result.grid, result.average, strict=True)) == {"a": 0, "b": 0, "c": 2}
+
+
+def test_a_padded_step_is_never_set():
+    lengths = np.arange(200) % 5 + 2
+    padded = X * (np.arange(6) < lengths[:, None])[..., None]
+
+    def total(batch):
+        return batch[:, :, 0].sum(axis=1)
+
+    assert_allclose(shandy.ice(total, padded, 0, grid=[1, 2]).curves, np.outer(lengths, [1, 2]))
+    slopes = np.diff(shandy.ice(total, padded, (0, 3), grid=[1, 2]).curves)[:, 0]
+    assert_allclose(slopes, lengths > 3, atol=1e-5)
+    flipped = shandy.flip(lambda b: b.sum(axis=(1, 2)), padded, 0, target=padded[0].sum() + 4)
+    assert flipped.found
+    assert not flipped.new_row[:, 2:].any()
+
+
+def test_a_variable_is_locked_and_limited_at_all_its_steps():
+    def total(batch):
+        return batch.sum(axis=(1, 2))
+
+    keywords = {"target": total(X)[0] + 1, "locked": ["temp"], "limits": {"wind": "down"}, **NAMES}
+    assert {each.feature[0] for each in shandy.flip(total, X, 0, **keywords).changes} == {"rain"}
+
+
+def test_a_pipeline_that_flattens_its_sequences():
+    flatten = FunctionTransformer(lambda batch: batch.reshape(len(batch), -1))
+    model = make_pipeline(flatten, DecisionTreeRegressor(max_depth=3)).fit(X, last(X))
+    for feature, steps in [((0, -1), -1), (0, slice(None))]:
+        result, changed = shandy.ice(model, X, feature), X.copy()
+        changed[:, steps, 0] = result.grid[3]
+        assert_allclose(result.curves[:, 3], model.predict(changed))
+    assert shandy.lime_all(model, X, range(3)).importance.index[0] == (0, 5)

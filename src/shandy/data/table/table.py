@@ -18,6 +18,7 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.rows import find_rows, is_label
 from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, is_sparse, open_source, select_columns
+from shandy.data.table.sources.stacks import to_numpy
 from shandy.data.table.weights import Sample, by_priority, draw
 
 MOST_COPIES = 2**40
@@ -245,7 +246,8 @@ class Table:
 
     def locate(self, row: Any) -> tuple[Floats, int | None]:
         """The point of a user's ``row``, and its position unless it was typed in."""
-        is_one = pd.api.types.is_scalar(row) or getattr(row, "ndim", None) == 0
+        row = to_numpy(row)
+        is_one = pd.api.types.is_scalar(row) or (isinstance(row, np.ndarray) and not row.ndim)
         # A tuple with a value for each column is the row itself, even if it is also a label.
         if is_one or (is_label(self.source.index, row) and len(row) != self.source.n_columns):
             position = self.position(row)

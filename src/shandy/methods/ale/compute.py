@@ -131,8 +131,9 @@ def compute_own_effects(
     if result.local is None or not result.local.cells.n_steps:
         return effects
     cells = result.local.cells
-    position = model.table.feature(result.feature).position
-    cell = cells.locate(points[:, position])
+    feature = model.table.feature(result.feature)
+    position, coordinates = feature.position, feature.read(points)
+    cell = cells.locate(coordinates)
     located = np.flatnonzero(cell >= 0)
     ends = cells.ends[cell[located]]
     # All rows make as many visits, so one with a shorter span stays at its end.
@@ -144,9 +145,7 @@ def compute_own_effects(
     for at, padded in zip(located, answers, strict=True):
         span = cells.span(cell[at])
         heights = padded[: len(span)]
-        along, own = (
-            (span, cell[at]) if cells.by_level else (cells.points[span], points[at, position])
-        )
+        along, own = (span, cell[at]) if cells.by_level else (cells.points[span], coordinates[at])
         shift = np.interp(own, along, result.values[span] - heights)
         effects[at] = OwnEffect(span, heights + shift)
     return effects

@@ -161,7 +161,7 @@ def compute_own_curves(
     output = model.outputs.find(parameters.output)
     feature = model.table.feature(result.feature)
     grid = np.tile(settings_of([feature], [result.axes[0].coordinates])[..., 0], (len(points), 1))
-    settings = np.column_stack([grid, points[:, feature.position]])
+    settings = np.column_stack([grid, feature.read(points)])
     model.budget.afford(settings.size)
     answers = yield from model.sweep_points(points, feature.position, settings, output)
     return OwnCurves(*_unpack(answers[:, :-1], result.axes), answers[:, -1])

@@ -133,7 +133,9 @@ def compute_interactions(
     outputs = model.outputs
     output = outputs.find(parameters.output)
     if n_kept < len(others):
-        search = screen(model, output, seed, n_kept, named[0].position if named else None, least)
+        # A sequence's whole variable is screened by its last step.
+        own = table.schema.find_all(named[0].name)[-1] if named else None
+        search = screen(model, output, seed, n_kept, own, least)
         others = [table.features[at] for at in sorted((yield from part(search, 0, 0)))]
     choices = list(combinations(others, n_free))
     measured: list[tuple[Hashable, float, float]] = []

@@ -9,8 +9,12 @@ from shandy.data.table.schema import Declared
 from shandy.data.table.sequences import SequenceTable
 
 SHORT_STEPS = 32
+MOST_WINDOWS = 24
+USUAL_BARS = 128
+"""More need several times the samples."""
 MOST_BARS = 256
-MOST_WINDOWS, FEWEST_WINDOWS = 24, 4
+FINE_WINDOWS = 10
+"""Fewer say little about time, so this many are worth `MOST_BARS`."""
 
 
 def window_size(table: SequenceTable, window: Any) -> int:
@@ -19,9 +23,10 @@ def window_size(table: SequenceTable, window: Any) -> int:
     longest = max(lengths)
     if window is not None:
         return longest if window == "all" else min(int(window), longest)
-    if longest <= FEWEST_WINDOWS or (longest <= SHORT_STEPS and sum(lengths) <= MOST_BARS):
+    if longest <= SHORT_STEPS and sum(lengths) <= MOST_BARS:
         return 1
-    count = max(FEWEST_WINDOWS, min(MOST_WINDOWS, MOST_BARS // len(lengths)))
+    usual, most = (bars // len(lengths) for bars in (USUAL_BARS, MOST_BARS))
+    count = max(min(MOST_WINDOWS, usual), min(FINE_WINDOWS, most), 4)
     least = -(-longest // count)
     # A size that divides the steps leaves no short window.
     even = (size for size in range(least, 3 * least // 2 + 1) if not longest % size)

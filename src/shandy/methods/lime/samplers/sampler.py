@@ -202,6 +202,11 @@ class Sampler(ABC):
         groups = self.grouping.groups.values()
         return {int(members[0]): members for members in groups if len(members) > 1}
 
+    @cached_property
+    def _joint_donors(self) -> dict[int, Donors]:
+        table, seed = self.table, self.recipe.seed
+        return {at: joint_donors(table, seed, members) for at, members in self._groups.items()}
+
     def _copies(self, rows: slice) -> Floats:
         return np.tile(self.point, (rows.stop - rows.start, 1))
 
@@ -226,7 +231,7 @@ class Sampler(ABC):
         leaders = np.flatnonzero(np.bincount(features)).tolist() if self._groups else []
         for leader in self._groups.keys() & leaders:
             members, cells = self._groups[leader], np.flatnonzero(features == leader)[:, None]
-            joint = joint_donors(self.table, self.recipe.seed, members)
+            joint = self._joint_donors[leader]
             points[samples[cells], members] = joint.draw(
                 places[cells], joint.order, quantiles[cells]
             )
