@@ -1,127 +1,34 @@
-import { ticks as roundValues, tickStep } from "d3-array";
-import { utcTicks } from "d3-time";
-import { extent, type Numbers, upTo } from "./arrays";
-import { type Child, path, svg } from "./dom";
-import { exponential, fit, fixed, number, SPANS, textWidth, trimmed, wrap } from "./format";
-import { type Box, trace } from "./surface";
-import { diverging, paint } from "./theme";
-import type { Axis } from "./wire";
+/** Two axes laid out around a plot. */
+import { max } from "d3-array";
+import { type Child, path, set, svg } from "./dom";
+import { textWidth } from "./format";
+import { axisTitle, fitWhole, type Key, legend, type Ramp, rampLegend, rampWidth } from "./legend";
+import { fitNames, nameLabel } from "./names";
+import { type Ruler, type Scale, Spaced } from "./rulers";
+import { type Box, boxRect, trace } from "./surface";
+import type { Tick } from "./ticks";
+import type { Lens } from "./zoom";
 
-export interface Tick {
-  value: number;
-  label: string;
-}
+export { type Key, label, rampLegend, signedRamp } from "./legend";
+export { featureRuler, numberRuler, type Ruler, type Scale, scale } from "./rulers";
 
-/** What an axis shows, before it has a place on the screen. */
-export interface Ruler {
-  title: string;
-  domain: [number, number];
-  isCategorical: boolean;
-  ticks(count: number): Tick[];
-}
-
-export interface Scale {
-  (value: number): number;
-  invert(pixel: number): number;
-}
-
-/** d3's `scaleLinear` would bring 19 KB of colour parsing into every bundle. */
-export function scale([low, high]: [number, number], from: number, to: number): Scale {
-  const ratio = (to - from) / (high - low);
-  const map = (value: number) => from + (value - low) * ratio;
-  return Object.assign(map, { invert: (pixel: number) => low + (pixel - from) / ratio });
-}
-
-function padded([low, high]: [number, number], share: number): [number, number] {
-  const isFlat = high - low <= 1e-13 * Math.abs(high);
-  const margin = isFlat ? Math.abs(low) * 0.1 || 1 : (high - low) * share;
-  return [low - margin, high + margin];
-}
-
-const powerOf = (value: number) => Number(value.toExponential().split("e")[1]);
-
-function numberTicks([low, high]: [number, number], count: number): Tick[] {
-  const size = Math.max(Math.abs(low), Math.abs(high));
-  const step = tickStep(low, high, count);
-  const couldBeYears = low > 1000 && high < 10_000;
-  const label = (value: number) => {
-    if (!value) return "0";
-    if (size < 1e-4 || size >= 1e15) return exponential(value, 14);
-    if (size >= 1e5 && step >= 1e3) {
-      const thousands = Math.floor(powerOf(size) / 3);
-      return trimmed(fixed(value / 1000 ** thousands, 6)) + " kMBT"[thousands];
-    }
-    const text = fixed(value, Math.max(0, -powerOf(step)));
-    return couldBeYears ? text.replace(",", "") : text;
-  };
-  return roundValues(low, high, count).map((value) => ({ value, label: label(value) }));
-}
-
-function dateTicks([low, high]: [number, number], count: number): Tick[] {
-  const times = utcTicks(new Date(low), new Date(high), count).map((time) => time.toISOString());
-  const all = (ending: string) => times.every((time) => time.endsWith(ending));
-  const label = (time: string, at: number) => {
-    if (all("-01-01T00:00:00.000Z")) return time.slice(0, 4);
-    if (all("-01T00:00:00.000Z")) return time.slice(0, 7);
-    if (all("T00:00:00.000Z")) return time.slice(0, 10);
-    const clock = time.slice(11, all(":00.000Z") ? 16 : all(".000Z") ? 19 : 23);
-    return times[at - 1]?.startsWith(time.slice(0, 10)) ? clock : `${time.slice(5, 10)} ${clock}`;
-  };
-  return times.map((time, at) => ({ value: Date.parse(time), label: label(time, at) }));
-}
-
-function durationTicks([low, high]: [number, number], count: number): Tick[] {
-  const [size, unit] = SPANS.find(([span]) => high - low >= 3 * span) ?? SPANS[4];
-  return numberTicks([low / size, high / size], count).map(({ value, label }) => ({
-    value: value * size,
-    label: `${label} ${unit}`,
-  }));
-}
-
-export function numberRuler(title: string, lists: Numbers[], padding = 0.04): Ruler {
-  const domain = padded(extent(...lists), padding);
-  return { title, domain, isCategorical: false, ticks: (count) => numberTicks(domain, count) };
-}
-
-export function featureRuler({ title, scale: kind, positions, labels }: Axis, padding = 0): Ruler {
-  if (kind === "category" || positions.length < 2) {
-    const ticks = labels.map((label, at) => ({ value: positions[at], label }));
-    const [low, high] = extent(positions);
-    const room = Math.max(0.5, Math.abs(low) * 1e-3);
-    return { title, domain: [low - room, high + room], isCategorical: true, ticks: () => ticks };
-  }
-  const domain = padded(extent(positions), padding);
-  const maker = { number: numberTicks, date: dateTicks, duration: durationTicks }[kind];
-  const isWhole = kind === "number" && positions.length > 2 && positions.every(Number.isInteger);
-  const most = isWhole ? Math.floor(domain[1] - domain[0]) : Infinity;
-  const ticks = (count: number) => maker(domain, Math.min(count, most));
-  return { title, domain, isCategorical: false, ticks };
-}
-
-export function label(
-  text: string,
-  width: number,
-  attributes: Parameters<typeof svg>[1],
-  size = 11,
-) {
-  const short = fit(text, width, size);
-  return svg("text", attributes, short, short !== text && svg("title", {}, text));
-}
-
+/**
+ * Where marks go. A frame that `isTurned` is drawn a quarter turn clockwise, with its first axis
+ * running down the screen; its numbers are those before the turn, so marks need not know of it.
+ */
 export interface Frame extends Box {
   x: Scale;
   y: Scale;
-  /** The middle of the slot for "missing", at the right. */
+  sides: Spaced[];
+  /** Where the first axis ends, and the middle of the slot for "missing" after it. */
+  end: number;
   missing: number;
   /** The room between the plot and its labels, for a histogram. */
   strip: Box;
   axes: Child[];
-  keyHeight: number;
-}
-
-interface Ramp {
-  ends: string[];
-  color(share: number): string;
+  isTurned: boolean;
+  /** The height that the chart needs for all its labels. */
+  leastHeight: number;
 }
 
 interface Extras {
@@ -134,78 +41,188 @@ interface Extras {
   rightMargin?: number;
   /** Room for a colour ramp beside the title, which makes a grid needless. */
   ramp?: Ramp;
+  /** Whether levels whose names do not fit side by side may be listed downwards. */
+  mayTurn?: boolean;
 }
 
 const SLANT = 0.62;
+const LINE = 13;
+const LOWEST_PLOT = 140;
+/** Of more levels than this, only some are named. */
+const MOST_NAMED = 60;
+/** Up to this many levels, a long name may take two lines. */
+const MOST_WRAPPED = 16;
+
+const namesOf = (ruler: Ruler): string[] =>
+  ruler.isCategorical ? ruler.ticks(0).map(({ label }) => label) : [];
+const widest = (texts: string[]): number => max(texts, (text) => textWidth(text)) ?? 0;
+const everyNth = <T>(items: T[], stride: number): T[] =>
+  items.filter((_, at) => at % Math.max(1, Math.ceil(stride)) === 0);
 
 /** Lay out two axes so that every label fits. The vertical axis has its title above it. */
 export function frame(
-  { width, height }: { width: number; height: number },
+  { width, height, lens }: { width: number; height: number; lens?: Lens },
   across: Ruler,
   up: Ruler,
-  { strip = 0, hasMissing = false, keys = [], headroom = 0, rightMargin = 10, ramp }: Extras = {},
+  extras: Extras = {},
 ): Frame {
+  const { strip = 0, keys = [], headroom = 0, rightMargin = 10, ramp, mayTurn } = extras;
+  const sides = [
+    new Spaced(across, across.title, lens),
+    new Spaced(up, `${across.title}\n${up.title}`, lens),
+  ];
+  const hasMissing = !!extras.hasMissing && !sides[0].isZoomed;
+  const levels = namesOf(across);
+  const isTurned =
+    !!mayTurn &&
+    !fitWhole(levels, (width - 60 - 50 * +hasMissing) / levels.length - 6) &&
+    widest(levels) > widest(namesOf(up));
+  const [flat, tall] = isTurned ? sides.toReversed() : sides;
+
+  const rampStart = ramp ? width - rampWidth(ramp) - 4 : width;
+  const upper = axisTitle(tall.ruler.title, tall.note, rampStart - 8);
   const key = legend(
     keys.filter((each) => !!each),
     width,
+    15 + upper.height,
   );
-  const top = 22 + key.height + headroom;
-  let yTicks = up.ticks(Math.max(3, (height - 80) / 45));
-  const yRoom = Math.min(width * 0.3, Math.max(12, ...yTicks.map((tick) => textWidth(tick.label))));
-  const left = Math.ceil(yRoom) + 8;
+  const top = 9 + upper.height + key.height + headroom + (isTurned && !ramp ? 6 : 0);
+  const rows = sideLabels(tall, width, height - top - 58);
+  const left = rows.room + 8 + (isTurned ? strip : 0);
   const right = width - rightMargin;
-  const end = hasMissing ? right - 50 : right;
-  const x = scale(across.domain, left, end);
+  const flatEnd = hasMissing && !isTurned ? right - 50 : right;
+  const columns = footLabels(flat, left, flatEnd, hasMissing && !isTurned ? flatEnd + 6 : width);
+  const lower = axisTitle(
+    flat.ruler.title,
+    flat.note,
+    width - 8 - 100 * +sides.some((each) => each.isZoomed),
+  );
+  const floor = height - lower.height - 4 - columns.height;
+  const bottom = isTurned ? floor : floor - strip;
+  const tallEnd = hasMissing && isTurned ? bottom - 22 : bottom;
+  const x = flat.scale(left, flatEnd);
+  const y = isTurned ? tall.scale(top, tallEnd) : tall.scale(bottom, top);
+  const missing = sides[0].isZoomed ? 1e4 : isTurned ? bottom - 9 : right - 19;
 
-  let xTicks = across.ticks(Math.max(2, Math.sqrt(end - left) / 3.4));
-  const widest = Math.max(0, ...xTicks.map((tick) => textWidth(tick.label)));
-  const slot = (end - left) / Math.max(1, xTicks.length);
-  const isSlanted = across.isCategorical && widest + 6 > slot && slot < 64;
-  const slantRoom = Math.min(widest, 84, height * 0.3);
-  const needed = isSlanted ? 15 : across.isCategorical ? 0 : widest + 8;
-  xTicks = xTicks.filter((_, at) => at % Math.max(1, Math.ceil(needed / slot)) === 0);
-  const floor = height - 17 - Math.round(isSlanted ? slantRoom * SLANT + 14 : 17);
-  const bottom = floor - strip;
-  const y = scale(up.domain, bottom, top);
-  const stride = Math.max(1, Math.ceil((13 * yTicks.length) / (bottom - top)));
-  yTicks = yTicks.filter((_, at) => at % stride === 0);
-
-  const xLabel = ({ value, label: text }: Tick) => {
-    const at = x(value);
-    if (isSlanted) {
-      const transform = `translate(${at + 3},${floor + 11}) rotate(-38)`;
-      return label(text, Math.min(slantRoom, at / 0.8), { class: "tick end", transform });
-    }
-    const room = across.isCategorical ? slot - 4 : Infinity;
-    const half = Math.min(room, textWidth(text)) / 2;
-    const middle = Math.max(half, Math.min((hasMissing ? end + 6 : width) - half, at));
-    return label(text, room, { class: "tick middle", x: middle, y: floor + 14 });
-  };
-  const missing = right - 19;
-  const rampStart = ramp ? width - 84 - textWidth(ramp.ends.join("")) : width;
+  const labelEnd = rows.room + 2;
+  const yTicks = rows.ticks(tallEnd - top);
+  const lines = (ticks: Tick[], line: (value: number) => string) =>
+    ticks.map(({ value }) => line(value)).join("");
+  const gridX = (value: number) => `M${Math.round(x(value)) + 0.5},${top}V${bottom}`;
+  const gridY = (value: number) => `M${left},${Math.round(y(value)) + 0.5}H${right}`;
+  const tail = (area: Box, d: string) => [boxRect(area, "tail"), path("tail-edge", d)];
+  const inner = (side: Spaced, part: number[]) => part[+(part[0] === side.shown[0])];
+  const half = Math.min(width, textWidth(flat.ruler.title + flat.note) + 20) / 2;
   const axes = [
-    ...yTicks.flatMap(({ value, label: text }) => [
-      !ramp && svg("path", { class: "grid", d: `M${left},${Math.round(y(value)) + 0.5}H${right}` }),
-      label(text, yRoom + 1, { class: "tick end", x: left - 6, y: y(value) + 4 }),
-    ]),
-    svg("path", {
-      class: "baseline",
-      d: `M${left},${floor + 0.5}H${end}${xTicks.map(({ value }) => `M${x(value)},${floor}v4`).join("")}`,
-    }),
-    ...xTicks.map(xLabel),
-    hasMissing && svg("path", { class: "baseline", d: `M${right - 38},${floor + 0.5}H${right}` }),
-    hasMissing && svg("text", { class: "tick middle", x: missing + 2, y: floor + 14 }, "missing"),
-    label(across.title, end - left, {
-      class: "axis-title middle",
-      x: (left + end) / 2,
-      y: height - 3,
-    }),
-    label(up.title, rampStart - 8, { class: "axis-title", x: 0, y: 11 }),
+    ...flat.tails.flatMap((part) =>
+      tail({ left: x(part[0]), right: x(part[1]), top, bottom: floor }, gridX(inner(flat, part))),
+    ),
+    ...tall.tails.flatMap((part) =>
+      tail({ left, right, top: y(part[1]), bottom: y(part[0]) }, gridY(inner(tall, part))),
+    ),
+    !ramp && path("grid", lines(yTicks, gridY)),
+    !ramp && (isTurned || !!flat.note) && path("grid", lines(columns.ticks, gridX)),
+    ...yTicks.map((tick) =>
+      nameLabel(tick.lines, tick.label, { class: "tick end", x: labelEnd, y: y(tick.value) }, 12),
+    ),
+    path(
+      "baseline",
+      `M${left},${floor + 0.5}H${flatEnd}${lines(columns.ticks, (value) => `M${x(value)},${floor}v4`)}`,
+    ),
+    ...columns.draw(x, floor),
+    hasMissing && !isTurned && path("baseline", `M${right - 38},${floor + 0.5}H${right}`),
+    hasMissing &&
+      (isTurned
+        ? svg("text", { class: "tick end", x: labelEnd, y: missing + 4 }, "missing")
+        : svg("text", { class: "tick middle", x: missing + 2, y: floor + 14 }, "missing")),
+    lower.draw(
+      lower.height > LINE ? width / 2 : Math.min((left + flatEnd) / 2, width - half),
+      height - lower.height + 10,
+      "middle",
+    ),
+    upper.draw(0, 11),
     ...key.marks,
     ...(ramp ? rampLegend(rampStart, 11, ramp.ends, ramp.color) : []),
   ];
-  const stripBox = { left, right, top: bottom + 4, bottom: floor };
-  return { left, right, top, bottom, x, y, missing, strip: stripBox, axes, keyHeight: key.height };
+  const leastHeight = height - (tallEnd - top) + Math.max(LOWEST_PLOT, rows.needed);
+  const plot = isTurned
+    ? {
+        left: top,
+        right: bottom,
+        end: tallEnd,
+        top: -right,
+        bottom: -left,
+        x: y,
+        y: flat.scale(-left, -right),
+      }
+    : { left, right, end: flatEnd, top, bottom, x, y };
+  const stripBox = {
+    left: plot.left,
+    right: plot.right,
+    top: plot.bottom + 4,
+    bottom: plot.bottom + strip,
+  };
+  return { ...plot, sides, missing, strip: stripBox, axes, isTurned, leastHeight };
+}
+
+/** The labels of the vertical axis: the `room` that they take, and the height that is `needed`. */
+function sideLabels(side: Spaced, width: number, height: number) {
+  const found = side.ticks(Math.max(3, height / 45), height, () => LINE + 2);
+  const texts = found.map(({ label }) => label);
+  const isLevels = side.ruler.isCategorical;
+  const most = Math.max(44, width * 0.38);
+  const nLines = isLevels && widest(texts) > most && found.length <= MOST_WRAPPED ? 2 : 1;
+  const named = (lines: number) => fitNames(texts, most, lines);
+  const room = Math.ceil(Math.max(isLevels ? 42 : 12, widest(named(nLines).flat())));
+  const ticks = (length: number) => {
+    const lines = named(length / found.length >= 24 ? nLines : 1);
+    const all = found.map((tick, at) => ({ ...tick, lines: lines[at] }));
+    return side.note ? all : everyNth(all, ((LINE - 1) * found.length) / length);
+  };
+  const needed = isLevels ? Math.min(found.length, MOST_NAMED) * (LINE * nLines + nLines - 1) : 0;
+  return { room: nLines > 1 ? Math.ceil(most) : room, needed, ticks };
+}
+
+/** The labels of the horizontal axis, which runs from `left` to `end`; none passes `limit`. */
+function footLabels(side: Spaced, left: number, end: number, limit: number) {
+  const found = side.ticks(
+    Math.max(2, Math.sqrt(end - left) / 3.4),
+    end - left,
+    (text) => textWidth(text) + 8,
+  );
+  const texts = found.map(({ label }) => label);
+  const slot = (end - left) / Math.max(1, found.length);
+  const isLevels = side.ruler.isCategorical;
+  const isSlanted = isLevels && !fitWhole(texts, slot - 6) && slot < 80;
+  const slantRoom = Math.min(widest(texts) + 1, 110, (left + slot / 2) / 0.8 + 20);
+  const lines = isSlanted
+    ? fitNames(texts, slantRoom)
+    : isLevels
+      ? fitNames(texts, slot - 6, 2)
+      : texts.map((text) => [text]);
+  const needed = isSlanted ? 15 : isLevels || side.note ? 0 : widest(texts) + 8;
+  const ticks = everyNth(
+    found.map((tick, at) => ({ ...tick, lines: lines[at] })),
+    needed / slot,
+  );
+  const nLines = max(lines, (each) => each.length) ?? 1;
+  const draw = (x: Scale, floor: number) =>
+    ticks.map(({ value, label, lines }) => {
+      if (isSlanted) {
+        const [fitted] = fitNames(lines, Math.min(slantRoom, x(value) / 0.8));
+        const text = nameLabel(fitted, label, { class: "tick end", x: 0, y: -4 });
+        return set(text, { transform: `translate(${x(value) + 3},${floor + 11}) rotate(-38)` });
+      }
+      const half = widest(lines) / 2;
+      const middle = Math.max(half, Math.min(limit - half, x(value)));
+      return nameLabel(
+        lines,
+        label,
+        { class: "tick middle", x: middle, y: floor + 4 + 6 * lines.length },
+        12,
+      );
+    });
+  return { ticks, draw, height: Math.round(isSlanted ? slantRoom * SLANT + 14 : 5 + 12 * nLines) };
 }
 
 /** The area between two curves. */
@@ -214,54 +231,9 @@ export function ribbon(box: Frame, xs: number[], low: ArrayLike<number>, high: A
   return `${trace(xs, (at) => box.y(high[at]))}L${back.slice(1)}Z`;
 }
 
+/** The size that a height's digits should go by: the plot's range, were it all spaced as here. */
+export function precisionAt({ y, top, bottom }: Frame, value: number): number {
+  return Math.abs(y.invert(y(value) - 1) - value) * (bottom - top);
+}
+
 export const zeroLine = ({ left, right, y }: Frame) => path("zero", `M${left},${y(0)}H${right}`);
-
-export interface Key {
-  text: string;
-  color: string;
-  shape?: "line" | "dashed" | "area" | "ring" | "dot";
-}
-
-/** A legend that wraps within a width. Its height is known before the axes are laid out. */
-function legend(keys: Key[], width: number, top = 28): { height: number; marks: Child[] } {
-  let [x, y] = [0, top];
-  const marks = keys.flatMap(({ text, color, shape = "line" }) => {
-    const length = Math.min(width, textWidth(text) + 19);
-    if (x > 0 && x + length > width) [x, y] = [0, y + 14];
-    const swatch = svg("path", {
-      class: `swatch swatch-${shape}`,
-      style: `stroke:${color}`,
-      d:
-        shape === "ring" || shape === "dot"
-          ? `M${x + 6},${y - 4}a3,3 0 0 1 6,0a3,3 0 0 1 -6,0`
-          : `M${x},${y - 4}h14`,
-    });
-    const lines = wrap(text, width - 19, 3).map((line, at) =>
-      label(line, width - 18, { class: "tick", x: x + 18, y: y + 13 * at }),
-    );
-    [x, y] = [x + length + 10, y + 13 * (lines.length - 1)];
-    return [swatch, ...lines];
-  });
-  return { height: keys.length ? y - top + 15 : 0, marks };
-}
-
-/** From a lower output to a higher one, `reach` on either side of `middle`. */
-export function signedRamp(element: Element, middle: number, reach: number): Ramp {
-  const color = diverging(element);
-  return {
-    ends: [middle - reach, middle + reach].map((end) => number(end, reach)),
-    color: (share) => paint(color(2 * share - 1)),
-  };
-}
-
-/** The keys of a colour ramp, as a bar between two labels. */
-export function rampLegend(x: number, y: number, ends: string[], color: (share: number) => string) {
-  const start = x + Math.min(90, textWidth(ends[0])) + 5;
-  return [
-    label(ends[0], 90, { class: "tick", x, y }),
-    ...upTo(16).map((at) =>
-      svg("rect", { x: start + 4 * at, y: y - 8, width: 4.5, height: 8, fill: color(at / 15) }),
-    ),
-    label(ends[1], 90, { class: "tick", x: start + 69, y }),
-  ];
-}

@@ -24,11 +24,12 @@ export class Density {
   private steps: Float64Array[];
   private stride: number;
 
-  /** With `hasColors`, each mark has a `Tint`. */
+  /** With `hasColors`, each mark has a `Tint`. `isTurned` is as in a `Frame`. */
   constructor(
     readonly width: number,
     readonly height: number,
     hasColors = false,
+    private isTurned = false,
   ) {
     this.stride = height + 2;
     this.steps = Array.from(
@@ -48,8 +49,11 @@ export class Density {
     const last = xs.length - 1;
     const end = Math.min(this.width, Math.round(xs[last]));
     const half = thickness / 2;
-    let before = ys[0];
-    for (let column = Math.max(0, Math.round(xs[0])), at = 0; column < end; column++) {
+    let at = 0;
+    while (at < last - 1 && xs[at + 1] < 0) at++; // a zoomed line begins off the canvas
+    let before =
+      xs[at] < -1 ? ys[at] + ((ys[at + 1] - ys[at]) * xs[at]) / (xs[at] - xs[at + 1]) : ys[at];
+    for (let column = Math.max(0, Math.round(xs[0])); column < end; column++) {
       let low = before;
       let high = before;
       while (at < last - 1 && xs[at + 1] <= column + 1) {
@@ -121,7 +125,7 @@ export class Density {
 
   /** Blend into an image. From one mark to the densest pixel, opacity rises and `color` turns `deep`. */
   paint(image: ImageData, color: Rgb, faintest: number, strongest: number, deep = color): void {
-    const { width, height, stride } = this;
+    const { width, height, stride, isTurned } = this;
     const [counts, reds, greens, blues, depths] = this.steps;
     const pixels = image.data;
     const gain = (strongest - faintest) / Math.log(Math.max(8, this.peak()));
@@ -144,7 +148,7 @@ export class Density {
           green = color[1] + (deep[1] - color[1]) * share;
           blue = color[2] + (deep[2] - color[2]) * share;
         }
-        const pixel = 4 * (row * width + column);
+        const pixel = 4 * (isTurned ? (column + 1) * height - 1 - row : row * width + column);
         const under = (pixels[pixel + 3] / 255) * (1 - alpha);
         const kept = under / (alpha + under);
         const added = (1 - kept) / (reds ? depth : 1);
@@ -185,10 +189,14 @@ export class Cloud {
     /** How much darker a lone mark is than a lone line, which has more pixels to be seen by. */
     private weight = 1,
     private crowds: Crowd[] = [],
+    isTurned = false,
   ) {
-    const { width, height } = pen.canvas;
-    this.all = new Density(width, height, !!colors.of);
-    this.chosen = new Density(width, height);
+    const { canvas } = pen;
+    const [width, height] = isTurned
+      ? [canvas.height, canvas.width]
+      : [canvas.width, canvas.height];
+    this.all = new Density(width, height, !!colors.of, isTurned);
+    this.chosen = new Density(width, height, false, isTurned);
     this.flags = new Uint8Array(count);
     for (let at = 0; at < count; at++) mark(this.all, at, 1, colors.of && tint(colors.of(at), at));
     for (const { draw, color, isSelected } of crowds) {

@@ -1,3 +1,4 @@
+import { scaleLinear } from "d3-scale";
 import { ramp as RAMP, type roles } from "../../src/shandy/render/palette.json";
 
 export type Rgb = [number, number, number];
@@ -26,13 +27,13 @@ export const mix = (from: Rgb, to: Rgb, share: number): Rgb =>
 
 export const paint = (color: Rgb): string => `rgb(${color})`;
 
+const alongRamp = scaleLinear(
+  RAMP.map((_, at) => at / (RAMP.length - 1)),
+  RAMP.map(hexToRgb),
+);
+
 /** Low to high values of a feature: lightness rises evenly, so it needs no colour vision. */
-export function ramp(share: number): Rgb {
-  const stops = RAMP.map(hexToRgb);
-  const last = stops.length - 1;
-  const at = Math.min(last - 1, Math.floor(share * last));
-  return mix(stops[at], stops[at + 1], share * last - at);
-}
+export const ramp = (share: number): Rgb => alongRamp(share).map(Math.round) as Rgb;
 
 /** A lower or higher output, for -1 to 1. */
 export function diverging(element: Element): (value: number) => Rgb {

@@ -5,15 +5,16 @@ import { button, fill } from "../lib/dom";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { AleChart } from "../views/effects/ale";
+import { AXES_HELP, withUsed } from "./axes";
 import { rivalsOf } from "./comparing/choice";
 import { ratioControls } from "./ratios";
-import { effectChart } from "./surface";
+import { effectChart, rowChip } from "./surface";
 
 const HELP =
   "The mean change in the output as the feature rises, measured only among rows that really have " +
   "such values, so related features do not distort it. Zero is the average row. The band is the " +
   "curve’s sampling error, not the model’s uncertainty. A hollow point has under 10 rows, and a " +
-  "hatched cell has none. The bars below count the rows in each bin. Of a selection and the " +
+  "hatched cell has none. The area of a bar below counts the rows in its bin. Of a selection and the " +
   "rest, compare the shapes: their levels carry no meaning.";
 
 /** Beside the note on related features, in a widget that has LIME too. */
@@ -32,13 +33,37 @@ function groupingOffer(store: Store): HTMLElement {
   return when(store, () => isOn() || (isOn() === false && isRelated()), chip);
 }
 
-export function alePanel(store: Store): HTMLElement {
+export function alePanel(store: Store, isAlone = false): HTMLElement {
   const view = new AleChart();
-  const { chart, sliced, ifSingle, ifPair } = effectChart(store, "ale", view.surface.element);
+  const {
+    chart,
+    sliced,
+    axes,
+    ifSingle,
+    ifPair,
+    notes: sentences,
+  } = effectChart(store, "ale", view.surface);
+  const used = () => (store.isPending("ale") ? undefined : (store.get("ale") ?? undefined));
+  const bins = () =>
+    withUsed(
+      store,
+      slider(store, "ale.bins", () => store.get("ale")?.bins),
+      () => store.get("ale")?.bins,
+      () => used()?.n_bins,
+    );
+  const rows = () =>
+    withUsed(
+      store,
+      slider(store, "ale.sample_size", () => store.about.n_rows),
+      () => store.value("ale.sample_size") ?? store.about.n_rows,
+      () => [used()?.n_rows ?? []].flat(),
+    );
+  const picked = () =>
+    store.get("ale_marks")?.own?.label ?? (store.value("row") === null ? undefined : "picked row");
   const spread = ifSingle(flag(store, "ale.spread"));
   const controls = store.isLive
     ? toolbar(
-        slider(store, "ale.bins", () => store.get("ale")?.bins),
+        bins(),
         ifSingle(flag(store, "ale.pdp")),
         ratioControls(store, "ale", () => store.get("ale")?.curve),
         ifPair(flag(store, "ale.main_effects")),
@@ -46,18 +71,20 @@ export function alePanel(store: Store): HTMLElement {
       )
     : toolbar(spread, sliced);
   const remarks = notes(
-    store.isLive &&
-      more(
-        choice(store, "ale.binning"),
-        spread,
-        ifSingle(flag(store, "ale.related")),
-        slider(store, "ale.sample_size", () => store.about.n_rows),
-        entry(store, "random_state", "number"),
-      ),
+    !store.isLive
+      ? more(axes)
+      : more(
+          axes,
+          choice(store, "ale.binning"),
+          spread,
+          ifSingle(flag(store, "ale.related")),
+          rows(),
+          entry(store, "random_state", "number"),
+        ),
   );
   if (store.isLive) remarks.text.after(groupingOffer(store));
   const { element, setTitle } = card(
-    { name: "ale", help: HELP, chart },
+    { name: "ale", help: HELP + AXES_HELP, chart, actions: [isAlone && rowChip(store, picked)] },
     chart,
     controls,
     remarks.element,
@@ -70,12 +97,13 @@ export function alePanel(store: Store): HTMLElement {
       store.get("ale_marks"),
       store.value("ale.spread"),
       !!store.get("selected")?.among,
+      sentences(),
     ],
-    (ale, others, marks, hasSpread, isAmongDrawn) => {
+    (ale, others, marks, hasSpread, isAmongDrawn, said) => {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
       const name = first?.title ?? "this feature";
       setTitle(caption(second ? "ALE pair" : "ALE", name, second?.title), "ALE");
-      remarks.show(ale?.notes ?? []);
+      remarks.show(said);
       const restName = isAmongDrawn ? "other drawn rows" : "rest";
       if (ale?.curve)
         view.show({ curve: ale.curve, marks, rivals: others ?? [], hasSpread, restName });

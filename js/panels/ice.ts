@@ -21,10 +21,11 @@ import type { Store } from "../lib/store";
 import type { Lines } from "../lib/wire";
 import type { Center } from "../views/ice/arithmetic";
 import { IceChart } from "../views/ice/chart";
+import { AXES_HELP, withUsed } from "./axes";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, picking, selectedRows, selectionChip } from "./linking";
 import { ratioControls } from "./ratios";
-import { effectChart } from "./surface";
+import { effectChart, rowChip } from "./surface";
 
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +
@@ -42,7 +43,13 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   const move = (point: number, { feature, coordinates }: Lines) =>
     store.assign({ "do.move": [feature, coordinates[point]] }, "ice_marks");
   const view = new IceChart(picking(store, "ice"), canEdit ? move : undefined);
-  const { chart, sliced, ifSingle } = effectChart(store, "ice", view.surface.element);
+  const {
+    chart,
+    sliced,
+    axes,
+    ifSingle,
+    notes: sentences,
+  } = effectChart(store, "ice", view.surface);
   const lines = () => store.get("ice")?.lines;
   const isCentered = () =>
     store.value("ice.kind") === "centered" && !lines()?.is_derivative && !lines()?.ratio;
@@ -55,30 +62,47 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     when(store, () => lines() && !lines()?.ratio, choice(store, "ice.kind", kinds));
   const center = when(store, () => lines() && isCentered(), centerChoice(store));
   const bands = ifSingle(flag(store, "ice.bands"));
+  const used = () => (store.isPending("ice") ? undefined : (store.get("ice") ?? undefined));
+  const points = () =>
+    withUsed(
+      store,
+      slider(store, "ice.grid_size"),
+      () => store.value("ice.grid_size"),
+      () => used()?.n_points,
+    );
+  const rows = () =>
+    withUsed(
+      store,
+      slider(store, "ice.sample_size", () => store.about.n_rows),
+      () => store.value("ice.sample_size") ?? store.about.n_rows,
+      () => [used()?.n_rows ?? []].flat(),
+    );
   const controls = store.isLive
     ? toolbar(
         kind,
         ratioControls(store, "ice", lines),
         sliced,
-        slider(store, "ice.grid_size"),
+        points(),
         ifSingle(flag(store, "ice.split")),
       )
     : toolbar(kind, center, bands, sliced);
   const remarks = notes(
-    store.isLive &&
-      more(
-        center,
-        ifSingle(
-          choice(store, "ice.color_by", () => [
-            [null, "nothing"],
-            ...numbered([...store.about.features, ...store.about.context]),
-          ]),
+    !store.isLive
+      ? more(axes)
+      : more(
+          axes,
+          center,
+          ifSingle(
+            choice(store, "ice.color_by", () => [
+              [null, "nothing"],
+              ...numbered([...store.about.features, ...store.about.context]),
+            ]),
+          ),
+          bands,
+          flag(store, "ice.interactions"),
+          rows(),
+          entry(store, "random_state", "number"),
         ),
-        bands,
-        flag(store, "ice.interactions"),
-        slider(store, "ice.sample_size", () => store.about.n_rows),
-        entry(store, "random_state", "number"),
-      ),
   );
   const { element, setTitle } = card(
     {
@@ -86,9 +110,13 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       help:
         HELP +
         (lines()?.crowd ? CROWD_HELP : BRUSH_HELP) +
-        (canEdit ? " Drag the row’s dot along its line to try another value." : ""),
+        (canEdit ? " Drag the row’s dot along its line to try another value." : "") +
+        AXES_HELP,
       chart,
-      actions: [isAlone && selectionChip(store)],
+      actions: [
+        isAlone && rowChip(store, () => pickedName(store)),
+        isAlone && selectionChip(store),
+      ],
     },
     chart,
     controls,
@@ -96,13 +124,13 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
     partners(store),
   );
   store.watch(
-    () => [store.get("ice")],
-    (ice) => {
+    () => [store.get("ice"), sentences()],
+    (ice, said) => {
       const [first, second] = ice?.surface?.axes ?? [ice?.lines?.axis];
       const name = first?.title ?? "this feature";
       const method = second ? "PDP" : "ICE";
       setTitle(caption(method, name, second?.title), method);
-      remarks.show(ice?.notes ?? []);
+      remarks.show(said);
     },
   );
   const rivals = rivalsOf(store, "ice");
@@ -135,6 +163,9 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
   pending(store, view.surface.front, "ice_marks", "ice_added");
   return pending(store, element, "ice", "ice_rivals");
 }
+
+const pickedName = (store: Store) =>
+  store.get("ice_marks")?.find(({ role }) => role === "row")?.label;
 
 /** The setting is "mean", none, or a feature and one of its coordinates. */
 function shownCenter(store: Store): Center {

@@ -11,7 +11,7 @@ import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, features } from "./linking";
 
 const HELP =
-  "Each small curve is a feature’s ALE, all on one scale. Importance is how far that curve moves " +
+  "Each small curve is a feature’s ALE, all on one scale, with a long tail compressed on grey. Importance is how far that curve moves " +
   "the output across the rows. Heterogeneity is how far single rows depart from it, a sign of " +
   "interactions. Click a feature to open it; press + or Shift-click for its joint effect with the " +
   "current one.";
@@ -120,7 +120,7 @@ export function featuresPanel(store: Store): HTMLElement {
   );
   const grid = checkbox("Grid", (on) => element.classList.toggle("shandy-as-grid", on));
   const { element, setTitle } = card(
-    { name: "features", help: HELP },
+    { name: "features", help: HELP, chart: scroller },
     search,
     scroller,
     toolbar(set(order, { "aria-label": "Rank by" }), grid.element),

@@ -8,6 +8,7 @@ import type { Store } from "../lib/store";
 import type { Found } from "../lib/wire";
 import { ScatterView } from "../views/rows/scatter";
 import { drawTable } from "../views/rows/table";
+import { followAxes } from "./axes";
 import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
 
 const HELP =
@@ -24,6 +25,7 @@ const [POSITION, PREDICTION, ACTUAL, ERROR] = [-1, -2, -3, -4];
 
 export function rowsPanel(store: Store): HTMLElement {
   const scatter = new ScatterView(picking(store, "scatter"));
+  followAxes(store, scatter.surface);
   const table = html("table", { role: "grid", "aria-label": "Rows" });
   const worst =
     store.isLive &&

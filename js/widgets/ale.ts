@@ -14,5 +14,5 @@ export default widget([], (store) => [
     partnerChoice(store),
     rowPicker(store),
   ),
-  div("band", alePanel(store)),
+  div("band", alePanel(store, true)),
 ]);

@@ -7,6 +7,7 @@ import { tabbedCards } from "../../lib/tabs";
 import { scoreList } from "../../views/judging/lists";
 import { ActualChart } from "../../views/judging/means";
 import { alePanel } from "../ale";
+import { AXES_HELP, followAxes } from "../axes";
 import { features } from "../linking";
 import { featuresPanel } from "../ranking";
 import { judged, tab, tabCard } from "./base";
@@ -64,11 +65,12 @@ export function averagePanel(store: Store): HTMLElement {
 function actualCard(store: Store): HTMLElement {
   const means = new ActualChart();
   const chart = div("chart", means.surface.element);
+  followAxes(store, means.surface);
   const { element, setTitle } = tabCard(store, {
     slot: "actual",
     name: "ale",
     title: caption("ALE", "this feature"),
-    help: HELP.actual,
+    help: HELP.actual + AXES_HELP,
     body: chart,
     chart,
     controls: toolbar(store.isLive && slider(store, "ale.bins", () => store.get("ale")?.bins)),

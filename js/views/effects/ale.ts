@@ -4,17 +4,18 @@ import {
   featureRuler,
   frame,
   type Key,
-  numberRuler,
+  precisionAt,
   ribbon,
   zeroLine,
 } from "../../lib/axes";
 import { caption } from "../../lib/captions";
 import { type Child, dot, fill, path, set } from "../../lib/dom";
-import { counted, number, signed } from "../../lib/format";
+import { counted, number } from "../../lib/format";
+import { heightRuler, heightText } from "../../lib/rulers";
 import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { AleMarks, Curve, Histogram, RivalCurve } from "../../lib/wire";
-import { barSpans, STRIP_HEIGHT, stripBars } from "./strip";
+import { STRIP_HEIGHT, Strip } from "./strip";
 import { endLabels, rivalColor, type Tag } from "./tags";
 
 interface Props {
@@ -30,7 +31,7 @@ interface Props {
 export class AleChart {
   readonly surface: Surface = new Surface(() => this.draw());
   private props?: Props;
-  private layout?: { box: Frame; xs: number[]; range: number };
+  private layout?: { box: Frame; xs: number[] };
   private focus = 0;
 
   constructor() {
@@ -72,16 +73,17 @@ export class AleChart {
       (each) => !!each,
     );
     const heights = [values, lower, upper, below, above, singles, ...others];
-    const up = numberRuler(curve.title, heights, 0.07);
+    const up = heightRuler(curve.title, heights, 0.07, curve.warps, curve.ratio);
     const hasMissing = missing !== null;
     const box = frame(this.surface, across, up, {
       strip: STRIP_HEIGHT,
       hasMissing,
       keys: keys(this.props),
+      mayTurn: true,
     });
+    this.surface.follow(box);
     const xs = Array.from(axis.positions, box.x);
-    const range = up.domain[1] - up.domain[0];
-    this.layout = { box, xs: hasMissing ? [...xs, box.missing] : xs, range };
+    this.layout = { box, xs: hasMissing ? [...xs, box.missing] : xs };
 
     const slot = Math.min(22, (box.right - box.left) / xs.length / 2);
     const line = (list: Float64Array | null | undefined, names: string, shift = 0): Child => {
@@ -115,7 +117,10 @@ export class AleChart {
           ...Array.from(sparse, (isSparse, bin) => isSparse > 0 && sparseDot(bin)),
         ];
     const histogram = rowsPerBin(curve, isPoints);
-    const stepXs = Array.from(spread, (_, at) => xs[stepEnd(at)] + (isPoints ? 7 : 0));
+    const stepXs = Array.from(
+      spread,
+      (_, at) => xs[stepEnd(at)] + (isPoints ? Math.min(7, slot) : 0),
+    );
     const gapRole = own?.points.length === 0 ? "row" : "mean";
     const rivalMarks = rivals.flatMap(({ values: list }, place) => {
       const color = rivalColor(place);
@@ -138,11 +143,11 @@ export class AleChart {
       ];
     });
     const tags = rivals.map(({ name, values }, at): Tag => [name, values, "rival", rivalColor(at)]);
+    fill(this.surface.back, box.axes);
+    fill(this.surface.strip, new Strip(box, histogram, hasMissing).draw());
     fill(
-      this.surface.back,
-      box.axes,
+      this.surface.marks,
       zeroLine(box),
-      stripBars(box, barSpans(box, histogram, hasMissing), histogram.counts, "strip"),
       hasSpread && uprights("whisker", stepXs, below, above),
       line(pdp, "pdp"),
       rivalMarks,
@@ -166,20 +171,45 @@ export class AleChart {
 
   private point(at: number): void {
     if (!this.props || !this.layout) return;
-    const { axis, edges, values, lower, upper, counts, missing, n_missing } = this.props.curve;
-    const { box, xs, range } = this.layout;
+    const { curve, marks, rivals, restName } = this.props;
+    const { axis, values, lower, upper, pdp, missing } = curve;
+    const { box, xs } = this.layout;
     const value = values[at] ?? missing;
-    const bin = edges.slice(edges.length - counts.length).findIndex((end) => end >= at);
+    const range = precisionAt(box, value);
+    const isOnCurve = at < values.length;
+    const text = (height: number, sign = "+") => heightText(height, range, curve.ratio, sign);
+    const beside = (name: string, list?: Float64Array | null) =>
+      list && Number.isFinite(list[at]) && `${name} ${text(list[at])}`;
     this.focus = at;
     this.surface.pointAt(
       { x: xs[at], y: box.y(value) },
       `${axis.title} = ${axis.labels[at] ?? "missing"}`,
-      signed(value, range) +
-        (at < values.length ? ` (${number(lower[at], range)} to ${number(upper[at], range)})` : ""),
-      ...this.props.rivals.map((each) => `${each.name} ${signed(each.values[at], range)}`),
-      counted(at < values.length ? counts[bin] : n_missing, "row"),
+      `Effect ${text(value)}${isOnCurve ? ` (${text(lower[at], "")} to ${text(upper[at], "")})` : ""}`,
+      beside("PDP", pdp),
+      beside("Selected", marks?.selected),
+      beside(restName[0].toUpperCase() + restName.slice(1), marks?.rest),
+      ...rivals.map((each) => beside(each.name, each.values)),
+      ...(isOnCurve ? binFacts(curve, at, range) : [amount(curve, curve.n_missing)]),
     );
   }
+}
+
+const amount = ({ is_weighted }: Curve, rows: number): string =>
+  is_weighted ? `Weight ${number(rows)}` : counted(rows, "row");
+
+/** The rows and the spread of their steps, which belong to a point's bin and not to the point. */
+function binFacts(curve: Curve, at: number, range: number): Child[] {
+  const { axis, edges, counts, spread, ratio } = curve;
+  const isLevels = edges.length === counts.length;
+  const bin = edges.slice(+!isLevels).findIndex((end) => end >= at);
+  const step = bin - +isLevels;
+  const [from, to] = [step, step + 1].map((edge) => axis.labels[edges[edge]]);
+  const rows = amount(curve, counts[bin]);
+  return [
+    isLevels ? rows : `${rows} ${bin ? `over ${from}, up` : `from ${from}`} to ${to}`,
+    Number.isFinite(spread[step]) &&
+      `SD of rows’ steps${isLevels ? ` from ${from}` : ""}: ${heightText(spread[step], range, ratio)}`,
+  ];
 }
 
 function keys({ curve, marks, hasSpread, restName }: Props): (Key | null | false | undefined)[] {

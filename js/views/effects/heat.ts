@@ -1,4 +1,5 @@
-import { clamp, closest, extent, upTo } from "../../lib/arrays";
+import { pairs } from "d3-array";
+import { clamp, closest, extent } from "../../lib/arrays";
 import {
   type Frame,
   featureRuler,
@@ -13,14 +14,10 @@ import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css, diverging, groupRole, paint, ramp } from "../../lib/theme";
 import type { Axis, Surface as Effect } from "../../lib/wire";
 
-const SLICES = 6;
-
 /** The pixel bounds of the cell around each point of an axis. */
 function cellEdges(axis: Axis, place: Scale): number[] {
-  const { positions } = axis;
-  const { domain } = featureRuler(axis);
-  const middles = upTo(positions.length - 1).map((at) => (positions[at] + positions[at + 1]) / 2);
-  return [domain[0], ...middles, domain[1]].map(place);
+  const [start, end] = featureRuler(axis).domain.map(place);
+  return [start, ...pairs(axis.positions, (one, next) => (place(one) + place(next)) / 2), end];
 }
 
 /** The effect of two features: a heat map, or lines along the first for slices of the second. */
@@ -37,13 +34,13 @@ export class HeatView {
         if (!at || !this.effect || !this.box) return this.surface.rest();
         const { axes, values } = this.effect;
         const { x, y } = this.box;
-        const across = closest(axes[0].positions, x.invert(at.x));
-        const slices = this.slices();
+        const across = closest(axes[0].positions.map(x), at.x);
+        const { slices } = this.effect;
         const heights = slices.map((up) => values[across * axes[1].positions.length + up]);
         const wanted = y.invert(at.y);
         const up = this.isSliced
           ? slices[closest(heights, wanted)]
-          : closest(axes[1].positions, wanted);
+          : closest(axes[1].positions.map(y), at.y);
         this.point(across, up);
       },
       key: (key) => {
@@ -59,13 +56,6 @@ export class HeatView {
     this.surface.redraw();
   }
 
-  private slices(): number[] {
-    const size = this.effect?.axes[1].positions.length ?? 0;
-    return size <= SLICES
-      ? upTo(size)
-      : upTo(SLICES).map((at) => Math.round((at * (size - 1)) / (SLICES - 1)));
-  }
-
   private draw(): void {
     if (!this.effect) return;
     const { axes, title } = this.effect;
@@ -76,24 +66,26 @@ export class HeatView {
     );
   }
 
-  private drawSlices({ axes: [first, second], values, title }: Effect): void {
-    const slices = this.slices();
+  private drawSlices({ axes: [first, second], values, title, slices }: Effect): void {
     const color = (at: number) =>
       second.scale === "category"
         ? css(groupRole(at))
         : paint(ramp(at / Math.max(1, slices.length - 1)));
-    const keys = slices.map((up, at) => ({
-      text: at ? second.labels[up] : `${second.title} = ${second.labels[up]}`,
-      color: color(at),
-    }));
-    const box = frame(this.surface, featureRuler(first), numberRuler(title, [values]), { keys });
+    const keys = slices.map((up, at) => ({ text: second.labels[up], color: color(at) }));
+    const drawn = values.filter((_, at) => slices.includes(at % second.positions.length));
+    const box = frame(this.surface, featureRuler(first), numberRuler(title, [drawn]), {
+      keys: [{ text: second.title }, ...keys],
+      mayTurn: true,
+    });
+    this.surface.follow(box);
     const xs = Array.from(first.positions, box.x);
     const line = (up: number) =>
       trace(xs, (at) => box.y(values[at * second.positions.length + up]));
     const lines = slices.map((up, at) => path("stroke", line(up), color(at)));
     this.box = box;
     this.surface.pen(box);
-    fill(this.surface.back, box.axes, lines);
+    fill(this.surface.back, box.axes);
+    fill(this.surface.marks, lines);
   }
 
   private drawCells({ axes: [first, second], values, empty, is_signed }: Effect): void {
@@ -104,8 +96,11 @@ export class HeatView {
     const color = diverging(surface.element);
     const box = frame(surface, featureRuler(first), featureRuler(second), {
       ramp: signedRamp(surface.element, middle, reach),
+      mayTurn: true,
     });
+    surface.follow(box);
     const pen = surface.pen(box);
+    if (box.isTurned) pen.setTransform(0, 1, -1, 0, pen.canvas.width, 0);
     const pixels = (edges: number[], origin: number) =>
       edges.map((edge) => Math.round((edge - origin) * devicePixelRatio));
     const xs = pixels(cellEdges(first, box.x), box.left);
@@ -127,6 +122,7 @@ export class HeatView {
     this.box = box;
     this.focus = [columns >> 1, rows >> 1];
     fill(surface.back, box.axes);
+    fill(surface.marks);
   }
 
   private point(column: number, row: number): void {
@@ -148,7 +144,7 @@ export class HeatView {
 }
 
 function hatch(pen: CanvasRenderingContext2D, empty: Uint8Array, xs: number[], ys: number[]): void {
-  const { width, height } = pen.canvas;
+  const size = Math.max(pen.canvas.width, pen.canvas.height);
   pen.beginPath();
   for (const [at, isEmpty] of empty.entries()) {
     const [across, up] = [Math.floor(at / (ys.length - 1)), at % (ys.length - 1)];
@@ -156,9 +152,9 @@ function hatch(pen: CanvasRenderingContext2D, empty: Uint8Array, xs: number[], y
   }
   pen.clip();
   pen.beginPath();
-  for (let x = -height; x < width; x += 6 * devicePixelRatio) {
-    pen.moveTo(x, height);
-    pen.lineTo(x + height, 0);
+  for (let x = -size; x < size; x += 6 * devicePixelRatio) {
+    pen.moveTo(x, size);
+    pen.lineTo(x + size, 0);
   }
   pen.strokeStyle = "#8889";
   pen.lineWidth = devicePixelRatio;

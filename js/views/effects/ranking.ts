@@ -1,7 +1,8 @@
 import { extent } from "../../lib/arrays";
 import { scale } from "../../lib/axes";
-import { clipped, div, html, listItem, path, span, svg } from "../../lib/dom";
+import { div, html, listItem, path, span, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
+import { wrapping } from "../../lib/names";
 import { trace } from "../../lib/surface";
 import type { Ranked, RivalRanking } from "../../lib/wire";
 import { rivalColor } from "./tags";
@@ -26,13 +27,14 @@ interface Props {
 
 export const curveRange = (items: Ranked[]) => extent([0], ...items.map(({ y }) => y));
 
-function smallCurve({ x, y, is_categorical }: Ranked, range: [number, number]): SVGElement {
+function smallCurve({ x, y, bulk, is_categorical }: Ranked, range: [number, number]): SVGElement {
   const height = scale(range[1] > range[0] ? range : [-1, 1], 94, 6);
   const xs = Array.from(x, (each) => (is_categorical ? 10 + each * 0.8 : each));
   const stems = () => xs.map((each, at) => `M${each},${height(0)}V${height(y[at])}`).join("");
   return svg(
     "svg",
     { class: "spark", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
+    path("tail", `M0,0H${bulk[0]}V100H0ZM100,0H${bulk[1]}V100H100Z`),
     path("grid", `M0,${height(0)}H100`),
     is_categorical
       ? path("spark-line stems", stems())
@@ -75,7 +77,7 @@ export function featureItem(props: Props) {
     },
     div(
       "feature-text",
-      clipped(name),
+      wrapping(name),
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
       rivals,
     ),

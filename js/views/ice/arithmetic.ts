@@ -175,7 +175,7 @@ export function heightAt({ xs, columns }: Run, x: number) {
 
 /** Flags for the lines that pass through a rectangle: `left` to `right`, `low` to `high`. */
 export function crossing(
-  curves: Curves,
+  curves: { values: Numbers; count: number; columns: number },
   runs: Run[],
   [left, right]: number[],
   [low, high]: number[],

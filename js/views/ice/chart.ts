@@ -1,24 +1,18 @@
-import { among, extent, upTo } from "../../lib/arrays";
-import {
-  featureRuler,
-  frame,
-  type Key,
-  label,
-  numberRuler,
-  rampLegend,
-  ribbon,
-} from "../../lib/axes";
+import { among, extent } from "../../lib/arrays";
+import { featureRuler, frame, type Key, ribbon, zeroLine } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
-import { dot, fill, path } from "../../lib/dom";
-import { counted, textWidth } from "../../lib/format";
+import { dot, fill, path, svg } from "../../lib/dom";
+import { counted } from "../../lib/format";
+import { heightRuler } from "../../lib/rulers";
 import { Surface } from "../../lib/surface";
-import { css, groupRole, N_GROUP_COLORS, paint, type Rgb, ramp, rgb } from "../../lib/theme";
+import { css, groupRole } from "../../lib/theme";
 import type { AddedLines, Lines, Mark, RivalCurve } from "../../lib/wire";
-import { STRIP_HEIGHT, stripBars } from "../effects/strip";
+import { STRIP_HEIGHT } from "../effects/strip";
 import { endLabels, rivalColor, type Tag } from "../effects/tags";
 import { lineCrowds } from "../rows/crowds";
 import type { Picking } from "../rows/picking";
 import { type Center, Curves } from "./arithmetic";
+import { colorKeys, groupLetter, linePalette, OTHER_SHADE } from "./colors";
 import { LineGestures } from "./gestures";
 import { IceLayout } from "./layout";
 
@@ -38,7 +32,10 @@ interface Drawn {
   gestures: LineGestures;
 }
 
-const OTHER_SHADE = 255;
+const BAND_KEYS: Key[] = [
+  { text: "middle 50% of lines", color: css("ink"), shape: "area" },
+  { text: "middle 90%", color: css("ink"), shape: "faint" },
+];
 
 /** ICE: a line per row, their mean, and the feature's distribution. */
 export class IceChart {
@@ -47,6 +44,7 @@ export class IceChart {
   private curves!: Curves;
   private drawn?: Drawn;
   private flags: Uint8Array | null = null;
+  private selectedBars = svg("g");
 
   /** With `move`, the selected row's dot can be dragged to a grid point. */
   constructor(
@@ -101,73 +99,40 @@ export class IceChart {
     return curves.map((curve) => this.curves.centered(curve));
   }
 
-  private keys(): Key[] {
-    const { split, coloring } = this.props.lines;
-    if (split?.groups.length) {
-      return split.groups.map(({ rule, size }, at) => ({
-        text: `${rule} (${counted(size, "row")})`,
-        color: css(groupRole(at)),
-      }));
-    }
-    if (!coloring?.is_categorical) return [];
-    return coloring.labels.map((text, at) => ({ text, color: css(groupRole(at)) }));
-  }
-
-  /** Each line's shade, and the colour of each shade. */
-  private palette(): [Uint8Array, Rgb[]] | [] {
-    const { split, coloring } = this.props.lines;
-    const shades = split?.groups.length ? split.membership : coloring?.shades;
-    if (!shades) return [];
-    const isRamp = shades === coloring?.shades && !coloring.is_categorical;
-    const groups = upTo(N_GROUP_COLORS + 1).map((at) => rgb(this.surface.element, groupRole(at)));
-    const palette = upTo(256).map((at) =>
-      isRamp && at < OTHER_SHADE ? ramp(at / 254) : groups[Math.min(at, N_GROUP_COLORS)],
-    );
-    return [shades, palette];
-  }
-
   private draw(): void {
     if (!this.props) return;
     const { surface, curves } = this;
     const { lines, center } = this.props;
-    const { axis, has_missing, coloring, split } = lines;
+    const { axis, has_missing } = lines;
     const base =
       center === "mean" ? "less each line’s mean" : `change from ${axis.labels[center ?? 0] ?? ""}`;
     const { density, average } = curves;
     const crowded = density ? [[density.low, density.high], average] : [];
     const heights = [curves.values, ...crowded, ...this.markCurves()];
-    const up = numberRuler(center === null ? lines.title : `${lines.title}, ${base}`, heights);
-    const hasRamp = coloring && !coloring.is_categorical && !split?.groups.length;
+    const title = center === null ? lines.title : `${lines.title}, ${base}`;
+    const warps = density?.warps ?? (center === null ? lines.warps : lines.centered_warps);
+    const up = heightRuler(title, heights, 0.04, warps, lines.ratio);
+    const bands = this.props.hasBands && curves.points > 1 ? curves.bands() : [];
     const box = frame(surface, featureRuler(axis), up, {
       strip: STRIP_HEIGHT,
       hasMissing: has_missing,
-      keys: this.keys(),
-      headroom: hasRamp ? 15 : 0,
+      keys: [...(bands.length ? BAND_KEYS : []), ...colorKeys(lines)],
+      mayTurn: true,
     });
-    surface.reserve(box.keyHeight > 15 ? box.keyHeight : 0);
+    surface.follow(box);
     const bundle = new IceLayout(curves, box, up.domain);
-    const { spans, runs } = bundle;
+    const { strip, runs } = bundle;
     const move = (point: number) => this.move?.(point, lines);
     const gestures = new LineGestures(surface, bundle, this.picking, move);
     this.drawn = { bundle, gestures, cloud: this.cloud(bundle) };
     this.drawn.cloud.show(this.flags);
 
-    const bands = this.props.hasBands && curves.points > 1 ? curves.bands() : [];
     const band = (low: number, high: number) =>
       bands.length > 0 &&
       path("ribbon quantiles", ribbon(box, runs[0].xs, bands[low], bands[high]));
-    const rampStart = hasRamp ? Math.min(120, textWidth(coloring.title)) + 10 : 0;
-    fill(
-      surface.back,
-      box.axes,
-      hasRamp && [
-        label(coloring.title, 120, { class: "axis-title", x: 0, y: 28 }),
-        ...rampLegend(rampStart, 28, coloring.labels, (share) => paint(ramp(share))),
-      ],
-      stripBars(box, spans, this.barHeights(lines.histogram.counts), "strip"),
-      band(0, 3),
-      band(1, 2),
-    );
+    fill(surface.back, box.axes);
+    fill(surface.strip, strip.draw(), this.selectedBars);
+    fill(surface.marks, lines.ratio && zeroLine(box), band(0, 3), band(1, 2));
     this.drawFront(this.drawn);
     surface.describe(
       `${counted(curves.count + (lines.crowd?.count ?? 0), "line")} of ${lines.title} against ${axis.title}. ` +
@@ -175,46 +140,40 @@ export class IceChart {
     );
   }
 
-  /** An exported file joins bars that have few rows, and such a bar is as much lower as wider. */
-  private barHeights(counts: Float64Array): Float64Array {
-    const { left, right } = this.props.lines.histogram;
-    const widths = right.map((edge, at) => edge - left[at]);
-    const [usual] = extent(widths.filter((width) => width > 0));
-    return counts.map((count, at) => (widths[at] ? (count * usual) / widths[at] : count));
-  }
-
-  private cloud({ frame: box, runs }: IceLayout): Cloud {
+  private cloud({ frame: box, runs, heights: drawn }: IceLayout): Cloud {
     const { surface, curves } = this;
     const pen = surface.pen(box);
-    const across = pen.canvas.width / (box.right - box.left);
-    const down = pen.canvas.height / (box.bottom - box.top);
+    const { width, height } = pen.canvas;
+    const across = (box.isTurned ? height : width) / (box.right - box.left);
+    const down = (box.isTurned ? width : height) / (box.bottom - box.top);
     const pixels = runs.map(({ xs }) => Float64Array.from(xs, (x) => (x - box.left) * across));
     const heights = runs.map(({ xs }) => new Float64Array(xs.length));
-    const [shades, palette] = this.palette();
+    const [shades, palette] = linePalette(curves.lines, surface.element);
     const of = palette && ((line: number) => palette[shades?.[line] ?? OTHER_SHADE]);
     const colors = { ...cloudColors(surface.element), of };
     const mark: ConstructorParameters<typeof Cloud>[2] = (density, line, weight, color) => {
       for (let run = 0; run < runs.length; run++) {
         const { columns } = runs[run];
         for (let at = 0; at < columns.length; at++) {
-          heights[run][at] =
-            (box.y(curves.values[line * curves.columns + columns[at]]) - box.top) * down;
+          heights[run][at] = (drawn[line * curves.columns + columns[at]] - box.top) * down;
         }
         density.line(pixels[run], heights[run], down, weight, color);
       }
     };
     const { crowd } = curves.lines;
-    if (!crowd || !curves.density) return new Cloud(pen, curves.count, mark, colors);
     const y = (value: number) => (box.y(value) - box.top) * down;
-    const crowds = lineCrowds(crowd, curves.density, pixels, y, down).map((each, at) => ({
-      ...each,
-      color: palette?.[crowd.groups[at].shade],
-    }));
-    return new Cloud(pen, curves.count, mark, colors, 1, crowds);
+    const crowds =
+      crowd && curves.density
+        ? lineCrowds(crowd, curves.density, pixels, y, down).map((each, at) => ({
+            ...each,
+            color: palette?.[crowd.groups[at].shade],
+          }))
+        : [];
+    return new Cloud(pen, curves.count, mark, colors, 1, crowds, box.isTurned);
   }
 
   private drawFront({ bundle, gestures }: Drawn): void {
-    const { frame: box, spans, runs } = bundle;
+    const { frame: box, strip, runs } = bundle;
     const { curves, flags } = this;
     const { lines, marks, rivals } = this.props;
     const own = marks.find(({ role }) => role === "row");
@@ -226,9 +185,9 @@ export class IceChart {
       return bundle.stroke(curve, role, color);
     };
     const tally = (includes: (line: number) => unknown) => {
-      const totals = new Float64Array(spans.length);
+      const totals = new Float64Array(strip.spans.length);
       for (let line = 0; line < curves.count; line++)
-        if (includes(line)) totals[lines.bars[line] ?? -1]++;
+        if (includes(line)) totals[lines.bars[line] ?? -1] += curves.weights?.[line] ?? 1;
       return totals;
     };
     const selectedCounts = () => {
@@ -243,11 +202,14 @@ export class IceChart {
       ? [...named("rest", apart[0], "mean"), ...named("selected", apart[1], "selected")]
       : named(rivals[0]?.beside ?? "mean", curves.average, groups.length ? "mean thin" : "mean");
     const counts = apart && (lines.crowd?.selected_counts ?? selectedCounts());
-    const all = this.barHeights(lines.histogram.counts);
+    fill(this.selectedBars, counts ? strip.draw("strip selected", counts) : []);
     fill(
       this.surface.front,
-      counts && stripBars(box, spans, this.barHeights(counts), "strip selected", all),
-      groups.flatMap((mean, at) => bundle.stroke(mean, "mean", css(groupRole(at)))),
+      groups.flatMap((mean, at) =>
+        lines.coloring
+          ? named(groupLetter(at), mean, "mean")
+          : bundle.stroke(mean, "mean", css(groupRole(at))),
+      ),
       rivals.flatMap(({ name, values }, at) =>
         named(apart ? `${name}, all rows` : name, curves.centered(values), "rival", rivalColor(at)),
       ),

@@ -1,6 +1,8 @@
 import { clamp, closest, upTo } from "../../lib/arrays";
+import { precisionAt } from "../../lib/axes";
 import { fill } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
+import { heightText } from "../../lib/rulers";
 import {
   ARROWS,
   between,
@@ -41,7 +43,11 @@ export class LineGestures implements Gestures {
     else surface.rest();
     if (at && bundle.isOnStrip(at)) {
       const rows = bundle.lines.histogram.counts[bundle.barAt(at.x)];
-      surface.tell(at, counted(rows, "row"), !bundle.lines.crowd && "Click or drag to select");
+      surface.tell(
+        at,
+        bundle.lines.weights ? `Weight ${number(rows)}` : counted(rows, "row"),
+        !bundle.lines.crowd && "Click or drag to select",
+      );
     }
   }
 
@@ -72,7 +78,10 @@ export class LineGestures implements Gestures {
     if (key === "Escape" && canBrush) this.picking.brush(new Uint32Array(), true);
     if (key === "Enter") this.pick(focus.line);
     if (!step) return key === "Enter" || key === "Escape";
-    const stops = bundle.runs.flatMap(({ xs }) => xs);
+    const stops = bundle.runs
+      .flatMap(({ xs }) => xs)
+      .filter((x) => x >= bundle.frame.left - 1 && x <= bundle.frame.right + 1);
+    if (!stops.length) return true;
     const x = stops[clamp(closest(stops, focus.x) + step.x, 0, stops.length - 1)];
     const height = heightAt(bundle.runAt(x), x);
     const order = upTo(count).sort(
@@ -110,16 +119,16 @@ export class LineGestures implements Gestures {
     surface.pointAt(
       at,
       this.picking.name(bundle.curves.rows, line),
-      `${setting} → ${number(value, bundle.range[1] - bundle.range[0])}`,
+      `${setting} → ${heightText(value, precisionAt(bundle.frame, value), bundle.lines.ratio)}`,
     );
     fill(surface.cursor, bundle.stroke(curve, "hovered"), surface.cursor.firstChild);
   }
 
   private brushBars(from: Point, to: Point, isDone: boolean): void {
-    const { frame, spans, lines } = this.bundle;
+    const { frame, strip, lines } = this.bundle;
     const { left, right } = between(from, to);
     const [first, last] = [this.bundle.barAt(left), this.bundle.barAt(right)];
-    const area = { ...frame.strip, left: spans[first][0], right: spans[last][1] };
+    const area = { ...frame.strip, left: strip.spans[first][0], right: strip.spans[last][1] };
     const flags = Uint8Array.from(lines.bars, (bar) => +(bar >= first && bar <= last));
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
     const limits = upTo(last + 1)
@@ -130,10 +139,10 @@ export class LineGestures implements Gestures {
   }
 
   private brushLines(from: Point, to: Point, isDone: boolean): void {
-    const { curves, runs, frame } = this.bundle;
+    const { curves, runs, heights } = this.bundle;
     const area = between(from, to);
-    const heights = [frame.y.invert(area.bottom), frame.y.invert(area.top)];
-    const flags = crossing(curves, runs, [area.left, area.right], heights);
+    const drawn = { values: heights, count: curves.count, columns: curves.columns };
+    const flags = crossing(drawn, runs, [area.left, area.right], [area.top, area.bottom]);
     fill(this.surface.cursor, !isDone && boxRect(area, "brush"));
     this.selectLines(flags, isDone);
   }

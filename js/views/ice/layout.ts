@@ -3,7 +3,7 @@ import type { Frame } from "../../lib/axes";
 import { type Child, path } from "../../lib/dom";
 import { type Point, trace } from "../../lib/surface";
 import type { Lines, Mark } from "../../lib/wire";
-import { barSpans } from "../effects/strip";
+import { Strip } from "../effects/strip";
 import { type Curves, heightAt, type Run } from "./arithmetic";
 
 /** Curves laid out in a frame: where each line, dot and histogram bar is on the screen. */
@@ -11,7 +11,9 @@ export class IceLayout {
   readonly lines: Lines;
   /** Along the grid, and then in the slot for "missing" if there is one. */
   readonly runs: Run[];
-  readonly spans: number[][];
+  readonly strip: Strip;
+  /** The curves' heights on the screen, which a brush reads many times over. */
+  readonly heights: Float32Array;
 
   constructor(
     readonly curves: Curves,
@@ -26,8 +28,10 @@ export class IceLayout {
       columns: [column, column],
     });
     this.runs = [xs.length > 1 ? { xs, columns: upTo(xs.length) } : flat(xs[0], 0, 40)];
-    if (has_missing) this.runs.push(flat(frame.missing, xs.length, 12));
-    this.spans = barSpans(frame, histogram, has_missing);
+    if (has_missing) this.runs.push(flat(frame.missing, xs.length, frame.isTurned ? 7 : 12));
+    this.strip = new Strip(frame, histogram, has_missing);
+    this.heights = new Float32Array(curves.values.length);
+    for (let at = 0; at < this.heights.length; at++) this.heights[at] = frame.y(curves.values[at]);
   }
 
   stroke(curve: Float64Array, names: string, color?: string): Child[] {
@@ -45,26 +49,29 @@ export class IceLayout {
       mark.x === null ? frame.missing : frame.x(clamp(mark.x, ...extent(lines.axis.positions)));
     const onCurve = heightAt(runs[mark.is_missing ? runs.length - 1 : 0], x)(mark.curve);
     const y = (lines.is_derivative ? onCurve : mark.y) - this.curves.anchor(mark.curve);
-    return { x, y: clamp(frame.y(y), frame.top, frame.bottom) };
+    return {
+      x,
+      y: frame.sides[1].isZoomed ? frame.y(y) : clamp(frame.y(y), frame.top, frame.bottom),
+    };
   }
 
   runAt(x: number): Run {
-    return this.runs[x > this.frame.missing - 24 ? this.runs.length - 1 : 0];
+    return this.runs[x > (this.frame.end + this.frame.missing) / 2 - 8 ? this.runs.length - 1 : 0];
   }
 
   /** The nearest line, or -1 outside the plot. */
   lineAt({ x, y }: Point): number {
     const { left, top, bottom } = this.frame;
     if (x < left - 6 || y < top - 6 || y > bottom + 2) return -1;
-    const { values, columns, count } = this.curves;
-    const [height, wanted] = [heightAt(this.runAt(x), x), this.frame.y.invert(y)];
+    const { columns, count } = this.curves;
+    const height = heightAt(this.runAt(x), x);
     // Among a density's few lines, the nearest may be far from what the pointer is on.
-    const reach = this.lines.crowd ? Math.abs(this.frame.y.invert(y + 5) - wanted) : Infinity;
-    return nearest(count, (line) => Math.abs(height(values, line * columns) - wanted), reach);
+    const reach = this.lines.crowd ? 5 : Infinity;
+    return nearest(count, (line) => Math.abs(height(this.heights, line * columns) - y), reach);
   }
 
   barAt(x: number): number {
-    const { spans } = this;
+    const { spans } = this.strip;
     return nearest(spans.length, (at) => Math.max(spans[at][0] - x, x - spans[at][1]));
   }
 

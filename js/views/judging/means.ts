@@ -1,11 +1,11 @@
 import { clamp, closest } from "../../lib/arrays";
-import { type Frame, featureRuler, frame, numberRuler, ribbon } from "../../lib/axes";
+import { type Frame, featureRuler, frame, numberRuler, precisionAt, ribbon } from "../../lib/axes";
 import { dot, fill, path, svg } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
 import { ARROWS, type Point, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { ActualView, CalibrationView, MeanPoint } from "../../lib/wire";
-import { STRIP_HEIGHT, stripBars } from "../effects/strip";
+import { STRIP_HEIGHT, Strip } from "../effects/strip";
 import type { Selecting } from "./grid";
 
 /** Mean outcomes with their intervals. A click on one, or Enter, selects its rows. */
@@ -68,8 +68,9 @@ abstract class MeansChart<View extends { points: MeanPoint[] }> {
   private point(at: number): void {
     const each = this.view?.points[at];
     if (!each || !this.box) return;
-    const { top, bottom, y } = this.box;
-    const show = (value: number | null) => number(value ?? NaN, y.invert(top) - y.invert(bottom));
+    const { y } = this.box;
+    const precision = precisionAt(this.box, each.actual);
+    const show = (value: number | null) => number(value ?? NaN, precision);
     const weight = each.weight === each.count ? "" : `, weight ${number(each.weight)}`;
     const amount = counted(each.count, "row") + weight;
     this.focus = at;
@@ -84,7 +85,7 @@ abstract class MeansChart<View extends { points: MeanPoint[] }> {
 
 /** Along a feature, over the rows in each bin. */
 export class ActualChart extends MeansChart<ActualView> {
-  protected draw({ title, axis, points }: ActualView): void {
+  protected draw({ title, axis, points, warps }: ActualView): void {
     const across = featureRuler(axis);
     const placed = points.filter(({ x }) => x !== null);
     const list = (name: "actual" | "predicted" | "lower" | "upper", of = points) =>
@@ -95,6 +96,7 @@ export class ActualChart extends MeansChart<ActualView> {
       title,
       [list("actual"), list("predicted"), list("lower", sure), list("upper", sure)],
       0.07,
+      warps,
     );
     const shape = across.isCategorical ? "ring" : "line";
     const box = frame(this.surface, across, up, {
@@ -105,7 +107,9 @@ export class ActualChart extends MeansChart<ActualView> {
         { text: "95% interval", color: css("line"), shape: "area" },
         { text: "predicted", color: css("group0") },
       ],
+      mayTurn: true,
     });
+    this.surface.follow(box);
     const inside = {
       ...box,
       y: Object.assign((value: number) => clamp(box.y(value), box.top, box.bottom), box.y),
@@ -117,20 +121,18 @@ export class ActualChart extends MeansChart<ActualView> {
     const slot = Math.min(9, (box.right - box.left) / points.length / 2.5);
     const tick = (each: MeanPoint, at: number) =>
       standsAlone(each) ? `M${this.xs[at] - slot},${box.y(each.predicted)}h${2 * slot}` : "";
-    const spans = points.map(({ x, left, right }) =>
-      x === null
-        ? [box.missing - 9, box.missing + 9]
-        : [left, right].map((end) => clamp(box.x(end), box.left, box.x(across.domain[1]))),
+    const [left, right, counts] = (["left", "right", "weight"] as const).map((name) =>
+      Float64Array.from(points, (each) => each[name]),
+    );
+    const is_by_value =
+      across.isCategorical || placed.every((each, at) => each.right !== placed[at + 1]?.left);
+    fill(this.surface.back, box.axes);
+    fill(
+      this.surface.strip,
+      new Strip(box, { left, right, counts, is_by_value }, placed.length < points.length).draw(),
     );
     fill(
-      this.surface.back,
-      box.axes,
-      stripBars(
-        box,
-        spans,
-        points.map((each) => each.weight),
-        "strip",
-      ),
+      this.surface.marks,
       xs.length > 1 && path("ribbon strong", ribbon(inside, xs, list("lower"), list("upper"))),
       this.intervals(inside, points, standsAlone),
       path(

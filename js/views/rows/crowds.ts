@@ -1,6 +1,7 @@
 import { sum } from "d3-array";
 import { clamp, upTo } from "../../lib/arrays";
 import type { Crowd, Density } from "../../lib/density";
+import { valueAt } from "../../lib/rulers";
 import type { LineCrowd, LineDensity, PointCrowd } from "../../lib/wire";
 
 export const CELLS = 256;
@@ -19,14 +20,17 @@ interface Heap {
 function heaps(counts: ArrayLike<number>, y: (cell: number) => number, pixel: number): Heap[] {
   const found = upTo(CELLS)
     .filter((cell) => counts[cell])
-    .map((cell) => ({ y: y(cell), count: counts[cell], reach: 0 }));
-  const cell = Math.max(pixel, Math.abs(y(1) - y(0)));
+    .map((cell) => ({
+      y: y(cell),
+      count: counts[cell],
+      reach: Math.max(pixel, Math.abs(y(cell + 0.5) - y(cell - 0.5))),
+    }));
   for (const [at, heap] of found.entries()) {
     const gaps = [found[at - 1], found[at + 1]].flatMap((next) =>
       next ? Math.abs(next.y - heap.y) : [],
     );
     const room = gaps.length ? (2 * sum(gaps)) / gaps.length : 0;
-    heap.reach = Math.max(cell, Math.min(room, WIDEST * pixel * (5 / heap.count) ** 2));
+    heap.reach = Math.max(heap.reach, Math.min(room, WIDEST * pixel * (5 / heap.count) ** 2));
   }
   return found;
 }
@@ -37,7 +41,7 @@ function heaps(counts: ArrayLike<number>, y: (cell: number) => number, pixel: nu
  */
 export function lineCrowds(
   { groups, places }: LineCrowd,
-  { counts, low, high }: LineDensity,
+  { counts, low, high, warps }: LineDensity,
   [grid, gap]: Float64Array[],
   y: (value: number) => number,
   pixel: number,
@@ -50,7 +54,8 @@ export function lineCrowds(
   const stretches = upTo(last).map((at) => ({ ends: [at, at + 1], xs: [x(at), x(at + 1)] }));
   if (!last) stretches.push({ ends: [0, 0], xs: [...grid] });
   if (gap) stretches.push({ ends: [last + 1, last + 1], xs: [...gap] });
-  const height = (cell: number) => y(low + ((high - low) * cell) / (CELLS - 1));
+  const value = valueAt(warps, [low, high]);
+  const height = (cell: number) => y(value(cell / (CELLS - 1)));
   return groups.map(({ is_selected }, group) => {
     const columns = upTo(places.length).map((place) =>
       heaps(counts.subarray((group * places.length + place) * CELLS), height, pixel),

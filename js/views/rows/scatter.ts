@@ -4,6 +4,7 @@ import { type Frame, featureRuler, frame } from "../../lib/axes";
 import { Cloud, cloudColors } from "../../lib/density";
 import { dot, fill, path, set } from "../../lib/dom";
 import { counted } from "../../lib/format";
+import { valueAt } from "../../lib/rulers";
 import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
 import type { Scatter } from "../../lib/wire";
 import { jitter } from "../lime/neighborhood";
@@ -88,34 +89,40 @@ export class ScatterView {
   }
 
   private valueOn(axis: number): (unit: number) => number {
-    const [low, high] = extent((this.props as Props).scatter.axes[axis].positions);
-    return (unit) =>
-      unit === NOT_PLOTTED ? Number.NaN : low + ((high - low) * unit) / (NOT_PLOTTED - 1);
+    const { warps = {}, positions } = (this.props as Props).scatter.axes[axis];
+    const value = valueAt(warps, extent(positions));
+    return (unit) => (unit === NOT_PLOTTED ? Number.NaN : value(unit / (NOT_PLOTTED - 1)));
   }
 
-  private pixel(box: Frame, axis: number, unit: number, row?: number): number {
+  /** From an axis's units to pixels. The points of a level are spread by their row. */
+  private pixelOn(box: Frame, axis: number): (unit: number, row?: number) => number {
     const isLevels = (this.props as Props).scatter.axes[axis].scale === "category";
-    const spread = isLevels && row !== undefined ? jitter(row, axis) : 0;
-    return (axis ? box.y : box.x)(this.valueOn(axis)(unit) + spread);
+    const [value, place] = [this.valueOn(axis), axis ? box.y : box.x];
+    return (unit, row) =>
+      place(value(unit) + (isLevels && row !== undefined ? jitter(row, axis) : 0));
   }
 
   private draw(): void {
     if (!this.props) return;
     const { surface } = this;
-    const { axes, x, y, rows, has_diagonal, crowd } = this.props.scatter;
+    const { axes, keys, x, y, rows, has_diagonal, crowd } = this.props.scatter;
     const padding = crowd ? 0.08 : 0.04;
-    const box = frame(surface, featureRuler(axes[0], padding), featureRuler(axes[1], padding), {
-      rightMargin: 4,
-    });
-    const xs = Float32Array.from(x, (unit, at) => this.pixel(box, 0, unit, rows.positions[at]));
-    const ys = Float32Array.from(y, (unit, at) => this.pixel(box, 1, unit, rows.positions[at]));
+    const [across, up] = axes.map((axis, at) =>
+      featureRuler(axis, padding, keys[at] < 0 ? "output" : "feature"),
+    );
+    const box = frame(surface, across, up, { rightMargin: 4 });
+    surface.follow({ ...box, leastHeight: 0 }); // it shares its height with the table
+    const pixels = upTo(2).map((axis) => this.pixelOn(box, axis));
+    const [xs, ys] = [x, y].map((units, axis) =>
+      Float32Array.from(units, (unit, at) => pixels[axis](unit, rows.positions[at])),
+    );
     const ratio = devicePixelRatio;
     const total = x.length + sum(crowd ?? [], ({ counts }) => sum(counts));
     const [radius, crowded] = [x.length, total].map(
       (count) => (count > 3000 ? 1.4 : count > 500 ? 2 : 2.6) * ratio,
     );
     const place = (axis: number, share: number) =>
-      (this.pixel(box, axis, share * (NOT_PLOTTED - 1)) - (axis ? box.top : box.left)) * ratio;
+      (pixels[axis](share * (NOT_PLOTTED - 1)) - (axis ? box.top : box.left)) * ratio;
     const bands = [box.x, box.y].map((along, axis) =>
       axes[axis].scale === "category" ? Math.abs(along(BAND) - along(0)) * ratio : 0,
     );
@@ -130,9 +137,9 @@ export class ScatterView {
     );
     const [low, high] = extent(axes[0].positions);
     this.layout = { box, xs, ys, cloud };
+    fill(surface.back, box.axes);
     fill(
-      surface.back,
-      box.axes,
+      surface.marks,
       has_diagonal && path("zero", `M${box.x(low)},${box.y(low)}L${box.x(high)},${box.y(high)}`),
     );
     this.showSelection();
@@ -165,7 +172,7 @@ export class ScatterView {
     const { spot, row } = this.props as Props;
     const box = this.layout?.box;
     const [x, y] = upTo(2).map((axis) =>
-      box && spot ? this.pixel(box, axis, spot[axis], row) : NaN,
+      box && spot ? this.pixelOn(box, axis)(spot[axis], row) : NaN,
     );
     fill(this.surface.front, this.matches, dot("row", { x, y }, 5));
   }

@@ -38,13 +38,18 @@ class Result:
         """The numbers as a tidy DataFrame."""
         raise NotImplementedError
 
-    def to_altair(self, *, distribution: bool = True) -> "Figure":
+    def to_altair(
+        self, *, distribution: bool = True, feature_axis: str = "auto", output_axis: str = "auto"
+    ) -> "Figure":
         """The result as an Altair chart that carries its own data.
 
         Parameters
         ----------
         distribution : bool
             False leaves out the histogram and any other side panel, so that ``+`` can layer it.
+        feature_axis, output_axis : {"auto", "linear", "log", "rank"}
+            How a chart along a feature spaces its axes. "auto" compresses a long tail. Layers
+            share the first one's spacing, and their output axis is linear unless one is chosen.
 
         Examples
         --------
@@ -57,15 +62,19 @@ class Result:
         """
         from shandy.render.altair import chart
 
-        return chart(self, distribution)
+        return chart(self, distribution, feature_axis=feature_axis, output_axis=output_axis)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(
+        self, path: str | PathLike[str], *, feature_axis: str = "auto", output_axis: str = "auto"
+    ) -> None:
         """Write the chart, with its title and notes, as a figure for print.
 
         Parameters
         ----------
         path : str or path
             Ends in .pdf or .svg for vector graphics, or in .png for 300 pixels an inch.
+        feature_axis, output_axis : str
+            As in `to_altair`.
 
         Examples
         --------
@@ -75,4 +84,4 @@ class Result:
         """
         from shandy.render.altair import save
 
-        save(self, Path(path).expanduser())
+        save(self, Path(path).expanduser(), feature_axis=feature_axis, output_axis=output_axis)

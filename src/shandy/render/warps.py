@@ -11,6 +11,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.data.table.grids import heaviest_first
 from shandy.data.table.spread import percentiles_of
 from shandy.methods.effects import Axis
+from shandy.methods.ice import IceResult
 from shandy.render.rounding import multiples, round_step, roundest
 
 LONG_TAIL = 1.5
@@ -23,6 +24,7 @@ MOST_RATIO = 1.3
 MOST_PIECES = 64
 MOST_HEIGHTS = 500
 N_SLICES = 6
+FAR_ENDS = ((0, 0.03), (0.97, 1))
 OVERHANG = 0.1
 """The most room that values beyond the outer knots get, unless the axis is linear there."""
 
@@ -73,6 +75,9 @@ class Warp:
             if self.scale != "date":
                 first += multiples(round_step((high - low) / 5, self.scale), low, high).tolist()
                 others = [each for each in others if not low <= each <= high]
+        outer = [roundest(*self.value(ends).tolist(), self.scale)[1] for ends in FAR_ENDS]
+        if self.bulk:  # how far a tail reaches
+            first += [each for each in outer if not self.bulk[0] <= each <= self.bulk[1]]
         return np.array(list(dict.fromkeys(first + others)))
 
 
@@ -113,6 +118,13 @@ def height_percentiles(curves: Floats, positions: Floats, across: Floats) -> Flo
     if len(found) > 1:
         found[[0, -1]] = np.nanmin(curves), np.nanmax(curves)
     return found
+
+
+def ice_warp(result: IceResult, spacing: str) -> Warp | None:
+    (axis,) = result.axes
+    return choose_warp(
+        height_percentiles(result.curves, axis.positions, axis.percentiles), "number", spacing
+    )
 
 
 def effect_warp(

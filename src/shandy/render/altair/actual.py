@@ -7,7 +7,7 @@ import numpy as np
 
 from shandy.data.labels import name_text, number_text
 from shandy.methods.diagnostics.actual import ActualVsPredictedResult, CalibrationResult
-from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label, rows_panel
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import (
     HEIGHT,
@@ -20,19 +20,27 @@ from shandy.render.altair.style import (
     panel,
     side_by_side,
 )
+from shandy.render.altair.warped import heights
+from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, RAISES
+from shandy.render.warps import effect_warp
 
 SIDE = 180
 MOST_CLASSES = 12
 
 
 @draws
-def actual_chart(result: ActualVsPredictedResult, distribution: bool) -> Figure:
-    ruler = Ruler.wide(result.edges or result.axes[0])
+def actual_chart(result: ActualVsPredictedResult, distribution: bool, spacing: Spacing) -> Figure:
+    ruler = Ruler.wide(result.edges or result.axes[0], spacing.feature_axis)
     points = ruler.convert(result.axes[0].positions) if result.edges else ruler.points
-    axis = number_axis(result.output_title, result.predicted)
-    y = alt.Y("y:Q", scale=alt.Scale(zero=False), axis=axis)
     x, is_held = ruler.along(labelled=not distribution), result.counts > 0
+    drawn = [
+        each[is_held] for each in (result.actual, result.predicted, result.lower, result.upper)
+    ]
+    along = result.axes[0]
+    warp = effect_warp(drawn[:2], along.positions[is_held], along.percentiles, spacing.output_axis)
+    every = np.concatenate([*drawn, result.missing[:4] if result.missing else []])
+    y, tails = heights(result.output_title, every, warp, zero=False)
     columns = (points, result.actual, result.predicted, result.lower, result.upper)
     layers = _marks(x, y, *(each[is_held] for each in columns), is_line=not ruler.has_slots)
     notes = ["Whiskers: 95% interval of the actual mean."]
@@ -42,7 +50,7 @@ def actual_chart(result: ActualVsPredictedResult, distribution: bool) -> Figure:
         layers.append(gap_label(ruler.length, HEIGHT))
     if hidden := result.axes[0].n_hidden_levels:
         notes.append(f"{hidden:,} levels are left out.")
-    panels = [panel(layers, ruler.length)]
+    panels = [panel([*ruler.tails(x), *tails, *layers], ruler.length)]
     if distribution:
         panels.append(_counts(result, ruler))
         panels += [_calibration_panels(result.calibration)] if result.calibration else []
@@ -77,20 +85,8 @@ def _marks(
 
 def _counts(result: ActualVsPredictedResult, ruler: Ruler) -> Any:
     edges = ruler.cell_edges(len(result.counts))
-    inset = 0.15 * ruler.has_slots
-    bars = data(x=edges[:-1] + inset, x2=edges[1:] - inset, y=result.counts)
-    encoded = bars.mark_rect(fill=EDGE, stroke=LINE, strokeWidth=0.4).encode(
-        ruler.x(),
-        alt.Y(
-            "y:Q",
-            axis=number_axis(
-                "Weight" if result.is_weighted else "Rows", result.counts, tickCount=2, grid=False
-            ),
-        ),
-        x2="x2:Q",
-        y2=alt.datum(0),
-    )
-    return panel([encoded], ruler.length, 36)
+    title = "Weight" if result.is_weighted else "Rows"
+    return rows_panel(ruler, edges, result.counts, EDGE, 0.15 * ruler.has_slots, title)
 
 
 def _calibration_panels(result: CalibrationResult) -> Any:

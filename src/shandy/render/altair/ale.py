@@ -8,11 +8,15 @@ import numpy as np
 from shandy.data.labels import number_text
 from shandy.methods.ale import AleAllResult, AleResult
 from shandy.render.altair import surfaces
-from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label, rows_panel
 from shandy.render.altair.figure import Figure, draws, effect_figure, figure
 from shandy.render.altair.style import HEIGHT, brief, data, number_axis, panel, zero_line
+from shandy.render.altair.warped import heights, ratio_axis
 from shandy.render.captions import caption, effect_title, heat_notes, related_notes
+from shandy.render.level_names import shorten_apart
+from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
+from shandy.render.warps import effect_warp, feature_warp
 
 MOST_PANELS = 12
 COLUMNS = 4
@@ -20,13 +24,25 @@ SMALL_WIDTH, SMALL_HEIGHT = 140, 90
 
 
 @draws
-def ale_chart(result: AleResult, distribution: bool) -> Figure:
+def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure:
     if result.is_pair:
-        return _surface(result)
-    ruler = Ruler.wide(result.axes[0])
-    axis = number_axis(effect_title(result.output_title), result.values)
-    x, y = ruler.along(labelled=not distribution), alt.Y("y:Q", axis=axis)
-    layers = [zero_line("y"), _curve(result, ruler, x, y), _band(result, ruler, x, y)]
+        return _surface(result, spacing)
+    (along,) = result.axes
+    ruler = Ruler.wide(along, spacing.feature_axis)
+    drawn = [result.values, result.lower, result.upper, result.pdp]
+    warp = effect_warp(drawn, along.positions, along.percentiles, spacing.output_axis)
+    every = np.concatenate(
+        [[0, result.missing or 0], *(each for each in drawn if each is not None)]
+    )
+    x = ruler.along(labelled=not distribution)
+    y, tails = heights(effect_title(result.output_title), every, warp, result.ratio)
+    layers = [
+        *ruler.tails(x),
+        *tails,
+        zero_line("y"),
+        _curve(result, ruler, x, y),
+        _band(result, ruler, x, y),
+    ]
     notes = [f"{'Whiskers' if ruler.has_slots else 'Band'}: {caption('band')} of the effect."]
     if result.pdp is not None:
         pdp = data(x=ruler.points, y=result.pdp)
@@ -46,22 +62,25 @@ def ale_chart(result: AleResult, distribution: bool) -> Figure:
 
 
 @draws
-def ale_all_chart(results: AleAllResult) -> Figure:
+def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
     leaders = [results[name] for name in results.importance.index[:MOST_PANELS]]
-    heights = np.concatenate(
-        [[0], *(np.append(each.values, each.missing or 0) for each in leaders)]
-    )
-    scale = alt.Scale(domain=[heights.min(), heights.max()], nice=True)
+    every = np.concatenate([[0], *(np.append(each.values, each.missing or 0) for each in leaders)])
+    scale = alt.Scale(domain=[every.min(), every.max()], nice=True)
     panels = []
+    names = shorten_apart([each.axes[0].title for each in leaders], 24)
     for at, result in enumerate(leaders):
-        ruler = Ruler(result.axes[0], SMALL_WIDTH)
-        axis = number_axis(None, heights, tickCount=4, labels=at % COLUMNS == 0, ticks=False)
+        ruler = Ruler(result.axes[0], SMALL_WIDTH, spacing.feature_axis)
+        axis = number_axis(None, every, tickCount=4, labels=at % COLUMNS == 0, ticks=False)
+        if result.ratio:
+            axis = ratio_axis(None, every, result.ratio, SMALL_HEIGHT)
+            axis["labels"], axis["ticks"] = at % COLUMNS == 0, False
         y = alt.Y("y:Q", scale=scale, axis=axis)
-        layers = [_curve(result, ruler, ruler.along(title=None, labelLimit=60), y)]
+        x = ruler.along(title=None)
+        layers = [*ruler.tails(x), _curve(result, ruler, x, y)]
         if result.missing is not None:
             layers.append(_gap_dot(result, y, SMALL_WIDTH + 8))
         heading = alt.TitleParams(
-            brief(ruler.axis.title, 22),
+            brief(names[at]),
             subtitle=f"{number_text(result.importance, 3)}; {number_text(result.heterogeneity, 3)}",
             color=INK,
             subtitleColor=MUTED,
@@ -69,9 +88,17 @@ def ale_all_chart(results: AleAllResult) -> Figure:
             subtitleFontSize=10,
         )
         panels.append(panel(layers, SMALL_WIDTH, SMALL_HEIGHT, title=heading))
-    notes = [f"{effect_title(results.output_title)}. Under each name: importance; heterogeneity."]
+    has_ratios = any(each.ratio for each in leaders)
+    what = (
+        "Multipliers against each feature's base"
+        if has_ratios
+        else effect_title(results.output_title)
+    )
+    notes = [f"{what}. Under each name: importance; heterogeneity."]
     if any(each.missing is not None for each in leaders):
         notes.append("A dot is the effect of a missing value.")
+    if any(feature_warp(each.axes[0], spacing.feature_axis) for each in leaders):
+        notes.append("Where ticks are uneven, so is the axis; a grey stretch is compressed.")
     if len(results) > len(leaders):
         notes.append(f"The {len(leaders)} most important of {len(results):,} features.")
     grid = alt.ConcatChart(concat=panels, columns=COLUMNS, spacing=16)
@@ -109,19 +136,10 @@ def _counts(result: AleResult, ruler: Ruler) -> Any:
     if ruler.has_slots:
         edges = ruler.cell_edges(len(result.counts))
         inset = (1 - _bar_share(len(result.counts))) / 2
-    fill = np.where(result.sparse, PAPER, EDGE)
-    bars = data(x=edges[:-1] + inset, x2=edges[1:] - inset, y=result.counts, fill=fill)
-    encoded = bars.mark_rect(stroke=LINE, strokeWidth=0.4).encode(
-        ruler.x(),
-        alt.Y("y:Q", axis=number_axis("Rows", result.counts, tickCount=2, grid=False)),
-        alt.Fill("fill:N", scale=None),
-        x2="x2:Q",
-        y2=alt.datum(0),
-    )
-    return panel([encoded], ruler.length, 36)
+    return rows_panel(ruler, edges, result.counts, np.where(result.sparse, PAPER, EDGE), inset)
 
 
-def _surface(result: AleResult) -> Figure:
+def _surface(result: AleResult, spacing: Spacing) -> Figure:
     tiles, empty = result.tiles()
-    heat = surfaces.heat_map(result.axes, tiles, 0, "Effect", empty)
+    heat = surfaces.heat_map(result.axes, tiles, 0, "Effect", spacing, empty)
     return effect_figure(result, [*heat_notes(result), surfaces.merge_note(tiles)], [heat])

@@ -1,7 +1,9 @@
 """A plotted feature as an axis of a chart."""
 
+import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import altair as alt
@@ -18,13 +20,21 @@ from shandy.render.altair.style import (
     data,
     legend,
     lookup,
+    number_axis,
     number_format,
+    panel,
 )
-from shandy.render.theme import MUTED, RAMP
+from shandy.render.altair.warped import guide, noted, piecewise, tail_marks
+from shandy.render.level_names import shorten_apart, wrap_whole
+from shandy.render.theme import LINE, MUTED, RAMP
+from shandy.render.warps import Warp, feature_warp
 
 DURATION_UNITS = {"days": 86_400_000, "hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
 LABEL_PIXELS = 12
 CHARACTER_PIXELS = 6
+LONGEST_NAME = 36
+NARROWEST_BAR = 2.5
+HEAP = 4
 GAP_OFFSET = 36
 """How far to the right of a panel the mark for "missing" stands."""
 
@@ -35,12 +45,13 @@ class Ruler:
 
     axis: Axis
     length: int
+    spacing: str = "linear"
 
     @classmethod
-    def wide(cls, axis: Axis) -> "Ruler":
+    def wide(cls, axis: Axis, spacing: str = "linear") -> "Ruler":
         """The width of a whole chart, or more, so that up to 100 levels all have a label."""
         n_levels = min(len(axis), 100) if axis.scale == "category" else 0
-        return cls(axis, max(WIDTH, LABEL_PIXELS * n_levels))
+        return cls(axis, max(WIDTH, LABEL_PIXELS * n_levels), spacing)
 
     @property
     def has_slots(self) -> bool:
@@ -52,10 +63,27 @@ class Ruler:
             return np.arange(len(self.axis), dtype=np.float64)
         return self.convert(self.axis.positions)
 
+    @cached_property
+    def warp(self) -> Warp | None:
+        warp = feature_warp(self.axis, self.spacing)
+        return warp and warp.over(*self.axis.positions[[0, -1]])
+
+    def tails(self, channel: Any) -> list[Any]:
+        """The layers that show where `x` or `y` is compressed."""
+        return tail_marks(self.warp, channel, self._unit[1])
+
+    def shares(self, positions: Floats) -> Floats:
+        """How far along the axis some of the chart's positions are."""
+        if self.warp:
+            return self.warp.share(positions * self._unit[1])
+        low, high = self._ends
+        return np.asarray((positions - low) / (high - low))
+
     @property
     def title(self) -> str:
         unit = self._unit[0]
-        return brief(self.axis.title, self.length // 8) + (f" ({unit})" if unit else "")
+        (name,) = shorten_apart([self.axis.title], self.length // 7)
+        return noted(brief(name, 200) + (f" ({unit})" if unit else ""), self.warp)
 
     @property
     def points(self) -> Any:
@@ -88,24 +116,41 @@ class Ruler:
             return self.x(labelled=labelled, **options)
         scale = alt.Scale(type="band", domain=self.points.tolist(), padding=0)
         some = self.points[:: self._stride].tolist() if self._stride > 1 else alt.Undefined
-        options |= {"values": some, "labelExpr": "datum.label"}
+        # A layered chart may bring other levels, which keep their names.
+        place = f"indexof({json.dumps(self.points.tolist())}, datum.value)"
+        shown = f"{place} < 0 ? datum.label : {json.dumps(self._level_lines[0])}[{place}]"
+        options |= {"values": some, "labelExpr": shown}
         return alt.X("x:N", scale=scale, axis=self._guide(**options) if labelled else None)
 
     def x(self, *, labelled: bool = True, **options: Any) -> alt.X:
         """Places the field "x", which holds `positions` or anything between them."""
         axis = self._guide(**options) if labelled else None
-        return alt.X(field="x", type=self._type, scale=self._scale, axis=axis)
+        return alt.X(field="x", type=self._type, scale=self._scale(is_upright=False), axis=axis)
 
     def y(self) -> alt.Y:
-        return alt.Y(field="y", type=self._type, scale=self._scale, axis=self._guide(labelAngle=0))
+        names = {"labelExpr": lookup(self._level_names)} if self.has_slots else {}
+        axis = self._guide(20, labelAngle=0, **names)
+        return alt.Y(field="y", type=self._type, scale=self._scale(is_upright=True), axis=axis)
 
     def color(self, **options: Any) -> alt.Color:
         """Colours by the field "shade", which holds positions on a continuous axis."""
         is_date = self._type == "temporal"
         form = "%Y-%m-%d" if is_date else number_format(self.positions, 4)
-        stops = np.linspace(self.positions[0], self.positions[-1], len(RAMP)).tolist()
+        shares = np.linspace(0, 1, len(RAMP))
+        spots = (
+            self.warp.value(shares)
+            if self.warp
+            else np.interp(shares, [0, 1], self.axis.positions[[0, -1]])
+        )
+        stops = self.convert(spots).tolist()
         scale = alt.Scale(type="utc" if is_date else "linear", domain=stops, range=list(RAMP))
-        key = legend(self.title, format=form, gradientLength=140, gradientOpacity=1, **options)
+        key = legend(
+            replace(self, spacing="linear").title,
+            format=form,
+            gradientLength=140,
+            gradientOpacity=1,
+            **options,
+        )
         return alt.Color(field="shade", type=self._type, scale=scale, legend=key)
 
     @property
@@ -124,22 +169,38 @@ class Ruler:
         return "temporal" if self.axis.scale == "date" and not self.has_slots else "quantitative"
 
     @property
-    def _scale(self) -> alt.Scale:
-        ends = self.cell_edges(max(1, len(self.axis)))[[0, -1]].tolist()
-        if self._type == "temporal":  # positions are already on the column's own clock
-            return alt.Scale(type="utc", domain=ends)
-        return alt.Scale(domain=ends, nice=False, zero=False)
+    def _ends(self) -> list[float]:
+        return list(map(float, self.cell_edges(max(1, len(self.axis)))[[0, -1]]))
 
-    def _guide(self, **options: Any) -> alt.Axis:
+    @property
+    def _level_names(self) -> list[str]:
+        return [brief(name, 200) for name in shorten_apart(self.axis.labels, LONGEST_NAME)]
+
+    @property
+    def _level_lines(self) -> tuple[list[list[str]], int]:
+        """Each level's name in lines, side by side or else slanted; and their angle."""
+        room = self.length // max(1, len(self.axis)) // CHARACTER_PIXELS - 1
+        if lines := wrap_whole(self.axis.labels, room):
+            return [[brief(line, 200) for line in each] for each in lines], 0
+        return [[name] for name in self._level_names], -50
+
+    def _scale(self, *, is_upright: bool) -> alt.Scale:
+        if self.warp:
+            return piecewise(self.warp, self.length, is_upright=is_upright, unit=self._unit[1])
+        if self._type == "temporal":  # positions are already on the column's own clock
+            return alt.Scale(type="utc", domain=self._ends)
+        return alt.Scale(domain=self._ends, nice=False, zero=False)
+
+    def _guide(self, room: int = 46, **options: Any) -> alt.Axis:
+        """Ticks that are not evenly spaced get ``room`` pixels each."""
         settings: dict[str, Any] = {"title": self.title, "grid": False}
         if self.has_slots:
-            labels = [brief(label, 20) for label in self.axis.labels]
-            needed = CHARACTER_PIXELS * (1 + max(map(len, labels), default=0)) * len(labels)
+            lines, angle = self._level_lines
             settings |= {
-                "values": list(range(0, len(labels), self._stride)),
-                "labelExpr": lookup(labels),
-                "labelAngle": -50 if needed > self.length else 0,
-                "labelLimit": 120,
+                "values": list(range(0, len(lines), self._stride)),
+                "labelExpr": f"{json.dumps(lines)}[datum.value]",
+                "labelAngle": angle,
+                "labelLimit": 0,
                 "labelOverlap": False,
                 "labelFlush": False,
             }
@@ -149,7 +210,44 @@ class Ruler:
                 settings |= {"format": number_format(self.positions), "labelExpr": PLAIN_ZERO}
                 if np.array_equal(self.positions, np.rint(self.positions)):
                     settings["tickMinStep"] = 1
+            if self.warp:
+                settings |= guide(self.warp, self.length, room, self._unit[1])
         return alt.Axis(**QUIET, **(settings | options))
+
+
+def rows_panel(
+    ruler: Ruler, edges: Floats, counts: Any, fill: Any, inset: float, title: str = "Rows"
+) -> Any:
+    """Bars between ``edges``. For a number their areas count the rows."""
+    axis, heights, labels = number_axis(title, counts, tickCount=2, grid=False), counts, []
+    if not ruler.has_slots:
+        heights = counts / np.maximum(NARROWEST_BAR, np.diff(ruler.shares(edges)) * ruler.length)
+        axis = number_axis("Density", heights, grid=False, labels=False, ticks=False)
+        first, second, third = np.sort(np.append(heights, [0, 0]))[:-4:-1]
+        if third and first > HEAP * second:  # it would flatten all others
+            heap, heights = heights.argmax(), np.minimum(heights, 1.5 * second)
+            share = data(
+                x=[edges[heap + 1]], text=[f"{counts[heap] / counts.sum():.0%}, cut short"]
+            )
+            side = 1 if ruler.shares(edges)[heap] < 0.8 else -1
+            text = share.mark_text(
+                align="left" if side > 0 else "right", dx=3 * side, color=MUTED, fontSize=10
+            )
+            labels = [text.encode(ruler.x(), y=alt.value(4), text="text:N")]
+    bars = data(
+        x=edges[:-1] + inset,
+        x2=edges[1:] - inset,
+        y=heights,
+        fill=np.broadcast_to(fill, len(counts)),
+    )
+    encoded = bars.mark_rect(stroke=LINE, strokeWidth=0.4).encode(
+        ruler.x(),
+        alt.Y("y:Q", axis=axis),
+        alt.Fill("fill:N", scale=None),
+        x2="x2:Q",
+        y2=alt.datum(0),
+    )
+    return panel([*ruler.tails(ruler.x()), encoded, *labels], ruler.length, 36)
 
 
 def gap_label(width: int, height: int) -> Any:

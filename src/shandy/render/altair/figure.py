@@ -1,15 +1,17 @@
 """The top level of every chart: a title, notes, and HTML in which users' text stays text."""
 
+import inspect
 import json
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import altair as alt
 
 from shandy.methods.ale import AleResult
 from shandy.methods.ice import IceResult
 from shandy.render.altair.style import OWN_COLORS, brief
+from shandy.render.altair.warped import fit_any_size
 from shandy.render.captions import axis_notes, effect_question
 from shandy.render.theme import INK, MUTED
 
@@ -18,13 +20,21 @@ CHARTS: dict[type, Callable[..., "Figure"]] = {}
 _Draw = TypeVar("_Draw", bound=Callable[..., "Figure"])
 
 
-def draws(draw: _Draw) -> _Draw:
+def draws(chart: _Draw) -> _Draw:
     """Makes a function the chart of the type of result that its first parameter declares.
 
     One that adds a histogram also takes ``distribution``, and leaves it out if that is false.
+    One whose axes follow the data takes ``spacing``.
     """
-    CHARTS[next(iter(get_type_hints(draw).values()))] = draw
-    return draw
+    CHARTS[next(iter(get_type_hints(chart).values()))] = chart
+    return chart
+
+
+def draw(result: Any, **options: Any) -> "Figure":
+    """A result's chart, with those of the ``options`` that it takes."""
+    found = next(CHARTS[kind] for kind in type(result).__mro__ if kind in CHARTS)
+    taken = inspect.signature(found).parameters
+    return found(result, **{name: value for name, value in options.items() if name in taken})
 
 
 class _ScriptSafe(json.JSONEncoder):
@@ -95,5 +105,7 @@ def first_panel(whole: Any) -> Figure:
     main = whole.vconcat[0]
     main = main.hconcat[0] if isinstance(main, alt.HConcatChart) else main
     kept = ("layer", "width", "height", "view", "resolve")
-    is_layered = isinstance(main, alt.LayerChart)
-    return _Layered(title=whole.title, **{key: main[key] for key in kept}) if is_layered else whole
+    if not isinstance(main, alt.LayerChart):
+        return cast(Figure, whole)
+    fit_any_size(main)
+    return _Layered(title=whole.title, **{key: main[key] for key in kept})

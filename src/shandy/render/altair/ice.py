@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 
 from shandy.core.arrays import Ints
+from shandy.data.table import weights
 from shandy.methods.ice import IceResult, Split
 from shandy.render.altair import surfaces
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
@@ -18,13 +19,20 @@ from shandy.render.altair.style import (
     data,
     evenly,
     group_color,
-    number_axis,
+    legend,
+    lookup,
     panel,
     side_by_side,
 )
+from shandy.render.altair.warped import heights
 from shandy.render.captions import heat_notes, split_note
-from shandy.render.theme import INK, LINE
+from shandy.render.keys import other_label, slice_notes
+from shandy.render.level_names import shorten_apart
+from shandy.render.spacing import Spacing
+from shandy.render.theme import GROUPS, INK, LINE
+from shandy.render.warps import ice_warp
 
+DASHES = [[7, 3], [2, 2], [7, 3, 2, 3], [13, 4]]
 MOST_LINES = 200
 MOST_POINTS = 200
 MOST_VERTICES = 8000
@@ -32,18 +40,25 @@ MOST_VERTICES = 8000
 
 
 @draws
-def ice_chart(result: IceResult) -> Figure:
+def ice_chart(result: IceResult, spacing: Spacing) -> Figure:
     if result.is_pair:
-        return _surface(result)
-    ruler, n_rows = Ruler.wide(result.axes[0]), len(result.rows)
+        return _surface(result, spacing)
+    ruler, n_rows = Ruler.wide(result.axes[0], spacing.feature_axis), len(result.rows)
     points = evenly(len(ruler.axis), MOST_POINTS)
     n_lines = min(MOST_LINES, MOST_VERTICES // max(1, len(points)))
     lines = np.sort(np.random.default_rng(0).permutation(n_rows)[:n_lines])
     shown = result.curves[np.ix_(lines, points)]
-    axis = number_axis(
-        result.value_title, shown if shown.size or result.missing is None else result.missing
-    )
-    place = (ruler.along(), alt.Y("y:Q", scale=alt.Scale(zero=False), axis=axis))
+    warp = ice_warp(result, spacing.output_axis)
+    drawn = [
+        shown,
+        result.average,
+        None if result.missing is None else result.missing[lines],
+        result.bands,
+    ]
+    drawn += [group.average for group in result.split.groups] if result.split else []
+    every = np.concatenate([np.ravel(each) for each in drawn if each is not None])
+    y, tails = heights(result.value_title, every, warp, result.ratio, zero=False)
+    place = (ruler.along(), y)
     x = ruler.points[points]
     columns, color = _line_colors(result, lines)
     opacity = float(np.clip(3 / np.sqrt(len(lines)), 0, 0.6)) * (1.4 if result.colors else 0.8)
@@ -59,7 +74,7 @@ def ice_chart(result: IceResult) -> Figure:
         else f"{len(lines)} of {n_rows:,} rows are drawn; the dark line is the mean of all."
     ]
     if "known" in columns and not columns["known"].all():
-        notes.append("Grey lines have a gap or a rarer level.")
+        notes.append("Grey lines have a gap.")
     if result.bands is not None:
         for low, high in (result.bands[[0, 4]], result.bands[[1, 3]]):
             band = data(x=x, y=low[points], y2=high[points])
@@ -72,16 +87,20 @@ def ice_chart(result: IceResult) -> Figure:
     if result.split is not None:
         notes.append(split_note(result.split))
         if result.split.groups:
-            layers.append(_group_means(result.split, x, points, place))
+            layers.append(_group_means(result.split, x, points, place, is_dashed=bool(color)))
     if result.missing is not None:
         beside = {"x": alt.value(ruler.length + GAP_OFFSET), "y": place[1]}
         ticks = data(y=result.missing[lines]).mark_tick(
             color=LINE, opacity=opacity, orient="horizontal", size=18
         )
-        dot = data(y=[result.missing.mean()]).mark_circle(color=INK, opacity=1, size=50)
+        dot = data(y=[weights.mean(result.missing, result.weights)]).mark_circle(
+            color=INK, opacity=1, size=50
+        )
         layers += [ticks.encode(**beside), dot.encode(**beside), gap_label(ruler.length, HEIGHT)]
     return effect_figure(
-        result, [" ".join(notes)], [panel(layers, ruler.length, resolve=OWN_COLORS)]
+        result,
+        [" ".join(notes)],
+        [panel([*ruler.tails(place[0]), *tails, *layers], ruler.length, resolve=OWN_COLORS)],
     )
 
 
@@ -89,36 +108,48 @@ def _line_colors(result: IceResult, lines: Ints) -> tuple[dict[str, Any], list[A
     """The bundle's columns and channel for ``color_by``. Rows with no colour stay grey."""
     if result.colors is None or not len(result.colors.axis):
         return {}, []
-    ruler, positions = Ruler.wide(result.colors.axis), result.colors.positions[lines]
+    ruler, positions = Ruler.wide(result.colors.axis, "auto"), result.colors.positions[lines]
     offset = 18 if result.missing is None else 2 * GAP_OFFSET
     if ruler.has_slots:
-        field, values = "group", positions if len(ruler.axis) > 1 else positions * 0
-        labels = [brief(label, 24) for label in ruler.axis.labels]
+        groups = positions if len(ruler.axis) > 1 else positions * 0
+        labels, is_other = shorten_apart(ruler.axis.labels, 28), np.isnan(groups)
+        colors = [*GROUPS[: len(labels)], LINE]
+        labels += [other_label(ruler.axis)] * bool(is_other.any())
         color = group_color(labels, ruler.title, offset=offset)
-    else:
-        field, values = "shade", ruler.convert(positions)
-        color = ruler.color(offset=offset)
+        color = color.scale(domain=list(range(len(labels))), range=colors)
+        return {"group": np.where(is_other, len(labels) - 1, groups)}, [color]
+    values, color = ruler.convert(positions), ruler.color(offset=offset)
     color["condition"] = {"test": "!datum.known", "value": LINE}
     known = ~np.isnan(values)
-    return {field: np.where(known, values, ruler.positions[0]), "known": known}, [color]
+    return {"shade": np.where(known, values, ruler.positions[0]), "known": known}, [color]
 
 
-def _group_means(split: Split, x: Any, points: Ints, place: tuple[Any, ...]) -> Any:
+def _group_means(
+    split: Split, x: Any, points: Ints, place: tuple[Any, ...], *, is_dashed: bool
+) -> Any:
+    """Where colours stand for a feature, the groups are told by their dashes."""
     labels = [f"{brief(group.rule, 90)} ({group.size:,} rows)" for group in split.groups]
     means = data(
         x=np.tile(x, len(labels)),
         y=np.concatenate([group.average[points] for group in split.groups]),
         group=np.repeat(np.arange(len(labels)), len(x)),
     )
-    color = group_color(labels, None, orient="bottom", direction="vertical", labelLimit=WIDTH)
-    return means.mark_line(strokeWidth=2.5).encode(*place, color)
+    below: dict[str, Any] = {"orient": "bottom", "direction": "vertical", "labelLimit": WIDTH}
+    if not is_dashed:
+        return means.mark_line(strokeWidth=2.5).encode(*place, group_color(labels, None, **below))
+    key = legend(None, labelExpr=lookup(labels), symbolStrokeColor=INK, symbolSize=500, **below)
+    dashes = alt.StrokeDash("group:N", scale=alt.Scale(range=DASHES), legend=key)
+    return means.mark_line(color=INK, strokeWidth=1.8).encode(*place, dashes)
 
 
-def _surface(result: IceResult) -> Figure:
+def _surface(result: IceResult, spacing: Spacing) -> Figure:
     values = result.average
+    middle = float(values.max() + values.min()) / 2
     panels = side_by_side(
-        surfaces.heat_map(result.axes, values, float(values.max() + values.min()) / 2, "Mean"),
-        surfaces.slices(result.axes, values, result.output_title),
+        surfaces.heat_map(result.axes, values, middle, "Mean", spacing),
+        surfaces.slices(result.axes, values, result.output_title, spacing),
     )
-    note = " ".join([*heat_notes(result), f"From {len(result.rows):,} rows."])
+    note = " ".join(
+        [*heat_notes(result), slice_notes(*result.axes)[0], f"From {len(result.rows):,} rows."]
+    )
     return effect_figure(result, [note, surfaces.merge_note(values)], [panels])

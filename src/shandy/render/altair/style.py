@@ -85,7 +85,7 @@ def number_format(values: Any, digits: int | None = None) -> str:
     return f"{',' if size >= 10_000 else ''}{f'.{digits}' if digits else ''}~{kind}"
 
 
-def number_axis(title: str | None, values: Any, **options: Any) -> alt.Axis:
+def number_axis(title: str | None, values: Any, /, **options: Any) -> alt.Axis:
     """``values`` decide how the numbers are written."""
     options = {"format": number_format(values), "tickCount": 6, "domain": False, **options}
     return alt.Axis(title=title and brief(title, 70), labelExpr=PLAIN_ZERO, **QUIET, **options)

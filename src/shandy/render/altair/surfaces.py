@@ -8,9 +8,8 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.methods.effects import Axis
-from shandy.render.altair.features import Ruler
+from shandy.render.altair.features import LABEL_PIXELS, Ruler
 from shandy.render.altair.style import (
-    brief,
     data,
     diverging,
     evenly,
@@ -20,18 +19,25 @@ from shandy.render.altair.style import (
     number_format,
     panel,
 )
+from shandy.render.level_names import shorten_apart
+from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, MUTED
+from shandy.render.warps import slices_of
 
 SIDE = 300
 MOST_CELLS = 50
-N_SLICES = 5
 
 
 def heat_map(
-    axes: Sequence[Axis], values: Floats, middle: float, title: str, empty: Bools | None = None
+    axes: Sequence[Axis],
+    values: Floats,
+    middle: float,
+    title: str,
+    spacing: Spacing,
+    empty: Bools | None = None,
 ) -> Any:
     """``values`` has one number per cell. Empty cells are struck through."""
-    across, up = (Ruler(axis, SIDE) for axis in axes)
+    across, up = (_ruler(axis, spacing) for axis in axes)
     # Neighbouring cells are merged where there are too many to draw.
     xs, ys = (evenly(size + 1, MOST_CELLS + 1) for size in values.shape)
 
@@ -54,7 +60,14 @@ def heat_map(
         is_empty = merge(empty) == 1
         struck = data(**{name: each[is_empty] for name, each in corners.items()})
         layers.append(struck.mark_rule(color=MUTED, strokeWidth=0.5).encode(*place))
-    return panel(layers, SIDE, SIDE).properties(view=alt.ViewBackground(stroke=EDGE))
+    layers += [*across.tails(place[0]), *up.tails(place[2])]
+    return panel(layers, across.length, up.length).properties(view=alt.ViewBackground(stroke=EDGE))
+
+
+def _ruler(axis: Axis, spacing: Spacing) -> Ruler:
+    """Long enough to name each level that has a cell of its own."""
+    n_levels = min(len(axis), MOST_CELLS) * (axis.scale == "category")
+    return Ruler(axis, max(SIDE, LABEL_PIXELS * n_levels), spacing.feature_axis)
 
 
 def merge_note(values: Floats | Ints) -> str:
@@ -62,9 +75,9 @@ def merge_note(values: Floats | Ints) -> str:
     return f"Neighbouring cells are averaged, to {MOST_CELLS} a side." if is_merged else ""
 
 
-def slices(axes: Sequence[Axis], values: Floats, title: str) -> Any:
+def slices(axes: Sequence[Axis], values: Floats, title: str, spacing: Spacing) -> Any:
     """The first feature's curve at a few values of the second."""
-    ruler, chosen = Ruler(axes[0], SIDE), evenly(len(axes[1]), N_SLICES)
+    ruler, chosen = _ruler(axes[0], spacing), slices_of(axes[1])
     points = evenly(len(axes[0]), 200)
     lines = data(
         x=np.tile(ruler.points[points], len(chosen)),
@@ -74,6 +87,6 @@ def slices(axes: Sequence[Axis], values: Floats, title: str) -> Any:
     encoded = lines.mark_line(point=ruler.has_slots).encode(
         ruler.along(),
         alt.Y("y:Q", scale=alt.Scale(zero=False), axis=number_axis(title, values)),
-        group_color([brief(axes[1].labels[at], 24) for at in chosen], axes[1].title),
+        group_color(shorten_apart([axes[1].labels[at] for at in chosen], 28), axes[1].title),
     )
-    return panel([encoded], SIDE, SIDE)
+    return panel([*ruler.tails(ruler.along()), encoded], ruler.length, SIDE)

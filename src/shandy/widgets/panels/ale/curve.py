@@ -55,6 +55,7 @@ class Curve(TypedDict):
     edges: list[int]
     title: str
     is_log: bool
+    is_weighted: bool
     ratio: Ratio | None
     warps: Warps
     values: F64
@@ -124,6 +125,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "edges": result.edge_places[0].tolist() or [0],
             "title": title,
             "is_log": self.model.outputs.response in LOG_UNITS,
+            "is_weighted": self.table.weights is not None,
             "ratio": ratio_view(result),
             "warps": {},
             "values": per_point(result.values),
@@ -191,6 +193,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "edges": edges.tolist(),
             "title": live["title"],
             "is_log": live["is_log"],
+            "is_weighted": live["is_weighted"],
             "ratio": live["ratio"],
             "warps": {},
             "values": axis.heights(live["values"]),

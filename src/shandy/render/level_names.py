@@ -1,0 +1,36 @@
+"""Names of levels that fit a figure, and can still be told apart."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+GAP = "…"
+
+
+def shorten_apart(names: Sequence[str], limit: int) -> list[str]:
+    """A name that is too long loses the words that most others share, and at last its middle."""
+    words = [re.findall(r"[^\s_/-]+[\s_/-]*|[\s_/-]+", name) for name in names]
+    sharers = Counter(word for each in words for word in set(each))
+
+    def shortened(own: list[str]) -> str:
+        kept = [*own]
+        for at in sorted(range(len(own)), key=lambda at: (-sharers[own[at]], -at)):
+            if len(_joined(kept)) <= limit or sharers[own[at]] < 2:
+                break
+            kept[at] = GAP
+        text, half = _joined(kept), (limit - 1) // 2
+        return text if len(text) <= limit else text[:half] + GAP + text[-half:]
+
+    return [shortened(own) for own in words]
+
+
+def wrap_whole(names: Sequence[str], width: int, most: int = 3) -> list[list[str]] | None:
+    """Each name's lines, if all fit without a broken word."""
+    lines = [textwrap.wrap(name, max(1, width), break_long_words=False) or [name] for name in names]
+    fits = all(len(each) <= most and max(map(len, each)) <= width for each in lines)
+    return lines if fits else None
+
+
+def _joined(words: list[str]) -> str:
+    return re.sub(f"{GAP}+", GAP, "".join(words))
