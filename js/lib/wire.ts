@@ -571,6 +571,7 @@ export interface Curve {
   edges: number[];
   title: string;
   is_log: boolean;
+  is_weighted: boolean;
   ratio: Ratio | null;
   warps: Warps;
   values: Float64Array;

@@ -50,7 +50,7 @@ def tail_marks(warp: Warp | None, channel: Any, unit: int = 1) -> list[Any]:
     inner, outer = np.array(tails).T / unit
     ends = data(**{name: inner, f"{name}2": outer})
     return [
-        ends.mark_rect(color=LINE, opacity=0.1).encode(channel, **{f"{name}2": f"{name}2"}),
+        ends.mark_rect(color=LINE, opacity=0.1).encode(channel, **{f"{name}2": f"{name}2:Q"}),
         ends.mark_rule(color=MUTED, strokeDash=[2, 3], strokeWidth=0.8).encode(channel),
     ]
 
