@@ -222,8 +222,10 @@ def compute_actual_vs_predicted(
         notes.append(f"{n_infinite:,} rows with an infinite value are left out.")
     if outcomes.target.classes and not outcomes.target.has_probabilities:
         notes.append("The model gives no probabilities, so predicted is the share of decisions.")
+    binned = _binned(outcomes, members(index, len(grid)))
     return ActualVsPredictedResult(
-        **_binned(outcomes, members(index, len(grid))),
+        **binned,
+        values=binned["predicted"],
         notes=tuple(notes),
         axes=(Axis.of(feature, grid),),
         edges=None if edges is None else Axis.of(feature, edges),
