@@ -3,10 +3,11 @@
 import math
 import sys
 from bisect import bisect_left
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from shandy.core.errors import ShandyError
+from shandy.core.errors import ModelError, ShandyError
 
 UNLIMITED = sys.maxsize
 SMALLEST_PROBE, LARGEST_PROBE = 4, 32
@@ -29,6 +30,25 @@ class BudgetTooSmall(ShandyError):
         return type(self), (self.budget, self.least)
 
 
+def require_budget(total: int, trials: Iterable[Callable[[], object]]) -> None:
+    """Refuses a ``total`` that is too small for any part of a request, naming what does for all.
+
+    Each trial starts a part with a budget of 0, so that its refusal says what it needs.
+    """
+    least = 0
+    for trial in trials:
+        try:
+            trial()
+        except BudgetTooSmall as refusal:
+            least = max(least, refusal.least)
+        except ModelError:
+            raise
+        except ShandyError:  # the real run will say so
+            pass
+    if total < least:
+        raise BudgetTooSmall(total, least)
+
+
 @dataclass(frozen=True)
 class Budget:
     """The user's ``total``, of which some is kept back for probes and a method gets a ``share``.
@@ -39,6 +59,7 @@ class Budget:
     total: int | None
     n_probes: int
     """The most that one request may need: one for each scale on which the model is asked."""
+    deciding_cost: int
     largest_probe: int = LARGEST_PROBE
     share: float = 1.0
 

@@ -48,8 +48,9 @@ class Model(Generic[Data]):
         self._output_names = options.output_names
         self._parameters = parameters
         # A request may use two scales. A classifier's threshold and classes may take three more.
-        n_probes = 5 if _has_scores(estimator) else 2
-        self.budget = Budget(parameters.budget, n_probes, self.largest_probe)
+        is_classifier = _has_scores(estimator)
+        n_probes = 5 if is_classifier else 2
+        self.budget = Budget(parameters.budget, n_probes, int(is_classifier), self.largest_probe)
         self.meter = Meter(parameters.budget)
         self.cache, self._runners = Cache(CACHE_BYTES), Runners()
 
@@ -59,6 +60,12 @@ class Model(Generic[Data]):
         other._parameters = parameters
         if parameters.response_method == self._parameters.response_method:
             other._runners.update(self._runners)
+        return other
+
+    def with_budget(self, total: int) -> Self:
+        """The same model and answers, for work that is to plan with less than it might."""
+        other = copy.copy(self)
+        other.budget = replace(self.budget, total=total, share=1.0)
         return other
 
     def with_share(self, share: float) -> Self:
@@ -78,7 +85,7 @@ class Model(Generic[Data]):
     @property
     def deciding_cost(self) -> int:
         """The most that telling an input's class adds to its cost: 1 if `predict` may be asked."""
-        return int(_has_scores(self.estimator))
+        return self.budget.deciding_cost
 
     @property
     def outputs(self) -> Outputs:

@@ -88,7 +88,6 @@ class OpenedOnTable(Model[Dataset]):
         other = self._blank_copy()
         other._output_names, other._is_probability = (label,), True
         other._identity = (self._identity, label)
-        other.budget = replace(self.budget, n_probes=self.budget.n_probes + 1)
         return other
 
     @property

@@ -52,11 +52,17 @@ def open_several(
 ) -> dict[str, TableModel]:
     """Beside a classifier of two classes, a model with one output answers for the second."""
     check_names(estimators, "model")
-    models, outputs = {}, {}
-    for name, estimator in estimators.items():
-        models[name] = TableModel(estimator, data, options, parameters)
-        with blaming(name):
-            outputs[name] = models[name].outputs
+    models = {
+        name: TableModel(each, data, options, parameters) for name, each in estimators.items()
+    }
+    # All keep back as much, so that they plan alike. Each may be probed twice more.
+    dearest = max((model.budget for model in models.values()), key=lambda each: each.n_probes)
+    outputs = {}
+    for name, model in models.items():
+        model.budget = replace(dearest, n_probes=dearest.n_probes + 2)
+        if model.budget.allowance >= 0:  # else the method will name the least budget
+            with blaming(name):
+                outputs[name] = model.outputs
     binary = next((each for each in outputs.values() if each.are_classes and len(each) == 2), None)
     for name, own in outputs.items():
         if binary and len(own) == 1 and _may_be_probability(models[name]):
@@ -153,8 +159,7 @@ class Difference(TableModel):
         )
         self._identity = (id(one.estimator), id(other.estimator), output)
         self.meter = Meter(parts=(one.meter, other.meter))
-        n_probes = max(one.budget.n_probes, other.budget.n_probes) + 1
-        self.budget = replace(one.budget, n_probes=n_probes)
+        self.budget = one.budget
         self._is_local = one.is_local and other.is_local
         self._title = f"{one.outputs.title(positions[0])}: {' − '.join(pair)}"
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints, distinct_rows, row_hashes
+from shandy.core.arrays import Floats, Hashes, Ints, distinct_rows, row_hashes
 from shandy.core.cache import cached, fingerprint
 from shandy.core.steps import Steps, part, run, scheduler
 from shandy.models.changes import Change
@@ -42,7 +42,7 @@ class TableModel(OpenedOnTable):
         every = slice(0, len(self.outputs))
         answers = yield from self._predict(points, every, every)
         # LIME's first point is the explained row, which is asked for next.
-        KeptAnswers(self.cache).keep(fingerprint(points[:1]), every, answers[:1].copy())
+        KeptAnswers(self.cache).keep(fingerprint(row_hashes(points[:1])), every, answers[:1].copy())
         return answers
 
     def predict(self, points: Floats, output: int) -> Steps[Floats]:
@@ -53,6 +53,7 @@ class TableModel(OpenedOnTable):
     def predict_rows(self, rows: Ints, kept: slice = slice(None)) -> Steps[Floats]:
         """Rows of the table by outputs, not cached."""
         table = self.table
+        self.budget.afford(len(rows))
 
         def build(places: slice | Ints) -> Batch:
             return rows_batch(table, rows[places])
@@ -175,10 +176,11 @@ class TableModel(OpenedOnTable):
 
     def _predict(self, points: Floats, wanted: slice, kept: slice) -> Steps[Floats]:
         """Points by the ``wanted`` outputs, which are among those to be ``kept``."""
-        known, key = KeptAnswers(self.cache), fingerprint(points)
+        known, hashes = KeptAnswers(self.cache), row_hashes(points)
+        key = fingerprint(hashes)
         if (found := known.find(key, wanted)) is not None:
             return found
-        answers = known.keep(key, kept, (yield from self.predict_uncached(points, kept)))
+        answers = known.keep(key, kept, (yield from self.predict_uncached(points, kept, hashes)))
         return answers[:, wanted.start - kept.start : wanted.stop - kept.start]
 
     def _trees(self, n_inputs: int) -> TreePath:
@@ -198,9 +200,11 @@ class TableModel(OpenedOnTable):
         steps = sweep_in_batches(self._runner, self.table, self._table_name, changes, kept)
         return (yield from steps)
 
-    def predict_uncached(self, points: Floats, kept: slice) -> Steps[Floats]:
-        """Points by kept outputs. It spares wide points the cost of a cache key."""
-        hashes = row_hashes(points)
+    def predict_uncached(
+        self, points: Floats, kept: slice, hashes: Hashes | None = None
+    ) -> Steps[Floats]:
+        """Points by kept outputs, for those that will not be asked about again."""
+        hashes = row_hashes(points) if hashes is None else hashes
         first, group = distinct_rows(points, hashes)
         unique = points if len(first) == len(points) else points[first]
         table = self.table

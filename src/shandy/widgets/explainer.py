@@ -63,7 +63,7 @@ class Explainer(Panel, anywidget.AnyWidget):
 
     def _start(self, board: Board[Model[Any]], call: Call, layout: Any) -> Self:
         with offering_resume(lambda: self._start(board, call, layout)):
-            session = Session(board)
+            session = Session(board, may_draft=len(self._shown) > 1)
         session.notice = AT_RANDOM if session.board.models.is_random else None
         self._call = call
         self._connection = Connection(session, self._code, self._export, self._deliver)

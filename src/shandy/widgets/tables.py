@@ -43,6 +43,7 @@ from shandy.widgets.panels.rows.opening import (
     OPENING_CONTROLS,
     ColumnOrder,
     DefaultRow,
+    LaterWorstRow,
     LeadingFeature,
     ScreenedFeature,
 )
@@ -88,7 +89,7 @@ _OTHER_RANKINGS = (LossRanking, PairRanking)
 
 # Each of these needs the one before: a row's class is the output, on which features are screened.
 _DEFAULTS = (DefaultRow, OUTPUT_CONTROLS, DefaultOutput, ScreenedFeature)
-_AFTER_RANKING = (OPENING_CONTROLS, LeadingFeature, ColumnOrder)
+_AFTER_RANKING = (OPENING_CONTROLS, LeadingFeature, ColumnOrder, LaterWorstRow)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -137,6 +137,8 @@ def _compare(function: Callable[..., R], given: dict[str, Any], *, has_y: bool) 
     if "random_state" in given:  # None, or a generator, must give all the same seed
         given["random_state"] = TableParameters(random_state=given["random_state"]).random_state
     models, data = open_call(given)
+    if (first := next(iter(models.values()))).budget.allowance < 0:
+        function(**given | {"model": first})  # it refuses, and knows the least budget
     if not has_y:  # otherwise each is judged on the scale of y
         several.check_comparable(models, given.get("output"))
     given["output"] = several.shared_output(models, given.get("output"))

@@ -20,6 +20,7 @@ from shandy.methods.diagnostics.segments import Segment, find_segments
 from shandy.methods.lime import LimeParameters, LimeResult, compute_lime
 from shandy.methods.result import Result
 from shandy.models import several
+from shandy.models.budget import require_budget
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -115,10 +116,17 @@ def disagreement(
         for kind in (SegmentParameters, LimeParameters)
     )
     models, data = open_call({**keywords, "model": model, "X": X})
-    several.check_comparable(models, keywords.get("output"))
     alike = several.on_same_columns(models, data)
     pair = {name: each.with_share(0.5) for name, each in alike.items()}
     parameters = SegmentParameters(**searching)
+    if total := (one := next(iter(alike.values()))).budget.total:
+        half, of_row = one.with_budget(0).with_share(0.5), LimeParameters(**explaining)
+        trials = (
+            lambda: affordable_rows(half, parameters),
+            lambda: run(compute_lime(half, of_row)),
+        )
+        require_budget(total, trials)
+    several.check_comparable(models, keywords.get("output"))
     found = run(compute_disagreement(pair, parameters), "Disagreement")
     explaining |= {
         "output": found.output,

@@ -64,7 +64,7 @@ class Predictor:
         probe_start: Callable[[], Batch] | None = None,
     ) -> None:
         self.adapter = adapt(model, response_method)
-        self._probe, self.meter = probe, meter
+        self._probe, self._probe_start, self.meter = probe, probe_start, meter
         self.is_local = library_of(self.adapter.estimator) in LIBRARIES
         """Whether it is known to run on this machine, so that no call is paid for or rationed."""
         self.places: list[int] | None = None
@@ -121,7 +121,7 @@ class Predictor:
         """A copy for a worker. It cannot probe, so it holds no data, and its caller counts."""
         self.verify()
         twin = copy.copy(self)
-        del twin._probe, twin._fit
+        del twin._probe, twin._probe_start, twin._fit
         twin.meter = Meter()
         return twin
 
@@ -140,8 +140,12 @@ class Predictor:
             return
         if not self.is_same_fit:
             raise ModelChanged
-        batch, answer = self._ask_probe()
-        if not self._repeats(self._numbers(answer, batch)):
+        if self._probe_start and self.meter.has_budget:  # the probe may date from a larger one
+            numbers = self._answer(self._probe_start())
+        else:
+            batch, answer = self._ask_probe()
+            numbers = self._numbers(answer, batch)
+        if not self._repeats(numbers):
             raise ModelChanged
         self._is_trusted = True
 

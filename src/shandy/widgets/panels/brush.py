@@ -11,6 +11,7 @@ from shandy.methods.diagnostics.scores import score_rows
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import PLOTTED_ROWS, TableView
 from shandy.widgets.panels.rows.scatter import NEED_THE_MODEL, plotted_column
+from shandy.widgets.panels.rows.scores import n_plotted
 from shandy.widgets.panels.selection import BRUSH, SELECTION, Brush, BrushedBox, BrushSettings
 from shandy.widgets.runtime.controls import Controls, pick
 from shandy.widgets.runtime.models import Scales
@@ -38,6 +39,7 @@ class BrushedRows(TableView[tuple[Ints, Ints | None, None], None]):
 
     scales: Scales[TableModel]
     asked: Brush | None = setting(BRUSH.asked)
+    seed: int = setting(COMMON.random_state)
 
     def compute(self) -> Steps[tuple[Ints, Ints | None, None]]:
         brush = self.asked or {}
@@ -62,6 +64,8 @@ class BrushedRows(TableView[tuple[Ints, Ints | None, None], None]):
         model, output = self.scales(box["response_method"]), box["output"]
         pick(model.outputs.labels, output)
         rows, scores = np.arange(self.table.n_rows), None
+        if model.budget.is_set and any(key in NEED_THE_MODEL for key in box["keys"]):
+            rows = self.table.sample(n_plotted(model), self.seed)  # the others are not paid for
         is_inside = np.ones(len(rows), dtype=bool)
         sides = zip(box["keys"], box["limits"], strict=True)
         for key, (low, high) in sorted(sides, key=lambda side: side[0] in NEED_THE_MODEL):

@@ -1,17 +1,20 @@
 """The features by importance, each with a small ALE curve, filled in as they are computed."""
 
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.core.cache import cached
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
 from shandy.methods.effects.choice import screen
 from shandy.models.parameters import TableParameters
+from shandy.models.table_model import TableModel
 from shandy.render.warps import Warp, choose_warp, feature_warp
 from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.focus import PLOTTED_ROWS, Tables, TableView
@@ -24,6 +27,8 @@ UNASKED = 60
 """Of more features, a screen picks this many; the others wait until they are seen."""
 AT_A_TIME = 4
 MOST_CELLS = 2_000_000
+PAID_ROWS = 2000
+"""Enough to rank by, for a model that may be paid for."""
 
 
 @keyed("ranking")
@@ -66,24 +71,23 @@ class FeatureRanking(TableView[Ranking, Ranking]):
     in_view: RankingSettings
 
     def compute(self) -> Steps[Ranking]:
-        model, table, output = (
-            self.model,
-            self.table,
-            self.model.outputs.find(self.parameters.output),
-        )
+        model, table, budget = self.model, self.table, self.model.budget
         width, seed = len(table.features), self.parameters.random_state
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
+        first = list(range(width))
+        if width > UNASKED:
+            model = model.with_share(1 / 3)  # for the screen, its choice, and the features in view
+            output = model.outputs.find(self.parameters.output)
+            first = (yield from screen(model, output, seed, UNASKED)).tolist()
+        if not (budget.is_set or model.is_local):
+            size = min(size, PAID_ROWS)
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
-        known = self._effects = model.cache.get(("ranking", output, seed), dict[int, AleResult])
-        first = (
-            range(width) if width <= UNASKED else (yield from screen(model, output, seed, UNASKED))
-        )
-        waiting = [
-            int(at) for at in dict.fromkeys([*self.in_view.wanted, *first]) if at not in known
-        ]
+        known = self._effects = _known_effects(model, parameters.output, seed, budget)
+        waiting = [at for at in dict.fromkeys([*self.in_view.wanted, *first]) if at not in known]
 
         def view(*, is_done: bool) -> Ranking:
             note = f"From a sample of {size:,} rows." if size < table.n_rows else ""
+            note = "From a sample, to keep within the budget." if budget.is_set else note
             return {
                 "items": [_ranked(at, effect) for at, effect in known.items()],
                 "is_done": is_done,
@@ -91,18 +95,33 @@ class FeatureRanking(TableView[Ranking, Ranking]):
             }
 
         start = 0
-        while start < len(waiting):
+        for some, asked in self._groups(model, waiting, first, min(size, table.n_rows)):
             yield Progress(start / len(waiting), view(is_done=False))
-            # As many as fit in a step, since each group pays for a few calls to the model.
-            fitting = (model.step_size or 0) // (2 * min(size, table.n_rows))
-            some = waiting[start : start + max(AT_A_TIME, fitting)]
-            steps = compute_ale_all(model, parameters, [table.names[at] for at in some])
+            steps = compute_ale_all(asked, parameters, [table.names[at] for at in some])
             effects = yield from part(
                 steps, start / len(waiting), (start + len(some)) / len(waiting)
             )
             known.update({at: effects[table.names[at]] for at in some})
             start += len(some)
         return view(is_done=True)
+
+    def _groups(
+        self, model: TableModel, waiting: list[int], first: list[int], n_rows: int
+    ) -> Iterator[tuple[list[int], TableModel]]:
+        """The features that are computed together, and the model with their part of the budget."""
+        if model.budget.is_set:  # a feature's part must not depend on which others are known
+            if not set(first).isdisjoint(waiting):
+                yield first, model
+            others = [at for at in waiting if at not in first][:UNASKED]
+            yield from (([at], model.with_share(1 / UNASKED)) for at in others)
+            return
+        while waiting:
+            # As many as fit in a step, since each group pays for a few calls to the model. After a
+            # failure, though, only the same group would find the answers that were paid for.
+            fitting = (model.step_size or 0) // (2 * n_rows) if model.is_local else 0
+            size = max(AT_A_TIME, fitting)
+            yield waiting[:size], model
+            waiting = waiting[size:]
 
     def share(self, terms: Terms) -> Ranking:
         """Every feature keeps its place and its scores."""
@@ -120,6 +139,12 @@ class FeatureRanking(TableView[Ranking, Ranking]):
             x, bulk = _across(points, warp)
             items.append({**item, "x": x, "bulk": bulk, "y": y.astype(np.float32)})
         return {**self.payload, "items": items}
+
+
+@cached
+def _known_effects(model: TableModel, *_: Hashable) -> dict[int, AleResult]:
+    """By feature, for an output, a seed and a budget. The ranking fills it in as it goes."""
+    return {}
 
 
 def _across(places: Floats, warp: Warp | None) -> tuple[U8, list[int]]:

@@ -1,7 +1,8 @@
 """A widget's settings, and the jobs that keep its views in step with them."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Generic
 
 from shandy.core.parameters import Parameters, Spec
@@ -11,13 +12,21 @@ from shandy.models.parameters import TableParameters
 from shandy.widgets.runtime.job import Job, W
 from shandy.widgets.runtime.models import CHOICE, M, ModelChoice, Models, Scales
 from shandy.widgets.runtime.settings import COMMON, Key, P, Settings, as_key, keys_by_name
+from shandy.widgets.runtime.spending import shares
 from shandy.widgets.runtime.view import Part, Specs, View, controls_of, views_of
 
 
 class Board(Generic[M]):
     """It knows nothing of time, the browser or failure, so an export can run one of its own."""
 
-    def __init__(self, models: Models[M], parts: Sequence[Part], values: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        models: Models[M],
+        parts: Sequence[Part],
+        values: Mapping[str, Any],
+        limit: Callable[[str, M], M] | None = None,
+    ) -> None:
+        """``limit`` gives the model with what a slot's view may spend; by default its share."""
         self.models, self.parts, self.controls = models, parts, controls_of(parts)
         specs: dict[str, Spec] = {
             each.keys[name]: spec
@@ -32,6 +41,8 @@ class Board(Generic[M]):
         self.jobs: dict[str, Job[Any]] = {}
         for kind in views_of(parts):
             self.jobs[kind.slot] = self._job(kind)
+        self.shares = shares([slot for slot, job in self.jobs.items() if not job.kind.switch])
+        self._limit = limit or (lambda slot, model: model.with_share(self.shares.get(slot, 1)))
         self._resets: dict[object, set[str]] = defaultdict(set)
         for each in self.controls:
             for cause, keys in each.resets.items():
@@ -68,7 +79,6 @@ class Board(Generic[M]):
             defaults = {key: before.specs[key].default for key in stale - changes.keys()}
             self.settings = self.settings.replace(defaults)
             changed = self.settings.changed_since(before)
-            self.models.begin_request(self.settings[as_key(COMMON.budget)])
             self.settle(changed)
         except BaseException:
             self.settings = before
@@ -76,6 +86,14 @@ class Board(Generic[M]):
         self.models.must_check |= any(changed.intersection(each.inputs) for each in self.controls)
         for job in self.jobs.values():
             job.follow(self.settings)
+
+    def begin_request(self) -> None:
+        """Each open tab is a request of its own, and the other rows are beside each."""
+        budget = self.read(TableParameters).budget
+        tabs = [job for job in self.jobs.values() if job.kind.switch is not None]
+        count = 1 + sum(job.is_pending(self.settings) for job in tabs)
+        sides = 1 + self.read(ModelChoice).train_and_test
+        self.models.begin_request(budget and budget * count * sides)
 
     def settle(self, changed: Container[str]) -> None:
         for each in self.controls:
@@ -134,12 +152,12 @@ class Board(Generic[M]):
                 for name, source in sources.items()
                 if source in known or not isinstance(source, Key)
             )
-            return kind(**{name: self._input(source) for name, source in given})
+            return kind(**{name: self._input(source, kind.slot) for name, source in given})
 
         # How the model is called changes no answer.
         return Job(kind, build, set(keys).difference([COMMON.batch_size, COMMON.n_jobs]), after)
 
-    def _input(self, source: Key | type) -> object:
+    def _input(self, source: Key | type, slot: str) -> object:
         if isinstance(source, Key):
             return self.settings[source]
         if issubclass(source, View):
@@ -147,7 +165,6 @@ class Board(Generic[M]):
         if issubclass(source, Parameters):
             return self.read(source)
         if source is Scales:
-            return Scales(
-                self.models, self.read(TableParameters), self.read(ModelChoice).model_name
-            )
-        return Specs(self.settings.specs) if source is Specs else self.model
+            name, limit = self.read(ModelChoice).model_name, partial(self._limit, slot)
+            return Scales(self.models, self.read(TableParameters), name, limit)
+        return Specs(self.settings.specs) if source is Specs else self._limit(slot, self.model)

@@ -124,6 +124,7 @@ class Connection(Generic[M]):
         return {**packets, "status": pack(status)}
 
     def _order(self, client: str, rows: str | None) -> None:
+        self._session.board.begin_request()
         self._orders.append(Order(client, rows, self._export(rows)))
         export = partial(Export, orders=self._orders, deliver=self._deliver)
         self._session.board.jobs.setdefault(Export.slot, Job(Export, export))

@@ -44,6 +44,8 @@ class Job(Generic[W]):
         self.progress = self._seconds = 0.0
         self.can_wait = False
         """Whether its draft stands for the result, so that the rest is background work."""
+        self.has_first_draft = False
+        """Whether it has shown only drafts since the widget opened."""
         self._outcome = self._fallback = Outcome[W]()
         self._draft: Outcome[W] | None = None
         self._unbuilt_draft: object = None
@@ -98,12 +100,14 @@ class Job(Generic[W]):
             progress = next(steps)
         except StopIteration as done:
             self._outcome = Outcome(settings, _presenting(view, done.value))
+            self.has_first_draft = False
             self._abandon()
         else:
             self._seconds += time.perf_counter() - started
             self.progress = progress.share
             self.can_wait |= progress.can_wait
-            if progress.draft is not None:
+            # A first draft stays: the work's own may be rougher, or the start of a list.
+            if progress.draft is not None and not (self.has_first_draft and self.draft(settings)):
                 self._unbuilt_draft = progress.draft
 
     def shown(self, settings: Settings) -> Outcome[W]:
@@ -118,6 +122,11 @@ class Job(Generic[W]):
             now = time.perf_counter()
             self._next_draft_time = now + WORK_PER_DRAFT * (now - started)
         return self._draft or self._outcome
+
+    def start_from(self, draft: W, settings: Settings) -> None:
+        """Show a rough view that was made elsewhere, and let clicks on it be understood."""
+        self._outcome = self._fallback = Outcome(None, draft)
+        self._draft, self.has_first_draft = Outcome(settings, draft), True
 
     def follow(self, settings: Settings) -> None:
         """Drop any work on other settings, and be willing to try again unless it is paused."""

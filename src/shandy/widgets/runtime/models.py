@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Flag, Rule
+from shandy.models.budget import Meter
 from shandy.models.execution.predictor import ModelChanged, Predictor
 from shandy.models.model import Model
 from shandy.models.parameters import TableParameters
@@ -50,6 +51,7 @@ class Models(Generic[M]):
         """Whether to look for a refit even if all answers come from the cache."""
         self.names: tuple[str, ...] = ()
         """Those of a dict of models, once it has been read."""
+        self._n_forgotten = 0
         self._known: dict[str | None, dict[tuple[str, bool], M]] = {}
 
     def get(self, parameters: TableParameters, name: str | None = None) -> M:
@@ -75,11 +77,20 @@ class Models(Generic[M]):
         return variants[key]
 
     def begin_request(self, budget: int | None) -> None:
-        for variants in self._known.values():
-            next(iter(variants.values())).meter.begin_request(budget)
+        for meter in self._meters:
+            meter.begin_request(budget)
+
+    @property
+    def n_inputs(self) -> int:
+        """How many the models have answered since the widget was made."""
+        return self._n_forgotten + sum(meter.count for meter in self._meters)
+
+    @property
+    def are_local(self) -> bool:
+        return all(each.is_local for each in self._predictors)
 
     def forget(self) -> None:
-        self._known = {}
+        self._n_forgotten, self._known = self.n_inputs, {}
 
     def close(self) -> None:
         self._known, self._read = {}, None
@@ -102,7 +113,8 @@ class Models(Generic[M]):
         """The user has had a chance to refit the model: check before its next answer is used."""
         for each in self._predictors:
             waited = time.perf_counter() - each.probe_time
-            if not only_if_cheap or waited > WORK_PER_CHECK * each.probe_seconds:
+            is_cheap = waited > WORK_PER_CHECK * each.probe_seconds and not each.meter.has_budget
+            if is_cheap or not only_if_cheap:
                 each.distrust()
 
     def check(self) -> None:
@@ -120,6 +132,10 @@ class Models(Generic[M]):
                 each.verify()
 
     @property
+    def _meters(self) -> list[Meter]:
+        return [next(iter(variants.values())).meter for variants in self._known.values()]
+
+    @property
     def _predictors(self) -> list[Predictor]:
         return [each for name in self._known for each in self._predictors_of(name)]
 
@@ -134,10 +150,11 @@ class Scales(Generic[M]):
     _models: Models[M]
     _parameters: TableParameters
     _name: str | None
+    _limit: Callable[[M], M]
 
     def __call__(self, response_method: str, **others: Any) -> M:
         parameters = replace(self._parameters, response_method=response_method, **others)
-        return self._models.get(parameters, self._name)
+        return self._limit(self._models.get(parameters, self._name))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import time
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, Generic, cast
 
 from shandy.core.cache import MEGABYTE
@@ -15,10 +16,11 @@ from shandy.models.execution.predictor import ModelChanged
 from shandy.models.resuming import offering_resume
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.cells import Cells
+from shandy.widgets.runtime.first_views import check_budget, draft_views, is_costly
 from shandy.widgets.runtime.job import Job
 from shandy.widgets.runtime.models import M
 from shandy.widgets.runtime.pace import STEP_SECONDS, WidgetScheduler
-from shandy.widgets.runtime.settings import Settings
+from shandy.widgets.runtime.settings import COMMON, Settings
 from shandy.widgets.runtime.view import R, View
 
 BRIEF_SECONDS = 0.035
@@ -29,8 +31,11 @@ REFITTED = "The model has changed, so every view was computed again."
 class Session(Generic[M]):
     """A change is all or nothing: if it is refused or fails, the last good settings come back."""
 
-    def __init__(self, board: Board[M]) -> None:
-        """Compute the first views at once, since Run All has no browser to ask for steps."""
+    def __init__(self, board: Board[M], *, may_draft: bool = False) -> None:
+        """Compute the first views at once, since Run All has no browser to ask for steps.
+
+        If ``may_draft``, a model that may be paid for gives only drafts before the user sees Stop.
+        """
         self.board, self._models = board, board.models
         self.lock = threading.RLock()
         self.listeners: list[Callable[[], None]] = []
@@ -48,8 +53,14 @@ class Session(Generic[M]):
         # A background job, which runs while the user first looks, can wait for numba.
         self._scheduler.is_hurried = bool(board.due(background=True))
         with self.attempt(paced=False):
+            check_budget(board, board.settings)
             board.settle(board.settings.specs)
-            run(self._finishing(lambda: board.due(background=False)))
+            board.begin_request()
+            has_drafts = may_draft and not (board.model.budget.is_set or self._models.are_local)
+            run(self._finishing(partial(self._due_at_opening, has_drafts=has_drafts)))
+            if has_drafts:
+                run(draft_views(board))
+        self._good = board.settings
         self._scheduler.is_hurried = False
         self._cells.watch(self._after_cell)
 
@@ -68,11 +79,16 @@ class Session(Generic[M]):
     def change(self, changes: Mapping[Any, Any]) -> None:
         self.problem = self.notice = None
         self.has_gone_back, self._undone = False, changes
+        self._models.begin_request(None)  # until the change is made, only probes are asked
         try:
+            if COMMON.budget in changes:
+                check_budget(self.board, self.settings.replace(changes))
             self.board.change(changes)
         except ModelChanged:
             self._start_again()
             self.board.change(changes)
+        finally:
+            self.board.begin_request()
         self._is_in_use, self._undone = True, {}
 
     def work(self, *, background: bool = False, eager: bool = False) -> None:
@@ -103,6 +119,7 @@ class Session(Generic[M]):
 
         with self.attempt(paced=False):
             self._models.distrust()
+            self.board.begin_request()
             try:
                 self._models.verify()
             except ModelChanged:
@@ -115,7 +132,11 @@ class Session(Generic[M]):
             if self._models.is_refitted:
                 self._start_again()
             job = self.board.jobs[kind.slot]
-            draft = job.draft(self.settings) if as_shown and job.can_wait else None
+            draft = (
+                job.draft(self.settings)
+                if as_shown and (job.can_wait or job.has_first_draft)
+                else None
+            )
             if not (draft or job.is_done(self.settings)):
                 with offering_resume(lambda: self.try_again(kind)):
                     self.finish(job)
@@ -182,6 +203,7 @@ class Session(Generic[M]):
             outer = scheduler.set(self._scheduler)
             if self._cells.have_run:
                 self._models.distrust()
+                self.board.begin_request()
                 self._models.must_check, self._cells.have_run = True, False
             try:
                 yield
@@ -210,6 +232,10 @@ class Session(Generic[M]):
     @property
     def _jobs(self) -> Iterable[Job[Any]]:
         return self.board.jobs.values()
+
+    def _due_at_opening(self, *, has_drafts: bool) -> list[Job[Any]]:
+        jobs = self.board.due(background=False)
+        return [job for job in jobs if not has_drafts or job.kind.decides or not is_costly(job)]
 
     def _after_cell(self) -> None:
         self._is_in_use = False

@@ -75,6 +75,7 @@ class Status(TypedDict):
     pending: dict[str, Pending]
     stale: list[str]
     has_work: bool
+    n_inputs: int
     exporting: float | None
     error: str | None
     traceback: str | None

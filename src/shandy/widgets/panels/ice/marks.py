@@ -107,7 +107,9 @@ class IceAdded(SelectionView[AddedLines | None, AddedLines | None]):
 
     def compute(self) -> Steps[AddedLines | None]:
         rows, weights = self.lines.added(self.selection)
-        if self.lines.result.is_pair or not len(rows):
+        result = self.lines.result
+        fits = len(rows) * (len(result.axes[0]) + 2) <= self.model.budget.allowance
+        if result.is_pair or not (len(rows) and fits):
             return None
         curves, _ = yield from self.lines.own_curves(self.table.points(rows))
         return {

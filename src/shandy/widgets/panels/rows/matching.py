@@ -17,8 +17,13 @@ from shandy.data.table.search import Query, rows_meeting
 from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import predict_and_decide, scores_of
-from shandy.widgets.panels.focus import PLOTTED_ROWS
-from shandy.widgets.panels.rows.scores import ScoringView, class_title, error_title, weight_column
+from shandy.widgets.panels.rows.scores import (
+    ScoringView,
+    class_title,
+    error_title,
+    n_plotted,
+    weight_column,
+)
 from shandy.widgets.runtime.settings import keyed
 from shandy.widgets.runtime.view import R, V
 from shandy.widgets.runtime.wire import U32
@@ -71,7 +76,7 @@ class SearchingView(ScoringView[R, V]):
         known = [term for term in terms if term.column not in unknown.values()]
         if len(known) == len(terms):
             return rows_meeting(table, terms)
-        if table.n_rows > PLOTTED_ROWS:  # else the table has had them all predicted
+        if table.n_rows > n_plotted(self.model):  # else the table has had them all predicted
             rows = rows_meeting(table, known)
         predicted = yield from self.predicted_columns(rows)
         terms = Query(table, given, predicted).terms(query)
@@ -114,5 +119,5 @@ class Matches(SearchingView[Ints | str | None, Found | None]):
     def present(self, result: Ints | str | None) -> Found | None:
         if not isinstance(result, np.ndarray) or len(result) == self.table.n_rows:
             return None
-        plotted = self.table.sample(PLOTTED_ROWS, self.parameters.random_state)
+        plotted = self.plotted_rows()
         return {"count": len(result), "plotted": np.intersect1d(result, plotted).astype(np.uint32)}

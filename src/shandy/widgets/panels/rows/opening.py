@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import Rule
+from shandy.core.rules import Flag, Rule
 from shandy.core.steps import Steps, part
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
     FEATURE,
     FOCUS_CONTROLS,
+    PINNED,
     ROW,
     DefaultFeature,
     Row,
@@ -23,12 +24,13 @@ from shandy.widgets.panels.focus import (
     TableView,
 )
 from shandy.widgets.panels.ranking import FeatureRanking, Ranking, RankingSettings
-from shandy.widgets.panels.rows.scores import ScoringView
+from shandy.widgets.panels.rows.scores import ScoringView, WorstRows, n_plotted
 from shandy.widgets.panels.rows.table import COLUMNS
 from shandy.widgets.panels.selection import BrushSettings
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
 from shandy.widgets.runtime.models import CHOICE, Scales
 from shandy.widgets.runtime.settings import Settings, as_key, keyed, keys_of
+from shandy.widgets.runtime.spending import DRAFT_ROWS
 from shandy.widgets.runtime.view import View, setting
 
 
@@ -41,6 +43,9 @@ class OpeningSettings(Row):
         Rule(),
         "Screened",
         "While the feature is only the screen's pick: the model's name and parameters at the time.",
+    )
+    is_row_early: bool = parameter(
+        False, Flag(), "Early row", "Whether the row is the worst of a first, smaller sample."
     )
 
 
@@ -55,7 +60,13 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
     is_used = any(
         now[key] is not now.specs[key].default for key in board.with_resets([feature]) - {feature}
     )
-    return {OPENING.screened: None} if is_chosen or is_used or brush.get("bars") else {}
+    changes: dict[object, object] = {}
+    if is_chosen or is_used or brush.get("bars"):
+        changes[OPENING.screened] = None
+    of_row = board.with_resets([as_key(ROW.row)]) | {as_key(PINNED.pinned)}
+    if any(key in board.named for key in of_row) and not has_changed(OPENING.is_row_early):
+        changes[OPENING.is_row_early] = False
+    return changes
 
 
 OPENING_CONTROLS = Controls(OpeningSettings, is_public=False, is_copied=False, settle=_settle)
@@ -70,19 +81,37 @@ def _settle_focus(board: Tables, has_changed: HasChanged) -> Changes:
 LATE_FOCUS_CONTROLS = replace(FOCUS_CONTROLS, settle=_settle_focus)
 
 
-class DefaultRow(ScoringView[tuple[int], None]):
+class DefaultRow(ScoringView[tuple[int, bool], None]):
+    """For a model that may be paid for, the first drafts do not wait for all the errors."""
+
     slot = "default_row"
-    decides = (ROW.row,)
+    decides = (ROW.row, OPENING.is_row_early)
 
     @classmethod
     def is_wanted(cls, settings: Settings) -> bool:
         return settings.read(Row).row is None
 
-    def compute(self) -> Steps[tuple[int]]:
+    def compute(self) -> Steps[tuple[int, bool]]:
         if self.model.targets is None:
-            return (0,)
+            return 0, False
+        budget, n_rows = self.model.budget, n_plotted(self.model)
+        if not (budget.is_set or self.model.is_local):
+            self.model = self.model.with_budget(budget.least_for(DRAFT_ROWS))
         worst = yield from part(self.worst_rows(), 0, 1)
-        return (int(worst[0]) if len(worst) else 0,)
+        return int(worst[0]) if len(worst) else 0, n_plotted(self.model) < n_rows
+
+
+class LaterWorstRow(View[tuple[Any, bool], None]):
+    slot = "later_worst_row"
+    switch = OPENING.is_row_early
+    is_background = True
+    decides = (ROW.row, OPENING.is_row_early)
+
+    worst: WorstRows
+    row: Any = setting(ROW.row)
+
+    def compute(self) -> tuple[Any, bool]:
+        return next(map(int, self.worst.result), self.row), False
 
 
 class ScreenedFeature(TableView[tuple[Hashable, object], None]):
@@ -97,6 +126,12 @@ class ScreenedFeature(TableView[tuple[Hashable, object], None]):
         return DefaultFeature.is_wanted(settings)
 
     def compute(self) -> Steps[tuple[Hashable, object]]:
+        if self.model.budget.is_set:  # it has no room for the charts of two features
+            ranking = FeatureRanking(
+                model=self.model, parameters=self.parameters, in_view=RankingSettings()
+            )
+            first, *_ = by_importance((yield from part(ranking.compute(), 0, 1)))
+            return self.table.names[first], None
         (name,) = yield from DefaultFeature(model=self.model, parameters=self.parameters).compute()
         return name, (self.model_name, self.parameters)
 

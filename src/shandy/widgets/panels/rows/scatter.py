@@ -15,7 +15,7 @@ from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores, scores_of
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.axis import Axis
-from shandy.widgets.panels.focus import PLOTTED_ROWS, Edited, Focus, TableView
+from shandy.widgets.panels.focus import Edited, Focus, TableView
 from shandy.widgets.panels.rows.names import Rows, rows_view
 from shandy.widgets.panels.rows.points import PointCrowd, Points, shared_points
 from shandy.widgets.panels.rows.scores import (
@@ -134,7 +134,7 @@ class ScatterPoints(ScoringView[Points, Scatter]):
         return np.concatenate(place)
 
     def _points(self, keys: list[int]) -> Steps[Points]:
-        rows = self.table.sample(PLOTTED_ROWS, self.parameters.random_state)
+        rows = self.plotted_rows()
         scores = yield from self.scores(rows)
         columns = [plotted_column(self.scorer, self.output, key, rows, scores) for key in keys]
         places = np.column_stack([side for _, side in columns])

@@ -84,6 +84,13 @@ def weight_column(table: Table) -> Feature | None:
     return Table.open(pd.DataFrame({"Weight": table.weights * table.weight_unit})).features[0]
 
 
+def n_plotted(model: TableModel) -> int:
+    """How many rows are predicted for the scatter, and for the order of the row table."""
+    return model.budget.afford(
+        min(PLOTTED_ROWS, model.table.n_rows), WORST_ROWS, 1 + model.deciding_cost
+    )
+
+
 class ScoringView(TableView[R, V]):
     """It compares amounts with y, and so in y's units, whatever scale the other views show."""
 
@@ -101,14 +108,15 @@ class ScoringView(TableView[R, V]):
     def output(self) -> int:
         return self.scorer.outputs.find(self.parameters.output)
 
+    def plotted_rows(self) -> Ints:
+        return self.table.sample(n_plotted(self.model), self.parameters.random_state)
+
     def scores(self, rows: Ints) -> Steps[Scores]:
         return score_rows(self.scorer, self.model.targets, rows, self.output)
 
     def worst_rows(self) -> Steps[Ints]:
         """None are worst where no errors are known."""
-        scores = yield from self.scores(
-            self.table.sample(PLOTTED_ROWS, self.parameters.random_state)
-        )
+        scores = yield from self.scores(self.plotted_rows())
         order = np.argsort(-scores.weighted_errors(self.table), kind="stable")[:WORST_ROWS]
         return scores.rows[order[np.isfinite(scores.errors[order])]]
 

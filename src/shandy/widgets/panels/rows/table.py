@@ -16,7 +16,7 @@ from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores
 from shandy.models.outputs import Outputs
-from shandy.widgets.panels.focus import PLOTTED_ROWS, TableView
+from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.rows.matching import Matches, SearchSettings
 from shandy.widgets.panels.rows.scores import (
     ACTUAL,
@@ -29,6 +29,7 @@ from shandy.widgets.panels.rows.scores import (
     class_title,
     column_key,
     error_title,
+    n_plotted,
     settle_columns,
     weight_column,
 )
@@ -102,16 +103,14 @@ class RowOrder(ScoringView[Order, None], SelectionView[Order, None]):
             else f"{len(rows):,} rows."
         )
         if sort in (PREDICTION, ERROR, LEADER) and len(rows):
-            if len(rows) > PLOTTED_ROWS:
+            if len(rows) > (most := n_plotted(self.model)):
                 note = (
-                    f"A sample of {PLOTTED_ROWS:,} of {len(rows):,} rows; "
+                    f"A sample of {most:,} of {len(rows):,} rows; "
                     "sort by a column or search to reach all."
                 )
-                spread = rows[np.linspace(0, len(rows) - 1, PLOTTED_ROWS).astype(np.intp)]
+                spread = rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)]
                 is_whole = len(rows) == table.n_rows
-                rows = (
-                    table.sample(PLOTTED_ROWS, self.parameters.random_state) if is_whole else spread
-                )
+                rows = self.plotted_rows() if is_whole else spread
             scores = yield from self.scores(rows)
             errors = scores.weighted_errors(table)
             values = {PREDICTION: scores.predictions, ERROR: errors, LEADER: scores.leaders}[sort]
