@@ -125,6 +125,7 @@ export interface Values {
   "actual.is_open": boolean;
   "rows.x": number | null;
   "rows.y": number | null;
+  "opening.is_row_early": boolean;
   index: number;
   "lime.segmentation": "slic" | "quickshift" | "grid";
   "lime.n_segments": number;
@@ -180,6 +181,7 @@ export type Job =
   | "ice_added"
   | "ice_marks"
   | "ice_rivals"
+  | "later_worst_row"
   | "leading_feature"
   | "lime"
   | "lime_rivals"
@@ -477,6 +479,7 @@ export interface Status {
   pending: Record<string, Pending>;
   stale: string[];
   has_work: boolean;
+  n_inputs: number;
   exporting: number | null;
   error: string | null;
   traceback: string | null;

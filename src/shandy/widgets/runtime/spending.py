@@ -37,7 +37,7 @@ BY_SLOT = {slot: expense for expense in EXPENSES for slot in expense.slots}
 
 
 def shares(slots: Container[str]) -> dict[str, float]:
-    """For a widget that always has these views. Any other view is a tab, or asks about single inputs."""
+    """For a widget that always has these views. Any other is a tab, or asks about few inputs."""
     present = [each for each in EXPENSES if any(slot in slots for slot in each.slots)]
     total = sum(each.weight for each in present)
     return {slot: each.weight / total for each in present for slot in each.slots}
