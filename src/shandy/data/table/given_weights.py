@@ -10,6 +10,9 @@ from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets
 
+LIGHTEST = 1e-13
+"""A smaller share of the largest weight is raised to this, or sums and squares would lose it."""
+
 
 def is_column_name(given: Any, table: Table) -> bool:
     """Whether ``given`` names a column, rather than listing a value per row."""
@@ -60,4 +63,4 @@ def _checked(weights: Floats, name: str) -> Floats:
             )
     if not weights.any():
         raise ShandyError(f"{name} is 0 in every row; give some rows a positive weight.")
-    return weights
+    return np.where(weights > 0, np.maximum(weights, LIGHTEST * weights.max()), 0)

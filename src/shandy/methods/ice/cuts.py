@@ -157,7 +157,7 @@ def best_cut(
     # What the best of many cuts explains of pure noise, with room to spare.
     chance = (weights @ np.square(scores)).sum() * min(0.9, (12 + is_nominal * len(counts)) / n)
     for order in orders:
-        sizes = np.cumsum(counts[order])[:-1]
+        sizes = np.cumsum(counts[order])[:-1].clip(max=n * (1 - 1e-12))  # weights may be tiny
         gains = between_sides(np.cumsum(sums[order], axis=0)[:-1], sizes[:, None], n).sum(axis=1)
         gains[np.minimum(sizes, n - sizes) < smallest] = 0
         at = int(np.argmax(gains))
