@@ -39,7 +39,8 @@ def text_columns(table: Table, names: Any) -> list[Feature]:
 @cached
 def prose_columns(table: Table) -> list[int]:
     """The positions of the features that hold sentences, unlike IDs, names or levels."""
-    return [each.position for each in table.features if _is_prose(_some_texts(each))]
+    features = [] if table.source.is_plain else table.features
+    return [each.position for each in features if _is_prose(_some_texts(each))]
 
 
 def _some_texts(feature: Feature) -> list[str]:

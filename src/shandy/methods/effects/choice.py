@@ -11,6 +11,7 @@ from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import given_grid
+from shandy.data.table.prose import prose_columns
 from shandy.methods.effects.donors import donor_values
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
@@ -114,6 +115,8 @@ def _screen(
     if partner is not None:
         starts.append(np.where(candidates == partner, donors, points))
         candidates = np.delete(candidates, partner)
+    elif keep == 1 and len(prose := prose_columns(model.table)) < width:
+        candidates = np.delete(candidates, prose)  # a chart along whole texts says little
     n_groups = max(MAX_GROUPS, 2 * keep)
     while len(candidates):
         groups = np.array_split(candidates, min(len(candidates), n_groups))

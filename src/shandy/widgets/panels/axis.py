@@ -1,5 +1,6 @@
 """A feature's axis as the browser draws it, and without the values that only a few rows have."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
@@ -21,6 +22,7 @@ from shandy.widgets.runtime.wire import F64
 
 POOL = "(rare levels)"
 CURVE_STEPS = 150
+LONGEST_LABEL = 300
 
 
 class Axis(TypedDict):
@@ -43,12 +45,17 @@ def places(feature: Feature, axis: effects.Axis, coordinates: Floats) -> Floats:
     return coordinates - axis.coordinates[0] if _is_offset(axis) else feature.axis(coordinates)
 
 
+def sent_labels(labels: Iterable[str]) -> list[str]:
+    """A level may be a whole document, of which even a tooltip shows only the start."""
+    return [shorten(label, LONGEST_LABEL) for label in labels]
+
+
 def _linear_view(axis: effects.Axis) -> Axis:
     view: Axis = {
         "title": axis.title,
         "scale": axis.scale,
         "positions": axis.positions,
-        "labels": list(axis.labels),
+        "labels": sent_labels(axis.labels),
     }
     if not len(axis):  # nothing but gaps
         view |= {"scale": "category", "positions": np.zeros(1), "labels": [MISSING]}
