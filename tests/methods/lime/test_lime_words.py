@@ -212,19 +212,35 @@ def test_real_messages():
     assert prose_columns(Table.open(X)) == [0]
 
 
-def test_test_rows_weights_and_a_budget():
-    X, count = messages(), []
-    weights = np.arange(len(X)) % 3 + 4 * (np.arange(len(X)) == 0) * 20
+def test_test_rows_and_row_weights():
+    X = messages()
+    weights = np.where(np.arange(len(X)) == 0, 80, np.arange(len(X)) % 3)
+    test = pd.DataFrame({"message": ["a lunch prize for free"], "size": [9.0]})
+    keywords = {"text_features": "message", "X_test": test, "use_test": True}
+    result = shandy.lime(additive, X, 0, sample_weight=weights, **keywords)
+    assert_known(result, 0.5 * (9 - np.average(X["size"], weights=weights)), 0.05)
+    odd_rows = np.arange(len(X)) % 2
+    result = shandy.lime(
+        additive, X, 0, sample_weight=odd_rows, neighborhood="quartile", **keywords
+    )
+    assert result.weights[("message", "free")] == pytest.approx(3, abs=0.05)
+
+
+@pytest.mark.parametrize("neighborhood", ["permute", "shapley"])
+def test_a_budget_covers_the_bars_and_the_highlights(neighborhood):
+    X, counts = messages(), []
 
     def model(batch):
-        count.append(len(batch))
+        counts.append(len(batch))
         return additive(batch)
 
-    test = pd.DataFrame({"message": ["a lunch prize for free"], "size": [9.0]})
-    result = shandy.lime(
-        model, X, 0, text_features="message", X_test=test, use_test=True, sample_weight=weights
-    )
-    assert_known(result, 0.5 * (9 - np.average(X["size"], weights=weights)), 0.05)
+    keywords = {"text_features": "message", "neighborhood": neighborhood, "budget": 300}
+    result = shandy.lime(model, X, 0, n_features=2, **keywords)
+    assert result.texts["message"].all_weights["lunch"] == pytest.approx(-1.5, abs=0.15)
+    assert sum(counts) <= 300
+    counts.clear()
+    shandy.lime_all(model, X, [0, 1, 2], **keywords)
+    assert sum(counts) <= 300
 
 
 def test_groups_and_fixed_columns():

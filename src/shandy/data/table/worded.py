@@ -51,7 +51,7 @@ class WordedTable(Table):
     """The features are those of ``table`` but the text columns, then the words.
 
     A word is named ``(column, word)``. No row has it, so redrawing it from its column takes it
-    out; or with ``is_in_half`` every other row has it. Batches are like X, with the texts that
+    out; or with ``is_in_half`` half of the rows have it. Batches are like X, with the texts that
     the words leave. Those texts are not kept, and never become levels.
     """
 
@@ -60,7 +60,8 @@ class WordedTable(Table):
         self.cache, self.key = Cache(192 * MEGABYTE), (texts, is_in_half)
         self.words = {table.features[at]: _words(table.features[at], text) for at, text in texts}
         self.others = [each for each in table.features if each not in self.words]
-        self._is_in = (np.arange(table.n_rows) % 2 == 0) & is_in_half
+        shares = np.ones(table.n_rows) if table.weights is None else table.weights
+        self._is_in = (shares.cumsum() - shares / 2 < table.total / 2) & is_in_half
         flags = open_source(self._is_in[:, None])
         flags.cache = Cache(0)
         self.features = list(map(copy.copy, self.others))

@@ -12,7 +12,6 @@ from shandy.core.cache import Later
 from shandy.data.labels import feature_title, name_text, number_text
 from shandy.methods.ale import AleAllResult, AleResult
 from shandy.methods.comparing.comparison import Comparison
-from shandy.methods.diagnostics.measures import TITLES
 from shandy.methods.diagnostics.metrics import MetricsResult
 from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.effects import Axis
@@ -21,6 +20,7 @@ from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.render.altair.bars import MOST_BARS, value_texts
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draws, effect_figure, figure
+from shandy.render.altair.judging import metric_dots
 from shandy.render.altair.lime import lime_title
 from shandy.render.altair.style import (
     HEIGHT,
@@ -259,20 +259,8 @@ def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
             **{name: some[name] for name in ("group", "value", "lower", "upper")},
         )
         y = named_lines(lines, labels=not at % columns, labelLimit=420, grid=False)
-        color = _colors(results)
-        axis = number_axis(None, some["value"], tickCount=3, grid=False, domain=True)
-        x = alt.X("value:Q", scale=alt.Scale(zero=False, padding=6), axis=axis)
-        layers = [
-            dots.mark_circle(size=45, opacity=1).encode(x, y, color),
-            dots.mark_rule(strokeWidth=1.5).encode(y, color, x="lower:Q", x2="upper:Q"),
-            dots.mark_text(align="left", color=INK, fontSize=10).encode(
-                y, x=alt.value(156), text="text:N"
-            ),
-        ]
-        heading = alt.TitleParams(
-            TITLES[metric], color=INK, fontSize=11, anchor="start", frame="group"
-        )
-        panels.append(panel(layers, 150, _height(len(lines), len(results)), title=heading))
+        height = _height(len(lines), len(results))
+        panels.append(metric_dots(metric, dots, some["value"], y, _colors(results), height))
     first = next(iter(results.values()))
     notes = [
         f"{brief(first.output_title)}. Whiskers: 95% interval.",

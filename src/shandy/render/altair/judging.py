@@ -78,9 +78,14 @@ def _metric_panel(
         text=["n/a" if np.isnan(each) else number_text(each, 3) for each in value],
     )
     y = named_lines(labels, labels=is_labelled, gridColor=RULE)
-    axis = number_axis(None, value, tickCount=3, grid=False, domain=True)
+    height = (STEP + 8 * is_paired) * len(labels)
+    return metric_dots(name, dots, value, y, alt.Color("color:N", scale=None), height)
+
+
+def metric_dots(name: str, dots: Any, values: Any, y: alt.Y, color: Any, height: float) -> Any:
+    """One metric's small panel. ``dots`` has the fields "value", "lower", "upper" and "text"."""
+    axis = number_axis(None, values, tickCount=3, grid=False, domain=True)
     x = alt.X("value:Q", scale=alt.Scale(zero=False, padding=6), axis=axis)
-    color = alt.Color("color:N", scale=None)
     layers = [
         dots.mark_circle(size=45, opacity=1).encode(x, y, color),
         dots.mark_rule(strokeWidth=1.5).encode(y, color, x="lower:Q", x2="upper:Q"),
@@ -89,7 +94,7 @@ def _metric_panel(
         ),
     ]
     heading = alt.TitleParams(TITLES[name], color=INK, fontSize=11, anchor="start", frame="group")
-    return panel(layers, SMALL_WIDTH, (STEP + 8 * is_paired) * len(labels), title=heading)
+    return panel(layers, SMALL_WIDTH, height, title=heading)
 
 
 @draws
