@@ -50,9 +50,7 @@ def _passages(result: LimeResult) -> Iterator[tuple[Any, str]]:
     sizes = [each.all_weights.abs().max() for each in result.texts.values()]
     top = max(*sizes, result.weights.abs().max() / 3) or 1
     for name, each in result.texts.items():
-        page, note = passage(
-            each.text, each.spans, each.all_weights.to_numpy(np.float64) / float(top)
-        )
+        page, note = passage(each.text, each.spans, np.asarray(each.all_weights / top, np.float64))
         title = alt.Title(brief(feature_title(name)), anchor="start", color=MUTED, fontSize=11)
         yield page.properties(title=title), note
 
