@@ -5,34 +5,41 @@ It is written as SVG here, because starting Altair and Vega would delay the firs
 
 import base64
 from collections.abc import Sequence
+from functools import partial
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import shorten
 from shandy.data.labels import number_text
-from shandy.methods.effects import EffectResult
+from shandy.methods.effects import Axis, EffectResult
 from shandy.methods.ice import IceResult
 from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
 from shandy.render.captions import caption, effect_question, effect_title, fit_figures, printable
+from shandy.render.level_names import shorten_apart
 from shandy.render.names import without_middle
+from shandy.render.rounding import position_text
+from shandy.render.spacing import Spacing
 from shandy.render.swarm import beeswarm
 from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
+from shandy.render.warps import Warp, effect_warp, feature_warp, ice_warp, ratio_ticks
 
 WIDTH, HEIGHT = 330, 260
 LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
 MOST_BARS = 10
 MOST_LINES = 120
 MOST_DOTS = 300
+MOST_NAMED = 16
+AUTO = Spacing()
 
 
-def preview(results: Sequence[Result]) -> dict[str, str]:
+def preview(results: Sequence[Result], spacing: Spacing = AUTO) -> dict[str, str]:
     """A MIME bundle with the results side by side."""
-    panels = [panel for result in results for panel in _panels(result)]
+    panels = [panel for result in results for panel in _panels(result, spacing)]
     body = "".join(
         f'<g transform="translate({WIDTH * at})">{each}</g>' for at, each in enumerate(panels)
     )
@@ -48,9 +55,9 @@ def preview(results: Sequence[Result]) -> dict[str, str]:
     return {"image/png": base64.b64encode(vl_convert.svg_to_png(markup)).decode()}
 
 
-def _panels(result: Result) -> list[str]:
+def _panels(result: Result, spacing: Spacing) -> list[str]:
     if isinstance(result, EffectResult):
-        return [_effect(result)]
+        return [_effect(result, spacing)]
     if isinstance(result, LimeAllResult):
         return [_beeswarm(result)]
     assert isinstance(result, LimeResult)
@@ -117,40 +124,122 @@ def _beeswarm(result: LimeAllResult) -> str:
     return "".join([*parts, _text(116, floor, low), _text(RIGHT, floor, high, "end")])
 
 
-def _effect(result: Any) -> str:
+class _Side(NamedTuple):
+    """An axis from 0 to 1, with the shares of its labelled ticks and of its compressed tails."""
+
+    warp: Warp
+    ticks: list[tuple[float, str]]
+    is_levels: bool = False
+
+    @classmethod
+    def of_values(cls, values: Floats, warp: Warp | None, scale: str, label: Any) -> "_Side":
+        low, high = values.min(), values.max()
+        if low == high:
+            return cls(
+                Warp(np.array([low - 1, low + 1]), np.arange(2.0), scale, ""), [(0.5, label(low))]
+            )
+        ends = np.array([low, high])
+        warp = (warp or Warp(ends, np.arange(2.0), scale, "", (low, high))).over(low, high)
+        return cls(warp, [(float(warp.share(each)), label(each)) for each in warp.ticks_apart(0.2)])
+
+    @classmethod
+    def of(cls, axis: Axis, spacing: str) -> "_Side":
+        if axis.scale != "category" and len(axis) > 1:
+            label = partial(position_text, scale=axis.scale)
+            return cls.of_values(axis.positions, feature_warp(axis, spacing), axis.scale, label)
+        warp = Warp(axis.positions[[0, -1]] + [-0.5, 0.5], np.arange(2.0), axis.scale, "")
+        ticks = list(zip(warp.share(axis.positions), shorten_apart(axis.labels, 18), strict=True))
+        return cls(warp, ticks[:: -(-len(ticks) // MOST_NAMED)], is_levels=True)
+
+    @property
+    def width(self) -> int:
+        return 12 + 6 * max((len(label) for _, label in self.ticks), default=0)
+
+
+def _effect(result: Any, spacing: Spacing) -> str:
+    """Levels whose names do not fit side by side run down the picture."""
     question, method = effect_question(result)
-    is_ice = isinstance(result, IceResult)
-    heading = _heading(
-        question, result.value_title if is_ice else effect_title(result.output_title)
+    title = (
+        result.value_title if isinstance(result, IceResult) else effect_title(result.output_title)
     )
-    names = shorten(" × ".join(axis.title for axis in result.axes), 40)
-    values, across = result.values, result.axes[0]
-    if not values.size:
+    heading = _heading(question, result.ratio.title if result.ratio else title)
+    if not result.values.size:
         return heading
+    sides = [_Side.of(axis, spacing.feature_axis) for axis in result.axes]
+    sides += [] if result.is_pair else [_heights(result, spacing.output_axis)]
+    is_turned = sides[0].is_levels and sides[0].width * len(sides[0].ticks) > RIGHT - LEFT
+    flat, tall = sides[::-1] if is_turned else sides
+    left = max(LEFT, tall.width)
+    across = partial(np.interp, xp=[0, 1], fp=[left, RIGHT])
+    up = partial(np.interp, xp=[0, 1], fp=[TOP, BOTTOM] if is_turned else [BOTTOM, TOP])
+
+    def place(first: Any, second: Any) -> tuple[Any, Any]:
+        return (across(second), up(first)) if is_turned else (across(first), up(second))
+
+    def patch(first: Any, second: Any, color: str, opacity: float) -> str:
+        xs, ys = place(first, second)
+        return _box(min(xs), min(ys), np.ptp(xs), np.ptp(ys), color, opacity)
+
+    names = " × ".join(shorten_apart([axis.title for axis in result.axes], 40 // len(result.axes)))
+    notes = ", ".join(dict.fromkeys(side.warp.remark for side in sides if side.warp.remark))
+    stride = (
+        -(-flat.width * len(flat.ticks) // (RIGHT - left + flat.width)) if flat.is_levels else 1
+    )
     parts = [
         heading,
-        _text((LEFT + RIGHT) / 2, BOTTOM + 30, f"{method}: {names}", "middle", INK),
-        _text(LEFT, BOTTOM + 16, shorten(across.labels[0], 20)),
-        _text(RIGHT, BOTTOM + 16, shorten(across.labels[-1], 20), "end"),
+        _text(
+            WIDTH / 2,
+            BOTTOM + 30,
+            f"{method}: {names}" + f" ({notes})" * bool(notes),
+            "middle",
+            INK,
+        ),
+        *(
+            _text(min(across(at), WIDTH - 3 * len(text)), BOTTOM + 16, text, "middle")
+            for at, text in flat.ticks[::stride]
+        ),
+        *(_text(left - 5, up(at) + 4, text, "end") for at, text in tall.ticks),
+    ]
+    shares = [
+        side.warp.share(axis.positions) for side, axis in zip(sides, result.axes, strict=False)
     ]
     if result.is_pair:
-        ends = [shorten(result.axes[1].labels[at], 7) for at in (0, -1)]
-        shown = values[:: -(-values.shape[0] // 40), :: -(-values.shape[1] // 40)]
-        width, height = (RIGHT - LEFT) / shown.shape[0], (BOTTOM - TOP) / shown.shape[1]
-        for (i, j), share in np.ndenumerate(_spread(shown, values, -1, 1)):
-            x, y = LEFT + i * width, BOTTOM - (j + 1) * height
-            parts.append(_box(x, y, width, height, RAISES if share > 0 else LOWERS, abs(share)))
+        kept = [slice(None, None, -(-len(each) // 40)) for each in shares]
+        xs, ys = (
+            np.concatenate([[0], (each[at][1:] + each[at][:-1]) / 2, [1]])
+            for each, at in zip(shares, kept, strict=True)
+        )
+        for (i, j), share in np.ndenumerate(_spread(result.values[*kept], result.values, -1, 1)):
+            parts.append(
+                patch(xs[i : i + 2], ys[j : j + 2], RAISES if share > 0 else LOWERS, abs(share))
+            )
     else:
-        curves = _curves(result)
-        heights = np.concatenate([curve for curve, _ in curves])
-        ends = [number_text(heights.min(), 3), number_text(heights.max(), 3)]
-        xs = _spread(across.positions, across.positions, LEFT, RIGHT)
-        for curve, style in curves:
-            points = " ".join(map("{:.1f},{:.1f}".format, xs, _spread(curve, heights, BOTTOM, TOP)))
+        for curve, style in _curves(result):
+            points = " ".join(
+                map("{:.1f},{:.1f}".format, *place(shares[0], sides[1].warp.share(curve)))
+            )
             parts.append(f'<polyline points="{points}" fill="none" {style}/>')
-    return "".join(
-        [*parts, _text(LEFT - 5, BOTTOM, ends[0], "end"), _text(LEFT - 5, TOP + 8, ends[1], "end")]
-    )
+    parts += [patch(sides[0].warp.share(tail), [0, 1], LINE, 0.12) for tail in sides[0].warp.tails]
+    parts += [patch([0, 1], sides[1].warp.share(tail), LINE, 0.12) for tail in sides[1].warp.tails]
+    return "".join(parts)
+
+
+def _heights(result: Any, spacing: str) -> _Side:
+    (axis,), drawn = result.axes, [curve for curve, _ in _curves(result)]
+    if ratio := result.ratio:
+        side = _Side.of_values(np.concatenate(drawn), None, "number", str)
+        ticks = ratio_ticks(side.warp.knots, ratio, 0.2)
+        return side._replace(
+            ticks=[
+                (float(side.warp.share(each)), f"×{number_text(float(ratio(each)))}")
+                for each in ticks
+            ]
+        )
+    if isinstance(result, IceResult):
+        warp = ice_warp(result, spacing)
+    else:
+        warp = effect_warp(drawn[::-1], axis.positions, axis.percentiles, spacing)
+    return _Side.of_values(np.concatenate(drawn), warp, "number", number_text)
 
 
 def _curves(result: Any) -> list[tuple[Floats, str]]:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from shandy.core.arrays import Floats
+from shandy.data.labels import number_text, value_text
 
 DAY = 86_400_000
 TIME_UNITS = (DAY, 3_600_000, 60_000, 1000, 1)
@@ -35,6 +37,13 @@ def roundest(low: float, high: float, scale: str) -> tuple[float, float]:
         if value <= high:
             return rank, value
     return math.inf, low
+
+
+def position_text(position: float, scale: str) -> str:
+    if scale == "number":
+        return number_text(position + 0.0, 14)
+    kind = pd.Timestamp if scale == "date" else pd.Timedelta
+    return value_text(kind(round(position), unit="ms"), 6)
 
 
 def _rising_from(low: float, high: float, scale: str) -> Iterator[tuple[float, float]]:

@@ -1,5 +1,6 @@
 """How an axis is spaced. This is the one rule: widgets, files and figures only apply its knots."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.data.table.grids import heaviest_first
 from shandy.data.table.spread import percentiles_of
 from shandy.methods.effects import Axis
+from shandy.methods.effects.ratios import Ratio
 from shandy.methods.ice import IceResult
 from shandy.render.rounding import multiples, round_step, roundest
 
@@ -61,14 +63,14 @@ class Warp:
         shares[[0, -1]] += beyond * [-1, 1]
         return Warp(knots, (shares - shares[0]) / np.ptp(shares), self.scale, self.note, self.bulk)
 
-    def round_values(self, n_stretches: int) -> list[tuple[float, float]]:
+    def _round_values(self, n_stretches: int) -> list[tuple[float, float]]:
         """The rank and the value of the roundest in each of some equal stretches of the axis."""
         ends = self.value(np.linspace(0, 1, n_stretches + 1)).tolist()
         return [roundest(low, high, self.scale) for low, high in pairwise(ends)]
 
     def ticks(self) -> Floats:
         """More than fit, the best first: a chart takes each that it still has room for."""
-        first, others = list[float](), [value for _, value in sorted(self.round_values(24))]
+        first, others = list[float](), [value for _, value in sorted(self._round_values(24))]
         if self.bulk:
             low, high = self.bulk
             first = [end for end in self.bulk if self.knots[0] < end < self.knots[-1]]
@@ -79,6 +81,29 @@ class Warp:
         if self.bulk:  # how far a tail reaches
             first += [each for each in outer if not self.bulk[0] <= each <= self.bulk[1]]
         return np.array(list(dict.fromkeys(first + others)))
+
+    def ticks_apart(self, least: float) -> list[float]:
+        """Ascending, with this share of the axis or more between them."""
+        taken: dict[float, float] = {}
+        for value, share in zip(ticks := self.ticks(), self.share(ticks), strict=True):
+            is_inside = self.knots[0] <= value <= self.knots[-1]
+            if is_inside and all(abs(share - each) >= least for each in taken):
+                taken[share] = float(value)
+        return sorted(taken.values())
+
+    @property
+    def tails(self) -> list[tuple[float, float]]:
+        """The inner and the outer end of each compressed stretch."""
+        if not self.bulk:
+            return []
+        low, high = self.knots[[0, -1]]
+        start, end = np.clip(self.bulk, low, high)
+        return [(start, low)] * bool(low < start) + [(end, high)] * bool(end < high)
+
+    @property
+    def remark(self) -> str:
+        """The note, unless all that is left of the axis is linear."""
+        return self.note if self.tails or not self.bulk else ""
 
 
 def choose_warp(percentiles: Floats, scale: str, spacing: str = "auto") -> Warp | None:
@@ -141,6 +166,15 @@ def effect_warp(
     found = np.sort(np.interp(across, positions, values)) if len(across) else percentiles_of(values)
     found[[0, -1]] = min(map(np.min, drawn)), max(map(np.max, drawn))
     return choose_warp(found, "number", spacing)
+
+
+def ratio_ticks(effects: Any, ratio: Ratio, least: float) -> list[float]:
+    """Where round multipliers lie among effects that are their logarithms."""
+    ends = np.clip(ratio([min(0, np.nanmin(effects)), max(0, np.nanmax(effects))]), 1e-300, 1e300)
+    if ends[0] == ends[1]:
+        return [0.0]
+    warp = Warp(np.geomspace(ends[0], ends[1], 65), np.linspace(0, 1, 65), "number", "")
+    return [math.log(each) / ratio.unit for each in warp.ticks_apart(least)]
 
 
 def slices_of(axis: Axis) -> Ints:

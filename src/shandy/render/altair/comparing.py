@@ -19,7 +19,7 @@ from shandy.methods.ice import IceResult, InteractionResult
 from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.render.altair.bars import MOST_BARS, value_texts
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
-from shandy.render.altair.figure import Figure, draws, effect_figure, figure
+from shandy.render.altair.figure import Figure, draw, draws, effect_figure, figure
 from shandy.render.altair.judging import metric_dots
 from shandy.render.altair.lime import lime_title
 from shandy.render.altair.style import (
@@ -33,58 +33,71 @@ from shandy.render.altair.style import (
     panel,
     zero_line,
 )
+from shandy.render.altair.warped import heights
 from shandy.render.captions import caption, effect_title, row_name
+from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK
+from shandy.render.warps import effect_warp
 
 LABEL_HEIGHT = 13
 BAR_HEIGHT = 12
 
 
 @draws
-def comparison_chart(results: Comparison) -> Figure:  # type: ignore[type-arg]
+def comparison_chart(results: Comparison, spacing: Spacing) -> Figure:  # type: ignore[type-arg]
     first = next(iter(results.values()))
-    draw = _TOGETHER.get(type(first))
-    return (
-        _one_under_another(results)
-        if not draw or getattr(first, "is_pair", False)
-        else draw(results)
-    )
+    if isinstance(first, AleResult | IceResult) and not first.is_pair:
+        return _curves(results, spacing)
+    together = _TOGETHER.get(type(first))
+    return together(results) if together else _one_under_another(results, spacing)
 
 
-def _one_under_another(results: Mapping[str, Any]) -> Figure:
+def _one_under_another(results: Mapping[str, Any], spacing: Spacing | None = None) -> Figure:
     parts = []
     for name, result in results.items():
-        whole = result.to_altair()
+        whole: Any = draw(result, distribution=True, spacing=spacing)
         title = whole.title.copy()
         title.text = brief(f"{brief(name, 30)}: {title.text}", 110)
         parts.append(alt.VConcatChart(vconcat=whole.vconcat, title=title, resolve=OWN_COLORS))
     return figure("", [], parts).properties(spacing=28)
 
 
-def _curves(results: Mapping[str, AleResult | IceResult]) -> Figure:
+def _curves(results: Mapping[str, AleResult | IceResult], spacing: Spacing) -> Figure:
     first = next(iter(results.values()))
-    ruler = Ruler.wide(_joint_axis([each.axes[0] for each in results.values()]))
+    ruler = Ruler.wide(
+        _joint_axis([each.axes[0] for each in results.values()]), spacing.feature_axis
+    )
     is_ale = isinstance(first, AleResult)
     title = first.value_title if isinstance(first, IceResult) else effect_title(first.output_title)
     gaps = {
         name: np.mean(each.missing) for name, each in results.items() if each.missing is not None
     }
-    heights: list[Any] = [
+    drawn: list[Any] = [
         *(each.values for each in results.values()),
         list(gaps.values()),
         [0] * is_ale,
     ]
     for each in results.values():
-        heights += [each.lower, each.upper] if isinstance(each, AleResult) else []
-    every = np.concatenate(heights)
+        drawn += [each.lower, each.upper] if isinstance(each, AleResult) else []
+    every = np.concatenate(drawn)
     room = 0.04 * (np.ptp(every) or 1)
     low, high = float(every.min() - room), float(every.max() + room)
-    scale = alt.Scale(domain=[low, high], nice=False, zero=False)
-    x, y = ruler.along(), alt.Y("y:Q", scale=scale, axis=number_axis(title, every))
-    ends = [each.values[-1] if len(each.values) else 0 for each in results.values()]
-    places = _apart(HEIGHT * (high - np.array(ends)) / (high - low))
+    along = first.axes[0]
+    warp = effect_warp(
+        [first.values, every], along.positions, along.percentiles, spacing.output_axis
+    )
+    warp = None if first.ratio else warp
+    x, (y, tails) = (
+        ruler.along(),
+        heights(title, every, warp, first.ratio, domain=[low, high], nice=False, zero=False),
+    )
+    ends = np.array([each.values[-1] if len(each.values) else 0 for each in results.values()])
+    shares = (
+        warp.over(every.min(), every.max()).share(ends) if warp else (ends - low) / (high - low)
+    )
+    places = _apart(HEIGHT * (1 - shares))
     right = ruler.length + (GAP_OFFSET + 14 if gaps else 8)
-    layers = [zero_line("y")] * is_ale
+    layers = [*ruler.tails(x), *tails, *[zero_line("y")] * is_ale]
     for at, (name, result) in enumerate(results.items()):
         own, color = Ruler(result.axes[0], ruler.length), GROUPS[at % len(GROUPS)]
         xs = own.points if ruler.has_slots else ruler.convert(own.axis.positions)
@@ -275,8 +288,6 @@ def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
 
 
 _TOGETHER: dict[type, Callable[[Any], Figure]] = {
-    AleResult: _curves,
-    IceResult: _curves,
     LimeResult: _lime,
     AleAllResult: _importances,
     LimeAllResult: _importances,

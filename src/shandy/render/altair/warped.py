@@ -9,7 +9,7 @@ import numpy as np
 from shandy.methods.effects.ratios import Ratio
 from shandy.render.altair.style import HEIGHT, brief, data, number_axis, number_format
 from shandy.render.theme import LINE, MUTED
-from shandy.render.warps import Warp
+from shandy.render.warps import Warp, ratio_ticks
 
 
 def piecewise(warp: Warp, length: float, *, is_upright: bool, unit: int = 1) -> alt.Scale:
@@ -26,41 +26,26 @@ def piecewise(warp: Warp, length: float, *, is_upright: bool, unit: int = 1) -> 
 
 def guide(warp: Warp, length: float, room: float, unit: int = 1) -> dict[str, Any]:
     """The options of an axis, with ticks that are ``room`` pixels apart or more."""
-    taken: dict[float, float] = {}
-    for value in warp.ticks():
-        place = float(warp.share(value)) * length
-        if warp.knots[0] <= value <= warp.knots[-1] and all(
-            abs(place - each) >= room for each in taken
-        ):
-            taken[place] = value / unit
-    values = sorted(taken.values())
+    values = [value / unit for value in warp.ticks_apart(room / length)]
     options = {"values": values, "labelOverlap": False, "labelFlush": False, "grid": True}
     return options if warp.scale == "date" else options | {"format": number_format(values, 12)}
 
 
 def noted(title: str, warp: Warp | None) -> str:
-    return f"{title} ({warp.note})" if warp and (_tails(warp) or not warp.bulk) else title
+    return f"{title} ({warp.note})" if warp and warp.remark else title
 
 
 def tail_marks(warp: Warp | None, channel: Any, unit: int = 1) -> list[Any]:
     """A grey band over each compressed stretch. ``channel`` places the field "x" or "y"."""
-    if not (warp and (tails := _tails(warp))):
+    if not (warp and warp.tails):
         return []
     name = "x" if isinstance(channel, alt.X) else "y"
-    inner, outer = np.array(tails).T / unit
+    inner, outer = np.array(warp.tails).T / unit
     ends = data(**{name: inner, f"{name}2": outer})
     return [
         ends.mark_rect(color=LINE, opacity=0.1).encode(channel, **{f"{name}2": f"{name}2:Q"}),
         ends.mark_rule(color=MUTED, strokeDash=[2, 3], strokeWidth=0.8).encode(channel),
     ]
-
-
-def _tails(warp: Warp) -> list[tuple[float, float]]:
-    """The inner and the outer end of each."""
-    if not warp.bulk:
-        return []
-    (low, high), (start, end) = warp.knots[[0, -1]], np.clip(warp.bulk, *warp.knots[[0, -1]])
-    return [(start, low)] * bool(low < start) + [(end, high)] * bool(end < high)
 
 
 def heights(
@@ -78,12 +63,7 @@ def heights(
 
 def ratio_axis(title: str | None, effects: Any, ratio: Ratio, length: int = HEIGHT) -> alt.Axis:
     """For effects that are logarithms: it is labelled with round multipliers."""
-    ends = np.clip(ratio([min(0, np.nanmin(effects)), max(0, np.nanmax(effects))]), 1e-300, 1e300)
-    ticks = [1.0]
-    if ends[0] < ends[1]:
-        knots = np.geomspace(*ends, 65)
-        ticks = guide(Warp(knots, np.linspace(0, 1, 65), "number", ""), length, 24)["values"]
-    axis = number_axis(title, effects, values=(np.log(ticks) / ratio.unit).tolist())
+    axis = number_axis(title, effects, values=ratio_ticks(effects, ratio, 24 / length))
     axis["labelExpr"] = f"'×' + format(exp(datum.value * {ratio.unit}), ',.4~g')"
     return axis
 

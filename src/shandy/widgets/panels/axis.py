@@ -6,15 +6,14 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
-from shandy.data.labels import MISSING, number_text, value_text
+from shandy.data.labels import MISSING, number_text
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import level_index, tally
 from shandy.methods import effects
-from shandy.render.rounding import TIME_UNITS, multiples, round_step
+from shandy.render.rounding import TIME_UNITS, multiples, position_text, round_step
 from shandy.render.summaries import FEWEST, in_fives, pooled_levels, pooled_runs
 from shandy.render.warps import choose_warp
 from shandy.widgets.panels.spacing import Warps, warps_of
@@ -142,7 +141,7 @@ class SharedAxis:
                     low, high, steps, values, percentiles, view["scale"]
                 ):
                     if np.abs(common - point).min() > step / 3:
-                        named[point] = _label(point, view["scale"])
+                        named[point] = position_text(point, view["scale"])
         points = np.array(sorted(named))
         shared: Axis = {**view, "positions": points, "labels": [named[x] for x in points]}
         if len(points) < 2:
@@ -247,10 +246,3 @@ def _round_points(
         step = round_step(max(grain, (end - start) / (1 if warp else steps)), scale)
         found += [(point, step) for point in multiples(step, start, end)]
     return found
-
-
-def _label(position: float, scale: str) -> str:
-    if scale == "number":
-        return number_text(position + 0.0, 14)
-    kind = pd.Timestamp if scale == "date" else pd.Timedelta
-    return value_text(kind(round(position), unit="ms"), 6)

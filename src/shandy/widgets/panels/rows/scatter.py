@@ -138,7 +138,9 @@ class ScatterPoints(ScoringView[Points, Scatter]):
         scores = yield from self.scores(rows)
         columns = [plotted_column(self.scorer, self.output, key, rows, scores) for key in keys]
         places = np.column_stack([side for _, side in columns])
-        return Points(keys, [axis for axis, _ in columns], rows, places).spanning(places)
+        return Points(keys, [axis for axis, _ in columns], rows, places, is_warped=True).spanning(
+            places
+        )
 
 
 class Spot(TableView[U16, U16]):
