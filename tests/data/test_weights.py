@@ -68,7 +68,7 @@ def test_sums_equal_those_of_repeated_rows():
         (weighted.mean(values, table.weights), repeated.mean(axis=0)),
         (weighted.variance(values, table.weights), repeated.var(axis=0)),
         (weighted.quantile(values, levels, table.weights), np.quantile(repeated, levels, axis=0)),
-        (sample.standard_error(values[sample.rows]), pd.DataFrame(repeated).sem()),
+        (sample.effective_size, len(repeated)),
     ]:
         np.testing.assert_allclose(found, expected)
 

@@ -6,10 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import shandy
-from shandy.methods.ale import AleParameters, compute_ale
-from shandy.methods.ice import IceParameters, compute_ice
 from shandy.models.budget import BudgetTooSmall
-from shandy.models.table_model import TableModel
 
 N = 6000
 rng = np.random.default_rng(0)
@@ -93,15 +90,3 @@ def test_a_small_budget_ranks_as_none_does():
     assert found.index[:2].tolist() == ["even", "few"]
     assert_allclose(found[:2], whole[:2], rtol=0.15)
     assert shandy.ale(Counted(), X, budget=500).feature == "even"
-
-
-@pytest.mark.parametrize(
-    ("compute", "kind", "more"),
-    [(compute_ice, IceParameters, {}), (compute_ale, AleParameters, {"with_draft": True})],
-)
-def test_a_draft_comes_within_3000_inputs(compute, kind, more):
-    counted = Counted()
-    steps = compute(*TableModel.open(counted, X, {"feature": "even"}, kind), **more)
-    draft = next(progress.draft for progress in steps if progress.draft)
-    assert counted.count < 3000
-    assert np.polyfit(draft.grid, draft.values, 1)[0] == pytest.approx(3, abs=0.5)

@@ -9,66 +9,40 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
-from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.data.labels import name_text
 from shandy.data.table.codecs import Values
 from shandy.data.table.columns import DummyGroup
 from shandy.data.table.feature import Feature
 from shandy.data.table.rows import find_rows, is_label
+from shandy.data.table.sampling import WeightedRows
 from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, is_sparse, open_source, select_columns
 from shandy.data.table.sources.stacks import to_numpy
-from shandy.data.table.weights import Sample, by_priority, draw
-
-MOST_COPIES = 2**40
-"""Larger weights are whole only because floats are, so they do not count rows."""
-MOST_REPEATS, MOST_SHUFFLED = 50_000, 2**20
 
 
-class Table:
+class Table(WeightedRows):
     """A *point* is a row as coordinates, one per feature.
 
     ``context`` holds the columns that the model is not given. They are in no point or batch, and
     their positions follow those of the features.
-
-    ``weights`` says how many rows each row counts as, or is None if all count once. They add up to
-    ``total``. Times ``weight_unit``, they are the weights that the user gave.
     """
 
     noun = "column"
     """What a feature that has only a number is called."""
 
     def __init__(self, source: Source, schema: Schema) -> None:
+        super().__init__(source.n_rows, source.cache)
         self.source = source
         self.schema = schema
-        self.n_rows = source.n_rows
-        self.cache = source.cache
         self.features = [Feature(column, at, source) for at, column in enumerate(schema.columns)]
         self.names = [feature.name for feature in self.features]
         self.context: list[Feature] = []
-        self.weights: Floats | None = None
-        self.total: float = self.n_rows
-        self.n_counted = self.n_rows
-        """The rows whose weight is not 0."""
-        self.weight_unit = 1.0
-        self.has_whole_weights = True
 
     def weigh(self, given: Floats) -> None:
-        """Set the rows' weights, before anything is read from the table."""
-        weights = given
-        self.has_whole_weights = given.max() < MOST_COPIES and not np.modf(given)[0].any()
-        if not self.has_whole_weights:
-            weights = given / given.max()
-            weights *= weights.sum() / (weights @ weights)
-            self.weight_unit = float(given.max() / weights.max())
-            self.has_whole_weights = not np.modf(weights)[0].any()  # they were equal, or 0
-        if (weights != 1).any():
-            weights.flags.writeable = False
-            self.weights, self.total = weights, float(weights.sum())
-            self.n_counted = int(np.count_nonzero(weights))
-            for column in self.columns:
-                column.weights = weights
+        super().weigh(given)
+        for column in self.columns:
+            column.weights = self.weights
 
     @classmethod
     def open(
@@ -147,75 +121,6 @@ class Table:
         if len(pair) != 2 or pair[0] is pair[1]:
             raise ShandyError(f"feature must be one name or two different ones, not {name!r}.")
         return pair
-
-    def sample(self, size: int | None, seed: int) -> Ints:
-        """Ascending positions. With one seed, a smaller sample lies within a larger one.
-
-        Heavy rows are drawn more often, so means over a sample need `weighted_sample`.
-        """
-        if self.weights is not None:
-            return self.weighted_sample(size, seed).rows
-        if size is None or size >= self.n_rows:
-            return np.arange(self.n_rows)
-        return np.sort(self._shuffled(seed)[:size])
-
-    def weighted_sample(self, size: int | None, seed: int, among: Ints | None = None) -> Sample:
-        """`sample`, of all rows or ``among`` some, with the weight that each row stands for."""
-        if self.weights is None and among is None:
-            return Sample(self.sample(size, seed))
-        everyone = self.weighted_rows(among)
-        if size is None or size >= len(everyone):
-            return everyone
-        return everyone.thinned(size, seed, self._by_priority(seed) if among is None else None)
-
-    @cached
-    def repeated_sample(self, size: int | None, seed: int) -> Sample:
-        """As `weighted_sample`, but with whole weights spelt out as repeats where they fit.
-
-        Whatever is then chosen among the rows is what a table of repeated rows would give.
-        """
-        if self.fits_repeated(size):
-            return Sample(self.even_sample(MOST_REPEATS, seed))
-        return self.weighted_sample(size, seed)
-
-    def fits_repeated(self, size: int | None) -> bool:
-        return self.has_whole_weights and self.total <= min(size or MOST_REPEATS, MOST_REPEATS)
-
-    def even_sample(self, size: int, seed: int) -> Ints:
-        """Ascending positions that all count the same, since heavy rows are repeated."""
-        if self.weights is None:
-            return self.sample(size, seed)
-        rng = np.random.default_rng(seed)
-        if self.has_whole_weights and self.total <= MOST_SHUFFLED:
-            places = np.sort(rng.permutation(int(self.total))[:size])
-            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
-        return draw(self.weights, (np.arange(size) + rng.random(size)) / size)
-
-    def weighted_rows(self, rows: Ints | None = None) -> Sample:
-        """These rows, or all, with their own weights. Those of weight 0 are left out."""
-        if self.weights is None:
-            return Sample(np.arange(self.n_rows) if rows is None else rows)
-        rows = np.flatnonzero(self.weights) if rows is None else rows[self.weights[rows] > 0]
-        weights = self.weights[rows]
-        return Sample(rows, weights, weights if self.has_whole_weights else weights**2)
-
-    def draw(self, rng: np.random.Generator, shape: int | tuple[int, ...]) -> Ints:
-        """Random positions with repeats, each as likely as it is heavy."""
-        if self.weights is None:
-            return rng.integers(self.n_rows, size=shape)
-        if self.has_whole_weights:  # the very rows that a table of repeated rows would give
-            places = rng.integers(int(self.total), size=shape)
-            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
-        return draw(self.weights, rng.random(shape))
-
-    @cached
-    def _by_priority(self, seed: int) -> tuple[Ints, Floats]:
-        assert self.weights is not None
-        return by_priority(self.weights[self.weights > 0], seed)
-
-    @cached
-    def _shuffled(self, seed: int) -> Ints:
-        return np.random.default_rng(seed).permutation(self.n_rows)
 
     def positions(self, rows: Any, name: str = "row") -> Ints:
         """The rows that a user names by position, by index label or by a mask."""

@@ -112,18 +112,6 @@ class Sample:
         """Of a value per row, along the first axis."""
         return quantile(values, levels, self.counted().weights)
 
-    def standard_error(self, values: Floats) -> Any:
-        """Of the weighted mean of a value per row, along the first axis; NaN for a lone row."""
-        size, deviations = self.effective_size, np.square(values - mean(values, self.weights))
-        if size <= 1 + TIE:
-            return deviations.sum(axis=0) * np.nan
-        if self.weights is None or self.squares is None:
-            return np.sqrt(deviations.mean(axis=0) / (size - 1))
-        # A heavy row draws the mean towards itself, and so shows only this part of its variance.
-        shown = 1 - 2 * self.squares / self.weights / self.weights.sum() + 1 / size
-        factors = self.squares / np.maximum(shown, TIE**2)
-        return np.sqrt(np.tensordot(factors, deviations, 1)[()]) / self.weights.sum()
-
     def counted(self, part: "Sample | None" = None) -> "Sample":
         """Scaled so that the weights, or those of a ``part``, add up to their effective size."""
         part = part or self

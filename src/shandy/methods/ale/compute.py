@@ -1,7 +1,6 @@
 """ALE: move each row only across its own bin, and add up the mean changes."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,19 +11,15 @@ from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.relatedness import related_features
 from shandy.data.table.weights import mean
 from shandy.methods.ale.first_order import first_order
-from shandy.methods.ale.fitting import ANY_CURVE, Sizes
+from shandy.methods.ale.fitting import ANY_CURVE, within_budget
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.question import Question, ask
 from shandy.methods.ale.result import AleResult
 from shandy.methods.ale.second_order import PairQuestion, second_order
 from shandy.methods.effects import explained_features, given_grids
 from shandy.methods.effects.ratios import refuse_idle
-from shandy.models.budget import UNLIMITED
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
-
-DRAFT_INPUTS, NO_DRAFT = 2000, 5000
-"""The size of a rough first result, and the size up to which a result needs none."""
 
 
 @takes(AleParameters, TableOptions)
@@ -58,40 +53,19 @@ def ale(model: Any, X: Any, feature: Any = None, **keywords: Any) -> AleResult:
     return run(compute_ale(opened, parameters), "ALE")
 
 
-def compute_ale(
-    model: TableModel, parameters: AleParameters, *, with_draft: bool = False
-) -> Steps[AleResult]:
-    """With ``pdp`` or ``related``, the curve comes first as a draft.
-
-    ``with_draft`` spends some more inputs on a rough result before that, if it takes batches.
-    """
+def compute_ale(model: TableModel, parameters: AleParameters) -> Steps[AleResult]:
+    """With ``pdp`` or ``related``, the curve comes first as a draft."""
     table, budget = model.table, model.budget
     search = explained_features(model, parameters, parameters.feature, ANY_CURVE)
     features, spent = yield from part(search, 0, 0)
     grids = given_grids(features, parameters.grid)
 
-    @cache
-    def question(most_rows: int | None) -> Question | PairQuestion:
+    def of_size(most_rows: int | None) -> Question | PairQuestion:
         if len(features) == 2:
             return PairQuestion(table, features, parameters, most_rows, grids)
         return ask(table, features[0], parameters, most_rows, grids[0], with_pdp=parameters.pdp)
 
-    sizes, room = Sizes(question), None
-    if budget.is_set:
-        budget.afford(spent + sizes.least)
-        room = budget.allowance - spent
-    if with_draft and min(sizes.full_cost, room or UNLIMITED) > NO_DRAFT and not model.has_trees:
-        rough = sizes.within(DRAFT_INPUTS)
-        if rough.cost <= DRAFT_INPUTS:  # a long grid of the user's may not fit
-            draft = yield from part(_answer(model, parameters, rough), 0, 0)
-            yield Progress(0, draft=draft)
-            room = room and room - rough.cost
-    return (yield from _answer(model, parameters, sizes.within(room)))
-
-
-def _answer(
-    model: TableModel, parameters: AleParameters, question: Question | PairQuestion
-) -> Steps[AleResult]:
+    (question,) = within_budget([of_size], budget, spent)
     if isinstance(question, PairQuestion):
         return (yield from second_order(model, parameters, question))
     share = 0.5 if parameters.pdp else 0.9
@@ -106,7 +80,7 @@ def _answer(
             pdp = result.local.centre(mean(curves, weights))
         result = replace(result, pdp=pdp)
     if parameters.related:
-        related = yield from part(related_features(model.table, question.plan.feature), 0.9, 1)
+        related = yield from part(related_features(table, features[0]), 0.9, 1)
         result = replace(result, related=related)
     return result
 

@@ -1,8 +1,9 @@
 """Fitting ALE's questions into a budget: first fewer rows, and only then fewer bins or levels."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from shandy.models.budget import Budget
 
 FEWEST_ROWS = 12
 ANY_CURVE = 160
@@ -18,40 +19,34 @@ class Asks(Protocol):
 Q = TypeVar("Q", bound=Asks)
 
 
-class Sizes(Generic[Q]):
-    """One question in any size. ``ask`` takes the most rows, or None for all that are wanted."""
+def within_budget(
+    askers: Sequence[Callable[[int | None], Q]], budget: Budget, spent: int = 0
+) -> Iterator[Q]:
+    """A question from each asker, which takes the most rows, or None for all that are wanted.
 
-    def __init__(self, ask: Callable[[int | None], Q]) -> None:
-        self._ask = ask
-
-    @cached_property
-    def full_cost(self) -> int:
-        return self._ask(None).cost
-
-    @cached_property
-    def least(self) -> int:
-        return min(self.full_cost, self._ask(FEWEST_ROWS).cost)
-
-    def within(self, room: int | None) -> Q:
-        """The largest that costs at most ``room``, or else the cheapest."""
-        if room is None or self.full_cost <= max(room, self.least):
-            return self._ask(None)
-        size = room // 2
-        while size > FEWEST_ROWS:
-            question = self._ask(size)
-            if (cost := question.cost) <= room:
-                return question
-            size = int(size * min(0.97, room / cost))
-        return self._ask(FEWEST_ROWS)
-
-
-def share_out(every: Sequence[Sizes[Q]], room: int) -> list[int]:
-    """For each its least, and an equal part of the rest; what one cannot use goes to the others."""
-    rooms = [each.least for each in every]
-    spare = max(0, room - sum(rooms))
-    wants = [each.full_cost - each.least for each in every]
-    for served, at in enumerate(sorted(range(len(every)), key=wants.__getitem__)):
-        more = min(wants[at], spare // (len(every) - served))
+    Each gets its least and an equal part of the rest; what one cannot use goes to the others.
+    A budget that is too small is refused at once, but the questions are built as they are read.
+    """
+    if not budget.is_set:
+        return (ask(None) for ask in askers)
+    wanted = [ask(None).cost for ask in askers]
+    rooms = [min(cost, ask(FEWEST_ROWS).cost) for ask, cost in zip(askers, wanted, strict=True)]
+    spare = budget.allowance - budget.afford(spent + sum(rooms))
+    for served, at in enumerate(sorted(range(len(rooms)), key=lambda at: wanted[at] - rooms[at])):
+        more = min(wanted[at] - rooms[at], spare // (len(rooms) - served))
         rooms[at] += more
         spare -= more
-    return rooms
+    return (
+        ask(None) if room == cost else _largest(ask, room)
+        for ask, room, cost in zip(askers, rooms, wanted, strict=True)
+    )
+
+
+def _largest(ask: Callable[[int | None], Q], room: int) -> Q:
+    size = room // 2
+    while size > FEWEST_ROWS:
+        question = ask(size)
+        if question.cost <= room:
+            return question
+        size = int(size * min(0.97, room / question.cost))
+    return ask(FEWEST_ROWS)

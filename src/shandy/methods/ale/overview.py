@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -15,13 +16,12 @@ from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.columns import DummyGroup
 from shandy.methods.ale.first_order import first_order
-from shandy.methods.ale.fitting import Sizes, share_out
+from shandy.methods.ale.fitting import within_budget
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.question import ask
 from shandy.methods.ale.result import AleResult
 from shandy.methods.effects.ratios import refuse_idle
 from shandy.methods.result import Result
-from shandy.models.budget import UNLIMITED
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
@@ -122,18 +122,14 @@ def ale_all(model: Any, X: Any, features: Any = None, **keywords: Any) -> AleAll
 
 
 def compute_ale_all(
-    model: TableModel, parameters: AleAllParameters, features: Any = None, room: int | None = None
+    model: TableModel, parameters: AleAllParameters, features: Any = None
 ) -> Steps[AleAllResult]:
-    """``room`` caps the inputs as a budget does, except that each feature gets its least."""
-    table, budget = model.table, model.budget
+    table = model.table
     chosen = table.features if features is None else list(map(table.feature, one_or_many(features)))
     if len(chosen) > 1 and not isinstance(parameters.base, Mapping | None):
         raise ShandyError("Each feature has its own base; give a dict, as in base={'age': 40}.")
-    sizes = [Sizes(partial(ask, table, each, parameters)) for each in chosen]
-    if budget.is_set:
-        budget.afford(sum(each.least for each in sizes))
-        room = min(room or UNLIMITED, budget.allowance)
-    rooms = [None] * len(sizes) if room is None else share_out(sizes, room)
+    askers = [partial(ask, table, each, parameters) for each in chosen]
+    questions = within_budget(askers, model.budget)
     outputs = model.outputs
     output = outputs.find(parameters.output)
     n_rows = len(parameters.sample(table))
@@ -142,11 +138,9 @@ def compute_ale_all(
     size = max(1, CHUNK_BYTES // feature_bytes)
     effects: dict[Hashable, AleResult] = {}
     for start in range(0, len(chosen), size):
-        some = range(start, min(start + size, len(chosen)))
-        steps = first_order(
-            model, parameters, [sizes[at].within(rooms[at]) for at in some], local=False
-        )
-        results = yield from part(steps, start / len(chosen), some.stop / len(chosen))
+        some = list(islice(questions, size))
+        steps = first_order(model, parameters, some, local=False)
+        results = yield from part(steps, start / len(chosen), (start + len(some)) / len(chosen))
         for result in results:
             if result.margin and n_rows * len(chosen) > MOST_HELD:
                 result.margin()

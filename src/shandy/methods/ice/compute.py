@@ -14,10 +14,10 @@ from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import frequent_levels, level_index
 from shandy.data.table.table import Table
-from shandy.data.table.weights import Sample, mean
+from shandy.data.table.weights import mean
 from shandy.methods.effects import Axis, explained_features
 from shandy.methods.effects.ratios import Ratio, find_base, refuse_idle, require_log_scale
-from shandy.methods.ice.grid import ANY_CURVES, FEWEST_ROWS, plan_curves, settings_of
+from shandy.methods.ice.grid import ANY_CURVES, plan_curves, settings_of
 from shandy.methods.ice.parameters import IceParameters
 from shandy.methods.ice.result import BAND_LEVELS, Coloring, IceResult
 from shandy.methods.ice.shapes import Shape, find_center
@@ -26,7 +26,6 @@ from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-DRAFT_INPUTS = 2500
 N_COLORS = 7
 
 
@@ -61,8 +60,8 @@ def ice(model: Any, X: Any, feature: Any = None, **keywords: Any) -> IceResult:
 
 
 def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult]:
-    """Drafts are a first few curves, if they take batches; and with ``split``, all the curves."""
-    table, seed = model.table, parameters.random_state
+    """With ``split``, the curves come first as a draft."""
+    table = model.table
     search = explained_features(model, parameters, parameters.feature, ANY_CURVES)
     features, spent = yield from part(search, 0, 0)
     grids, n_rows = plan_curves(model, features, parameters, spent)
@@ -79,54 +78,37 @@ def compute_ice(model: TableModel, parameters: IceParameters) -> Steps[IceResult
     elif not is_pair:
         center = parameters.center if parameters.kind == "centered" else None
         shape = Shape(axes[0], parameters.kind, find_center(features[0], axes[0], center))
-    has_colors = parameters.color_by is not None and not is_pair
-    color_by = table.column(parameters.color_by) if has_colors else None
+    sample, colors = table.weighted_sample(n_rows, parameters.random_state).counted(), None
+    if parameters.color_by is not None and not is_pair:
+        colors = _coloring(table.column(parameters.color_by), sample.rows)
 
-    def result_of(sample: Sample, answers: Floats) -> IceResult:
-        raw, raw_missing = _unpack(answers, axes)
-        curves = shape.curves(raw)
-        wants_bands = parameters.bands and not is_pair
-        return IceResult(
-            output=model.outputs.labels[output],
-            output_title=model.outputs.title(output),
-            axes=axes,
-            ratio=ratio,
-            sample=sample,
-            curves=curves,
-            values=mean(curves, sample.weights),
-            raw_curves=raw,
-            shape=shape,
-            missing=shape.missing(raw, raw_missing),
-            raw_missing=raw_missing,
-            bands=sample.quantile(curves, BAND_LEVELS) if wants_bands else None,
-            colors=_coloring(color_by, sample.rows) if color_by else None,
-        )
-
-    sample, settings = table.weighted_sample(n_rows, seed).counted(), settings_of(features, grids)
-    positions = tuple(each.position for each in features)
     wants_split = parameters.split and not is_pair
-    end, n_first = 0.8 if wants_split else 1, max(FEWEST_ROWS, DRAFT_INPUTS // settings.shape[1])
-    if model.has_trees or n_rows <= 2 * n_first:
-        sweep = model.sweep([Change(sample.rows, positions, settings)], output)
-        (answers,) = yield from part(sweep, 0, end)
-    else:
-        first, middle = table.weighted_sample(n_first, seed).counted(), end * n_first / n_rows
-        sweep = model.sweep([Change(first.rows, positions, settings)], output)
-        (early,) = yield from part(sweep, 0, middle)
-        yield Progress(middle, draft=result_of(first, early))
-        places = sample.rows.searchsorted(first.rows)
-        sweep = model.sweep([Change(np.delete(sample.rows, places), positions, settings)], output)
-        (late,) = yield from part(sweep, middle, end)
-        answers = np.insert(late, places - np.arange(n_first), early, axis=0)
-    result = result_of(sample, answers)
+    positions = tuple(each.position for each in features)
+    sweep = model.sweep([Change(sample.rows, positions, settings_of(features, grids))], output)
+    (answers,) = yield from part(sweep, 0, 0.8 if wants_split else 1)
+    raw, raw_missing = _unpack(answers, axes)
+    curves = shape.curves(raw)
+    result = IceResult(
+        output=model.outputs.labels[output],
+        output_title=model.outputs.title(output),
+        axes=axes,
+        ratio=ratio,
+        sample=sample,
+        curves=curves,
+        values=mean(curves, sample.weights),
+        raw_curves=raw,
+        shape=shape,
+        missing=shape.missing(raw, raw_missing),
+        raw_missing=raw_missing,
+        bands=sample.quantile(curves, BAND_LEVELS) if parameters.bands and not is_pair else None,
+        colors=colors,
+    )
     if not wants_split:
         return result
-    yield Progress(end, draft=result)
-    raw = result.raw_curves
-    leaves = yield from part(
-        _split_leaves(model, sample.rows, sample.weights, positions[0], raw), end, 1
-    )
-    return replace(result, split=describe_split(leaves, sample, raw, result.curves))
+    yield Progress(0.8, draft=result)
+    growing = _split_leaves(model, sample.rows, sample.weights, positions[0], raw)
+    leaves = yield from part(growing, 0.8, 1)
+    return replace(result, split=describe_split(leaves, sample, raw, curves))
 
 
 def _with_base(

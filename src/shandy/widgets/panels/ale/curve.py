@@ -86,7 +86,7 @@ class AleCurve(TableView[AleResult, AleView]):
     parameters: AleParameters
 
     def compute(self) -> Steps[AleResult]:
-        return compute_ale(self.model, self.parameters, with_draft=True)
+        return compute_ale(self.model, self.parameters)
 
     def present(self, result: AleResult) -> AleView:
         notes, title = axis_notes(result.axes), effect_title(result.output_title)
