@@ -11,7 +11,7 @@ w
 """
 
 
-def test_words_are_weighed_in_one_click_and_the_text_is_edited(notebook):
+def test_words_are_weighed_in_one_click_and_the_text_is_edited(notebook, tmp_path):
     root = notebook.show(EXPLORER)
     lime = card(root, "lime")
     lime.get_by_label("Weigh each word").check()
@@ -26,6 +26,12 @@ def test_words_are_weighed_in_one_click_and_the_text_is_edited(notebook):
     expect(lime.locator(".shandy-word.shandy-linked")).to_have_text(["free", "free"])
     settled(root)
     assert notebook.value("w.feature") == "message"
+
+    lime.get_by_label("Download the chart").click()
+    with notebook.page.expect_download() as download:
+        lime.get_by_label("Download as SVG").click()
+    download.value.save_as(tmp_path / "words.svg")
+    assert ">prize</text>" in (tmp_path / "words.svg").read_text(encoding="utf-8")
 
     lime.get_by_role("button", name="What if").click()
     editor = card(root, "what-if").locator("textarea")

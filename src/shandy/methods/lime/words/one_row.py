@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,8 @@ from shandy.models.table_model import TableModel
 from shandy.models.worded import WordedModel
 
 P = TypeVar("P", bound=NeighborhoodParameters)
-Explain: TypeAlias = Callable[[TableModel, LimeParameters, Floats], Steps[LimeResult]]
-"""LIME for a point of a table that has no text columns."""
+Explain: TypeAlias = Callable[[TableModel, LimeParameters, Floats | None], Steps[LimeResult]]
+"""LIME for a table with no text columns. The point, if any, overrides the row."""
 
 
 def explain_words(
@@ -34,26 +34,27 @@ def explain_words(
 ) -> Steps[LimeResult]:
     """Each draft is a callable that builds an early result."""
     columns, parameters = yield from split_columns(model.data.train, parameters)
-    point, position, row_label = find_row(model.table, parameters.row, point)
-    texts, notes = row_texts(columns, point), []
+    own, position, row_label = find_row(model.table, parameters.row, point)
+    texts, notes = row_texts(columns, own), []
+    if not texts:
+        return (yield from explain(model, parameters, point))
     viewed = model.table.pick(parameters.view_features) if parameters.view_features else ()
     if any(each.position in dict(texts) for each in viewed):
         notes.append("The samples cannot be drawn along a text; choose two other features.")
         parameters = replace(parameters, view_features=None)
-    model, parameters, point = among_words(model, parameters, point, texts, _remembered_table)
+    model, parameters, point = among_words(model, parameters, own, texts, _remembered_table)
+    table = cast(WordedTable, model.table)
 
     def finish(result: LimeResult, every: LimeResult | None = None) -> LimeResult:
         result = replace(result, row=position, row_label=row_label, notes=(*result.notes, *notes))
-        if not isinstance(model.table, WordedTable):
-            return result
-        return _with_texts(result, model.table, (every or result).weights)
+        return _with_texts(result, table, (every or result).weights)
 
     def finish_draft(now: Progress) -> Progress:
         return replace(now, draft=now.draft and (lambda: finish(now.draft())))
 
     result = yield from relay(explain(model, parameters, point), finish_draft)
     is_plain = parameters.surrogate == "lasso" and parameters.penalty is None
-    if not texts or (is_plain and not result.n_others):
+    if is_plain and not result.n_others:
         return finish(result)
     # The highlights show more words than the bars. They come from the same samples.
     plain = replace(parameters, surrogate="lasso", penalty=None, width_path=False)
