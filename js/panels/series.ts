@@ -21,7 +21,7 @@ export function seriesPane(store: Store, pick?: (feature: number) => void): HTML
     () => [store.local<number | null>("hovered") ?? null],
     (feature) => view.link(feature),
   );
-  return when(store, () => seriesOf(store), div("pane beside wide", view.element));
+  return when(store, () => seriesOf(store), div("pane beside", view.element));
 }
 
 /** The whole variable that a bar stands for, if it does. Its position follows the features'. */
@@ -39,9 +39,9 @@ export function windowControl(store: Store): HTMLElement {
     const [series, chosen] = [seriesOf(store), store.value("lime.window")];
     const steps = series ? series.values.length / series.lanes.length : 0;
     const name = (size: number) =>
-      size === 0 ? "whole variables" : size === 1 ? "single steps" : `windows of ${size} steps`;
+      size === 0 ? "variables" : size === 1 ? "steps" : `${size} steps`;
     const sizes = new Set([1, ...WINDOWS.filter((size) => 2 * size <= steps), chosen || 1]);
-    const automatic = chosen === null && series ? `auto: ${name(series.window)}` : "auto";
+    const automatic = chosen === null && series ? `${name(series.window)} (auto)` : "auto";
     const listed = [...[...sizes].sort((a, b) => a - b), 0];
     return [[null, automatic], ...listed.map((size): Options[0] => [size, name(size)])];
   };

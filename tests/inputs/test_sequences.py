@@ -47,7 +47,7 @@ def test_the_last_step_of_the_first_variable_has_all_the_weight(neighborhood):
 def test_a_key_is_a_variable_and_a_step(method, key):
     result = method(last, X, key, **NAMES)
     values = result.average if method is shandy.ice else result.values
-    assert (result.feature, result.axes[0].title) == (("temp", 5), "temp at step 5")
+    assert (result.feature, result.axes[0].title) == (("temp", 5), "temp[5]")
     assert_allclose(np.diff(values), 2 * np.diff(result.grid), atol=1e-5)
 
 
@@ -66,7 +66,7 @@ def test_the_other_functions_find_the_step():
     fit = shandy.actual_vs_predicted(last, X, y, (0, -1))
     assert_allclose(fit.actual, fit.predicted, atol=1e-6)
     worst = shandy.weak_segments(last, X, y + 5 * (X[:, 2, 1] > 0.5), **NAMES).segments[0]
-    assert "wind at step 2" in worst.rule
+    assert "wind[2]" in worst.rule
 
 
 def test_a_flip_changes_one_step_and_keeps_the_shape():

@@ -149,7 +149,7 @@ export class SeriesView {
     const keyLeft = width - 76 - textWidth(ends.join(""));
     fill(
       surface.back,
-      label("The row’s series, on its weights", keyLeft - 8, { class: "axis-title", x: 0, y: 11 }),
+      label("Series and weights", keyLeft - 8, { class: "axis-title", x: 0, y: 11 }),
       rampLegend(keyLeft, 11, ends, (share) => color(2 * share - 1)),
       svg("text", { class: "tick end", x: left - 7, y: floor + 11 }, "step"),
       marks,
@@ -174,7 +174,7 @@ export class SeriesView {
     const span = cell.stop - cell.start > 1 ? ` of steps ${cell.start}–${cell.stop - 1}` : "";
     this.surface.tell(
       { x: this.x(place.x), y: TOP + (cell.lane + 0.5) * this.thickness },
-      `${title} at step ${place.x} = ${text}`,
+      `${title}[${place.x}] = ${text}`,
       `Weight${span}: ${signed(cell.weight, this.reach)}`,
     );
   }

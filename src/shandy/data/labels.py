@@ -21,10 +21,10 @@ class AtStep(NamedTuple):
     def __repr__(self) -> str:
         return repr(tuple(self))
 
-    def text(self, noun: str = "variable") -> str:
-        steps = self.step if isinstance(self.step, range) else [self.step]
-        when = f"steps {steps[0]}–{steps[-1]}" if len(steps) > 1 else f"step {steps[0]}"
-        return f"{feature_title(self.variable, noun)} at {when}"
+    def text(self) -> str:
+        """Short, so that a narrow list still shows the step."""
+        when = f"{self.step[0]}–{self.step[-1]}" if isinstance(self.step, range) else self.step
+        return f"{feature_title(self.variable, 'variable')}[{when}]"
 
 
 def number_text(value: float, digits: int = 4) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.labels import AtStep, name_text
+from shandy.data.labels import AtStep, feature_title, name_text
 from shandy.models.decision import Decision
 
 Response: TypeAlias = Literal[
@@ -55,8 +55,8 @@ class OutputAtStep(AtStep):
 
     __slots__ = ()
 
-    def text(self, noun: str = "output") -> str:
-        return super().text(noun)
+    def text(self) -> str:
+        return f"{feature_title(self.variable, 'output')} at step {self.step}"
 
 
 @dataclass(frozen=True)

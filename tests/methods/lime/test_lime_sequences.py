@@ -74,7 +74,7 @@ def test_a_window_comes_from_one_real_sequence(neighborhood):
         return linear(batch)
 
     result = shandy.lime(model, X, window=3, neighborhood=neighborhood, **NAMES)
-    assert "wind at steps 3–5" in result.label_names.tolist()
+    assert "wind[3–5]" in result.label_names.tolist()
 
 
 def test_long_sequences_start_in_windows():

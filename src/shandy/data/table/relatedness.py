@@ -19,6 +19,7 @@ ORDER_CLASSES = 100
 RELATED_ROWS = 3000
 RELATED_CLASSES = 12
 STRONG = 0.5
+FEATURES_PER_STEP = 64
 MOST_RELATED = 5
 
 
@@ -78,12 +79,14 @@ def relation_strengths(table: Table, feature: Feature) -> Steps[Floats]:
     size = int(np.clip(np.sqrt(round(sample.effective_size)) / 2, 2, RELATED_CLASSES))
     own = _classes(table, feature, RELATED_ROWS, size + 1, 10)
     strengths = np.zeros(len(table.features))
+    itself = set(table.schema.find_all(feature.name)) if feature in table.variables else set()
     for other in table.features:
-        if other is not feature:
+        if other is not feature and other.position not in itself:
             classes = _classes(table, other, RELATED_ROWS, size + 1, 10)
             counts = _cross(own, classes, int(own.max()) + 1, sample.weights)
             strengths[other.position] = _correlation(counts)
-        yield Progress(other.position / len(table.features))
+        if other.position % FEATURES_PER_STEP == 0:
+            yield Progress(other.position / len(table.features))
     return strengths
 
 
