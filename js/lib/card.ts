@@ -29,7 +29,7 @@ export function popover(label: string, face: Child, ...content: Child[]): HTMLDe
   return element;
 }
 
-const icon = (d: string) =>
+export const icon = (d: string) =>
   svg("svg", { class: "glyph", viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d }));
 
 interface CardParts {

@@ -15,6 +15,7 @@ import { errorsPanel } from "./judging/errors";
 import { averagePanel } from "./judging/features";
 import { limePanel } from "./lime";
 
+const MOST_METRICS = 6;
 const MOST_RANKED = 15;
 const MOST_EFFECTS = 6;
 const FEATURES_IN_TABLE = 4;
@@ -65,6 +66,17 @@ function outputName(store: Store): string {
     : store.about.outputs[store.value("output") ?? 0];
 }
 
+/** In as many tables as it takes to fit the page. The last metrics are the usual ones. */
+function narrowed(table: MetricTable): MetricTable[] {
+  const some = (start: number, end?: number): MetricTable => ({
+    ...table,
+    titles: table.titles.slice(start, end),
+    lines: table.lines.map((each) => ({ ...each, numbers: each.numbers.subarray(3 * start) })),
+  });
+  const cut = table.titles.length - MOST_METRICS;
+  return cut > 0 ? [some(cut), ...narrowed(some(0, cut))] : [table];
+}
+
 function metrics(models: Model[]): Section {
   // Models with the same metrics share a table, in which each set of rows has them side by side.
   const tables = new Map<string, MetricTable>();
@@ -86,7 +98,7 @@ function metrics(models: Model[]): Section {
   return section(
     "Metrics",
     "Each has its 95% interval below it. Bias is predicted minus actual.",
-    Array.from(tables.values(), (table) => metricTable(table, {})),
+    [...tables.values()].flatMap(narrowed).map((table) => metricTable(table, {})),
     remarks(notes),
   );
 }
@@ -242,7 +254,7 @@ function rows(store: Store, open: Open): Section {
     .filter((each) => each.get("lime"))
     .map((each) => limePanel(each, false));
   const pairs = cards.flatMap((card, at) =>
-    at % 2 ? [] : div("block pair-of-cards", card, cards[at + 1]),
+    at % 2 ? [] : div("block pair-of-cards", div("unfolded", card), div("unfolded", cards[at + 1])),
   );
   const explained = cards.length < page.rows.length ? `the first ${cards.length}` : "them";
   const lead = `The rows that this file holds, with their leading features.${cards.length ? ` Below, LIME explains ${explained}.` : ""}`;

@@ -1,5 +1,5 @@
 import { among } from "../lib/arrays";
-import { card, notes } from "../lib/card";
+import { card, icon, notes } from "../lib/card";
 import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
 import { button, type Child, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
@@ -88,14 +88,15 @@ export function rowsPanel(store: Store): HTMLElement {
   pending(store, table, "table");
   pending(store, remarks.text, "table");
   const chart = pending(store, div("chart", scatter.surface.element), "scatter");
+  const both = div("rows", chart, div("scroller", table));
   const { element, setTitle } = card(
     {
       name: "rows",
       help: store.get("scatter")?.crowd ? CROWD_HELP : HELP + (store.isLive ? LIVE_HELP : ""),
       chart,
-      actions: [store.isLive && !hasTabs && search],
+      actions: [store.isLive && !hasTabs && search, widenButton(both)],
     },
-    div("rows", chart, div("scroller", table)),
+    both,
     store.isLive && controls(store, hasTabs && search),
     remarks.element,
   );
@@ -104,6 +105,19 @@ export function rowsPanel(store: Store): HTMLElement {
     (hasY) => setTitle(hasY ? "Where is the model wrong?" : "Which row to explain?"),
   );
   return busy(store, element, "table", "scatter");
+}
+
+/** Gives the table the scatter's room too. */
+function widenButton(both: HTMLElement): HTMLElement {
+  const label = "Widen the table";
+  const toggle = () => set(element, { "aria-pressed": both.classList.toggle("shandy-table-only") });
+  const attributes = { class: "icon", title: label, "aria-label": label, "aria-pressed": false };
+  const element: HTMLElement = button(
+    icon("M2 8h12M4.8 5.2 2 8l2.8 2.8M11.2 5.2 14 8l-2.8 2.8"),
+    toggle,
+    attributes,
+  );
+  return element;
 }
 
 /** What the search has found, unless that is the selection, which has its own colour. */

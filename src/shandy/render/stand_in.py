@@ -9,10 +9,12 @@ import base64
 import uuid
 from collections.abc import Mapping
 
+from shandy.render.preview import HEIGHT
+
 NOTE = "A picture of the widget as it opened. Run the cell to use it."
 
 
-def stand_in(picture: Mapping[str, str], width: int, height: int) -> str:
+def stand_in(picture: Mapping[str, str]) -> str:
     """HTML for the output just before the widget's. ``picture`` is a MIME bundle of one image."""
     ((kind, data),) = picture.items()
     if kind != "image/png":
@@ -25,8 +27,11 @@ def stand_in(picture: Mapping[str, str], width: int, height: int) -> str:
 {own} {{ display: none !important }}
 {lost} {{ font-size: 0 }}
 {lost}::before {{
-  content: ""; display: block; max-width: {width}px; aspect-ratio: {width} / {height};
+  content: ""; display: block; height: {HEIGHT}px;
   background: url(data:{kind};base64,{data}) 0 0 / contain no-repeat
 }}
-{lost}::after {{ content: "{NOTE}"; display: block; font: 12px/2 system-ui, sans-serif; opacity: 0.75 }}
+{lost}::after {{
+  content: "{NOTE}"; display: block; font: 12px/2 system-ui, sans-serif;
+  color: var(--jp-ui-font-color2)
+}}
 </style></div>"""

@@ -9,8 +9,10 @@ from typing import Any, ClassVar, Self
 
 import anywidget
 import traitlets
+from IPython.display import publish_display_data
 
 from shandy.core.errors import ShandyError
+from shandy.core.progress import is_in_notebook
 from shandy.core.steps import Steps, run
 from shandy.methods.result import Result
 from shandy.models.execution.predictor import AT_RANDOM
@@ -18,6 +20,7 @@ from shandy.models.model import Model
 from shandy.models.resuming import offering_resume
 from shandy.render.packing import pack
 from shandy.render.preview import preview
+from shandy.render.stand_in import stand_in
 from shandy.widgets.code import Call, python_code
 from shandy.widgets.panels.focus import FEATURE
 from shandy.widgets.runtime import exchange
@@ -93,16 +96,23 @@ class Explainer(Panel, anywidget.AnyWidget):
         return self._code()
 
     def to_html(
-        self, path: str | os.PathLike[str], *, rows: Any = None, columns: Any = None
+        self,
+        path: str | os.PathLike[str],
+        *,
+        title: str | None = None,
+        rows: Any = None,
+        columns: Any = None,
     ) -> None:
         """Save the current view as one HTML file that works offline.
 
         The file holds single rows only where it counts them. All else in it describes five rows
-        or more: densities, means and histograms.
+        or more: densities, means and histograms. An Explorer's file is also a report that prints.
 
         Parameters
         ----------
         path : str or path
+        title : str, optional
+            The file's heading. The default is the trait ``title``.
         rows : list of positions or "all", optional
             The rows whose records and explanations the file holds. By default the current row, a
             pinned row and, in an Explorer with y, the 20 worst. "all" adds every plotted row's
@@ -111,11 +121,11 @@ class Explainer(Panel, anywidget.AnyWidget):
             The only features to show. Whatever depends on a row's other values is left out too:
             its prediction, its explanation, its line and the selection. By default all.
         """
-        again = partial(self.to_html, path, rows=rows, columns=columns)
+        again = partial(self.to_html, path, title=title, rows=rows, columns=columns)
         with offering_resume(again), self._session.lock:
             self._await_defaults([as_key(FEATURE.feature)])
             self._session.finish()
-            page = run(self._export(rows, columns), "Export")
+            page = run(self._export(rows, columns, title), "Export")
         Path(path).write_text(page, encoding="utf-8")
 
     def close(self) -> None:
@@ -154,7 +164,9 @@ class Explainer(Panel, anywidget.AnyWidget):
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
-            bundle[0].update(preview(self._pictured_results()))
+            bundle[0].update(picture := preview(self._pictured_results()))
+            if is_in_notebook():
+                publish_display_data({"text/html": stand_in(picture)})  # type: ignore[no-untyped-call]
         return bundle
 
     def _shown_results(self) -> list[Result]:
@@ -187,8 +199,8 @@ class Explainer(Panel, anywidget.AnyWidget):
         with self._session.lock:
             return python_code(self._call, self._session.board)
 
-    def _export(self, rows: Any, columns: Any = None) -> Steps[str]:
-        return export_steps(self._session, self._esm, self._call.name, rows, columns)
+    def _export(self, rows: Any, columns: Any = None, title: str | None = None) -> Steps[str]:
+        return export_steps(self._session, self._esm, self._call.name, rows, columns, title)
 
     def _deliver(self, client: str, page: str) -> None:
         name = f"shandy-{self._call.name}.html".lower()
