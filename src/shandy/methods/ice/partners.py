@@ -115,7 +115,8 @@ def compute_interactions(
     named = () if parameters.feature is None else table.pick(parameters.feature)
     if len(named) > 1:
         raise ShandyError("Interaction partners belong to one feature; give one name, not a pair.")
-    others = [each for each in table.features if each not in named]
+    taken = {at for each in named for at in table.schema.find_all(each.name)}
+    others = [each for each in table.features if each.position not in taken]
     n_free, n_kept = 2 - len(named), min(len(others), parameters.n_partners)
     n_pairs, n_rows = comb(len(others), n_free), min(parameters.n_rows, table.n_counted)
     # A pair takes three squares of rows by rows, of which two are shared with other pairs.
@@ -134,9 +135,9 @@ def compute_interactions(
     output = outputs.find(parameters.output)
     if n_kept < len(others):
         # A sequence's whole variable is screened by its last step.
-        own = table.schema.find_all(named[0].name)[-1] if named else None
-        search = screen(model, output, seed, n_kept, own, least)
-        others = [table.features[at] for at in sorted((yield from part(search, 0, 0)))]
+        search = screen(model, output, seed, n_kept, max(taken, default=None), least)
+        found = set((yield from part(search, 0, 0)).tolist())
+        others = [each for each in others if each.position in found]
     choices = list(combinations(others, n_free))
     measured: list[tuple[Hashable, float, float]] = []
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.rules import Choice, Whole
+from shandy.data.labels import name_text
 from shandy.data.table.weights import TIE, draw, mean
 from shandy.methods.result import Result
 
@@ -155,5 +156,5 @@ class LimeAllResult(Result):
     def __repr__(self) -> str:
         return (
             f"LimeAllResult: {self.output_title}, {len(self.rows):,} rows\n"
-            f"Mean absolute weight:\n{self.importance.head(10).to_string()}"
+            f"Mean absolute weight:\n{self.importance.head(10).rename(name_text).to_string()}"
         )
