@@ -28,6 +28,8 @@ MOST_SWARMS = 24
 PICKED_AMONG = 500
 STAGES = (16, 100, 500, 4000, PLOTTED_ROWS)
 """The rows that are done after each stage. A small stage has small blocks, so it shows early."""
+FEWEST_SAMPLES, SAMPLES_PER_FEATURE = 128, 8
+"""What a row needs for useful weights, when a budget must be shared among the rows."""
 
 Stages: TypeAlias = tuple[LimeAllResult, ...]
 
@@ -74,12 +76,19 @@ class AllRows(TableView[Stages, Swarms]):
 
     def compute(self) -> Steps[Stages]:
         """Each stage extends a random sample, so that the rows so far stand for the table."""
-        seed, total = self.parameters.random_state, min(self.table.n_rows, PLOTTED_ROWS)
+        seed = self.parameters.random_state
+        total = len(self.table.sample(PLOTTED_ROWS, seed))
         stages: Stages = ()
         done: Ints = np.arange(0)
-        for size in STAGES:
+        sizes: tuple[int, ...] = STAGES
+        most = self.limit.most_sampled
+        if self.model.budget.is_set:  # one stage spends it all, and only trees can go further
+            each = max(FEWEST_SAMPLES, SAMPLES_PER_FEATURE * len(self.table.features))
+            most = self.model.budget.afford(most, least=0, each=each) or 1
+            sizes = (most, PLOTTED_ROWS)
+        for size in sizes:
             is_by_trees = self.model.has_trees and bool(stages) and stages[0].is_exact
-            if len(done) == total or (size > self.limit.most_sampled and not is_by_trees):
+            if len(done) == total or (size > most and not is_by_trees):
                 break
             if is_by_trees and stages[0].background is None and size < total:
                 continue  # drawing a draft would take longer than finding the rest
@@ -93,8 +102,11 @@ class AllRows(TableView[Stages, Swarms]):
 
     def present(self, result: Stages) -> Swarms:
         rows, weights = _joined(result)
-        span, bars = float(np.ptp(np.append(weights, 0))), _leading(weights)
-        swarms = [swarm(self._points(result[0], bar, rows, weights), span) for bar in bars]
+        span, sizes = float(np.ptp(np.append(weights, 0))), self._sizes(rows, weights)
+        bars = _leading(sizes)
+        swarms = [
+            swarm(self._points(result[0], bar, rows, weights), span, sizes[bar]) for bar in bars
+        ]
         return {**self._view(result, rows, bars, swarms), "picks": self._picks(result)}
 
     def share(self, terms: Terms) -> Steps[Swarms | None]:
@@ -107,11 +119,12 @@ class AllRows(TableView[Stages, Swarms]):
         rows, weights, own = rows[is_summarised], weights[is_summarised], weights[:0]
         if len(terms.rows):
             own = (yield from part(self._explain(terms.rows), 0, 0.2)).weights.to_numpy()
-        span, bars, swarms = float(np.ptp(np.append(weights, 0))), _leading(weights), list[Swarm]()
+        span, sizes = float(np.ptp(np.append(weights, 0))), self._sizes(rows, weights)
+        bars, swarms = _leading(sizes), list[Swarm]()
         for bar in bars:
             crowd = self._points(self.result[0], bar, rows, weights)
             held = self._points(self.result[0], bar, terms.rows, own)
-            swarms.append(shared_swarm(crowd, held.places, span, terms))
+            swarms.append(shared_swarm(crowd, held.places, span, sizes[bar], terms))
             yield Progress(0.2 + 0.8 * len(swarms) / len(bars))
         view = self._view(self.result, terms.rows, bars, swarms)
         return {**view, "count": len(rows) + len(own), "has_crowd": True}
@@ -119,6 +132,16 @@ class AllRows(TableView[Stages, Swarms]):
     def _explain(self, rows: Ints) -> Steps[LimeAllResult]:
         parameters = replace(self.parameters, n_features=None)
         return compute_lime_all(self.model, parameters, rows, sums_words=True)
+
+    def _sizes(self, rows: Ints, weights: Floats) -> Floats:
+        """Each bar's mean size, in which a row counts for as much as it stands for."""
+        counts = None
+        if self.table.weights is not None:
+            # Rows are drawn by weight, so all but the heaviest stand for the same amount.
+            sample = self.table.weighted_sample(len(rows), self.parameters.random_state)
+            assert sample.weights is not None
+            counts = np.maximum(self.table.weights[rows], sample.weights.min())
+        return np.asarray(np.average(np.abs(weights), axis=0, weights=counts))
 
     def _points(self, result: LimeAllResult, bar: int, rows: Ints, weights: Floats) -> Points:
         """Weights against values. A group has the values of its first member."""
@@ -148,7 +171,9 @@ class AllRows(TableView[Stages, Swarms]):
         """Representative rows, among the first few hundred."""
         rows, weights = _joined(result)
         rows, frame = rows[:PICKED_AMONG], pd.DataFrame(weights[:PICKED_AMONG])
-        picked = replace(result[0], rows=rows, weights=frame).pick().index.to_numpy()
+        picked = (
+            replace(result[0], rows=rows, weights=frame, sample_weight=None).pick().index.to_numpy()
+        )
         labels = self.table.row_labels(picked)
         return [{"row": int(row), "label": text} for row, text in zip(picked, labels, strict=True)]
 
@@ -169,6 +194,6 @@ def _joined(stages: Stages) -> tuple[Ints, Floats]:
     return rows, np.vstack([each.weights.to_numpy() for each in stages])
 
 
-def _leading(weights: Floats) -> list[int]:
-    order = np.argsort(-np.abs(weights).mean(axis=0), kind="stable")
+def _leading(sizes: Floats) -> list[int]:
+    order = np.argsort(-sizes, kind="stable")
     return [int(bar) for bar in order[:MOST_SWARMS]]

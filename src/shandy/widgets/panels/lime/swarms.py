@@ -32,7 +32,7 @@ class Swarm(TypedDict):
     n_selected: int
 
 
-def swarm(points: Points, span: float) -> Swarm:
+def swarm(points: Points, span: float, size: float) -> Swarm:
     """``span`` is the length of the axis that all features' weights share."""
     points, (values, weights) = points.spanning(points.places), points.places.T
     across, up = points.units(points.places).T
@@ -43,13 +43,13 @@ def swarm(points: Points, span: float) -> Swarm:
         "weights": up,
         "offsets": np.rint(127 * (1 + offsets(weights, span))).astype(np.uint8),
         "shades": shades(values, are_levels=points.axes[0]["scale"] == "category"),
-        "size": float(np.abs(weights).sum() / max(1, len(weights))),
+        "size": float(size),
         "means": None,
         "n_selected": 0,
     }
 
 
-def shared_swarm(crowd: Points, own: Floats, span: float, terms: Terms) -> Swarm:
+def shared_swarm(crowd: Points, own: Floats, span: float, size: float, terms: Terms) -> Swarm:
     """The counted rows' ``own`` places, and then each other row at the centre of its group."""
     shared, own, groups = shared_points(crowd, own, terms)
     low, high = np.array(
@@ -67,7 +67,7 @@ def shared_swarm(crowd: Points, own: Floats, span: float, terms: Terms) -> Swarm
             centers[:, 0] = np.rint(centers[:, 0])
         dots.append(np.repeat(centers, group["counts"], axis=0))
         n_selected = len(dots[-1]) * group["is_selected"]
-    found = swarm(replace(shared, places=np.vstack(dots)), span)
+    found = swarm(replace(shared, places=np.vstack(dots)), span, size)
     if (is_selected := terms.selected_among(crowd.rows)).any() and not is_selected.all():
         found["means"] = [weights[is_selected].mean(), weights[~is_selected].mean()]
-    return {**found, "size": float(np.abs(weights).mean()), "n_selected": n_selected}
+    return {**found, "n_selected": n_selected}
