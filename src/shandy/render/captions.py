@@ -13,6 +13,7 @@ from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import IceResult, Split
 from shandy.methods.lime import LimeResult
+from shandy.render.level_names import shorten_apart
 
 _TEXTS: dict[str, str] = json.loads(files("shandy.render").joinpath("captions.json").read_bytes())
 
@@ -49,6 +50,18 @@ def fit_figures(result: LimeResult, digits: int = 4) -> str:
         return f"Model {model}, mean prediction {number_text(result.intercept, digits)}"
     fit = "" if np.isnan(result.r2) else f", R² {result.r2:.2f}"
     return f"Model {model}, surrogate {local}{fit}"
+
+
+def bar_labels(result: LimeResult, count: int, limit: int) -> list[str]:
+    """The first bars' labels in about ``limit`` characters. A name gives way before its value."""
+    parts = result.label_prefixes, result.label_names, result.label_values
+    prefixes, names, values = (list(each)[:count] for each in parts)
+    values = shorten_apart(values, limit // 2)
+    labels = []
+    for at, (prefix, value) in enumerate(zip(prefixes, values, strict=True)):
+        room = max(limit // 3, limit - len(prefix + value))
+        labels.append(prefix + shorten_apart(names, room)[at] + value)
+    return labels
 
 
 def axis_notes(axes: Sequence[Axis]) -> list[str]:

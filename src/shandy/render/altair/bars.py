@@ -1,6 +1,7 @@
 """Labelled horizontal bars."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.data.labels import number_text
 from shandy.render.altair.style import brief, data, number_axis, panel, zero_line
-from shandy.render.names import two_lines
+from shandy.render.level_names import shorten_apart
 from shandy.render.theme import INK, MUTED, ROW
 
 MOST_BARS = 30
@@ -24,9 +25,22 @@ def value_texts(values: Floats) -> list[str]:
     return [number_text(value if abs(value) > floor else 0, 3) for value in values]
 
 
+def _two_lines(text: str) -> list[str]:
+    """One line, or two of about the same length that break between words where they can."""
+    if len(text) <= LABEL_WIDTH:
+        return [text]
+    breaks = [each.end() for each in re.finditer(r"[ _/-]", text)]
+    fitting = [at for at in breaks if max(at, len(text) - at) <= LABEL_WIDTH]
+    cut = min(fitting, key=lambda at: abs(2 * at - len(text)), default=len(text) // 2)
+    return [text[:cut].rstrip(), text[cut:]]
+
+
 def row_axis(labels: Sequence[str]) -> alt.Y:
     """Places the field "at", which indexes ``labels``, from the top down."""
-    lines = [[brief(line, 200) for line in two_lines(label, LABEL_WIDTH)] for label in labels]
+    lines = [
+        [brief(line, 200) for line in _two_lines(label)]
+        for label in shorten_apart(labels, 2 * LABEL_WIDTH)
+    ]
     lifts = [-5.5 * (len(each) - 1) for each in lines]
     axis = alt.Axis(
         labelColor=INK,

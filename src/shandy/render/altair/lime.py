@@ -15,8 +15,8 @@ from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.passage import passage
 from shandy.render.altair.style import brief
-from shandy.render.captions import caption, fit_figures, row_name
-from shandy.render.names import without_middle
+from shandy.render.captions import bar_labels, caption, fit_figures, row_name
+from shandy.render.level_names import shorten_apart
 from shandy.render.samples import boundary, samples_note
 from shandy.render.theme import LINE, LOWERS, MUTED, RAISES, ROW
 
@@ -33,7 +33,7 @@ def lime_chart(result: LimeResult) -> Figure:
     if result.rules:
         notes.append(
             "The path through the tree: "
-            + "; ".join(without_middle(rule.text, 140) for rule in result.rules)
+            + "; ".join(shorten_apart([rule.text for rule in result.rules], 140))
             + "."
         )
     if result.view is not None:
@@ -74,15 +74,9 @@ def fit_notes(result: LimeResult) -> list[str]:
 
 def weights(result: LimeResult, width: int = 340) -> Any:
     """The largest weights, and one bar for all that the rest add to the surrogate."""
-    parts = zip(result.label_prefixes, result.label_names, result.label_values, strict=True)
     # The tree gives no weight to features that its rules do not test, and these come last.
     count = min(MOST_BARS, np.count_nonzero(result.weights) if result.rules else MOST_BARS)
-    labels = [
-        prefix
-        + without_middle(name, max(56, 100 - len(prefix + value)))
-        + without_middle(value, 48)
-        for prefix, name, value in parts
-    ][:count]
+    labels = bar_labels(result, count, 100)
     values = np.asarray(result.weights, np.float64)[:count]
     margins = np.asarray(result.half_widths, np.float64)[:count]
     colors = np.where(values > 0, RAISES, LOWERS)

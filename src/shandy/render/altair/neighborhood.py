@@ -10,6 +10,7 @@ import pandas as pd
 from shandy.core.cache import Later
 from shandy.data.labels import MISSING, feature_title
 from shandy.data.table.codecs import Scale
+from shandy.data.table.spread import percentiles_of
 from shandy.methods.effects import Axis
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
@@ -23,7 +24,7 @@ from shandy.render.altair.style import (
     zero_line,
 )
 from shandy.render.captions import caption
-from shandy.render.names import without_middle
+from shandy.render.level_names import shorten_apart
 from shandy.render.samples import boundary, color_stops
 from shandy.render.theme import GROUPS, INK, LOWERS, MUTED, PAPER, RAISES, ROW
 
@@ -48,7 +49,7 @@ def samples(view: NeighborhoodView) -> Any:
         "value": np.append(view.predictions[order], np.nan),
     }
     is_row = np.arange(len(xs)) == len(order)
-    layers = []
+    layers = [*across.tails(across.x()), *up.tails(up.y())]
     # A gap has no place on a scale, so each combination of gaps is a layer of its own.
     for of_row, lacks_x, lacks_y in product((False, True), repeat=3):
         chosen = (is_row == of_row) & (np.isnan(xs) == lacks_x) & (np.isnan(ys) == lacks_y)
@@ -108,8 +109,9 @@ def _ruler(axis: ViewAxis) -> Ruler:
         make_labels=Later(lambda: axis.levels),
         n_hidden_levels=0,
         is_constant=False,
+        make_percentiles=Later(lambda: percentiles_of(axis.samples)),
     )
-    return Ruler(plotted, SIDE)
+    return Ruler(plotted, SIDE, "auto")
 
 
 def width_path(path: pd.DataFrame) -> Any:
@@ -129,7 +131,7 @@ def width_path(path: pd.DataFrame) -> Any:
         ),
         alt.Y("y:Q", axis=number_axis("Weight", weights)),
         group_color(
-            [without_middle(feature_title(name), 70) for name in shown.columns],
+            shorten_apart(list(map(feature_title, shown.columns)), 70),
             None,
             labelLimit=420,
         ),

@@ -82,10 +82,10 @@ class AllRows(TableView[Stages, Swarms]):
         done: Ints = np.arange(0)
         sizes: tuple[int, ...] = STAGES
         most = self.limit.most_sampled
-        if self.model.budget.is_set:  # one stage spends it all, and only trees can go further
+        if self.model.budget.is_set:  # one stage spends it all
             each = max(FEWEST_SAMPLES, SAMPLES_PER_FEATURE * len(self.table.features))
             most = self.model.budget.afford(most, least=0, each=each) or 1
-            sizes = (most, PLOTTED_ROWS)
+            sizes = (most,)
         for size in sizes:
             is_by_trees = self.model.has_trees and bool(stages) and stages[0].is_exact
             if len(done) == total or (size > most and not is_by_trees):

@@ -5,11 +5,13 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from shandy.data.table.spread import percentiles_of
 from shandy.methods.lime.results import LimeResult, NeighborhoodView, ViewAxis
 from shandy.render.samples import boundary, color_stops, samples_note
 from shandy.widgets.panels.axis import Axis
 from shandy.widgets.panels.lime.series import Series, series_view
 from shandy.widgets.panels.lime.words import RowText
+from shandy.widgets.panels.spacing import warps_of
 from shandy.widgets.runtime.wire import F32, F64
 
 MOST_BARS = 200
@@ -177,6 +179,7 @@ def _neighborhood(view: NeighborhoodView, output_title: str) -> Neighborhood:
             "scale": scale,
             "positions": each.grid,
             "labels": list(each.levels),
+            "warps": warps_of(percentiles_of(each.samples), scale),
         }
 
     return {

@@ -6,12 +6,16 @@ from typing import TypedDict
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.data.table.spread import percentiles_of
 from shandy.render.summaries import CELLS, FEWEST, in_fives
 from shandy.render.swarm import offsets, shades
 from shandy.widgets.panels.axis import Axis
 from shandy.widgets.panels.rows.points import Points, shared_points
+from shandy.widgets.panels.spacing import warps_of
 from shandy.widgets.runtime.wire import U8, U16
 from shandy.widgets.terms import Terms
+
+SPACED_BY = 2000
 
 
 class Swarm(TypedDict):
@@ -36,9 +40,11 @@ def swarm(points: Points, span: float, size: float) -> Swarm:
     """``span`` is the length of the axis that all features' weights share."""
     points, (values, weights) = points.spanning(points.places), points.places.T
     across, up = points.units(points.places).T
+    # The values travel on a linear scale, and a few of them tell how to space their axis.
+    (axis, heights), some = points.axes, values[:: 1 + len(values) // SPACED_BY]
     return {
         "feature": points.keys[0],
-        "axes": points.axes,
+        "axes": [{**axis, "warps": warps_of(percentiles_of(some), axis["scale"])}, heights],
         "values": across,
         "weights": up,
         "offsets": np.rint(127 * (1 + offsets(weights, span))).astype(np.uint8),
