@@ -19,9 +19,15 @@ from shandy.methods.ice import IceResult
 from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
-from shandy.render.captions import caption, effect_question, effect_title, fit_figures, printable
+from shandy.render.captions import (
+    bar_labels,
+    caption,
+    effect_question,
+    effect_title,
+    fit_figures,
+    printable,
+)
 from shandy.render.level_names import shorten_apart
-from shandy.render.names import without_middle
 from shandy.render.rounding import position_text
 from shandy.render.spacing import Spacing
 from shandy.render.swarm import beeswarm
@@ -87,7 +93,7 @@ def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
 
 def _bars(result: LimeResult) -> str:
     """Shapley values are a waterfall, whose last bar holds all that the others leave."""
-    labels, weights = list(result.labels[:MOST_BARS]), result.weights.to_numpy()[:MOST_BARS]
+    labels, weights = bar_labels(result, MOST_BARS, 25), result.weights.to_numpy()[:MOST_BARS]
     colors, ends = [RAISES if weight > 0 else LOWERS for weight in weights], weights
     if result.background is not None:
         if n_others := result.n_others + len(result.weights) - len(weights):
@@ -101,7 +107,7 @@ def _bars(result: LimeResult) -> str:
     for at, label in enumerate(labels):
         y = TOP + 19 * at
         parts += [
-            _text(144, y + 11, without_middle(label, 24), "end", INK),
+            _text(144, y + 11, label, "end", INK),
             _box(lefts[at], y, rights[at] - lefts[at], 14, colors[at]),
             _text(RIGHT, y + 11, number_text(weights[at], 3), "end"),
         ]
@@ -110,13 +116,13 @@ def _bars(result: LimeResult) -> str:
 
 def _beeswarm(result: LimeAllResult) -> str:
     names, weights, heights, colors = beeswarm(result, MOST_BARS, MOST_DOTS)
-    over = np.append(0, weights)
+    names, over = shorten_apart(names, 17), np.append(0, weights)
     basis = f"LIME: {weights.shape[1]:,} rows; yellow is a high value"
     parts = [_heading(caption("weight", result.output_title), basis)]
     parts.append(_box(_spread(0, over, 116, RIGHT), TOP, 0.7, 19 * len(names), MUTED))
     for at, (name, xs) in enumerate(zip(names, _spread(weights, over, 116, RIGHT), strict=True)):
         middle = TOP + 19 * at + 9
-        parts.append(_text(108, middle + 4, without_middle(name, 17), "end", INK))
+        parts.append(_text(108, middle + 4, name, "end", INK))
         dot = '<circle cx="{:.1f}" cy="{:.1f}" r="1.5" fill="{}"/>'
         parts += map(dot.format, xs, middle + 7 * heights[at], colors[at])
     low, high = number_text(over.min(), 3), number_text(over.max(), 3)

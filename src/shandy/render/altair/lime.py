@@ -20,6 +20,8 @@ from shandy.render.level_names import shorten_apart
 from shandy.render.samples import boundary, samples_note
 from shandy.render.theme import LINE, LOWERS, MUTED, RAISES, ROW
 
+LONGEST_ON_AXIS = 40
+
 
 @draws
 def lime_chart(result: LimeResult) -> Figure:
@@ -38,6 +40,9 @@ def lime_chart(result: LimeResult) -> Figure:
         )
     if result.view is not None:
         panels.append(neighborhood.samples(result.view))
+        across, up = result.view.x.title, result.view.y.title
+        if max(len(across), len(up)) > LONGEST_ON_AXIS:
+            notes.append(f"Across: {across}. Up: {up}.")
         line = f" The dashed line is the {caption('boundary')}." * bool(boundary(result.view).size)
         notes.append(f"{samples_note(result.view, result.output_title)} Violet is the row.{line}")
     if result.width_path is not None:
