@@ -37,9 +37,13 @@ class Parts(Protocol):
     def most_in_batch(self) -> int: ...
 
     def variants(self, masks: Bools) -> Sequence[str | bytes]:
-        """For each mask, what `batch` needs; equal if the model would get equal inputs."""
+        """For each mask, what `inputs` needs; equal if the model would get equal inputs."""
 
-    def batch(self, variants: Sequence[Any]) -> Batch: ...
+    def inputs(self, variants: Sequence[Any]) -> Any:
+        """What the model gets."""
+
+    def describe(self, variant: Any) -> str:
+        """For a message."""
 
 
 class _Known:
@@ -108,7 +112,7 @@ class MaskedAnswers:
         new = {d: v for d, v in zip(digests, variants, strict=True) if d not in known.by_input}
         steps = self._runner.run(
             len(new),
-            partial(_build, parts, list(new.values())),
+            partial(batch_of, parts, list(new.values())),
             parts.input_bytes,
             self._kept,
             parts.most_in_batch,
@@ -126,8 +130,9 @@ class MaskedAnswers:
         self._cache.keep(self._key, known)
 
 
-def _build(parts: Parts, variants: Sequence[Any], stretch: slice) -> Batch:
-    return parts.batch(variants[stretch])
+def batch_of(parts: Parts, variants: Sequence[Any], stretch: slice) -> Batch:
+    some = variants[stretch]
+    return Batch(parts.inputs(some), len(some), lambda at: parts.describe(some[at]))
 
 
 def _digest(variant: str | bytes) -> bytes:

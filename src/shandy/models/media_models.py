@@ -12,7 +12,7 @@ from shandy.data.media.images import Image, Images
 from shandy.data.media.texts import Span, Texts
 from shandy.models.adapters.media import adapt_media_model, is_pipeline, stated_reach
 from shandy.models.execution.predictor import Batch, Predictor
-from shandy.models.masked_answers import MaskedAnswers, Parts
+from shandy.models.masked_answers import MaskedAnswers, Parts, batch_of
 from shandy.models.model import Data, Model
 from shandy.models.parameters import ModelParameters, OutputOptions, split_keywords
 
@@ -56,7 +56,7 @@ class MediaModel(Model[Data]):
         """The standings of an instance with no part hidden, given its outputs."""
 
         def build(_: Ints) -> Batch:
-            return parts.batch(parts.variants(np.ones((1, parts.count), dtype=bool)))
+            return batch_of(parts, parts.variants(np.ones((1, parts.count), dtype=bool)), slice(1))
 
         return np.asarray((yield from self._decide(whole[None], parts.key, build, 1))[0])
 

@@ -18,6 +18,7 @@ from shandy.methods.flip.parameters import FlipParameters
 from shandy.methods.flip.result import FeatureChange, FlipResult, Way, in_words
 from shandy.methods.flip.search import Edits, Search
 from shandy.methods.row import find_row
+from shandy.models.budget import UNLIMITED
 from shandy.models.padded import padded_like
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -25,6 +26,12 @@ from shandy.models.table_model import TableModel
 SINGLE_POINTS = 8_000
 PIECE_CELLS = 2**21
 VALUES_PER_FEATURE = 128
+FEWEST_VALUES = 2
+FEWEST_REFINED = 8
+SINGLES_SHARE = 0.3
+"""Of a budget, for trying each feature alone."""
+AMPLE = 100_000
+"""A search that may try so many rows is hardly cut short."""
 LABEL_DIGITS = 7
 COUNTS = {1: "one feature", 2: "up to two features", 3: "up to three features"}
 
@@ -87,13 +94,14 @@ def compute_flip(
 ) -> Steps[FlipResult]:
     """``point`` overrides the row."""
     point, position, row_label = find_row(model.table, parameters.row, point)
-    model = padded_like(model, point)
     table = model.data.train
     options = _options(table, point, parameters)
+    allowance = _afford(model, options)
+    model = padded_like(model, point)
     outputs = model.outputs
     before = yield from _confirmed(model, point)
     goal = choose_goal(outputs, parameters.output, parameters.target, *before)
-    points = yield from _search(model, point, before, goal, options, parameters)
+    points = yield from _search(model, point, before, goal, options, parameters, allowance)
     ways = []
     for new_point in points or [point]:
         after = yield from _confirmed(model, new_point)
@@ -108,6 +116,7 @@ def compute_flip(
             sentence = goal.already()
         else:
             scope = COUNTS[parameters.max_changes] + " within the limits" * bool(parameters.limits)
+            scope += f", with a budget of {model.budget.total or 0:,}," * (allowance < AMPLE)
             sentence = f"No change to {scope} was found that {goal.aim()}."
         answer = float(after.outputs[goal.output]), after.predicted_class(goal)
         ways.append(Way(changes, sentence, table.record(new_point), new_point, *answer))
@@ -140,6 +149,20 @@ def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Op
     return [each for each in options if len(each.values)]
 
 
+def _afford(model: TableModel, options: list[Options]) -> int:
+    """How many changed rows the search may try. The options are thinned to leave it room."""
+    sizes = np.array([len(each.values) for each in options])
+    least = int(sizes.clip(max=FEWEST_VALUES).sum()) + FEWEST_REFINED
+    # One more is the row itself.
+    allowance = model.budget.afford(UNLIMITED, 1 + least, each=1 + model.deciding_cost) - 1
+    size = int(sizes.max(initial=0))
+    while size > FEWEST_VALUES and sizes.clip(max=size).sum() > SINGLES_SHARE * allowance:
+        size -= 1 + size // 16
+    for each in options:
+        each.thin(size)
+    return allowance
+
+
 def _search(
     model: TableModel,
     point: Floats,
@@ -147,6 +170,7 @@ def _search(
     goal: ClassGoal | ValueGoal,
     options: list[Options],
     parameters: FlipParameters,
+    allowance: int,
 ) -> Steps[list[Floats]]:
     """The points found that reach the goal, the best first; the row's own if it does already."""
     positions = np.array([each.feature.position for each in options], dtype=np.intp)
@@ -171,7 +195,7 @@ def _search(
     start = float(goal.margins(before.seen_by(goal)[None])[0])
     if start >= 0 or not options:
         return [point] if start >= 0 else []
-    search = Search(options, margins, confirm)
+    search = Search(options, margins, confirm, allowance)
     ways = yield from search.run(parameters.max_changes, parameters.n_ways, start)
     return [edited(edit)[0] for edit in ways]
 

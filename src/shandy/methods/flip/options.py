@@ -35,6 +35,12 @@ class Options:
             values = levels[limit.allows(levels, own)][: LEVELS_PER_NUMBER * size]
         self.values: Floats = values[values != own]
 
+    def thin(self, size: int) -> None:
+        """Keep at most so many values: the commonest levels, or a spread of the numbers."""
+        if size < len(self.values):
+            spread = np.linspace(0, len(self.values) - 1, size).round().astype(np.intp)
+            self.values = self.values[spread if self.unit else np.arange(size)]
+
     def shortlist(self, gains: Floats, size: int) -> Floats:
         """For use with other features: a spread that has the value which gained most alone."""
         if not self.unit:

@@ -10,6 +10,7 @@ from shandy.data.dataset import DatasetOptions
 from shandy.methods.row import RowParameters
 from shandy.models.parameters import ModelParameters, TableParameters
 
+FEWEST_SAMPLES = 16
 SURROGATES = {"lasso": "LASSO", "tree": "Tree"}
 NEIGHBORHOODS = {
     "permute": "Keep or redraw",
@@ -40,7 +41,7 @@ class SurrogateParameters(ModelParameters):
     )
     n_samples: int | None = parameter(
         None,
-        Whole(16, 1_048_576, slider=(256, 32_768), none="auto"),
+        Whole(FEWEST_SAMPLES, 1_048_576, slider=(256, 32_768), none="auto"),
         "Samples",
         "How many samples the surrogate is fitted on; in 'nearest', how many rows. By default, as "
         "many as steady weights need.",

@@ -13,7 +13,7 @@ from shandy.methods.lime.fit.lasso import screen
 from shandy.methods.lime.fit.linear import LinearFit
 from shandy.methods.lime.fit.regression import Weighted
 from shandy.methods.lime.fit.tree import TreeFit
-from shandy.methods.lime.parameters import SurrogateParameters
+from shandy.methods.lime.parameters import FEWEST_SAMPLES, SurrogateParameters
 from shandy.methods.lime.results import LimeResult, TreeRule
 
 R = TypeVar("R", bound=LimeResult)
@@ -45,6 +45,8 @@ def candidates(design: Design, width: float, outputs: Floats, count: int) -> Int
     """The columns that a fit of ``count`` features chooses from."""
     n_samples, n_columns = design.matrix.shape
     room = max(WIDE, min(count, MOST_FITTED, n_samples // 2))
+    if FEWEST_SAMPLES <= n_samples < 2 * min(count, n_columns):  # leave some to tell the errors
+        room = min(room, n_samples // 2)
     if n_columns <= room:
         return np.arange(n_columns)
     return screen(design, width, outputs, min(room, max(count, n_samples // 4)))

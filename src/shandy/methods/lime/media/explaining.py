@@ -14,7 +14,10 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.lime.fit.design import Label, Samples
-from shandy.methods.lime.fit.surrogate import Surrogate
+from shandy.methods.lime.fit.linear import LinearFit
+from shandy.methods.lime.fit.regression import Weighted
+from shandy.methods.lime.fit.steadiness import are_small
+from shandy.methods.lime.fit.surrogate import Surrogate, unit_outputs
 from shandy.methods.lime.media.masks import DEFAULT_WIDTH, Masks, draw_masks
 from shandy.methods.lime.media.saturation import saturation_noise
 from shandy.methods.lime.parameters import SurrogateParameters
@@ -26,6 +29,10 @@ MAX_SAMPLES = 65_536
 MAX_CELLS = 2**28
 MOST_BY_DEFAULT = 4096
 SAMPLES_PER_PART = 4
+PAIRED_SAMPLES_PER_PART = 1.5
+FEWEST_JUDGED = 128
+JUDGED_SAMPLES_PER_PART = 10
+"""That makes four Hadamard blocks or more, whose differences give the errors."""
 FEWEST_IN_DRAFT = 32
 MOST_IN_OVERLAY = 256
 
@@ -38,7 +45,8 @@ class MediaParameters(SurrogateParameters):
         Whole(16, MAX_SAMPLES, slider=(64, 8192), none="auto"),
         "Samples",
         "How many samples the model is asked about. By default 480 for an image and 2,048 for a "
-        "text, or 4 per segment or word if that is more, up to 4,096.",
+        "text, or 4 per segment or word if that is more, up to 4,096. A text stops sooner if its "
+        "weights are steady.",
     )
     kernel_width: float | None = parameter(
         None,
@@ -80,6 +88,10 @@ class Instance(Generic[R]):
     describe: Callable[[Any], str]
     """From a name to the words on its bar."""
     usual_samples: int
+    stops_when_steady: bool
+    """Whether fewer than the usual samples may do."""
+    cutting_cost: int
+    """The most inputs that it took to find the parts."""
     kind: type[R]
     fields: Mapping[str, Any]
     """What ``kind`` takes besides the fit."""
@@ -92,16 +104,24 @@ class Instance(Generic[R]):
         if parameters.output is None and outputs.follows_prediction:
             standings = yield from part(self.model.decide_whole(self.parts, standings), 0, 0)
         output = as_classes.find(parameters.output, standings)
-        masks = draw_masks(count, self._sample_count(parameters), parameters.random_state)
+        wanted = min(self._sample_count(parameters), 2**count)
+        allowed = min(wanted, (self.model.budget.allowance - self.cutting_cost) // 2 * 2)
+        # A mask and its complement tell no more weights than one of them does.
+        are_paired = allowed == wanted or allowed >= PAIRED_SAMPLES_PER_PART * count
+        masks = draw_masks(count, allowed, parameters.random_state, are_paired)
         kept = self.model.kept_outputs(len(masks.kept), output)
         masked = self.model.masked(self.parts, self.predictions, kept)
         fit = partial(self._fit, parameters, masked, masks, output)
         drafted = max(FEWEST_IN_DRAFT, min(2 * count, MOST_IN_OVERLAY)) - 1
-        for progress in masked.learn(masks.kept):
-            in_pairs = (progress.draft or 0) // 2 * 2
-            yield Progress(progress.share, partial(fit, in_pairs) if in_pairs > drafted else None)
-            drafted = max(drafted, in_pairs)
-        return fit(len(masks.kept))
+        for size in self._sizes(allowed) if parameters.n_samples is None else [allowed]:
+            for progress in masked.learn(masks.kept[:size]):
+                in_pairs = (progress.draft or 0) // 2 * 2
+                draft = partial(fit, in_pairs) if in_pairs > drafted else None
+                yield Progress(progress.share * size / allowed, draft)
+                drafted = max(drafted, in_pairs)
+            if size < allowed and _is_steady(masks, masked.recall(masks.kept[:size], output)):
+                break
+        return fit(size)
 
     def predict_without(self, hidden: Iterable[Hashable]) -> "Steps[pd.Series[float]]":
         hidden = list(hidden)
@@ -114,6 +134,12 @@ class Instance(Generic[R]):
         mask = ~self.names.isin(hidden)[self.varies]
         masked = self.model.masked(self.parts, self.predictions)
         return self._by_label((yield from masked.predict(mask)))
+
+    def _sizes(self, most: int) -> list[int]:
+        """The numbers of samples at which the weights may be found steady, and then the most."""
+        fewest = max(FEWEST_JUDGED, JUDGED_SAMPLES_PER_PART * self.parts.count)
+        halvings = [most >> times & ~1 for times in range(most.bit_length(), 0, -1)]
+        return [size for size in halvings if size >= fewest and self.stops_when_steady] + [most]
 
     def _sample_count(self, parameters: MediaParameters) -> int:
         count = self.parts.count
@@ -162,6 +188,23 @@ class Instance(Generic[R]):
     def _by_label(self, answers: Floats) -> "pd.Series[float]":
         labels: Sequence[Any] = self.model.outputs.labels
         return pd.Series(answers, pd.Index(labels, tupleize_cols=False), copy=True)
+
+
+def afford_cutting(model: MediaModel[Any], cost: int, most_parts: int, fewest_samples: int) -> None:
+    """Refuse a budget that cannot pay for finding the parts, and then for so many samples."""
+    model.budget.afford(cost + min(fewest_samples, 2 ** min(most_parts, fewest_samples)))
+
+
+def _is_steady(masks: Masks, answers: Floats) -> bool:
+    """It is judged on the fit of all parts, so that the other keywords never call the model."""
+    weighted = Weighted(masks.design(len(answers)), DEFAULT_WIDTH)
+    outputs = weighted.center(unit_outputs(answers)[0])
+    # If no mask has moved the output yet, a later one still may.
+    if not outputs.any():
+        return False
+    fit = LinearFit(weighted, outputs, len(weighted.own), None)
+    errors = fit.assess()[1] * (1 - weighted.design.share_drawn) ** 0.5
+    return bool(are_small(errors, fit.weights))
 
 
 def _overlay(

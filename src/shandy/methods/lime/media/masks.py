@@ -41,12 +41,12 @@ class Masks:
 
 
 @seeded
-def draw_masks(n_parts: int, n_samples: int, seed: int) -> Masks:
+def draw_masks(n_parts: int, n_samples: int, seed: int, are_paired: bool = True) -> Masks:
     """The start of one seeded sequence of all subsets, in which none comes twice.
 
     Each mask is as random as a coin flip per part, but they come in Hadamard blocks, in which the
-    parts are exactly uncorrelated. Each is followed by its complement, which cancels the
-    interactions of two parts out of every weight.
+    parts are exactly uncorrelated. If they ``are_paired``, each is followed by its complement,
+    which cancels the interactions of two parts out of every weight.
     """
     n_samples = min(n_samples, 2**n_parts)
     hadamard = _hadamard(n_parts, n_samples)
@@ -58,9 +58,11 @@ def draw_masks(n_parts: int, n_samples: int, seed: int) -> Masks:
         # A mask and its complement get the same key.
         for key, mask in zip(mask_keys(block ^ block[:, :1]), block, strict=True):
             drawn.setdefault(key, (mask, number))
-        if 2 * len(drawn) >= n_samples:
+        if (1 + are_paired) * len(drawn) >= n_samples:
             break
     halves, blocks = map(np.array, zip(*drawn.values(), strict=True))
+    if not are_paired:
+        return Masks(halves[:n_samples], blocks[:n_samples])
     kept = halves.repeat(2, axis=0)
     kept[1::2] = ~halves
     return Masks(kept[:n_samples], blocks.repeat(2)[:n_samples])

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from shandy.methods.lime.grouping import Grouping
-from shandy.methods.lime.parameters import NeighborhoodParameters
+from shandy.methods.lime.parameters import FEWEST_SAMPLES, NeighborhoodParameters
 from shandy.methods.lime.samplers.background import CANDIDATES
 from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, Recipe
 from shandy.models.budget import UNLIMITED
 from shandy.models.padded import has_padding
 from shandy.models.table_model import TableModel
 
-FEWEST_SAMPLES = 16
 FEWEST_PAIRS = 4
 FEWEST_IN_BACKGROUND = 8
 BACKGROUND_PARTS = 5

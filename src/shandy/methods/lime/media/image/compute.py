@@ -8,17 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from shandy.core.arrays import Bools
+from shandy.core.cache import cached
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
-from shandy.data.media.images import Picture
-from shandy.methods.lime.media.explaining import Instance, MediaResult
+from shandy.data.media.images import Images, Picture
+from shandy.methods.lime.media.explaining import Instance, MediaResult, afford_cutting
 from shandy.methods.lime.media.image.hiding import HiddenImages
 from shandy.methods.lime.media.image.parameters import ImageParameters
-from shandy.methods.lime.media.image.segments import segment
+from shandy.methods.lime.media.image.segments import Segments, segment
+from shandy.methods.lime.parameters import FEWEST_SAMPLES
 from shandy.models.media_models import ImageModel
 from shandy.models.parameters import OutputOptions
 
 USUAL_SAMPLES = 480
+FILL_TRIALS = 3
 ENOUGH_HIDDEN = 0.5
 """The mean colour must move the outputs by this share of what grey does."""
 MOST_MISSED = 0.25
@@ -94,21 +97,32 @@ def lime_image(model: Any, image: Any, **keywords: Any) -> LimeImageResult:
 
 
 def compute_lime_image(model: ImageModel, parameters: ImageParameters) -> Steps[LimeImageResult]:
-    instance = yield from cut_image(model, parameters)
+    instance = yield from cut_image(model, parameters, FEWEST_SAMPLES)
     return (yield from instance.explain(parameters))
 
 
-def cut_image(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[LimeImageResult]]:
+@cached
+def _hiding(images: Images, index: int, segments: Segments, fill: str, form: str) -> HiddenImages:
+    return HiddenImages(images[index], segments, fill, form)
+
+
+@cached
+def _picture(images: Images, index: int) -> Picture:
+    return images[index].picture()
+
+
+def cut_image(
+    model: ImageModel, parameters: ImageParameters, fewest_samples: int = 0
+) -> Steps[Instance[LimeImageResult]]:
     """The image, cut into segments, with the fill that hides them."""
-    image, cache = model.data[parameters.index], model.data.cache
+    image = model.data[parameters.index]
     segments = segment(model.data, parameters)
+    cost = FILL_TRIALS * (parameters.fill == "auto")
+    afford_cutting(model, cost, len(segments.numbers), fewest_samples)
     predictions = yield from model.predict_whole(image)
 
     def hiding(fill: str) -> HiddenImages:
-        return cache.get(
-            (image.key, segments.key, fill),
-            lambda: HiddenImages(image, segments, fill, model.input_form(image)),
-        )
+        return _hiding(model.data, parameters.index, segments, fill, model.input_form(image))
 
     def effect(fill: str, kept: Bools | bool = False) -> Steps[float]:
         parts = hiding(fill)
@@ -133,13 +147,15 @@ def cut_image(model: ImageModel, parameters: ImageParameters) -> Steps[Instance[
         varies=parts.varies,
         describe="Segment {}".format,
         usual_samples=USUAL_SAMPLES,
+        stops_when_steady=False,
+        cutting_cost=cost,
         kind=LimeImageResult,
         fields={
             "row": parameters.index,
             "notes": () if parts.count else (NOTHING_HIDDEN,),
             "segments": segments.labels,
             "fill": fill,
-            "picture": cache.get(("picture", image.key), image.picture),
+            "picture": _picture(model.data, parameters.index),
             "hidden_picture": parts.picture,
             "picture_segments": segments.shown,
         },

@@ -10,7 +10,6 @@ from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import shorten
 from shandy.data.media.images import Image
 from shandy.methods.lime.media.image.segments import Segments
-from shandy.models.execution.predictor import Batch
 from shandy.models.media_models import model_input
 
 GREY = "#808080"
@@ -42,7 +41,7 @@ class HiddenImages:
     def variants(self, masks: Bools) -> list[bytes]:
         return [mask.tobytes() for mask in masks]
 
-    def batch(self, variants: Sequence[bytes]) -> Batch:
+    def inputs(self, variants: Sequence[bytes]) -> Any:
         pixels = self._image.pixels
         is_hidden = np.zeros((len(variants), len(self.varies)), dtype=bool)
         is_hidden[:, self.varies] = [~np.frombuffer(each, dtype=bool) for each in variants]
@@ -52,12 +51,11 @@ class HiddenImages:
             sample[...] = pixels
             where = mask[self._run_segments].repeat(self._run_lengths).reshape(spread)
             np.copyto(sample, self._filled, where=where)
-        hidden = [self._numbers[mask] for mask in is_hidden]
-        return Batch(
-            model_input(self._image, stack, self._form),
-            len(stack),
-            lambda at: f"the image with segments {shorten(str(hidden[at].tolist()))} hidden",
-        )
+        return model_input(self._image, stack, self._form)
+
+    def describe(self, variant: bytes) -> str:
+        hidden = self._numbers[self.varies][~np.frombuffer(variant, dtype=bool)]
+        return f"the image with segments {shorten(str(hidden.tolist()))} hidden"
 
 
 def _filled(image: Image, segments: Segments, fill: str) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """Cutting an image into segments."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,15 +20,16 @@ FEWEST_PIXELS = 4
 COMPACTNESSES = (15, 40, 120, 1000)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Segments:
     """``labels`` is ``numbers[positions]``; ``shown`` is ``positions`` at the display's size."""
 
     key: bytes
-    numbers: Ints
-    labels: NDArray[np.integer[Any]]
-    positions: NDArray[np.uint16]
-    shown: NDArray[np.uint16]
+    """It alone tells whether two are equal."""
+    numbers: Ints = field(compare=False)
+    labels: NDArray[np.integer[Any]] = field(compare=False)
+    positions: NDArray[np.uint16] = field(compare=False)
+    shown: NDArray[np.uint16] = field(compare=False)
 
 
 def segment(images: Images, parameters: ImageParameters) -> Segments:

@@ -13,10 +13,10 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, run
 from shandy.data.media.texts import Span, Texts, Words, check_text, find_words
-from shandy.methods.lime.media.explaining import Instance, MediaResult
+from shandy.methods.lime.media.explaining import Instance, MediaResult, afford_cutting
 from shandy.methods.lime.media.text.parameters import TextParameters
-from shandy.methods.lime.media.text.reach import measured_reach
-from shandy.models.execution.predictor import Batch
+from shandy.methods.lime.media.text.reach import measured_reach, most_asked
+from shandy.methods.lime.parameters import FEWEST_SAMPLES
 from shandy.models.media_models import TextModel
 from shandy.models.parameters import OutputOptions
 
@@ -84,7 +84,7 @@ def lime_text(model: Any, text: Any, **keywords: Any) -> LimeTextResult:
 
 
 def compute_lime_text(model: TextModel, parameters: TextParameters) -> Steps[LimeTextResult]:
-    instance = yield from cut_text(model, parameters)
+    instance = yield from cut_text(model, parameters, FEWEST_SAMPLES)
     return (yield from instance.explain(parameters))
 
 
@@ -124,10 +124,11 @@ class HiddenTexts:
     def variants(self, masks: Bools) -> list[str]:
         return self._words.variants(masks, self._mask_token)
 
-    def batch(self, variants: Sequence[str]) -> Batch:
-        return Batch(
-            list(variants), len(variants), lambda at: f"the text {shorten(repr(variants[at]))}"
-        )
+    def inputs(self, variants: Sequence[str]) -> list[str]:
+        return list(variants)
+
+    def describe(self, variant: str) -> str:
+        return f"the text {shorten(repr(variant))}"
 
 
 @cached
@@ -141,11 +142,15 @@ def _parts(_: Texts, *arguments: Any) -> HiddenTexts:
     return HiddenTexts(*arguments)
 
 
-def cut_text(model: TextModel, parameters: TextParameters) -> Steps[Instance[LimeTextResult]]:
+def cut_text(
+    model: TextModel, parameters: TextParameters, fewest_samples: int = 0
+) -> Steps[Instance[LimeTextResult]]:
     """The text, cut into the words that the model reads."""
     is_given = parameters.text is None
     text = check_text(model.data[parameters.index] if is_given else parameters.text or "")
     spans = tuple(find_words(text, parameters.tokenizer))
+    cost = most_asked(len(spans))
+    afford_cutting(model, cost, len(spans), fewest_samples)
     predictions = yield from model.predict_whole(text)
     reach = yield from _reach(model, text, spans)
     parts = _parts(model.data, text, spans, reach, parameters.by_position, parameters.mask_token)
@@ -157,6 +162,8 @@ def cut_text(model: TextModel, parameters: TextParameters) -> Steps[Instance[Lim
         varies=np.ones(parts.count, dtype=bool),
         describe=str,
         usual_samples=USUAL_SAMPLES,
+        stops_when_steady=True,
+        cutting_cost=cost,
         kind=LimeTextResult,
         fields={
             "row": parameters.index if is_given else None,

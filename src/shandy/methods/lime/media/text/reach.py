@@ -17,6 +17,11 @@ FEWEST_UNREAD = 8
 ROUNDING = 1e-5
 
 
+def most_asked(n_words: int) -> int:
+    """How many texts `measured_reach` may ask about: three for each length that it tries."""
+    return 0 if n_words < LONG else 3 * (n_words.bit_length() + 1) + 2
+
+
 def measured_reach(
     ask: Callable[[str], Steps[Floats]], text: str, spans: list[Span]
 ) -> Steps[Span]:
