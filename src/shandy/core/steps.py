@@ -59,6 +59,27 @@ def part(steps: Steps[T], start: float, end: float) -> Steps[T]:
     return relay(steps, lambda progress: Progress(start + (end - start) * progress.share))
 
 
+def in_stretches(
+    count: int, limit: int, work: Callable[[slice], Steps[None]], kind: object, first: int
+) -> Steps[None]:
+    """Work through ``count`` things, at most ``limit`` at a time and fewer if someone is waiting.
+
+    The `Scheduler` knows the work as ``kind``, and begins with ``first`` things.
+    """
+    done = 0
+    while done < count:
+        stop = min(count, done + min(limit, scheduler.get().step_size(kind, first) or limit))
+        started, longest = time.perf_counter(), 0.0
+        # The work may have steps of its own, and the pauses between them do not count.
+        for progress in part(work(slice(done, stop)), done / count, stop / count):
+            longest = max(longest, time.perf_counter() - started)
+            yield progress
+            started = time.perf_counter()
+        scheduler.get().note(kind, stop - done, max(longest, time.perf_counter() - started))
+        done = stop
+        yield Progress(done / count)
+
+
 def run(steps: Steps[T], title: str | None = "Explaining") -> T:
     """Run to the end, with a progress bar once a second has passed, unless ``title`` is None."""
     started, bar = time.monotonic(), None

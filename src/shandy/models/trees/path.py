@@ -12,7 +12,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints, stretches
 from shandy.core.cache import MEGABYTE
-from shandy.core.steps import Progress, Steps, part, scheduler
+from shandy.core.steps import in_stretches, Progress, Steps, part, scheduler
 from shandy.data.table.table import Table
 from shandy.models.changes import Cells, Change, by_rows, in_runs
 from shandy.models.execution.batching import Runner
@@ -196,22 +196,15 @@ class TreePath:
     ) -> Steps[Floats]:
         """Rows by ``width`` by kept outputs, from stretches that are bounded in bytes and time."""
         limit = max(1, STEP_BYTES // self._row_bytes(n_layers, width))
-
-        def step_size() -> int | None:
-            return scheduler.get().step_size(walk, FIRST_PACED_ROWS)
-
-        if n_rows <= limit and step_size() is None:
+        if n_rows <= limit and scheduler.get().step_size(walk, FIRST_PACED_ROWS) is None:
             return walk(slice(0, n_rows))
         answers = np.empty((self._runner.outputs_in(kept), width, n_rows)).T
-        done = 0
-        while done < n_rows:
-            size = min(limit, step_size() or limit)
-            stretch = slice(done, min(done + size, n_rows))
-            started = time.perf_counter()
+
+        def fill(stretch: slice) -> Steps[None]:
             answers[stretch] = walk(stretch)
-            scheduler.get().note(walk, stretch.stop - done, time.perf_counter() - started)
-            done = stretch.stop
-            yield Progress(done / n_rows)
+            yield from ()
+
+        yield from in_stretches(n_rows, limit, fill, walk, FIRST_PACED_ROWS)
         return answers
 
     def _row_bytes(self, n_layers: int, width: int) -> int:

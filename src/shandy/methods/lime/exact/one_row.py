@@ -17,7 +17,7 @@ from shandy.methods.lime.exact.draws import draw
 from shandy.methods.lime.exact.fits import Fits, redraw_chance
 from shandy.methods.lime.exact.rows import Fitter, may_use_trees
 from shandy.methods.lime.fit.steadiness import not_steady
-from shandy.methods.lime.fit.surrogate import PATH_WIDTHS, POOR_MISS, fit_notes
+from shandy.methods.lime.fit.surrogate import FLAT, PATH_WIDTHS, miss_notes
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult
@@ -44,17 +44,16 @@ def explain_by_trees(
     rough = replace(parameters, n_samples=FIRST)
     if scheduler.get().puts_off_compiling(0) and "shandy.models.exact.kernels" not in sys.modules:
         yield Progress(0, (yield from part(sample(rough), 0, 0)), can_wait=True)
-    with suppress(Unsupported):
-        sums = yield from part(model.leaf_sums(grouping.owners), 0, 0)
-        result = yield from _explain(Fitter(model, parameters, grouping, sums), point, fields)
-        if parameters.view_features is None or parameters.neighborhood != "permute":
-            return result
-        pictured = yield from part(sample(replace(rough, width_path=False)), 1, 1)
-        return replace(result, view=pictured.view)
-    return None
+    result = yield from model.with_leaf_sums(
+        grouping.owners, lambda sums: _explain(Fitter(model, parameters, grouping, sums), point, fields)
+    )
+    if not result or parameters.view_features is None or parameters.neighborhood != "permute":
+        return result
+    pictured = yield from part(sample(replace(rough, width_path=False)), 1, 1)
+    return replace(result, view=pictured.view)
 
 
-def _explain(fitter: Fitter, point: Floats, fields: dict[str, Any]) -> Steps[LimeResult]:
+def _explain(fitter: Fitter, point: Floats, fields: dict[str, Any]) -> Steps[LimeResult | None]:
     from scipy.special import stdtrit
 
     model, parameters, sums, width = fitter.model, fitter.parameters, fitter.sums, fitter.width
@@ -63,6 +62,8 @@ def _explain(fitter: Fitter, point: Floats, fields: dict[str, Any]) -> Steps[Lim
     )
     answers = sums.answers(inputs)[0]
     output = yield from model.output_for(parameters.output, point, answers)
+    if not fitter.serves(output):
+        return None
     fits = yield from fitter.fit(inputs, output, width)
     weights, errors = np.zeros((2, len(fitter.grouping.names)))
     weights[sums.read], errors[sums.read] = fits.weights[0], fits.errors[0]
@@ -114,11 +115,9 @@ def _assess(
     pooled = chance * (1 - chance) * rest.sum() ** 2 / max(1, fitter.varies.sum() - count)
     is_flat = bool(not weights.any() and variance**0.5 <= 1e-12 * (abs(prediction) or 1))
     r2 = 1.0 if is_flat else min(1.0, float((squares[:count].sum() + pooled) / variance))
-    # Even an additive model has a low R² here, so it is doubted only if it misses the row too.
-    misses = abs(fits.intercepts[0] + weights.sum() - prediction) > POOR_MISS * variance**0.5
-    notes = fit_notes(r2 if misses else 1.0, is_flat=is_flat) + [not_steady()] * (
-        not fits.is_steady[0]
-    )
+    miss = fits.intercepts[0] + weights.sum() - prediction
+    notes = [FLAT] if is_flat else miss_notes(r2, miss, weights, fits.errors[0])
+    notes += [] if fits.is_steady[0] else [not_steady()]
     return {"r2": r2, "kernel_width": fitter.width, "notes": tuple(notes)}
 
 

@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import MEGABYTE, cached
-from shandy.core.steps import Progress, Steps, part, scheduler
+from shandy.core.steps import Steps, in_stretches, part
 from shandy.data.table.donors import SCRAMBLES, same
 from shandy.data.table.table import Table
 from shandy.data.table.weights import mean
@@ -51,17 +51,18 @@ def fit_by_trees(
     outputs: Ints,
 ) -> Steps[Fits | None]:
     """Every bar's weight for rows of ``model.table``, each for its own output; or None."""
-    if may_use_trees(model, parameters):
-        with suppress(Unsupported):
-            sums = yield from part(model.leaf_sums(grouping.owners), 0, 0)
-            fitter = Fitter(model, parameters, grouping, sums)
-            return (yield from fitter.fit_rows(points, outputs))
-    return None
+
+    def fit(sums: "LeafSums") -> Steps[Fits | None]:
+        return Fitter(model, parameters, grouping, sums).fit_rows(points, outputs)
+
+    if not may_use_trees(model, parameters):
+        return None
+    return (yield from model.with_leaf_sums(grouping.owners, fit))
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """Its methods raise `Unsupported` where sampling must answer instead."""
+    """LIME's weights from a model's sums over leaves, for the outputs that it `serves`."""
 
     model: TableModel
     parameters: NeighborhoodParameters
@@ -86,24 +87,29 @@ class Fitter:
         chance = redraw_chance(self.parameters.keep_probability, width)
         return np.where(self.grouping.is_fixed[self.sums.read], 0.0, chance)
 
+    def serves(self, output: int) -> bool:
+        """A bent output has no exact Shapley values, and gains little from many or large trees."""
+        is_steadied = self.sums.n_scores <= MOST_SCORES and self.sums.has_small_trees
+        is_permuted = self.parameters.neighborhood == "permute"
+        return self.sums.line(output) is not None or (is_permuted and is_steadied)
+
     def fit(self, inputs: Floats, output: int, width: float) -> Steps[Fits]:
         """By the bars that the trees read."""
         sums, line = self.sums, self.sums.line(output)
+        if line is None:
+            return fit_bent(sums, output, self.redraws(width), self.parameters.random_state, inputs)
         if self.parameters.neighborhood == "shapley":
-            if line is None:
-                raise Unsupported("the output is no sum over leaves")
             return self._share_out(line, inputs)
-        if line is not None:
-            return fit_exactly(sums, line, self.redraws(width), inputs)
-        if sums.n_scores > MOST_SCORES or not sums.has_small_trees:
-            raise Unsupported("plain sampling is as good")
-        return fit_bent(sums, output, self.redraws(width), self.parameters.random_state, inputs)
+        return fit_exactly(sums, line, self.redraws(width), inputs)
 
-    def fit_rows(self, points: Floats, outputs: Ints) -> Steps[Fits]:
-        """By all bars."""
+    def fit_rows(self, points: Floats, outputs: Ints) -> Steps[Fits | None]:
+        """By all bars; None unless it serves every output."""
+        if not all(map(self.serves, np.unique(outputs).tolist())):
+            return None
         sums, width, fits = self.sums, self.width, Fits.empty(len(points), len(self.grouping.names))
 
-        def fit_some(some: Ints) -> Steps[None]:
+        def fit_some(rows: Ints, stretch: slice) -> Steps[None]:
+            some = rows[stretch]
             inputs = yield from sums.inputs(points[some], are_new=self.parameters.use_test)
             found = yield from self.fit(inputs, int(outputs[some[0]]), width)
             fits.weights[some[:, None], sums.read] = found.weights
@@ -114,7 +120,7 @@ class Fitter:
         done = 0.0
         for output in np.unique(outputs).tolist():
             rows = np.flatnonzero(outputs == output)
-            steps = _in_steps(rows, self._most_rows(output), fit_some)
+            steps = in_stretches(len(rows), self._most_rows(output), partial(fit_some, rows), fit_some, FIRST_PACED_ROWS)
             yield from part(steps, done, done := done + len(rows) / len(points))
         return fits
 
@@ -157,19 +163,3 @@ def _differs(table: Table) -> Bools:
             for is_seen, each in zip(seen, table.features, strict=True)
         ]
     )
-
-
-def _in_steps(rows: Ints, limit: int, work: Callable[[Ints], Steps[None]]) -> Steps[None]:
-    """At most ``limit`` rows at a time, and fewer if someone is waiting."""
-    done = 0
-    while done < len(rows):
-        size = min(limit, scheduler.get().step_size(work, FIRST_PACED_ROWS) or limit)
-        some, started, longest = rows[done : done + size], time.perf_counter(), 0.0
-        # The work may have steps of its own, and the pauses between them do not count.
-        for progress in part(work(some), done / len(rows), (done + len(some)) / len(rows)):
-            longest = max(longest, time.perf_counter() - started)
-            yield progress
-            started = time.perf_counter()
-        scheduler.get().note(work, len(some), max(longest, time.perf_counter() - started))
-        done += len(some)
-        yield Progress(done / len(rows))

@@ -100,3 +100,5 @@ class Samples:
     error_factor: float = 1.0
     redraws_values: bool = False
     """Whether a 0 stands for any of many values, so that even an additive model has a low R²."""
+    cure: str = "Its parts act together; surrogate='tree' shows how."
+    """What to do about a low R² otherwise."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
+from shandy.data.labels import number_text
 from shandy.methods.lime.fit.design import Design, Label, Samples
 from shandy.methods.lime.fit.lasso import screen
 from shandy.methods.lime.fit.linear import LinearFit
@@ -24,9 +25,11 @@ MOST_FITTED = 2048
 PATH_WIDTHS = 2.0 ** np.linspace(-3, 2, 16)
 """As multiples of the default width."""
 POOR_FIT = 0.25
-POOR_MISS = 0.1
+POOR_MISS = 0.5
+"""As a share of the largest bar."""
 FEW_SAMPLES = 50
 ROUNDING = 1e-8
+FLAT = "The output is the same for every sample, so all weights are 0."
 
 
 def unit_outputs(outputs: Floats) -> tuple[Floats, Floats]:
@@ -52,14 +55,17 @@ def candidates(design: Design, width: float, outputs: Floats, count: int) -> Int
     return screen(design, width, outputs, min(room, max(count, n_samples // 4)))
 
 
-def fit_notes(r2: float, *, is_flat: bool) -> list[str]:
-    notes = ["The output is the same for every sample, so all weights are 0."] * is_flat
-    if r2 < POOR_FIT:
-        notes.append(
-            f"The surrogate fits poorly: it explains {max(r2, 0):.0%} of how the output varies "
-            "nearby. Read the weights as averages, not as the model's rule."
-        )
-    return notes
+def miss_notes(r2: float, miss: float, bars: Floats, errors: Floats) -> list[str]:
+    """For samples that redraw values, where even an additive model has a low R².
+
+    The bars then mislead only if they miss the row's own prediction by far, and beyond their noise.
+    """
+    allowed = POOR_MISS * np.abs(bars).max(initial=0) + 2 * np.linalg.norm(errors)
+    note = (
+        f"The surrogate fits poorly: features act together here, and the bars miss the prediction "
+        f"by {number_text(abs(miss), 2)}. Use neighborhood='shapley' for bars that add up to it."
+    )
+    return [note] if r2 < POOR_FIT and abs(miss) > allowed else []
 
 
 class Surrogate:
@@ -101,24 +107,33 @@ class Surrogate:
     def _are_slopes(self) -> Bools:
         return self._for_shown(self._weighted.own == 0) * isinstance(self._fit, LinearFit) > 0
 
-    def result(self, kind: type[R], notes: Sequence[str] = (), **fields: Any) -> R:
-        """``fields`` are ``output``, ``output_title``, and whatever else ``kind`` takes."""
-        from scipy.special import stdtrit
+    @cached_property
+    def _counts(self) -> tuple[float, int]:
+        """How many samples the kernel leaves, and how many numbers are fitted to them."""
+        return float(1 / (self.sample_weights**2).sum()), int(self._fit.is_shown.sum()) + 1
 
-        samples, design, fit = self._samples, self._samples.design, self._fit
+    def assess(self) -> tuple[Floats, Floats]:
+        """The residuals of the unit outputs, and the standard errors of ``weights``."""
+        samples, fit, (effective, n_fitted) = self._samples, self._fit, self._counts
         residuals, errors = fit.assess()
         if isinstance(fit, LinearFit) and self._noise.any():
             noise = self._weighted.center(self._noise)
             residuals, errors = residuals + noise, errors * samples.error_factor
             if samples.noise_left:
                 errors = np.hypot(errors, samples.noise_left * fit.errors_from(noise))
+        # Residuals understate the noise by what the fit has used up.
+        inflation = effective / max(effective - n_fitted, 1) * (1 - samples.design.share_drawn)
+        return residuals, self._for_shown(errors) * self._unit * inflation**0.5
+
+    def result(self, kind: type[R], notes: Sequence[str] = (), **fields: Any) -> R:
+        """``fields`` are ``output``, ``output_title``, and whatever else ``kind`` takes."""
+        from scipy.special import stdtrit
+
+        samples, design = self._samples, self._samples.design
+        residuals, errors = self.assess()
         variance = self.sample_weights @ self._weighted.center(self._outputs) ** 2
         r2 = float(1 - self.sample_weights @ residuals**2 / variance) if variance > 0 else 1.0
-        effective = float(1 / (self.sample_weights**2).sum())
-        n_fitted = int(fit.is_shown.sum()) + 1
-        # Residuals understate the noise by what the fit has used up.
-        inflation = np.sqrt(effective / max(effective - n_fitted, 1))
-        errors = self._for_shown(errors) * self._unit * inflation * (1 - design.share_drawn) ** 0.5
+        effective, n_fitted = self._counts
         half_widths = errors * stdtrit(max(design.blocks.max(), 1), 0.975)
         is_unclear = np.abs(self.weights) <= np.maximum(half_widths, ROUNDING * self._unit)
         is_unclear |= effective <= n_fitted and not design.is_exhaustive
@@ -135,8 +150,6 @@ class Surrogate:
             units=np.where(self._are_slopes, [label.unit for label in labels], np.nan),
         )
         index = series["weights"].index
-        miss = abs(self._local - samples.prediction)
-        is_doubtful = not samples.redraws_values or miss > POOR_MISS * self._unit * variance**0.5
         intercept, others = self.intercept_and_others()
         return kind(
             **series,
@@ -149,7 +162,7 @@ class Surrogate:
             n_samples=len(samples.outputs),
             effective_samples=effective,
             kernel_width=self.width,
-            notes=(*self._notes(r2 if is_doubtful else 1.0, effective, n_fitted), *notes),
+            notes=(*self._poor_fit(r2, others, errors), *self._notes(effective, n_fitted), *notes),
             rules=self._rules(),
             width_path=self._width_path(index) if self._parameters.width_path else None,
             **fields,
@@ -217,8 +230,17 @@ class Surrogate:
         is_constant[doubtful] = (columns == columns[0]).all(axis=0)
         return np.asarray(is_constant)
 
-    def _notes(self, r2: float, effective: float, n_fitted: int) -> list[str]:
-        design, notes = self._samples.design, fit_notes(r2, is_flat=not self._unit)
+    def _poor_fit(self, r2: float, others: float, errors: Floats) -> list[str]:
+        samples = self._samples
+        if samples.redraws_values:
+            miss = self._local - samples.prediction
+            return miss_notes(r2, miss, np.append(self.weights, others), errors)
+        cure = "Raise tree_depth." if isinstance(self._fit, TreeFit) else samples.cure
+        note = f"it explains {max(r2, 0):.0%} of how the output varies nearby. {cure}"
+        return [f"The surrogate fits poorly: {note}"] if r2 < POOR_FIT else []
+
+    def _notes(self, effective: float, n_fitted: int) -> list[str]:
+        design, notes = self._samples.design, [] if self._unit else [FLAT]
         is_collapsed = effective < min(max(FEW_SAMPLES, 3 * n_fitted), len(design.matrix) / 4)
         if is_collapsed and not design.is_exhaustive:
             notes.append(

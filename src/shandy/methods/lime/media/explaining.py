@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Bools, Floats
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
@@ -111,7 +111,11 @@ class Instance(Generic[R]):
         masks = draw_masks(count, allowed, parameters.random_state, are_paired)
         kept = self.model.kept_outputs(len(masks.kept), output)
         masked = self.model.masked(self.parts, self.predictions, kept)
-        fit = partial(self._fit, parameters, masked, masks, output)
+        samples = lru_cache(1)(partial(self._samples, masked, masks, output, parameters.random_state))
+
+        def fit(count: int) -> R:
+            return self._fit(parameters, samples(count), output)
+
         drafted = max(FEWEST_IN_DRAFT, min(2 * count, MOST_IN_OVERLAY)) - 1
         for size in self._sizes(allowed) if parameters.n_samples is None else [allowed]:
             for progress in masked.learn(masks.kept[:size]):
@@ -119,7 +123,7 @@ class Instance(Generic[R]):
                 draft = partial(fit, in_pairs) if in_pairs > drafted else None
                 yield Progress(progress.share * size / allowed, draft)
                 drafted = max(drafted, in_pairs)
-            if size < allowed and _is_steady(masks, masked.recall(masks.kept[:size], output)):
+            if size < allowed and _is_steady(samples(size)):
                 break
         return fit(size)
 
@@ -152,30 +156,29 @@ class Instance(Generic[R]):
             )
         return n_samples
 
-    def _fit(
-        self,
-        parameters: MediaParameters,
-        masked: MaskedAnswers,
-        masks: Masks,
-        output: int,
-        count: int,
-    ) -> R:
-        order = np.argsort(~self.varies, kind="stable")
-        names = self.names[order].tolist()
+    @property
+    def _order(self) -> Ints:
+        """The parts that vary come first."""
+        return np.argsort(~self.varies, kind="stable")
+
+    def _samples(self, masked: MaskedAnswers, masks: Masks, output: int, seed: int, count: int) -> Samples:
+        names = self.names[self._order].tolist()
         design, answers = masks.design(count), masked.recall(masks.kept[:count], output)
-        samples = Samples(
+        return Samples(
             design=design,
             outputs=answers,
-            noise=cache(partial(saturation_noise, design, answers, seed=parameters.random_state)),
+            noise=cache(partial(saturation_noise, design, answers, seed=seed)),
             noise_left=(self.parts.count / len(answers)) ** 0.5,
             prediction=float(self.predictions[output]),
             names=names,
             label=lambda at: Label(self.describe(names[at])),
         )
+
+    def _fit(self, parameters: MediaParameters, samples: Samples, output: int) -> R:
         surrogate = Surrogate(samples, parameters)
         shown, weights = _overlay(samples, parameters, surrogate)
-        all_weights = np.zeros(len(names))
-        all_weights[order[shown]] = weights
+        all_weights = np.zeros(len(self.names))
+        all_weights[self._order[shown]] = weights
         return surrogate.result(
             self.kind,
             output=self.model.outputs.labels[output],
@@ -195,16 +198,11 @@ def afford_cutting(model: MediaModel[Any], cost: int, most_parts: int, fewest_sa
     model.budget.afford(cost + min(fewest_samples, 2 ** min(most_parts, fewest_samples)))
 
 
-def _is_steady(masks: Masks, answers: Floats) -> bool:
+def _is_steady(samples: Samples) -> bool:
     """It is judged on the fit of all parts, so that the other keywords never call the model."""
-    weighted = Weighted(masks.design(len(answers)), DEFAULT_WIDTH)
-    outputs = weighted.center(unit_outputs(answers)[0])
+    plain = Surrogate(samples, SurrogateParameters(n_features=None))
     # If no mask has moved the output yet, a later one still may.
-    if not outputs.any():
-        return False
-    fit = LinearFit(weighted, outputs, len(weighted.own), None)
-    errors = fit.assess()[1] * (1 - weighted.design.share_drawn) ** 0.5
-    return bool(are_small(errors, fit.weights))
+    return bool(plain.weights.any() and are_small(plain.assess()[1], plain.weights))
 
 
 def _overlay(

@@ -82,6 +82,7 @@ class Answers:
             label=label,
             condition=sampler.condition,
             redraws_values=sampler.recipe.neighborhood == "permute",
+            cure="Use neighborhood='permute', which does not need the model to be smooth.",
         )
         if (proxy := self.proxy) is None:
             return samples
