@@ -6,7 +6,7 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import browser, effects, features, judging, local, scale, sequences, words
+from benchmarks import browser, effects, features, judging, local, scale, sequences, wide, words
 from benchmarks.timing import print_table
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "quartile": local.quartile_rows,
     "text_column": words.text_column,
     "sequences": sequences.sequences,
+    "wide": wide.wide_row,
     "segments": judging.segments,
     "permutation": judging.permutation,
     "features": features.features,

@@ -1,7 +1,7 @@
 """The user's model on one scale, with the answers that it has given."""
 
 import copy
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -15,6 +15,7 @@ from shandy.models.budget import LARGEST_PROBE, Budget, Meter
 from shandy.models.decision import ForPredict
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
+from shandy.models.execution.workers import Answer, Task, Workers, count_workers
 from shandy.models.outputs import Outputs
 from shandy.models.parameters import ModelParameters, OutputOptions
 from shandy.models.resuming import runner_for
@@ -75,6 +76,18 @@ class Model(Generic[Data]):
         other = copy.copy(self)
         other.budget = replace(self.budget, share=self.budget.share * share)
         return other
+
+    def in_workers(
+        self, job_for: Callable[[Self], Callable[[Task], Answer]], tasks: Iterable[Task]
+    ) -> Iterator[Answer] | None:
+        """The answers to the tasks in turn, from the job for a copy of the model; None if no
+        workers are to share them. Each would probe the model, which a budget does not allow for.
+        """
+        n_jobs = self._parameters.n_jobs
+        if count_workers(n_jobs) == 1 or self.budget.is_set:
+            return None
+        job = job_for(self.variant(replace(self._parameters, n_jobs=1)))
+        return iter(Workers(job).map(tasks, n_jobs))
 
     def execute_with(self, parameters: ModelParameters) -> None:
         """Take another budget, batch size and number of workers. No known answer changes."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Hashes, Ints, distinct_rows, row_hashes
 from shandy.core.cache import cached, fingerprint
-from shandy.core.steps import Steps, part, run, scheduler
+from shandy.core.steps import Steps, T, part, run, scheduler
 from shandy.models.changes import Change
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.sweeps import sweep_in_batches
@@ -135,18 +135,22 @@ class TableModel(OpenedOnTable):
 
     @property
     def has_trees(self) -> bool:
-        """Whether `leaf_sums` is worth trying. Unlike that, this does not start numba.
+        """Whether `with_leaf_sums` is worth trying. Unlike that, this does not start numba.
 
         Under a budget no trees are read, since a check of them that fails would be paid in vain.
         """
         return not self.budget.is_set and self._runner.ensemble is not None
 
-    def leaf_sums(self, bars: Ints) -> Steps["LeafSums"]:
-        """The model as sums over leaves, given each feature's bar in LIME; or `Unsupported`."""
-        if not self.has_trees:
-            raise Unsupported("there are no trees to sum")
-        TreePath(self._runner, self.data.train)  # the model may have changed
-        return self._leaf_sums(bars)
+    def with_leaf_sums(self, bars: Ints, work: Callable[["LeafSums"], Steps[T]]) -> Steps[T | None]:
+        """Do ``work`` on the model as sums over leaves, given each feature's bar in LIME.
+
+        None if the trees turn out not to serve, which may show only during the work.
+        """
+        if self.has_trees:
+            with suppress(Unsupported):
+                TreePath(self._runner, self.data.train)  # the model may have changed
+                return (yield from work((yield from part(self._leaf_sums(bars), 0, 0))))
+        return None
 
     @cached
     def _leaf_sums(self, bars: Ints) -> Steps["LeafSums"]:

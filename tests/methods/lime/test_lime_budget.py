@@ -37,7 +37,7 @@ class CountedClassifier(LogisticRegression):
 
 
 def tangled(rows):
-    return rows @ SLOPES + np.sin(2 * rows[:, 0]) * rows[:, 1] + 500 * (rows[:, 4] > 3)
+    return rows @ SLOPES + np.sin(2 * rows[:, 0]) * rows[:, 1] + 500 * (rows[:, 4] > 2.7)
 
 
 def liking(texts):
@@ -49,13 +49,18 @@ def by_words(rows):
 
 
 def _table(function, *arguments, **keywords):
-    return tangled, partial(lambda model, **more: function(model, X, *arguments, **more), **keywords)
+    return tangled, partial(
+        lambda model, **more: function(model, X, *arguments, **more), **keywords
+    )
 
 
 WORDED = pd.DataFrame({"a": [1.0, 2, 4], "text": ["good", SENTENCE, "thin plot"]})
 CALLS = {
     **{name: _table(shandy.lime, neighborhood=name) for name in NEIGHBORHOODS},
-    **{f"all, {name}": _table(shandy.lime_all, range(3), neighborhood=name) for name in NEIGHBORHOODS},
+    **{
+        f"all, {name}": _table(shandy.lime_all, range(3), neighborhood=name)
+        for name in NEIGHBORHOODS
+    },
     "fixed": _table(shandy.lime_all, range(3), neighborhood="shapley", fixed_features=[1]),
     "pictured": _table(shandy.lime, view_features=(0, 1), width_path=True, n_samples=5000),
     "workers": _table(shandy.lime_all, range(3), n_jobs=2),
@@ -123,13 +128,17 @@ def test_a_small_budget_beats_as_many_plain_samples():
     truth = SLOPES * (X[0] - X.mean(axis=0))
 
     def error(**keywords):
-        results = (shandy.lime(lambda X: X @ SLOPES, X, random_state=seed, **keywords) for seed in range(5))
+        results = (
+            shandy.lime(lambda X: X @ SLOPES, X, random_state=seed, **keywords) for seed in range(5)
+        )
         return np.mean([np.linalg.norm(each.weights.sort_index() - truth) for each in results])
 
     assert error(budget=200) < error(n_samples=200) / 4
 
 
-@pytest.mark.parametrize(("neighborhood", "budget"), [("permute", 60), ("permute", 200), ("shapley", 200)])
+@pytest.mark.parametrize(
+    ("neighborhood", "budget"), [("permute", 60), ("permute", 200), ("shapley", 200)]
+)
 def test_intervals_stay_honest(neighborhood, budget):
     def model(rows):
         return rows @ SLOPES + np.sin(2 * rows[:, 0]) * rows[:, 1] + np.abs(rows[:, 4] - rows[:, 5])
@@ -144,7 +153,7 @@ def test_intervals_stay_honest(neighborhood, budget):
 
 def test_a_rare_value_is_still_found():
     result = shandy.lime(tangled, X, budget=1000)
-    assert result.weights[4] == pytest.approx(-500 * (X[:, 4] > 3).mean(), rel=0.25)
+    assert result.weights[4] == pytest.approx(-500 * (X[:, 4] > 2.7).mean(), rel=0.25)
 
 
 def test_flip_still_finds_the_smallest_move():

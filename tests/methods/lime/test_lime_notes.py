@@ -13,7 +13,9 @@ def test_heavy_tails_and_mild_interactions_are_no_poor_fit(is_exact):
     X = np.exp(rng.normal(size=(3000, 5)) * 1.2)
     y = X[:, 0] * (1 + (X[:, 1] > 1)) + np.sqrt(X[:, 2] * X[:, 3]) + rng.standard_t(3, len(X))
     model = HistGradientBoostingRegressor(max_iter=30).fit(X, y)
-    results = [shandy.lime(model if is_exact else lambda X: model.predict(X), X, row) for row in range(15)]
+    results = [
+        shandy.lime(model if is_exact else lambda X: model.predict(X), X, row) for row in range(15)
+    ]
     assert min(each.r2 for each in results) < 0.1
     assert not any("poorly" in note for each in results for note in each.notes)
 

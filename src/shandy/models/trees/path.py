@@ -1,7 +1,6 @@
 """Answers from the trees, each checked against the model's own predictions."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib import import_module
@@ -12,7 +11,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints, stretches
 from shandy.core.cache import MEGABYTE
-from shandy.core.steps import in_stretches, Progress, Steps, part, scheduler
+from shandy.core.steps import Progress, Steps, in_stretches, part, scheduler
 from shandy.data.table.table import Table
 from shandy.models.changes import Cells, Change, by_rows, in_runs
 from shandy.models.execution.batching import Runner

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +23,6 @@ from shandy.methods.lime.results import LimeResult
 from shandy.methods.lime.samplers.sampler import any_point
 from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel
-from shandy.models.trees.ensemble import Unsupported
 
 R2_SAMPLES_OF_FOREST = 512
 """Large trees take longer to walk, so they get only half a piece."""
@@ -45,7 +43,8 @@ def explain_by_trees(
     if scheduler.get().puts_off_compiling(0) and "shandy.models.exact.kernels" not in sys.modules:
         yield Progress(0, (yield from part(sample(rough), 0, 0)), can_wait=True)
     result = yield from model.with_leaf_sums(
-        grouping.owners, lambda sums: _explain(Fitter(model, parameters, grouping, sums), point, fields)
+        grouping.owners,
+        lambda sums: _explain(Fitter(model, parameters, grouping, sums), point, fields),
     )
     if not result or parameters.view_features is None or parameters.neighborhood != "permute":
         return result

@@ -1,8 +1,5 @@
 """Weights for any number of rows from the model's trees, wherever they can give them."""
 
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -21,7 +18,6 @@ from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.lime.samplers.background import CANDIDATES, find_background
 from shandy.models.table_model import TableModel
-from shandy.models.trees.ensemble import Unsupported
 
 if TYPE_CHECKING:
     from shandy.models.exact.leaf_sums import LeafSums, Line
@@ -120,7 +116,13 @@ class Fitter:
         done = 0.0
         for output in np.unique(outputs).tolist():
             rows = np.flatnonzero(outputs == output)
-            steps = in_stretches(len(rows), self._most_rows(output), partial(fit_some, rows), fit_some, FIRST_PACED_ROWS)
+            steps = in_stretches(
+                len(rows),
+                self._most_rows(output),
+                partial(fit_some, rows),
+                fit_some,
+                FIRST_PACED_ROWS,
+            )
             yield from part(steps, done, done := done + len(rows) / len(points))
         return fits
 

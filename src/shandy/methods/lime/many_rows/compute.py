@@ -28,7 +28,6 @@ from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe
 from shandy.methods.lime.samplers.shapley import is_enumerated, varying_bars
 from shandy.methods.lime.words.many_rows import WordRows
 from shandy.methods.lime.words.one_row import split_columns
-from shandy.models.execution.workers import Workers, count_workers
 from shandy.models.padded import has_padding
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -152,12 +151,11 @@ class _Job:
         if not isinstance(weigher, QuartileRows):
             size = min(size, -(-count // FEWEST_BLOCKS))
         blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
-        finished, n_jobs = None, self.parameters.n_jobs
-        # A worker would probe the model again, which a budget does not allow for.
-        if count_workers(n_jobs) > 1 and len(blocks) > 1 and not self.model.budget.is_set:
-            shipped = self._weigher(self.model.variant(replace(self.parameters, n_jobs=1)))
-            tasks = ((self.points[block], self.chosen[block]) for block in blocks)
-            finished = iter(Workers(partial(_finish, shipped)).map(tasks, n_jobs))
+        finished, tasks = None, ((self.points[block], self.chosen[block]) for block in blocks)
+        if len(blocks) > 1:
+            finished = self.model.in_workers(
+                lambda own: partial(_finish, self._weigher(own)), tasks
+            )
         for block in blocks:
             stretch = block.start / count, block.stop / count
             steps = weigher.for_outputs(self.points[block], self.chosen[block])

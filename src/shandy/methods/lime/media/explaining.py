@@ -14,10 +14,8 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Number, Whole
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.lime.fit.design import Label, Samples
-from shandy.methods.lime.fit.linear import LinearFit
-from shandy.methods.lime.fit.regression import Weighted
 from shandy.methods.lime.fit.steadiness import are_small
-from shandy.methods.lime.fit.surrogate import Surrogate, unit_outputs
+from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.media.masks import DEFAULT_WIDTH, Masks, draw_masks
 from shandy.methods.lime.media.saturation import saturation_noise
 from shandy.methods.lime.parameters import SurrogateParameters
@@ -111,7 +109,9 @@ class Instance(Generic[R]):
         masks = draw_masks(count, allowed, parameters.random_state, are_paired)
         kept = self.model.kept_outputs(len(masks.kept), output)
         masked = self.model.masked(self.parts, self.predictions, kept)
-        samples = lru_cache(1)(partial(self._samples, masked, masks, output, parameters.random_state))
+        samples = lru_cache(1)(
+            partial(self._samples, masked, masks, output, parameters.random_state)
+        )
 
         def fit(count: int) -> R:
             return self._fit(parameters, samples(count), output)
@@ -161,7 +161,9 @@ class Instance(Generic[R]):
         """The parts that vary come first."""
         return np.argsort(~self.varies, kind="stable")
 
-    def _samples(self, masked: MaskedAnswers, masks: Masks, output: int, seed: int, count: int) -> Samples:
+    def _samples(
+        self, masked: MaskedAnswers, masks: Masks, output: int, seed: int, count: int
+    ) -> Samples:
         names = self.names[self._order].tolist()
         design, answers = masks.design(count), masked.recall(masks.kept[:count], output)
         return Samples(

@@ -14,7 +14,6 @@ from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Design, Label, Matrix, Samples
 from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.steadiness import is_steady
-from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.samplers.permute import Permute
 from shandy.methods.lime.samplers.quartile import Quartile
 from shandy.methods.lime.samplers.rare import Favored, Probes, RareValues
@@ -125,7 +124,7 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
         for rows in sampler.pieces(start, stop):
             points, matrix[rows] = sampler.draw(rows)
             stretch = (max(end, sizes[0]) / sizes[-1] for end in (rows.start, rows.stop))
-            answers[rows] = yield from part(_predict(model, points, output), *stretch)
+            answers[rows] = yield from part(model.predict(points, output), *stretch)
             ratios[rows] = sampler.ratios(points, matrix[rows])
         design, outputs = sampler.design(matrix[:stop], ratios[:stop].copy()), answers[:stop].copy()
         if stop == sizes[0]:
@@ -139,13 +138,6 @@ def ask_more(model: TableModel, first: FirstPiece) -> Steps[Answers]:
             break
         yield Progress(stop / sizes[-1], found)
     return found
-
-
-def _predict(model: TableModel, points: Floats, output: int) -> Steps[Floats]:
-    if points.shape[1] <= WIDE:
-        return (yield from model.predict(points, output))
-    kept = model.kept_outputs(len(points), output)
-    return (yield from model.predict_uncached(points, kept))[:, output - kept.start]
 
 
 def ask_first(model: TableModel, sampler: Sampler, output: int | None) -> Steps[FirstPiece]:
