@@ -13,6 +13,7 @@ from shandy.methods.lime.parameters import NEIGHBORHOODS
 
 _rng = np.random.default_rng(0)
 X = _rng.normal(size=(1500, 6))
+RARE_FROM = np.sort(X[:, 4])[-3]
 SLOPES = np.array([3.0, -2, 1, 0.5, 0, 0])
 SENTENCE = "the plot was thin but the cast was good and I left happy with it"
 LONG_TEXT = " ".join(f"word{at}" for at in range(100))
@@ -37,7 +38,7 @@ class CountedClassifier(LogisticRegression):
 
 
 def tangled(rows):
-    return rows @ SLOPES + np.sin(2 * rows[:, 0]) * rows[:, 1] + 500 * (rows[:, 4] > 2.7)
+    return rows @ SLOPES + np.sin(2 * rows[:, 0]) * rows[:, 1] + 500 * (rows[:, 4] > RARE_FROM)
 
 
 def liking(texts):
@@ -153,7 +154,7 @@ def test_intervals_stay_honest(neighborhood, budget):
 
 def test_a_rare_value_is_still_found():
     result = shandy.lime(tangled, X, budget=1000)
-    assert result.weights[4] == pytest.approx(-500 * (X[:, 4] > 2.7).mean(), rel=0.25)
+    assert result.weights[4] == pytest.approx(-500 * (X[:, 4] > RARE_FROM).mean(), rel=0.25)
 
 
 def test_flip_still_finds_the_smallest_move():
