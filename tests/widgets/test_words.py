@@ -68,6 +68,15 @@ def test_texts_with_as_many_words_do_not_share_answers():
     assert widget.result.weights[("message", "lunch")] == pytest.approx(-1.5, abs=0.01)
 
 
+def test_the_explorer_opens_on_another_feature_and_sends_only_the_starts_of_long_texts():
+    X = messages(40)
+    X["message"] += " and so on" * 1000
+    widget = shandy.Explorer(additive, X)
+    assert widget.feature == "size"
+    request(widget, {"feature": 0})
+    assert max(len(str(shown(widget, slot))) for slot in ("ice", "ale", "table")) < 40_000
+
+
 def test_all_rows_sum_each_texts_words():
     X = messages(20)
     widget = shandy.LimeExplainer(

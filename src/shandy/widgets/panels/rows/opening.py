@@ -11,6 +11,7 @@ from typing import Any
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Rule
 from shandy.core.steps import Steps, part
+from shandy.data.table.prose import prose_columns
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
@@ -127,11 +128,7 @@ class ScreenedFeature(TableView[tuple[Hashable, object], None]):
 
     def compute(self) -> Steps[tuple[Hashable, object]]:
         if self.model.budget.is_set:  # it has no room for the charts of two features
-            ranking = FeatureRanking(
-                model=self.model, parameters=self.parameters, in_view=RankingSettings()
-            )
-            first, *_ = by_importance((yield from part(ranking.compute(), 0, 1)))
-            return self.table.names[first], None
+            return (yield from _leading_feature(self.model, self.parameters)), None
         (name,) = yield from DefaultFeature(model=self.model, parameters=self.parameters).compute()
         return name, (self.model_name, self.parameters)
 
@@ -140,6 +137,13 @@ def by_importance(ranking: Ranking) -> list[int]:
     """As the browser lists them."""
     items = sorted(ranking["items"], key=lambda item: (-item["importance"], item["feature"]))
     return [item["feature"] for item in items]
+
+
+def _leading_feature(model: TableModel, parameters: TableParameters) -> Steps[Hashable]:
+    """The ranking's first that is not prose, since a chart along whole texts says little."""
+    ranking = FeatureRanking(model=model, parameters=parameters, in_view=RankingSettings())
+    ranked = by_importance((yield from part(ranking.compute(), 0, 1)))
+    return model.table.names[min(ranked, key=prose_columns(model.table).__contains__)]
 
 
 class LeadingFeature(View[tuple[Hashable, None], None]):
@@ -163,9 +167,7 @@ class LeadingFeature(View[tuple[Hashable, None], None]):
             return self.feature, None
         name, parameters = self.screened
         model = self.scales.of(name)(parameters.response_method, use_test=parameters.use_test)
-        ranking = FeatureRanking(model=model, parameters=parameters, in_view=RankingSettings())
-        first, *_ = by_importance((yield from part(ranking.compute(), 0, 1)))
-        return model.table.names[first], None
+        return (yield from _leading_feature(model, parameters)), None
 
 
 class ColumnOrder(TableView[tuple[tuple[int, ...]], None]):

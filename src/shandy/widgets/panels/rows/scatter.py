@@ -14,7 +14,7 @@ from shandy.data.table.grids import frequent_levels, level_index
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores, scores_of
 from shandy.models.table_model import TableModel
-from shandy.widgets.panels.axis import Axis
+from shandy.widgets.panels.axis import Axis, sent_labels
 from shandy.widgets.panels.focus import Edited, Focus, TableView
 from shandy.widgets.panels.rows.names import Rows, rows_view
 from shandy.widgets.panels.rows.points import PointCrowd, Points, shared_points
@@ -189,7 +189,8 @@ def _feature_column(
     if not (are_levels or feature.is_categorical):
         return axis, feature.axis(coordinates)
     levels = frequent_levels(feature, MOST_LEVELS)
-    labels, places = feature.labels(levels), level_index(levels, coordinates).astype(np.float64)
+    labels = sent_labels(feature.labels(levels))
+    places = level_index(levels, coordinates).astype(np.float64)
     n_rarer = len(feature.distinct()[0]) - len(levels)
     places[places < 0] = len(labels) if n_rarer else np.nan
     labels += [f"({n_rarer:,} more)"] * (n_rarer > 0)

@@ -16,6 +16,7 @@ from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import Scores
 from shandy.models.outputs import Outputs
+from shandy.widgets.panels.axis import sent_labels
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.rows.matching import Matches, SearchSettings
 from shandy.widgets.panels.rows.scores import (
@@ -230,7 +231,7 @@ def _cells(
     def add_feature(key: int, title: str, feature: Feature) -> None:
         is_number = feature.column.codec.scale == "number"
         coordinates = feature.coordinates(rows)
-        cells = feature.labels(coordinates)
+        cells = sent_labels(feature.labels(coordinates))
         if key == ACTUAL and is_number and not (feature.summary.is_whole or classes):
             cells = _aligned(feature.axis(coordinates))
         add(key, title, cells, is_number=is_number)
