@@ -32,12 +32,12 @@ export function pending<E extends Styled>(store: Store, element: E, ...jobs: Job
   return busy(store, element, ...jobs);
 }
 
-/** What the kernel is doing, with a way to stop it or to have it go on. */
-export function activity(store: Store): HTMLElement {
-  const words = span("muted");
+/** What the kernel is doing, above `spent`, with a way to stop it or to have it go on. */
+export function activity(store: Store, spent: HTMLElement): HTMLElement {
+  const words = span("doing");
   const stop = button("Stop", () => store.act("do.stop"));
   const resume = button("Resume", () => store.act("do.resume"));
-  const element = div("activity", words, stop, resume);
+  const element = div("activity", div("account", words, spent), stop, resume);
   let timer = 0;
   store.watch(
     () => [store.status, store.isWorking && !store.isCutOff, store.pending("do.stop")],

@@ -10,6 +10,7 @@ import {
   when,
 } from "../lib/controls";
 import { button, type Child, clipped, div, fill, html, span } from "../lib/dom";
+import { counted } from "../lib/format";
 import { activity } from "../lib/pending";
 import type { Store } from "../lib/store";
 
@@ -37,9 +38,24 @@ export function header(store: Store, ...extras: Child[]): HTMLElement {
     when(store, () => responses().length > 1, choice(store, "response_method", responses)),
     store.about.has_test && rows,
     extras,
-    activity(store),
+    activity(store, spent(store)),
     div("sharing", copyCode(store), exportButton(store)),
   );
+}
+
+/** How many inputs the model has been given. It opens the limit on them. */
+function spent(store: Store): HTMLElement {
+  const total = html("span");
+  const help =
+    "The model has answered this many inputs since the widget opened. A budget caps what one " +
+    "action may give it: the views then use smaller samples.";
+  const limit = entry(store, "budget", "number");
+  const element = popover("Inputs so far, and the budget", total, div("help", help), limit);
+  store.watch(
+    () => [store.status.n_inputs],
+    (amount) => fill(total, counted(amount, "input")),
+  );
+  return element;
 }
 
 const shownOutput = (store: Store) => store.value("output") ?? store.get("lime")?.output ?? 0;

@@ -50,6 +50,7 @@ def test_search(query, wanted):
 def test_every_row_of_a_million_can_be_reached_and_few_travel():
     big = pd.DataFrame({"a": np.arange(1e6), "b": np.arange(10**6) % 7})
     explorer = shandy.Explorer(lambda table: table.a + table.b, big, big.a)
+    request(explorer)
     assert "A sample of 20,000 of 1,000,000" in shown(explorer, "table")["note"]
     request(explorer, {"rows.search": "#777777"})
     assert listed(explorer) == [777_777]

@@ -67,6 +67,7 @@ def test_only_what_a_change_affects_calls_the_model():
 
 def test_observe_and_link():
     explorer, slider = shandy.Explorer(truth, X), ipywidgets.IntSlider(20)
+    request(explorer)
     rows, results = [], []
     explorer.observe(lambda change: rows.append((change.old, change.new)), "row")
     explorer.lime.observe(lambda change: results.append(change.new.row), "result")
