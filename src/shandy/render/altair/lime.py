@@ -80,7 +80,7 @@ def fit_notes(result: LimeResult) -> list[str]:
 def weights(result: LimeResult, width: int = 340) -> Any:
     """The largest weights, and one bar for all that the rest add to the surrogate."""
     # The tree gives no weight to features that its rules do not test, and these come last.
-    count = min(MOST_BARS, np.count_nonzero(result.weights) if result.rules else MOST_BARS)
+    count = min(MOST_BARS, int(np.count_nonzero(result.weights)) if result.rules else MOST_BARS)
     labels = bar_labels(result, count, 100)
     values = np.asarray(result.weights, np.float64)[:count]
     margins = np.asarray(result.half_widths, np.float64)[:count]

@@ -104,7 +104,8 @@ class PartWeights(View[MediaResult, V]):
         outputs = self.model.outputs
         if not outputs.are_classes or outputs.decision.is_opaque:
             return None
-        leader = int(outputs.decision.standings(result.predictions.to_numpy()[None]).argmax())
+        answers = np.array([result.predictions], dtype=np.float64)
+        leader = int(outputs.decision.standings(answers).argmax())
         name = name_text(outputs.labels[leader])
         return {"leader": None, "predicted": name, "actual": None, "is_wrong": False}
 
