@@ -247,7 +247,7 @@ function rows(store: Store, open: Open): Section {
     rows: page.rows.map((row) => ({ ...row, cells: row.cells.slice(0, width - 1) })),
   };
   const table = html("table", { "aria-label": "Rows of the report" });
-  drawTable(table, { page: narrow, row: null, pinned: null, selected: null });
+  drawTable(table, { page: narrow, row: null, pinned: null, selected: null, isWhole: true });
   const cards = (store.about.exported ?? [])
     .slice(0, store.about.n_reported)
     .map(({ row }) => open({ row, "lime.overview": false }))

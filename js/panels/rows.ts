@@ -188,8 +188,7 @@ function controls(store: Store, search: Child): HTMLElement {
   return toolbar(
     axis("x", "rows.x", 0),
     axis("y", "rows.y", 1),
-    div("grow"),
-    search,
+    search || div("grow"),
     pager(store, "rows.page", () => {
       const { page_size = 1, total = 0 } = store.get("table") ?? {};
       return [page_size, total];

@@ -1,6 +1,7 @@
 """Other hosts, saved notebooks and exported files."""
 
 import json
+import re
 
 import nbformat
 import pytest
@@ -28,8 +29,8 @@ CODE = "import shandy; from tests.widgets.helpers import X, truth, y; shandy.Exp
 def use_explorer(page):
     root = page.locator(".shandy")
     settled(root)
-    root.locator("tbody td").first.click()
-    expect(root).to_contain_text("Why row id299?")
+    root.get_by_title("id298").click()
+    expect(root).to_contain_text("Why row id298?")
     expect(card(root, "features").locator(".shandy-spark-line")).to_have_count(3)
     assert pixels(chart(root, "ice").locator("canvas")).any()
 
@@ -41,11 +42,13 @@ def test_notebook_7(page, tmp_path):
 
 
 def test_voila(page, tmp_path):
-    write_notebook(tmp_path / "app.ipynb", [CODE])
+    with_bar = "import shandy.core.steps; shandy.core.steps.PATIENCE = -1; "
+    write_notebook(tmp_path / "app.ipynb", [with_bar + CODE])
     command = ["voila", "app.ipynb", "--no-browser", "--Voila.ip=127.0.0.1", "--port={port}"]
     with serve(command, tmp_path) as server:
         page.goto(server.url, timeout=90_000)
         use_explorer(page)
+        assert not re.search("model not found|Explaining", page.locator("body").inner_text())
 
 
 def test_marimo(page, tmp_path):
@@ -75,7 +78,7 @@ def test_a_notebook_saved_with_its_state_reopens_with_no_kernel(page, lab):
     assert "image/png" in saved.cells[0].outputs[-1].data
     page.reload()
     root = page.locator(".shandy")
-    expect(root).to_contain_text("Why row id299?", timeout=60_000)
+    expect(root).to_contain_text("Why row id298?", timeout=60_000)
     expect(chart(root, "ice")).to_contain_text("mean")
 
 
@@ -95,15 +98,15 @@ def test_an_exported_explorer(page, tmp_path):
         page, shandy.Explorer(truth, X, y, feature="a"), tmp_path / "file.html", rows="all"
     )
     expect(root.locator("input[type=range]")).to_have_count(0)
-    expect(root.locator("tbody tr")).to_have_count(21)
+    expect(root.locator("tbody tr")).to_have_count(20)
     canvas = chart(root, "ice").locator("canvas")
     assert pixels(canvas).shape[1] == 2 * canvas.bounding_box()["width"]
 
-    root.get_by_title("id299").click()
-    expect(root).to_contain_text("Why row id299?")
+    root.get_by_title("id298").click()
+    expect(root).to_contain_text("Why row id298?")
     card(root, "features").get_by_title("b", exact=True).click()
     expect(card(root, "ale")).to_contain_text("How does b act")
-    expect(chart(root, "ice")).to_contain_text("row id299")
+    expect(chart(root, "ice")).to_contain_text("row id298")
     root.get_by_label("Curves").select_option("centered")
     page.mouse.move(*point_in(chart(root, "ice"), 0.96, 0.12))
     expect(root.locator(".shandy-tooltip:visible")).to_contain_text("b = 9 → 9.00")

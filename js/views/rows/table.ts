@@ -1,8 +1,27 @@
-import { classes, clipped, fill, html, listItem, span } from "../../lib/dom";
-import { fitNames } from "../../lib/names";
+import { classes, fill, html, listItem, span } from "../../lib/dom";
+import { fitNames, wrapping } from "../../lib/names";
 import type { TablePage } from "../../lib/wire";
 
 const HEADING_WIDTH = 68;
+const CELL_WIDTH = 94;
+/** About as many letters as a cell shows. */
+const CELL_LETTERS = 13;
+
+const standIn = (text: string, whole: string, names: string) =>
+  html("span", { class: names, title: whole, dir: "auto" }, text);
+
+/** Whether cutting their ends would make two different texts look alike. */
+const shareTheirStart = (texts: string[]) =>
+  new Set(texts.map((text) => text.slice(0, CELL_LETTERS))).size < new Set(texts).size;
+
+/** A text that must lose words keeps those that tell it apart, and one mark for all its gaps. */
+function shortened(texts: string[], width: number, most: number): string[] {
+  return fitNames(texts, width, most).map((lines, at) => {
+    if (lines.join("") === texts[at]) return lines.join("\n");
+    const kept = lines.map((line) => line.replace(/(?:^|[_\s]+)…|_+/g, " ").trim()).filter(Boolean);
+    return kept.join("\n") + (kept.some((line) => line.includes("…")) ? "" : "…");
+  });
+}
 
 interface Props {
   page: TablePage;
@@ -13,17 +32,26 @@ interface Props {
   /** Absent where rows cannot be sorted. */
   sort?(key: number): void;
   pick?(row: number): void;
+  /** Whether long texts wrap, as on paper, and are never shortened. */
+  isWhole?: boolean;
 }
 
 /** One page of rows. */
 export function drawTable(
   table: HTMLTableElement,
-  { page, row, pinned, selected, sort, pick }: Props,
+  { page, row, pinned, selected, sort, pick, isWhole }: Props,
 ): void {
   const titles = page.columns.map(({ title }) => title);
-  const lines = fitNames(titles, HEADING_WIDTH, 2);
+  const headings = isWhole ? [] : shortened(titles, HEADING_WIDTH, 2);
   const heading = (at: number) =>
-    html("span", { class: "column-name", title: titles[at], dir: "auto" }, lines[at].join("\n"));
+    isWhole ? wrapping(titles[at]) : standIn(headings[at], titles[at], "column-name");
+  const texts = page.rows.map(({ label, cells }) => [label, ...cells]);
+  const faces = page.columns.map(({ is_number }, column) => {
+    const cells = texts.map((each) => each[column]);
+    return isWhole || is_number || !shareTheirStart(cells)
+      ? cells
+      : shortened(cells, CELL_WIDTH, 1);
+  });
   const head = page.columns.map(({ key, is_number }, at) => {
     const isSorted = key === page.sort;
     const face = [heading(at), isSorted && span("arrow", page.is_descending ? "▾" : "▴")];
@@ -41,11 +69,11 @@ export function drawTable(
     );
   });
   const current = page.rows.findIndex(({ position }) => position === row);
-  const body = page.rows.map(({ position, label, cells, is_wrong }, at) => {
+  const body = page.rows.map(({ position, is_wrong }, at) => {
     const cell = (text: string, column: number) => {
       const isWrong = is_wrong && column === 2;
       const names = classes(page.columns[column].is_number && "number", isWrong && "wrong");
-      return html("td", { class: names || null }, clipped(text));
+      return html("td", { class: names || null }, standIn(faces[column][at], text, "clipped"));
     };
     const isSelected = (selected ?? page.selected).includes(position);
     const attributes = {
@@ -53,7 +81,7 @@ export function drawTable(
       "aria-selected": position === row,
       ...(pick && listItem(position, at === Math.max(0, current), () => pick(position))),
     };
-    return html("tr", attributes, [label, ...cells].map(cell));
+    return html("tr", attributes, texts[at].map(cell));
   });
   fill(table, html("thead", {}, html("tr", {}, head)), html("tbody", {}, body));
 }

@@ -1,0 +1,80 @@
+"""What an Explorer's file holds for its report, and what it must not."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import root_mean_squared_error
+
+import shandy
+from tests.widgets.helpers import X, request, shown, truth, y
+from tests.widgets.shared_files import SharedFile
+
+MODELS = {"full": truth, "plain": lambda table: 3 * table.a.to_numpy()}
+SMALL = {"n_samples": 64, "grid_size": 5}
+
+
+def test_it_holds_each_models_tabs_though_none_was_opened(tmp_path):
+    explorer = shandy.Explorer(MODELS, X, y, **SMALL)
+    file = SharedFile(explorer, tmp_path, rows=[3])
+    for name, model in MODELS.items():
+        when = {} if name == "full" else {"model_name": name}
+        metrics, segments, losses = (
+            file.all(slot, **when)[0] for slot in ("groups", "segments", "losses")
+        )
+        rmse = metrics["lines"][0]["numbers"][3 * metrics["titles"].index("RMSE")]
+        assert rmse == pytest.approx(root_mean_squared_error(y, model(X)))
+        rules = [each.rule for each in shandy.weak_segments(model, X, y).segments]
+        assert [each["rule"] for each in segments["segments"]] == rules
+        rises = shandy.permutation_importance(model, X, y).importance
+        assert [each["score"] for each in losses["items"]] == pytest.approx(list(rises))
+    assert len(file.all("actual")) == 3
+    assert not file.settings["segments.is_open"]
+    assert shown(explorer, "segments") is None
+
+
+def test_tabs_that_were_seen_cost_nothing_more(tmp_path):
+    sizes, costs = [], []
+
+    def model(table):
+        sizes.append(len(table))
+        return truth(table)
+
+    explorer = shandy.Explorer(model, X, y, **SMALL)
+    request(explorer, {"losses.is_open": True, "segments.is_open": True})
+    request(explorer, {"losses.is_open": False, "segments.is_open": False})
+    for widget in (explorer, shandy.Explorer(model, X, **SMALL)):
+        request(widget)
+        sizes.clear()
+        widget.to_html(tmp_path / "file.html", rows=[widget.row])
+        costs.append(sum(sizes))
+    assert costs[0] <= costs[1] + 100
+
+
+def test_a_segment_is_left_out_if_another_set_would_give_away_a_few_rows(tmp_path):
+    plain = MODELS["plain"]
+    segment = shandy.weak_segments(plain, X, y).segments[0]
+    is_held = []
+    for n_fewer in (0, 2, 8):
+        explorer = shandy.Explorer(plain, X, y, selection=segment.rows[n_fewer:], **SMALL)
+        is_held.append(segment.rule in SharedFile(explorer, tmp_path, rows=[299]).texts())
+    assert is_held == [True, False, True]
+
+
+def test_a_rule_does_not_name_one_rows_value(tmp_path):
+    table = pd.DataFrame({"pay": np.arange(48_000, 48_400), "z": np.arange(400) % 7})
+    outcome = 10.0 * (table.pay > 48_313)
+
+    def model(batch):
+        return 0.01 * batch.z
+
+    assert "48,313" in shandy.weak_segments(model, table, outcome).segments[0].rule
+    file = SharedFile(shandy.Explorer(model, table, outcome, **SMALL), tmp_path, rows=[0])
+    assert "48,313" not in file.texts()
+
+
+def test_only_the_page_carries_the_reports_code():
+    static = Path(shandy.__file__).with_name("static")
+    sizes = [(static / name).stat().st_size for name in ("explorer.js", "page/report.js")]
+    assert sizes[0] < sizes[1] < 170_000
