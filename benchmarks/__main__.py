@@ -6,7 +6,18 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import browser, effects, features, judging, local, scale, sequences, wide, words
+from benchmarks import (
+    browser,
+    costly,
+    effects,
+    features,
+    judging,
+    local,
+    scale,
+    sequences,
+    wide,
+    words,
+)
 from benchmarks.timing import print_table
 
 PARTS = {
@@ -24,6 +35,7 @@ PARTS = {
     "permutation": judging.permutation,
     "features": features.features,
     "workers": features.workers,
+    "costly": costly.costly,
     "large": scale.large,
     "growth": scale.growth,
     "start": scale.start,
