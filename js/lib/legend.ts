@@ -16,6 +16,8 @@ export interface Key {
   color?: string;
   shape?: "line" | "dashed" | "area" | "faint" | "ring" | "dot";
   ramp?: Ramp;
+  /** A remark, and not a heading. */
+  isQuiet?: boolean;
 }
 
 const LONGEST_END = 90;
@@ -43,7 +45,7 @@ export function legend(
   let [x, y] = [0, top];
   const texts = keys.map(({ text }) => text);
   const marks = fitNames(texts, width - 19, 3).flatMap((lines, at) => {
-    const { text, color, shape = "line", ramp } = keys[at];
+    const { text, color, shape = "line", ramp, isQuiet } = keys[at];
     const indent = color ? 18 : 0;
     const words = indent + Math.max(...lines.map((line) => textWidth(line)));
     const length = words + (ramp ? 8 + rampWidth(ramp) : 0);
@@ -53,7 +55,11 @@ export function legend(
     const middle = y - 4 + 6.5 * (lines.length - 1);
     const drawn = [
       color && svg("path", { class: `swatch swatch-${shape}`, style: `stroke:${color}`, d }),
-      nameLabel(lines, text, { class: color ? "tick" : "axis-title", x: x + indent, y: middle }),
+      nameLabel(lines, text, {
+        class: color || isQuiet ? "tick" : "axis-title",
+        x: x + indent,
+        y: middle,
+      }),
     ];
     y += 13 * (lines.length - 1);
     if (ramp && length > width) [x, y] = [-words - 8, y + 14];

@@ -6,7 +6,7 @@ import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { curveRange, featureItem, type Score } from "../views/effects/ranking";
+import { curveScale, featureItem, type Score } from "../views/effects/ranking";
 import { rivalsOf } from "./comparing/choice";
 import { chooseFeature, features } from "./linking";
 
@@ -52,7 +52,7 @@ export function featuresPanel(store: Store): HTMLElement {
       const shown = found.slice(0, most);
       const shared = {
         score: by,
-        range: curveRange(items),
+        height: curveScale(items, ranking?.warps),
         best: Math.max(
           0,
           ...items.map((item) => item[by]),

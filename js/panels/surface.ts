@@ -26,7 +26,7 @@ export function effectChart(store: Store, method: "ice" | "ale", surface: Surfac
     axes: axisChoices(
       store,
       () => pair()?.axes ?? [curve()?.axis],
-      () => curve() && !curve()?.ratio,
+      () => !curve()?.ratio,
     ),
     notes: () =>
       (store.value(`${method}.sliced`) && pair()?.slice_notes) || store.get(method)?.notes || [],

@@ -43,7 +43,7 @@ def test_save_writes_each_kind_of_file(tmp_path):
     pdf, svg = (tmp_path / "a.pdf").read_bytes(), (tmp_path / "a.svg").read_bytes()
     assert pdf.startswith(b"%PDF")
     assert b"/FontFile" in pdf
-    assert {"How does x act on average? (ALE)", "Rows"} <= texts(svg)
+    assert {"How does x act on average? (ALE)", "Density"} <= texts(svg)
     picture, points = Image.open(tmp_path / "a.PNG"), ElementTree.fromstring(svg).get("width")
     assert picture.info["dpi"][0] == pytest.approx(300, abs=0.1)
     assert picture.width == pytest.approx(float(points) * 300 / 72, abs=2)

@@ -10,6 +10,7 @@ import {
 } from "../../lib/axes";
 import { fill, path } from "../../lib/dom";
 import { number } from "../../lib/format";
+import { Spaced } from "../../lib/rulers";
 import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css, diverging, groupRole, paint, ramp } from "../../lib/theme";
 import type { Axis, Surface as Effect } from "../../lib/wire";
@@ -66,14 +67,14 @@ export class HeatView {
     );
   }
 
-  private drawSlices({ axes: [first, second], values, title, slices }: Effect): void {
+  private drawSlices({ axes: [first, second], values, title, slices, warps }: Effect): void {
     const color = (at: number) =>
       second.scale === "category"
         ? css(groupRole(at))
         : paint(ramp(at / Math.max(1, slices.length - 1)));
     const keys = slices.map((up, at) => ({ text: second.labels[up], color: color(at) }));
     const drawn = values.filter((_, at) => slices.includes(at % second.positions.length));
-    const box = frame(this.surface, featureRuler(first), numberRuler(title, [drawn]), {
+    const box = frame(this.surface, featureRuler(first), numberRuler(title, [drawn], 0.04, warps), {
       keys: [{ text: second.title }, ...keys],
       mayTurn: true,
     });
@@ -88,14 +89,24 @@ export class HeatView {
     fill(this.surface.marks, lines);
   }
 
-  private drawCells({ axes: [first, second], values, empty, is_signed }: Effect): void {
+  private drawCells({ axes: [first, second], values, empty, is_signed, warps }: Effect): void {
     const { surface } = this;
     const [low, high] = extent(values);
     const middle = is_signed ? 0 : (low + high) / 2;
     const reach = Math.max(high - middle, middle - low) || 1;
     const color = diverging(surface.element);
+    const shades = new Spaced(
+      numberRuler("", [[middle - reach, middle + reach]], 0, warps),
+      "",
+      surface.lens,
+    );
+    const shade = shades.scale(-1, 1);
+    const note = shades.warp?.bulk
+      ? `Colour is compressed ${beyond(shades)}`
+      : `Colour: ${shades.note}`;
     const box = frame(surface, featureRuler(first), featureRuler(second), {
       ramp: signedRamp(surface.element, middle, reach),
+      keys: [!!shades.note && { text: note, isQuiet: true }],
       mayTurn: true,
     });
     surface.follow(box);
@@ -108,7 +119,7 @@ export class HeatView {
     const [columns, rows] = [first.positions.length, second.positions.length];
     for (const [at, value] of values.entries()) {
       const [across, up] = [Math.floor(at / rows), at % rows];
-      pen.fillStyle = paint(color((value - middle) / reach));
+      pen.fillStyle = paint(color(shade(value)));
       pen.fillRect(xs[across], ys[up], xs[across + 1] - xs[across], ys[up + 1] - ys[up]);
     }
     if (empty) {
@@ -141,6 +152,13 @@ export class HeatView {
     const settings = axes.map((axis, side) => `${axis.title} = ${axis.labels[this.focus[side]]}`);
     this.surface.pointAt(at, number(value, high - low), ...settings);
   }
+}
+
+function beyond({ tails, shown }: Spaced): string {
+  const ends = tails.map(([low, high]) =>
+    low === shown[0] ? `below ${number(high)}` : `above ${number(low)}`,
+  );
+  return ends.join(" and ");
 }
 
 function hatch(pen: CanvasRenderingContext2D, empty: Uint8Array, xs: number[], ys: number[]): void {

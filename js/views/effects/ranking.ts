@@ -1,10 +1,9 @@
-import { extent } from "../../lib/arrays";
-import { scale } from "../../lib/axes";
 import { div, html, listItem, path, span, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
 import { wrapping } from "../../lib/names";
+import { numberRuler, type Scale, Spaced } from "../../lib/rulers";
 import { trace } from "../../lib/surface";
-import type { Ranked, RivalRanking } from "../../lib/wire";
+import type { Ranked, RivalRanking, Warps } from "../../lib/wire";
 import { rivalColor } from "./tags";
 
 export type Score = "importance" | "heterogeneity";
@@ -16,8 +15,8 @@ interface Props {
   ranked?: Ranked;
   score: Score;
   rivals: RivalRanking[];
-  /** The range of all curves and the top score, so that features can be compared. */
-  range: [number, number];
+  /** One scale for all curves, and the top score, so that features can be compared. */
+  height: Scale;
   best: number;
   isChosen: boolean;
   isEntry: boolean;
@@ -25,10 +24,12 @@ interface Props {
   canPair: boolean;
 }
 
-export const curveRange = (items: Ranked[]) => extent([0], ...items.map(({ y }) => y));
+export function curveScale(items: Ranked[], warps?: Warps): Scale {
+  const ruler = numberRuler("", [[0], ...items.map(({ y }) => y)], 0, warps);
+  return new Spaced(ruler, "").scale(94, 6);
+}
 
-function smallCurve({ x, y, bulk, is_categorical }: Ranked, range: [number, number]): SVGElement {
-  const height = scale(range[1] > range[0] ? range : [-1, 1], 94, 6);
+function smallCurve({ x, y, bulk, is_categorical }: Ranked, height: Scale): SVGElement {
   const xs = Array.from(x, (each) => (is_categorical ? 10 + each * 0.8 : each));
   const stems = () => xs.map((each, at) => `M${each},${height(0)}V${height(y[at])}`).join("");
   return svg(
@@ -47,7 +48,7 @@ function smallCurve({ x, y, bulk, is_categorical }: Ranked, range: [number, numb
 
 /** A feature with its small ALE curve and its score. */
 export function featureItem(props: Props) {
-  const { feature, name, ranked, score, range, best, isChosen, isEntry, pick, canPair } = props;
+  const { feature, name, ranked, score, height, best, isChosen, isEntry, pick, canPair } = props;
   const meter = span("meter-fill");
   meter.style.width = `${ranked && best ? (100 * ranked[score]) / best : 0}%`;
   const rivals = props.rivals.map((rival, at) => {
@@ -81,7 +82,7 @@ export function featureItem(props: Props) {
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
       rivals,
     ),
-    ranked ? smallCurve(ranked, range) : span("spark"),
+    ranked ? smallCurve(ranked, height) : span("spark"),
     pair,
   );
 }

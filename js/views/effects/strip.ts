@@ -89,6 +89,7 @@ export class Strip {
   private heap({ members }: Bar, left: number, right: number): Child[] {
     const { counts } = this.histogram;
     const { top } = this.frame.strip;
+    const share = sum(members, (at) => counts[at]) / sum(counts);
     const isLast = right > this.frame.end - 30;
     const place = {
       class: `tick heap ${isLast ? "end" : ""}`,
@@ -97,7 +98,7 @@ export class Strip {
     };
     return [
       path("strip-break", `M${left - 1},${top + 6}L${right + 1},${top + 4}`),
-      svg("text", place, percent(sum(members, (at) => counts[at]) / sum(counts))),
+      share > 0.1 && svg("text", place, percent(share)),
     ];
   }
 }

@@ -110,7 +110,9 @@ export class IceChart {
     const crowded = density ? [[density.low, density.high], average] : [];
     const heights = [curves.values, ...crowded, ...this.markCurves()];
     const title = center === null ? lines.title : `${lines.title}, ${base}`;
-    const warps = density?.warps ?? (center === null ? lines.warps : lines.centered_warps);
+    const warps =
+      density?.warps ??
+      (center === null ? lines.warps : center === lines.center ? lines.centered_warps : {});
     const up = heightRuler(title, heights, 0.04, warps, lines.ratio);
     const bands = this.props.hasBands && curves.points > 1 ? curves.bands() : [];
     const box = frame(surface, featureRuler(axis), up, {

@@ -2,9 +2,11 @@
 import { upTo } from "../../lib/arrays";
 import type { Key } from "../../lib/axes";
 import { counted } from "../../lib/format";
+import { fitNames } from "../../lib/names";
 import { css, groupRole, N_GROUP_COLORS, paint, type Rgb, ramp, rgb } from "../../lib/theme";
 import type { Lines } from "../../lib/wire";
 
+const LONGEST_KEY = 170;
 export const OTHER_SHADE = 255;
 
 /** Where a feature colours the lines, a split's groups go by letter. */
@@ -22,7 +24,10 @@ export function colorKeys({ split, coloring, crowd }: Lines): (Key | false)[] {
   const hasOthers =
     shades.includes(OTHER_SHADE) || !!crowd?.groups.some(({ shade }) => shade === OTHER_SHADE);
   const own: Key[] = is_categorical
-    ? [{ text: title }, ...labels.map((text, at) => ({ text, color: css(groupRole(at)) }))]
+    ? [
+        { text: title },
+        ...fitNames(labels, LONGEST_KEY).map(([text], at) => ({ text, color: css(groupRole(at)) })),
+      ]
     : [
         {
           text: note ? `${title} (${note})` : title,

@@ -16,13 +16,17 @@ def shorten_apart(names: Sequence[str], limit: int) -> list[str]:
     def shortened(own: list[str]) -> str:
         kept = [*own]
         for at in sorted(range(len(own)), key=lambda at: (-sharers[own[at]], -at)):
-            if len(_joined(kept)) <= limit or sharers[own[at]] < 2:
-                break
-            kept[at] = GAP
-        text, half = _joined(kept), (limit - 1) // 2
+            # A word that all names have goes in any case, so that they are shortened alike.
+            is_needed = len(_joined(kept)) > limit or sharers[own[at]] == len(names)
+            if is_needed and sharers[own[at]] > 1 and re.search(r"\w", own[at]):
+                kept[at] = GAP
+        text, half = _joined(kept if set(kept) != {GAP} else own), (limit - 1) // 2
         return text if len(text) <= limit else text[:half] + GAP + text[-half:]
 
-    return [shortened(own) for own in words]
+    return [
+        name if len(name) <= limit else shortened(own)
+        for name, own in zip(names, words, strict=True)
+    ]
 
 
 def wrap_whole(names: Sequence[str], width: int, most: int = 3) -> list[list[str]] | None:
@@ -33,4 +37,4 @@ def wrap_whole(names: Sequence[str], width: int, most: int = 3) -> list[list[str
 
 
 def _joined(words: list[str]) -> str:
-    return re.sub(f"{GAP}+", GAP, "".join(words))
+    return re.sub(f" ?{GAP}+", GAP, "".join(words))

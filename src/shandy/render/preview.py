@@ -27,12 +27,13 @@ from shandy.render.captions import (
     fit_figures,
     printable,
 )
+from shandy.render.heights import heights_of, ratio_ticks
 from shandy.render.level_names import shorten_apart
-from shandy.render.rounding import position_text
+from shandy.render.rounding import tick_text
 from shandy.render.spacing import Spacing
 from shandy.render.swarm import beeswarm
 from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
-from shandy.render.warps import Warp, effect_warp, feature_warp, ice_warp, ratio_ticks
+from shandy.render.warps import Warp, feature_warp
 
 WIDTH, HEIGHT = 330, 260
 LEFT, RIGHT, TOP, BOTTOM = 52, 316, 46, 222
@@ -40,10 +41,9 @@ MOST_BARS = 10
 MOST_LINES = 120
 MOST_DOTS = 300
 MOST_NAMED = 16
-AUTO = Spacing()
 
 
-def preview(results: Sequence[Result], spacing: Spacing = AUTO) -> dict[str, str]:
+def preview(results: Sequence[Result], spacing: Spacing) -> dict[str, str]:
     """A MIME bundle with the results side by side."""
     panels = [panel for result in results for panel in _panels(result, spacing)]
     body = "".join(
@@ -151,7 +151,7 @@ class _Side(NamedTuple):
     @classmethod
     def of(cls, axis: Axis, spacing: str) -> "_Side":
         if axis.scale != "category" and len(axis) > 1:
-            label = partial(position_text, scale=axis.scale)
+            label = partial(tick_text, scale=axis.scale)
             return cls.of_values(axis.positions, feature_warp(axis, spacing), axis.scale, label)
         warp = Warp(axis.positions[[0, -1]] + [-0.5, 0.5], np.arange(2.0), axis.scale, "")
         ticks = list(zip(warp.share(axis.positions), shorten_apart(axis.labels, 18), strict=True))
@@ -231,7 +231,7 @@ def _effect(result: Any, spacing: Spacing) -> str:
 
 
 def _heights(result: Any, spacing: str) -> _Side:
-    (axis,), drawn = result.axes, [curve for curve, _ in _curves(result)]
+    drawn = [curve for curve, _ in _curves(result)]
     if ratio := result.ratio:
         side = _Side.of_values(np.concatenate(drawn), None, "number", str)
         ticks = ratio_ticks(side.warp.knots, ratio, 0.2)
@@ -241,10 +241,7 @@ def _heights(result: Any, spacing: str) -> _Side:
                 for each in ticks
             ]
         )
-    if isinstance(result, IceResult):
-        warp = ice_warp(result, spacing)
-    else:
-        warp = effect_warp(drawn[::-1], axis.positions, axis.percentiles, spacing)
+    warp = heights_of(result, *drawn).warp(spacing)
     return _Side.of_values(np.concatenate(drawn), warp, "number", number_text)
 
 

@@ -1,6 +1,7 @@
 """Round numbers, dates and durations. Times are in milliseconds."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -44,6 +45,20 @@ def position_text(position: float, scale: str) -> str:
         return number_text(position + 0.0, 14)
     kind = pd.Timestamp if scale == "date" else pd.Timedelta
     return value_text(kind(round(position), unit="ms"), 6)
+
+
+def tick_text(position: float, scale: str) -> str:
+    """A round position, as briefly as it can be written."""
+    if scale == "date":
+        return re.sub(r"(-01)?-01$", "", position_text(position, scale))
+    if scale == "duration" and position:
+        units = zip(TIME_UNITS, ("d", "h", "min", "s", "ms"), strict=True)
+        size, name = next(
+            (each for each in units if not position % (each[0] / 2) and abs(position) >= each[0]),
+            (1, "ms"),
+        )
+        return f"{tick_text(position / size, 'number')} {name}"
+    return number_text(position + 0.0, 12)
 
 
 def _rising_from(low: float, high: float, scale: str) -> Iterator[tuple[float, float]]:

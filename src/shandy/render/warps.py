@@ -1,19 +1,13 @@
 """How an axis is spaced. This is the one rule: widgets, files and figures only apply its knots."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from shandy.core.arrays import Floats, Ints
-from shandy.data.table.grids import heaviest_first
-from shandy.data.table.spread import percentiles_of
+from shandy.core.arrays import Floats
 from shandy.methods.effects import Axis
-from shandy.methods.effects.ratios import Ratio
-from shandy.methods.ice import IceResult
 from shandy.render.rounding import multiples, round_step, roundest
 
 LONG_TAIL = 1.5
@@ -24,8 +18,6 @@ CROWDED = 0.1
 MOST_RATIO = 1.3
 """Between neighbouring knots of a logarithm, which straight pieces stand in for."""
 MOST_PIECES = 64
-MOST_HEIGHTS = 500
-N_SLICES = 6
 FAR_ENDS = ((0, 0.03), (0.97, 1))
 OVERHANG = 0.1
 """The most room that values beyond the outer knots get, unless the axis is linear there."""
@@ -74,9 +66,12 @@ class Warp:
         if self.bulk:
             low, high = self.bulk
             first = [end for end in self.bulk if self.knots[0] < end < self.knots[-1]]
-            if self.scale != "date":
-                first += multiples(round_step((high - low) / 5, self.scale), low, high).tolist()
-                others = [each for each in others if not low <= each <= high]
+            if self.scale == "date":
+                ends = np.linspace(low, high, 5).tolist()
+                first += [roundest(start, end, "date")[1] for start, end in pairwise(ends)]
+            else:
+                first += multiples(round_step((high - low) / 6, self.scale), low, high).tolist()
+            others = [each for each in others if not low <= each <= high]
         outer = [roundest(*self.value(ends).tolist(), self.scale)[1] for ends in FAR_ENDS]
         if self.bulk:  # how far a tail reaches
             first += [each for each in outer if not self.bulk[0] <= each <= self.bulk[1]]
@@ -106,8 +101,16 @@ class Warp:
         return self.note if self.tails or not self.bulk else ""
 
 
-def choose_warp(percentiles: Floats, scale: str, spacing: str = "auto") -> Warp | None:
-    """The spacing of values with these `percentiles`. None is linear."""
+def choose_warp(
+    percentiles: Floats,
+    scale: str,
+    spacing: str = "auto",
+    straight: tuple[float, float] | None = None,
+) -> Warp | None:
+    """The spacing of values with these `percentiles`. None is linear.
+
+    The bulk takes in the stretch ``straight``.
+    """
     if scale == "category" or spacing == "linear" or len(np.unique(percentiles)) < 3:
         return None
     if not 1e-9 * np.abs(percentiles).max() < np.ptp(percentiles) < 1e300:
@@ -116,8 +119,9 @@ def choose_warp(percentiles: Floats, scale: str, spacing: str = "auto") -> Warp 
         return _by_rank(percentiles, scale)
     if spacing == "log":  # a date has no zero to count from
         return None if scale == "date" else _logarithmic(percentiles, scale)
-    warp = _with_short_tails(percentiles, scale)
-    if warp and scale != "date":
+    warp = _with_short_tails(percentiles, scale, straight)
+    is_signed = percentiles[0] < 0 < percentiles[-1]  # a curve would leap across zero
+    if warp and scale != "date" and not (straight and is_signed):
         logarithmic = _logarithmic(percentiles, scale)
         if _narrowest_half(warp, percentiles) < min(
             CROWDED, _narrowest_half(logarithmic, percentiles) / 2
@@ -131,71 +135,17 @@ def feature_warp(axis: Axis, spacing: str = "auto") -> Warp | None:
     return choose_warp(axis.percentiles, axis.scale, spacing) if len(axis) > 1 else None
 
 
-def height_percentiles(curves: Floats, positions: Floats, across: Floats) -> Floats:
-    """Of curves, rows by ``positions``, where a feature with the percentiles ``across`` has rows.
-
-    The ends are those of all their points.
-    """
-    common = curves[:: -(-len(curves) // MOST_HEIGHTS) or 1]
-    if len(across) > 1 and len(positions) > 1:
-        common = common[:, np.searchsorted(positions, across[2::4]).clip(max=len(positions) - 1)]
-    found = percentiles_of(common)
-    if len(found) > 1:
-        found[[0, -1]] = np.nanmin(curves), np.nanmax(curves)
-    return found
-
-
-def ice_warp(result: IceResult, spacing: str) -> Warp | None:
-    (axis,) = result.axes
-    return choose_warp(
-        height_percentiles(result.curves, axis.positions, axis.percentiles), "number", spacing
-    )
-
-
-def effect_warp(
-    curves: Sequence[Floats | None], positions: Floats, across: Floats, spacing: str
+def _with_short_tails(
+    percentiles: Floats, scale: str, straight: tuple[float, float] | None
 ) -> Warp | None:
-    """For an ALE curve, which comes first among the ``curves`` that are drawn.
-
-    On an ordinary feature, a curve that is flat and then jumps is the finding, so it is not
-    compressed unasked.
-    """
-    values, *_ = drawn = [each for each in curves if each is not None]
-    if len(positions) < 2 or (spacing == "auto" and not choose_warp(across, "number")):
-        return None
-    found = np.sort(np.interp(across, positions, values)) if len(across) else percentiles_of(values)
-    found[[0, -1]] = min(map(np.min, drawn)), max(map(np.max, drawn))
-    return choose_warp(found, "number", spacing)
-
-
-def ratio_ticks(effects: Any, ratio: Ratio, least: float) -> list[float]:
-    """Where round multipliers lie among effects that are their logarithms."""
-    ends = np.clip(ratio([min(0, np.nanmin(effects)), max(0, np.nanmax(effects))]), 1e-300, 1e300)
-    if ends[0] == ends[1]:
-        return [0.0]
-    warp = Warp(np.geomspace(ends[0], ends[1], 65), np.linspace(0, 1, 65), "number", "")
-    return [math.log(each) / ratio.unit for each in warp.ticks_apart(least)]
-
-
-def slices_of(axis: Axis) -> Ints:
-    """The points at which a pair's effect is drawn as lines: those where most rows are."""
-    if len(axis) <= N_SLICES:
-        return np.arange(len(axis))
-    if axis.scale == "category":
-        return heaviest_first(axis.counts)[:N_SLICES]
-    wanted = axis.percentiles[np.linspace(0, len(axis.percentiles) - 1, N_SLICES).astype(np.intp)]
-    found = np.unique(np.abs(axis.positions - wanted[:, None]).argmin(axis=1))
-    is_enough = len(found) > N_SLICES // 2  # a user's grid may lie away from the rows
-    return found if is_enough else np.linspace(0, len(axis) - 1, N_SLICES).astype(np.intp)
-
-
-def _with_short_tails(percentiles: Floats, scale: str) -> Warp | None:
     """The bulk stays linear, and each long tail is squeezed on a logarithm of its distance."""
     lowest, p5, p10, p25, p75, p90, p95, highest = percentiles[[0, 5, 10, 25, 75, 90, 95, 100]]
+    start, end = straight or (p25, p75)
+    p10, p90 = min(p10, start), max(p90, end)
     if not 0 < LONG_TAIL * (p90 - p10) < max(p10 - lowest, highest - p90):
         return None
     reach = 1.5 * (p75 - p25) or np.inf
-    low, high = max(p5, p25 - reach), min(p95, p75 + reach)
+    low, high = min(start, max(p5, p25 - reach)), max(end, min(p95, p75 + reach))
     span = high - low
     low = roundest(low - span / 4, low, scale)[1] if low - lowest > span / 2 else lowest
     high = roundest(high, high + span / 4, scale)[1] if highest - high > span / 2 else highest

@@ -23,6 +23,7 @@ from shandy.render.preview import preview
 from shandy.render.stand_in import stand_in
 from shandy.widgets.code import Call, python_code
 from shandy.widgets.panels.focus import FEATURE
+from shandy.widgets.panels.spacing import SpacingSettings
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.connection import Connection
@@ -164,7 +165,11 @@ class Explainer(Panel, anywidget.AnyWidget):
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
-            bundle[0].update(picture := preview(self._pictured_results()))
+            bundle[0].update(
+                picture := preview(
+                    self._pictured_results(), self._session.settings.read(SpacingSettings)
+                )
+            )
             if is_in_notebook():
                 publish_display_data({"text/html": stand_in(picture)})  # type: ignore[no-untyped-call]
         return bundle

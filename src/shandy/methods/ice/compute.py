@@ -12,7 +12,7 @@ from shandy.core.cache import cached
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
-from shandy.data.table.grids import frequent_levels, level_index
+from shandy.data.table.grids import heaviest_first, level_index
 from shandy.data.table.table import Table
 from shandy.data.table.weights import mean
 from shandy.methods.effects import Axis, explained_features
@@ -160,7 +160,9 @@ def _unpack(answers: Floats, axes: Sequence[Axis]) -> tuple[Floats, Floats | Non
 def _coloring(feature: Feature, rows: Ints) -> Coloring:
     coordinates = feature.coordinates(rows)
     if feature.is_categorical:
-        levels = frequent_levels(feature, N_COLORS)
+        levels, counts = feature.distinct()
+        if len(levels) > N_COLORS:
+            levels = levels[heaviest_first(counts)[:N_COLORS]]
         index = level_index(levels, coordinates)
         return Coloring(Axis.of(feature, levels), np.where(index < 0, np.nan, index))
     is_finite = np.isfinite(coordinates)

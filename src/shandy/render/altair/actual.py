@@ -21,9 +21,9 @@ from shandy.render.altair.style import (
     side_by_side,
 )
 from shandy.render.altair.warped import heights
+from shandy.render.heights import Heights
 from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, RAISES
-from shandy.render.warps import effect_warp
 
 SIDE = 180
 MOST_CLASSES = 12
@@ -38,7 +38,9 @@ def actual_chart(result: ActualVsPredictedResult, distribution: bool, spacing: S
         each[is_held] for each in (result.actual, result.predicted, result.lower, result.upper)
     ]
     along = result.axes[0]
-    warp = effect_warp(drawn[:2], along.positions[is_held], along.percentiles, spacing.output_axis)
+    warp = Heights.of(np.array(drawn[:2]), along.positions[is_held], along.percentiles).warp(
+        spacing.output_axis
+    )
     every = np.concatenate([*drawn, result.missing[:4] if result.missing else []])
     y, tails = heights(result.output_title, every, warp, zero=False)
     columns = (points, result.actual, result.predicted, result.lower, result.upper)

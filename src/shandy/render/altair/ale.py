@@ -11,12 +11,13 @@ from shandy.render.altair import surfaces
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label, rows_panel
 from shandy.render.altair.figure import Figure, draws, effect_figure, figure
 from shandy.render.altair.style import HEIGHT, brief, data, number_axis, panel, zero_line
-from shandy.render.altair.warped import heights, ratio_axis
+from shandy.render.altair.warped import guide, heights, piecewise, ratio_axis, tail_marks
 from shandy.render.captions import caption, effect_title, heat_notes, related_notes
+from shandy.render.heights import Heights, heights_of
 from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
-from shandy.render.warps import effect_warp, feature_warp
+from shandy.render.warps import feature_warp
 
 MOST_PANELS = 12
 COLUMNS = 4
@@ -27,10 +28,9 @@ SMALL_WIDTH, SMALL_HEIGHT = 140, 90
 def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure:
     if result.is_pair:
         return _surface(result, spacing)
-    (along,) = result.axes
-    ruler = Ruler.wide(along, spacing.feature_axis)
+    ruler = Ruler.wide(result.axes[0], spacing.feature_axis)
     drawn = [result.values, result.lower, result.upper, result.pdp]
-    warp = effect_warp(drawn, along.positions, along.percentiles, spacing.output_axis)
+    warp = heights_of(result, *drawn).warp(spacing.output_axis)
     every = np.concatenate(
         [[0, result.missing or 0], *(each for each in drawn if each is not None)]
     )
@@ -66,17 +66,25 @@ def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
     leaders = [results[name] for name in results.importance.index[:MOST_PANELS]]
     every = np.concatenate([[0], *(np.append(each.values, each.missing or 0) for each in leaders)])
     scale = alt.Scale(domain=[every.min(), every.max()], nice=True)
+    has_ratios, warp = any(each.ratio for each in leaders), None
+    if not has_ratios:
+        drawn = [heights_of(each, each.missing) for each in leaders]
+        warp = Heights.joined(drawn).warp(spacing.output_axis)
+    if warp:
+        warp = warp.over(every.min(), every.max())
+        scale = piecewise(warp, SMALL_HEIGHT, is_upright=True)
+    ticks = guide(warp, SMALL_HEIGHT, 16) if warp else {"tickCount": 4}
     panels = []
     names = shorten_apart([each.axes[0].title for each in leaders], 24)
     for at, result in enumerate(leaders):
         ruler = Ruler(result.axes[0], SMALL_WIDTH, spacing.feature_axis)
-        axis = number_axis(None, every, tickCount=4, labels=at % COLUMNS == 0, ticks=False)
+        axis = number_axis(None, every, labels=at % COLUMNS == 0, ticks=False, **ticks)
         if result.ratio:
             axis = ratio_axis(None, every, result.ratio, SMALL_HEIGHT)
             axis["labels"], axis["ticks"] = at % COLUMNS == 0, False
         y = alt.Y("y:Q", scale=scale, axis=axis)
         x = ruler.along(title=None)
-        layers = [*ruler.tails(x), _curve(result, ruler, x, y)]
+        layers = [*ruler.tails(x), *tail_marks(warp, y), _curve(result, ruler, x, y)]
         if result.missing is not None:
             layers.append(_gap_dot(result, y, SMALL_WIDTH + 8))
         heading = alt.TitleParams(
@@ -88,7 +96,6 @@ def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
             subtitleFontSize=10,
         )
         panels.append(panel(layers, SMALL_WIDTH, SMALL_HEIGHT, title=heading))
-    has_ratios = any(each.ratio for each in leaders)
     what = (
         "Multipliers against each feature's base"
         if has_ratios
@@ -97,7 +104,7 @@ def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
     notes = [f"{what}. Under each name: importance; heterogeneity."]
     if any(each.missing is not None for each in leaders):
         notes.append("A dot is the effect of a missing value.")
-    if any(feature_warp(each.axes[0], spacing.feature_axis) for each in leaders):
+    if warp or any(feature_warp(each.axes[0], spacing.feature_axis) for each in leaders):
         notes.append("Where ticks are uneven, so is the axis; a grey stretch is compressed.")
     if len(results) > len(leaders):
         notes.append(f"The {len(leaders)} most important of {len(results):,} features.")

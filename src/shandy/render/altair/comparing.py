@@ -35,9 +35,9 @@ from shandy.render.altair.style import (
 )
 from shandy.render.altair.warped import heights
 from shandy.render.captions import caption, effect_title, row_name
+from shandy.render.heights import heights_of
 from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK
-from shandy.render.warps import effect_warp
 
 LABEL_HEIGHT = 13
 BAR_HEIGHT = 12
@@ -82,11 +82,7 @@ def _curves(results: Mapping[str, AleResult | IceResult], spacing: Spacing) -> F
     every = np.concatenate(drawn)
     room = 0.04 * (np.ptp(every) or 1)
     low, high = float(every.min() - room), float(every.max() + room)
-    along = first.axes[0]
-    warp = effect_warp(
-        [first.values, every], along.positions, along.percentiles, spacing.output_axis
-    )
-    warp = None if first.ratio else warp
+    warp = None if first.ratio else heights_of(first, every).warp(spacing.output_axis)
     x, (y, tails) = (
         ruler.along(),
         heights(title, every, warp, first.ratio, domain=[low, high], nice=False, zero=False),

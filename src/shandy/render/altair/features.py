@@ -81,7 +81,7 @@ class Ruler:
 
     @property
     def title(self) -> str:
-        unit = self._unit[0]
+        unit = "" if self.warp else self._unit[0]  # its ticks name their units
         (name,) = shorten_apart([self.axis.title], self.length // 7)
         return noted(brief(name, 200) + (f" ({unit})" if unit else ""), self.warp)
 
@@ -174,7 +174,10 @@ class Ruler:
 
     @property
     def _level_names(self) -> list[str]:
-        return [brief(name, 200) for name in shorten_apart(self.axis.labels, LONGEST_NAME)]
+        return [
+            brief(name, 200)
+            for name in shorten_apart(self.axis.labels, min(LONGEST_NAME, self.length // 8))
+        ]
 
     @property
     def _level_lines(self) -> tuple[list[list[str]], int]:
@@ -191,7 +194,7 @@ class Ruler:
             return alt.Scale(type="utc", domain=self._ends)
         return alt.Scale(domain=self._ends, nice=False, zero=False)
 
-    def _guide(self, room: int = 46, **options: Any) -> alt.Axis:
+    def _guide(self, room: int = 50, **options: Any) -> alt.Axis:
         """Ticks that are not evenly spaced get ``room`` pixels each."""
         settings: dict[str, Any] = {"title": self.title, "grid": False}
         if self.has_slots:

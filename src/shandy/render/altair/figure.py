@@ -11,7 +11,7 @@ import altair as alt
 from shandy.methods.ale import AleResult
 from shandy.methods.ice import IceResult
 from shandy.render.altair.style import OWN_COLORS, brief
-from shandy.render.altair.warped import fit_any_size
+from shandy.render.altair.warped import fit_any_size, without_tails
 from shandy.render.captions import axis_notes, effect_question
 from shandy.render.theme import INK, MUTED
 
@@ -67,7 +67,8 @@ class _Layered(Figure, alt.LayerChart):
     """Altair's own ``+`` leaves a size on the inner chart, where Vega-Lite refuses it."""
 
     def __add__(self, other: Any) -> Any:
-        return _Layered(layer=[self, other])
+        has_tails = without_tails(self) is not self  # its spacing is the one that is drawn
+        return _Layered(layer=[self, without_tails(other) if has_tails else other])
 
     def __radd__(self, other: Any) -> Any:
         return _Layered(layer=[other, self])

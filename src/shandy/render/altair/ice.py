@@ -26,11 +26,11 @@ from shandy.render.altair.style import (
 )
 from shandy.render.altair.warped import heights
 from shandy.render.captions import heat_notes, split_note
+from shandy.render.heights import heights_of
 from shandy.render.keys import other_label, slice_notes
 from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK, LINE
-from shandy.render.warps import ice_warp
 
 DASHES = [[7, 3], [2, 2], [7, 3, 2, 3], [13, 4]]
 MOST_LINES = 200
@@ -48,7 +48,7 @@ def ice_chart(result: IceResult, spacing: Spacing) -> Figure:
     n_lines = min(MOST_LINES, MOST_VERTICES // max(1, len(points)))
     lines = np.sort(np.random.default_rng(0).permutation(n_rows)[:n_lines])
     shown = result.curves[np.ix_(lines, points)]
-    warp = ice_warp(result, spacing.output_axis)
+    warp = heights_of(result).warp(spacing.output_axis)
     drawn = [
         shown,
         result.average,

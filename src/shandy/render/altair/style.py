@@ -88,7 +88,8 @@ def number_format(values: Any, digits: int | None = None) -> str:
 def number_axis(title: str | None, values: Any, /, **options: Any) -> alt.Axis:
     """``values`` decide how the numbers are written."""
     options = {"format": number_format(values), "tickCount": 6, "domain": False, **options}
-    return alt.Axis(title=title and brief(title, 70), labelExpr=PLAIN_ZERO, **QUIET, **options)
+    options.setdefault("labelExpr", PLAIN_ZERO)
+    return alt.Axis(title=title and brief(title, 70), **QUIET, **options)
 
 
 def legend(title: str | None, **options: Any) -> alt.Legend:

@@ -15,14 +15,16 @@ from shandy.render.altair.style import (
     evenly,
     group_color,
     legend,
-    number_axis,
     number_format,
     panel,
 )
+from shandy.render.altair.warped import heights
+from shandy.render.heights import Heights
+from shandy.render.keys import slices_of
 from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
-from shandy.render.theme import EDGE, MUTED
-from shandy.render.warps import slices_of
+from shandy.render.theme import EDGE, LOWERS, MUTED, RAISES, WASH
+from shandy.render.warps import Warp
 
 SIDE = 300
 MOST_CELLS = 50
@@ -49,9 +51,10 @@ def heat_map(
     i, j = np.indices((len(x) - 1, len(y) - 1)).reshape(2, -1)
     corners = {"x": x[i], "x2": x[i + 1], "y": y[j], "y2": y[j + 1]}
     place = (across.x(), alt.X2("x2:Q"), up.y(), alt.Y2("y2:Q"))
+    warp = _warp(axes, values, spacing, is_signed=empty is not None)
     fill = alt.Fill(
         "value:Q",
-        scale=diverging(np.append(values, 2 * middle - values), middle),
+        scale=_shades(warp) if warp else diverging(np.append(values, 2 * middle - values), middle),
         legend=legend(title, format=number_format(values, 3), gradientLength=140),
     )
     cells = data(**corners, value=merge(values)).mark_rect()
@@ -70,6 +73,22 @@ def _ruler(axis: Axis, spacing: Spacing) -> Ruler:
     return Ruler(axis, max(SIDE, LABEL_PIXELS * n_levels), spacing.feature_axis)
 
 
+def _warp(
+    axes: Sequence[Axis], values: Floats, spacing: Spacing, *, is_signed: bool
+) -> Warp | None:
+    sides = [(axis.positions, axis.percentiles) for axis in axes]
+    return Heights.of_pair(values, sides, is_signed=is_signed).warp(spacing.output_axis)
+
+
+def _shades(warp: Warp) -> alt.Scale:
+    """The colours of `diverging`, spaced as an axis would be."""
+    shares = np.linspace(0, 1, 21)
+    channels = np.array([list(bytes.fromhex(color[1:])) for color in (LOWERS, WASH, RAISES)]).T
+    mixed = np.rint([np.interp(shares, [0, 0.5, 1], each) for each in channels]).astype(np.uint8).T
+    colors = [f"#{each.tobytes().hex()}" for each in mixed]
+    return alt.Scale(domain=warp.value(shares).tolist(), range=colors, interpolate="rgb")
+
+
 def merge_note(values: Floats | Ints) -> str:
     is_merged = max(values.shape) > MOST_CELLS
     return f"Neighbouring cells are averaged, to {MOST_CELLS} a side." if is_merged else ""
@@ -84,9 +103,11 @@ def slices(axes: Sequence[Axis], values: Floats, title: str, spacing: Spacing) -
         y=values[np.ix_(points, chosen)].T.ravel(),
         group=np.repeat(np.arange(len(chosen)), len(points)),
     )
+    warp = _warp(axes, values, spacing, is_signed=False)
+    y, tails = heights(title, values[:, chosen], warp, height=SIDE, zero=False)
     encoded = lines.mark_line(point=ruler.has_slots).encode(
         ruler.along(),
-        alt.Y("y:Q", scale=alt.Scale(zero=False), axis=number_axis(title, values)),
+        y,
         group_color(shorten_apart([axes[1].labels[at] for at in chosen], 28), axes[1].title),
     )
-    return panel([*ruler.tails(ruler.along()), encoded], ruler.length, SIDE)
+    return panel([*ruler.tails(ruler.along()), *tails, encoded], ruler.length, SIDE)

@@ -15,9 +15,11 @@ from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
 from shandy.methods.effects.choice import screen
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
+from shandy.render.heights import Heights, heights_of
 from shandy.render.warps import Warp, choose_warp, feature_warp
 from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.focus import PLOTTED_ROWS, Tables, TableView
+from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, pick
 from shandy.widgets.runtime.settings import keyed
 from shandy.widgets.runtime.wire import F32, U8
@@ -58,7 +60,10 @@ class Ranked(TypedDict):
 
 
 class Ranking(TypedDict):
+    """``warps`` space the heights of all the curves."""
+
     items: list[Ranked]
+    warps: Warps
     is_done: bool
     note: str
 
@@ -85,11 +90,15 @@ class FeatureRanking(TableView[Ranking, Ranking]):
         known = self._effects = _known_effects(model, parameters.output, seed, budget)
         waiting = [at for at in dict.fromkeys([*self.in_view.wanted, *first]) if at not in known]
 
+        curves: dict[int, tuple[Ranked, Heights]] = {}
+
         def view(*, is_done: bool) -> Ranking:
             note = f"From a sample of {size:,} rows." if size < table.n_rows else ""
             note = "From a sample, to keep within the budget." if budget.is_set else note
+            curves.update({at: _ranked(at, each) for at, each in known.items() if at not in curves})
             return {
-                "items": [_ranked(at, effect) for at, effect in known.items()],
+                "items": [item for item, _ in curves.values()],
+                "warps": _shared_warps([heights for _, heights in curves.values()]),
                 "is_done": is_done,
                 "note": note if is_done else "Ranking…",
             }
@@ -128,6 +137,7 @@ class FeatureRanking(TableView[Ranking, Ranking]):
         if terms.keeps_plotted:
             return self.payload
         items: list[Ranked] = []
+        heights = []
         for item in self.payload["items"]:
             effect, points, y = self._effects[item["feature"]], np.empty(0), np.empty(0)
             warp = None
@@ -136,15 +146,20 @@ class FeatureRanking(TableView[Ranking, Ranking]):
                 axis = SharedAxis.of(feature, effect.axes[0], effect.records)
                 points, y = axis.points, axis.heights(effect.values)
                 warp = choose_warp(axis.percentiles, feature.scale)
+                heights.append(Heights.of(y[None], points, axis.percentiles))
             x, bulk = _across(points, warp)
             items.append({**item, "x": x, "bulk": bulk, "y": y.astype(np.float32)})
-        return {**self.payload, "items": items}
+        return {**self.payload, "items": items, "warps": _shared_warps(heights)}
 
 
 @cached
 def _known_effects(model: TableModel, *_: Hashable) -> dict[int, AleResult]:
     """By feature, for an output, a seed and a budget. The ranking fills it in as it goes."""
     return {}
+
+
+def _shared_warps(heights: list[Heights]) -> Warps:
+    return warps_view(Heights.joined(heights).warp, ["auto"])
 
 
 def _across(places: Floats, warp: Warp | None) -> tuple[U8, list[int]]:
@@ -158,14 +173,14 @@ def _across(places: Floats, warp: Warp | None) -> tuple[U8, list[int]]:
     return np.rint(100 * shares).astype(np.uint8), [round(100 * end) for end in bulk]
 
 
-def _ranked(position: int, effect: AleResult) -> Ranked:
+def _ranked(position: int, effect: AleResult) -> tuple[Ranked, Heights]:
     """The curve has no labels or units, so it gives no value of the table away."""
     (axis,) = effect.axes
     warp = feature_warp(axis)
     x, bulk = _across(
         axis.positions if warp or axis.scale == "category" else axis.coordinates, warp
     )
-    return {
+    item: Ranked = {
         "feature": position,
         "importance": effect.importance,
         "heterogeneity": effect.heterogeneity,
@@ -174,3 +189,4 @@ def _ranked(position: int, effect: AleResult) -> Ranked:
         "x": x,
         "y": effect.values.astype(np.float32),
     }
+    return item, heights_of(effect)

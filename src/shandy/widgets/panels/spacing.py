@@ -1,6 +1,6 @@
 """The spacings of an axis. All of them travel, so that the browser can switch without Python."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypedDict, cast
 
 import numpy as np
@@ -39,8 +39,10 @@ class Warps(TypedDict, total=False):
     rank: WarpView
 
 
-def warps_view(choose: Callable[[str], Warp | None]) -> Warps:
-    found = {spacing: choose(spacing) for spacing in Warps.__annotations__}
+def warps_view(
+    choose: Callable[[str], Warp | None], spacings: Iterable[str] = ("auto", "log", "rank")
+) -> Warps:
+    found = {spacing: choose(spacing) for spacing in spacings}
     return cast(Warps, {spacing: _view(warp) for spacing, warp in found.items() if warp})
 
 

@@ -10,10 +10,11 @@ from shandy.core.rules import Flag
 from shandy.methods import effects
 from shandy.methods.ale import AleResult
 from shandy.methods.effects import EffectResult
-from shandy.render.keys import slice_notes
+from shandy.render.heights import Heights
+from shandy.render.keys import slice_notes, slices_of
 from shandy.render.summaries import FEWEST
-from shandy.render.warps import slices_of
-from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view
+from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view, percentiles_on
+from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.wire import F64, U8
 from shandy.widgets.terms import Terms
 
@@ -34,6 +35,7 @@ class Surface(TypedDict):
     values: F64
     empty: U8 | None
     is_signed: bool
+    warps: Warps
     slices: list[int]
     slice_notes: list[str]
 
@@ -54,6 +56,9 @@ def surface_view(
         "values": values,
         "empty": None if empty is None else empty.astype(np.uint8),
         "is_signed": is_signed,
+        "warps": _warps(
+            values, [(axis.positions, percentiles_on(axis)) for axis in axes], is_signed
+        ),
         "slices": slices_of(axes[1]).tolist(),
         "slice_notes": slice_notes(*axes) + notes,
     }
@@ -84,11 +89,18 @@ def shared_surface(
         **live,
         "axes": [axis.view for axis in axes],
         "values": heights,
+        "warps": _warps(
+            heights, [(axis.points, axis.percentiles) for axis in axes], live["is_signed"]
+        ),
         "empty": empty,
         "slices": [at for at in dict.fromkeys(slices) if at >= 0],
         "slice_notes": about_lines,
     }
     return shared, notes
+
+
+def _warps(values: Floats, sides: list[tuple[Floats, Floats]], is_signed: bool) -> Warps:
+    return warps_view(Heights.of_pair(values, sides, is_signed=is_signed).warp)
 
 
 def _tiles(bins: Bins) -> Ints:

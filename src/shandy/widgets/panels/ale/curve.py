@@ -1,6 +1,6 @@
 """ALE's curve."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
@@ -14,8 +14,8 @@ from shandy.methods.ale import AleParameters, AleResult, compute_ale
 from shandy.methods.ale.result import SPARSE_ROWS
 from shandy.methods.effects.ratios import LOG_UNITS
 from shandy.render.captions import axis_notes, effect_title, heat_notes, related_notes
+from shandy.render.heights import Heights
 from shandy.render.summaries import FEWEST
-from shandy.render.warps import effect_warp
 from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view, percentiles_on
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.ratios import Ratio, ratio_view
@@ -213,6 +213,6 @@ def _spaced(curve: Curve, percentiles: Floats) -> Curve:
     """With the spacings of its effect, along a feature that has these percentiles."""
     if curve["ratio"]:  # multipliers have a spacing of their own
         return curve
-    drawn = [curve["values"], curve["lower"], curve["upper"], curve["pdp"]]
-    choose = partial(effect_warp, drawn, curve["axis"]["positions"], percentiles)
-    return {**curve, "warps": warps_view(choose)}
+    drawn = [curve["lower"], curve["upper"], curve["pdp"]]
+    heights = Heights.of(curve["values"][None], curve["axis"]["positions"], percentiles, drawn)
+    return {**curve, "warps": warps_view(heights.warp)}

@@ -6,12 +6,13 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 
 from shandy.core.arrays import Floats, Ints
-from shandy.data.table.spread import percentiles_of
 from shandy.data.table.weights import Sample, mean
+from shandy.render.heights import Heights
 from shandy.render.summaries import CELLS, FEWEST, cell_of, in_fives
+from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.ice.added import Added
 from shandy.widgets.panels.ice.coloring import OTHER_SHADE
-from shandy.widgets.panels.spacing import Warps, shares_along, warps_of
+from shandy.widgets.panels.spacing import Warps, shares_along, warps_view
 from shandy.widgets.runtime.wire import F32, F64, U8, U16, U32
 from shandy.widgets.terms import Terms
 
@@ -59,10 +60,13 @@ def line_crowd(
     added: Added,
     curves: Floats,
     shades: U8,
-    n_points: int,
+    axis: SharedAxis,
     centers: Iterable[Center],
+    *,
+    is_ratio: bool,
 ) -> LineCrowd:
     """The curves of the sample, which have ``shades``, come before the added ones."""
+    n_points = len(axis)
     rows, weights = np.append(sample.rows, added.rows), added.weights
     sampled, is_summarised = curves[: len(shades)], ~terms.is_traced(rows)
     is_selected = np.isin(rows, terms.selection)
@@ -93,7 +97,7 @@ def line_crowd(
             for shade, is_chosen, members in parts
         ],
         "densities": [
-            _density(bundles, sample, sampled, at, center, n_points) for center in centers
+            _density(bundles, sample, sampled, at, center, axis, is_ratio) for center in centers
         ],
         "selected_counts": None,
     }
@@ -105,9 +109,11 @@ def _density(
     sampled: Floats,
     at: Floats,
     center: Center,
-    n_points: int,
+    axis: SharedAxis,
+    is_ratio: bool,
 ) -> LineDensity:
     """Lines are sorted anew at each place, so that none can be followed through the picture."""
+    n_points = len(axis)
 
     def centered(curves: Floats) -> Floats:
         if center is None:
@@ -125,7 +131,8 @@ def _density(
         bands = sample.quantile(np.take_along_axis(overall.repeat(sizes, 0), ranks, 0), BAND_LEVELS)
     drawn = np.concatenate([means.ravel() for means, _ in fives] or [overall.ravel()])
     low, high = float(drawn.min()), float(drawn.max())
-    warps = warps_of(percentiles_of(drawn))
+    spaced = Heights.of(overall.clip(low, high), axis.points, axis.percentiles, [drawn])
+    warps = {} if is_ratio else warps_view(spaced.warp)
     counts: Ints = np.zeros((len(fives), len(at), CELLS), np.intp)
     for layer, (means, sizes) in zip(counts, fives, strict=True):
         cells = cell_of(shares_along(warps, means, low, high), 0, 1)

@@ -11,14 +11,13 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
-from shandy.data.table.spread import percentiles_of
 from shandy.data.table.weights import mean
 from shandy.methods.effects.ratios import LOG_UNITS
 from shandy.methods.ice import IceParameters, IceResult, compute_ice, compute_own_curves
 from shandy.render.captions import axis_notes, heat_notes, split_note
+from shandy.render.heights import Heights
 from shandy.render.summaries import FEWEST
-from shandy.render.warps import height_percentiles
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view
+from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.ice.added import Added, added_lines
 from shandy.widgets.panels.ice.coloring import (
@@ -40,7 +39,7 @@ from shandy.widgets.panels.ice.histogram import (
 )
 from shandy.widgets.panels.ratios import Ratio, ratio_view
 from shandy.widgets.panels.rows.names import Rows, rows_view
-from shandy.widgets.panels.spacing import Warps, warps_of
+from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
 from shandy.widgets.runtime.controls import Changes
 from shandy.widgets.runtime.settings import keyed, keys_of
@@ -67,7 +66,7 @@ class Lines(TypedDict):
 
     The output with the feature missing, if any, is one more column. ``coordinates`` name the
     grid points, and ``limits`` the bars, when the browser speaks of them. ``warps`` space the
-    output's axis, and ``centered_warps`` do so for any centring.
+    output's axis, and ``centered_warps`` do so for the centring ``center``.
     """
 
     feature: int
@@ -77,6 +76,7 @@ class Lines(TypedDict):
     is_log: bool
     ratio: Ratio | None
     warps: Warps
+    center: Center
     centered_warps: Warps
     rows: Rows
     weights: F64 | None
@@ -137,11 +137,9 @@ class IceLines(TableView[IceResult, IceView]):
         offsets, shapes, step = _packed(curves)
         has_missing = curves.shape[1] > len(axis) > 0
         is_derivative = result.kind == "derivative"
-        center = result.shape.center
+        center, across = result.shape.center, percentiles_on(axis)
         changes = curves - (offsets if center is None else curves[:, center])[:, None]
-        raw, centered = (
-            height_percentiles(each, axis.positions, axis.percentiles) for each in (curves, changes)
-        )
+        raw, centered = (Heights.of(each, axis.positions, across) for each in (curves, changes))
         lines: Lines = {
             "feature": feature.position,
             "axis": axis_view(axis),
@@ -149,8 +147,9 @@ class IceLines(TableView[IceResult, IceView]):
             "title": result.value_title if is_derivative or result.ratio else result.output_title,
             "is_log": self.model.outputs.response in LOG_UNITS,
             "ratio": ratio_view(result),
-            "warps": {} if result.ratio else warps_of(raw),
-            "centered_warps": warps_of(percentiles_of(np.append(centered, -centered))),
+            "warps": {} if result.ratio else warps_view(raw.warp),
+            "center": "mean" if center is None else center,
+            "centered_warps": warps_view(centered.warp),
             "rows": rows_view(table, result.rows),
             "weights": result.weights,
             "offsets": offsets,
@@ -245,7 +244,9 @@ class IceLines(TableView[IceResult, IceView]):
         points = range(len(axis)) if len(axis) <= ALL_CENTERS else (0, len(axis) - 1)
         usual: list[Center] = [None, "mean", *points, self._shared_center]
         centers = [None] if live["is_derivative"] or result.ratio else dict.fromkeys(usual)
-        crowd = line_crowd(terms, result.sample, added, curves, shades, len(axis), centers)
+        crowd = line_crowd(
+            terms, result.sample, added, curves, shades, axis, centers, is_ratio=bool(result.ratio)
+        )
         histogram, selected_counts = shared_histogram(
             self.feature, result.axes[0], axis, terms.selection, with_missing=self.shares_missing
         )
@@ -261,6 +262,7 @@ class IceLines(TableView[IceResult, IceView]):
             "is_log": live["is_log"],
             "ratio": live["ratio"],
             "warps": {},  # each density has its own
+            "center": None,
             "centered_warps": {},
             "rows": rows_view(self.table, result.rows[is_traced]),
             "weights": None,  # the crowd has the means

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from typing import TypedDict
 
@@ -24,8 +23,8 @@ from shandy.methods.diagnostics.groups import members
 from shandy.methods.diagnostics.parameters import ActualParameters
 from shandy.models.parameters import TableParameters
 from shandy.render.captions import axis_notes
+from shandy.render.heights import Heights
 from shandy.render.summaries import FEWEST
-from shandy.render.warps import effect_warp
 from shandy.widgets.panels.ale.curve import ALE, AleCurve
 from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on, places
 from shandy.widgets.panels.judging.base import SMALL_GROUPS, JudgingView, untelling_parts
@@ -241,4 +240,4 @@ def _warps(points: list[MeanPoint], percentiles: Floats) -> Warps:
         (each["x"], each["actual"], each["predicted"]) for each in points if each["x"] is not None
     ]
     xs, *curves = np.reshape(placed, (-1, 3)).T
-    return warps_view(partial(effect_warp, curves, xs, percentiles))
+    return warps_view(Heights.of(np.array(curves), xs, percentiles).warp)
