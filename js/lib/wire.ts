@@ -401,6 +401,7 @@ export interface Probe {
 
 export interface Ranking {
   items: Ranked[];
+  warps: Warps;
   is_done: boolean;
   note: string;
 }
@@ -627,6 +628,7 @@ export interface Lines {
   is_log: boolean;
   ratio: Ratio | null;
   warps: Warps;
+  center: number | "mean" | null;
   centered_warps: Warps;
   rows: Rows;
   weights: Float64Array | null;
@@ -759,6 +761,7 @@ export interface Surface {
   values: Float64Array;
   empty: Uint8Array | null;
   is_signed: boolean;
+  warps: Warps;
   slices: number[];
   slice_notes: string[];
 }

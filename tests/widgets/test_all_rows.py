@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import GradientBoostingRegressor
 
 import shandy
+from shandy.render.spacing import Spacing
 from shandy.widgets.panels.lime.all_rows import AllRows
 from shandy.widgets.terms import Terms
 from tests.widgets.helpers import Model, X, request, shown, truth, y
@@ -146,4 +147,4 @@ def test_the_preview_has_the_beeswarm_of_an_open_tab():
     assert len(widget._pictured_results()) == 1
     widget.overview = True
     request(widget)
-    assert "<circle" in shandy.render.preview._panels(widget._pictured_results()[1])[0]
+    assert "<circle" in shandy.render.preview._panels(widget._pictured_results()[1], Spacing())[0]

@@ -72,7 +72,7 @@ class Warp:
             else:
                 first += multiples(round_step((high - low) / 6, self.scale), low, high).tolist()
             others = [each for each in others if not low <= each <= high]
-        outer = [roundest(*self.value(ends).tolist(), self.scale)[1] for ends in FAR_ENDS]
+        outer = [roundest(low, high, self.scale)[1] for low, high in self.value(FAR_ENDS).tolist()]
         if self.bulk:  # how far a tail reaches
             first += [each for each in outer if not self.bulk[0] <= each <= self.bulk[1]]
         return np.array(list(dict.fromkeys(first + others)))

@@ -115,7 +115,7 @@ def fit_any_size(chart: Any) -> None:
     for layer in chart.layer:
         for name, size in (("x", "width"), ("y", "height")):
             channel = layer.encoding[name] if layer.encoding is not alt.Undefined else None
-            scale = getattr(channel, "_kwds", {}).get("scale")
+            scale: Any = getattr(channel, "_kwds", {}).get("scale")
             pixels = scale["range"] if isinstance(scale, alt.Scale) else None
             if isinstance(pixels, list) and isinstance(pixels[0], float):
                 scale["range"] = [alt.ExprRef(f"{each / chart[size]} * {size}") for each in pixels]
