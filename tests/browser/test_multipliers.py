@@ -21,7 +21,7 @@ def test_a_base_is_chosen_in_either_card(notebook):
     expect(ale).to_contain_text("against C")
     notebook.python("explorer.feature = 'age'")
     field = ale.locator("input[aria-label=Base]")
-    expect(field).to_have_value("36")
+    expect(field).to_have_value(notebook.value("str(policies.age.mode()[0])"))
     field.fill("40")
     field.press("Enter")
     expect(ice).to_contain_text("against 40")

@@ -82,13 +82,18 @@ class AleMarking(SelectionView[AleMarks, AleMarks]):
 
 
 def _at_same_level(curve: Curve, overall: AleResult) -> Floats:
-    """Only where it has rows, and there as high as the overall curve: its level means nothing."""
+    """Only where it has rows, and there as high as the overall curve: its level means nothing.
+
+    Multipliers keep their level, which is 1 at the base.
+    """
     rows, (edges,) = curve.counts, overall.edge_places
     is_met = rows > 0
     if len(rows) < len(edges):
         by_step = is_met.repeat(np.diff(edges))
         is_met = np.append(by_step, False) | np.append(False, by_step)
         rows = np.append(rows, 0) + np.append(0, rows)
+    if overall.ratio:
+        return np.where(is_met, curve.values, np.nan)
     shift = np.average((overall.values - curve.values)[edges], weights=rows) if rows.any() else 0
     return np.where(is_met, curve.values + shift, np.nan)
 
