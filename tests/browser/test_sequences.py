@@ -36,7 +36,7 @@ def test_the_heat_map_is_read_switched_and_exported(notebook, page, tmp_path):
     notebook.python(f"w.to_html({str(tmp_path / 'shared.html')!r})")
 
     root.get_by_label("Weigh", exact=True).select_option(label="variables")
-    expect(card(root, "lime")).not_to_contain_text("temp[")
+    expect(card(root, "lime")).to_contain_text("temp = ")
     settled(root)
     notebook.page.mouse.click(*point_in(heat, 0.6, 0.2))
     expect(card(root, "ice")).to_contain_text("temp at all steps")

@@ -20,7 +20,7 @@ interface Cell {
   weight: number;
 }
 
-const [TOP, FOOT] = [20, 18];
+const [TOP, FOOT, HEADROOM] = [20, 18, 13];
 const [THINNEST, THICKEST] = [12, 72];
 /** Below full colour, so that the series stays legible on it. */
 const STRENGTH = 0.8;
@@ -47,6 +47,7 @@ export class SeriesView {
   private reach = 1;
   private x = scale([0, 1], 0, 1);
   private thickness = THINNEST;
+  private headroom = 0;
   private focus: Point = { x: 0, y: 0 };
 
   constructor(private handlers: Handlers) {
@@ -97,7 +98,7 @@ export class SeriesView {
     const top = TOP + lane * this.thickness;
     const gap = this.thickness > 24 ? 4 : 1;
     const [left, right] = [start, stop].map((step) => Math.round(this.x(step - 0.5)));
-    return { left, right, top, bottom: top + this.thickness - gap };
+    return { left, right, top: top + this.headroom, bottom: top + this.thickness - gap };
   }
 
   private cellAt({ x, y }: Point): Cell | undefined {
@@ -111,7 +112,10 @@ export class SeriesView {
     const { lanes, values } = this.series;
     surface.reserve(TOP + FOOT + THINNEST * lanes.length);
     const thickness = clamp(Math.floor((height - TOP - FOOT) / lanes.length), THINNEST, THICKEST);
-    const room = Math.min(width * 0.3, Math.max(24, ...lanes.map(({ title }) => textWidth(title))));
+    const widest = Math.max(24, ...lanes.map(({ title }) => textWidth(title)));
+    // Where names would take too much of the width, they stand above their lanes.
+    this.headroom = widest > width * 0.2 && thickness >= 3 * HEADROOM ? HEADROOM : 0;
+    const room = this.headroom ? 24 : Math.min(width * 0.35, widest);
     const [left, floor] = [Math.ceil(room) + 8, TOP + thickness * lanes.length];
     const x = scale([-0.5, steps - 0.5], left, width - 2);
     [this.x, this.thickness] = [x, thickness];
@@ -135,7 +139,9 @@ export class SeriesView {
       const y = (at: number) => middle - (swing * (own[at] - (low + high) / 2)) / (high - low || 1);
       const line = path("series-line", trace(xs, y).replace(/M[^ML]+(?=M|$)/g, "$&h0"));
       return [
-        label(title, room + 1, { class: "end", x: left - 7, y: middle + 4 }),
+        this.headroom
+          ? label(title, width - left, { x: left, y: top - 3 })
+          : label(title, room + 1, { class: "end", x: left - 7, y: middle + 4 }),
         set(line, { "stroke-width": x(1) - x(0) > 4 && thickness > 20 ? 1.5 : 0.75 }),
       ];
     });
@@ -149,7 +155,11 @@ export class SeriesView {
     const keyLeft = width - 76 - textWidth(ends.join(""));
     fill(
       surface.back,
-      label("Series and weights", keyLeft - 8, { class: "axis-title", x: 0, y: 11 }),
+      label(keyLeft > 120 ? "Series and weights" : "Series", keyLeft - 8, {
+        class: "axis-title",
+        x: 0,
+        y: 11,
+      }),
       rampLegend(keyLeft, 11, ends, (share) => color(2 * share - 1)),
       svg("text", { class: "tick end", x: left - 7, y: floor + 11 }, "step"),
       marks,
