@@ -125,7 +125,6 @@ export interface Values {
   "actual.is_open": boolean;
   "rows.x": number | null;
   "rows.y": number | null;
-  "opening.is_row_early": boolean;
   index: number;
   "lime.segmentation": "slic" | "quickshift" | "grid";
   "lime.n_segments": number;

@@ -70,6 +70,18 @@ def test_a_choice_of_the_feature_on_screen_stays(choose):
 def test_it_does_not_matter_when_something_else_is_changed(is_early):
     models = {"first": misleading, "second": lambda table: table.x5}
     explorer = shandy.Explorer(models, WIDE, WIDE.x37, n_samples=64, related=False)
-    request(explorer, finish=not is_early)
+    if not is_early:
+        request(explorer)
     request(explorer, {"model_name": "second", "row": 7})
     assert (on_screen(explorer), explorer.row) == ("x37", 7)
+
+
+@pytest.mark.parametrize("is_early", [True, False])
+def test_the_worst_of_many_rows_is_that_of_the_first_model(is_early):
+    table = pd.DataFrame({"a": np.arange(20_000.0)})
+    models = {"low": lambda batch: 0 * batch.a, "high": lambda batch: 0 * batch.a + 20_000}
+    explorer = shandy.Explorer(models, table, table.a, n_samples=64, sample_size=50, grid_size=4)
+    if not is_early:
+        request(explorer)
+    request(explorer, {"model_name": "high"})
+    assert explorer.row == 19_999

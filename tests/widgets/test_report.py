@@ -72,6 +72,7 @@ def test_a_rule_does_not_name_one_rows_value(tmp_path):
     assert "48,313" in shandy.weak_segments(model, table, outcome).segments[0].rule
     file = SharedFile(shandy.Explorer(model, table, outcome, **SMALL), tmp_path, rows=[0])
     assert "48,313" not in file.texts()
+    assert "pay > about 48,300" in file.texts()
 
 
 def test_only_the_page_carries_the_reports_code():

@@ -39,7 +39,6 @@ from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
 from shandy.widgets.panels.ratios import RATIO_CONTROLS
 from shandy.widgets.panels.rows.matching import Matches
 from shandy.widgets.panels.rows.opening import (
-    LATE_FOCUS_CONTROLS,
     OPENING_CONTROLS,
     ColumnOrder,
     DefaultRow,
@@ -69,8 +68,7 @@ _PANELS = {
         (FLIP_CONTROLS, FlipSearch),
     )
 }
-_HEADER = (HEADER_CONTROLS, CHOICE_CONTROLS, Header, ModelNames)
-_ROW = (*_HEADER, FOCUS_CONTROLS)
+_ROW = (HEADER_CONTROLS, CHOICE_CONTROLS, FOCUS_CONTROLS, Header, ModelNames)
 _SELECTION = (SELECTION_CONTROLS, SelectedRows)
 _FEATURE = (FEATURE_CONTROLS, RATIO_CONTROLS, SPACING_CONTROLS, *_SELECTION)
 _BRUSH = (BRUSH_CONTROLS, BrushedRows, RowsByRule)
@@ -254,7 +252,7 @@ class AleExplainer(traits_of(*_ROW, *_FEATURE, *_ALE, result=AleCurve), TableExp
 class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "explorer.js"
     _parts = (
-        *(*_DEFAULTS, *_BRUSH, *_HEADER, LATE_FOCUS_CONTROLS, *_FEATURE, *_WHAT_IF),
+        *(*_DEFAULTS, *_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
         *(*_ERRORS, HeadlineRivals, *DISAGREEMENT, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
         *(*_LIME, *_ICE, *_ALE, ActualAlongFeature, *_SCATTER, *_FLIP),
         *_AFTER_RANKING,

@@ -14,12 +14,11 @@ from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
 from shandy.methods.effects import most_important
 from shandy.methods.lime import LimeParameters
-from shandy.methods.row import RowParameters
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, Translation, pick
-from shandy.widgets.runtime.settings import COMMON, Settings, keyed, keys_of
+from shandy.widgets.runtime.settings import COMMON, Settings, as_key, keyed, keys_of
 from shandy.widgets.runtime.view import R, V, View
 from shandy.widgets.terms import Terms
 
@@ -112,7 +111,8 @@ def _settle_row(board: Tables, has_changed: HasChanged) -> Changes:
     now, position = board.read(FocusSettings), None
     if board.has(LimeParameters):  # first, so that a text column takes a typed-in row's text
         text_columns(board.model.data.train, board.read(LimeParameters).text_features)
-    if has_changed(ROW.row) and (now.row is not None or board.has(RowParameters)):
+    is_optional = board.settings.specs[as_key(ROW.row)].default is None
+    if has_changed(ROW.row) and not (now.row is None and is_optional):
         position = board.model.table.locate(now.row)[1]
     board.model.outputs.find(now.output)
     return {} if position is None else {ROW.row: position}

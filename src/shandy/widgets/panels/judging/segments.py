@@ -7,7 +7,7 @@ import numpy as np
 
 from shandy.core.errors import shorten
 from shandy.core.steps import Steps
-from shandy.data.table.feature import Feature
+from shandy.data.labels import number_text
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.segments import Segment, compute_weak_segments
 from shandy.render.summaries import FEWEST
@@ -15,6 +15,8 @@ from shandy.widgets.panels.judging.base import JudgingView, is_untelling
 from shandy.widgets.terms import Terms
 
 LEFT_OUT = "Segments that name a hidden column or tell of under five rows are left out."
+_NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]\d+)?"
+_BOUND = re.compile(rf"(?<=[≤>] ){_NUMBER}(?![^\s)])|(?<![^\s(]){_NUMBER}(?= <)")
 
 
 class WeakSegment(TypedDict):
@@ -46,8 +48,6 @@ def _is_shareable(segment: Segment, terms: Terms) -> bool:
             shorten(each, 30) in segment.rule for each in rare
         ):
             return False
-        if feature.scale == "number" and _names_a_record(segment, feature.unweighted):
-            return False
     # The losses of two sets of rows give that of the rows in which they differ.
     everyone = np.arange(terms.table.n_rows)
     others = [everyone[:0], everyone, terms.selection, np.setdiff1d(everyone, terms.selection)]
@@ -56,12 +56,19 @@ def _is_shareable(segment: Segment, terms: Terms) -> bool:
     )
 
 
-def _names_a_record(segment: Segment, feature: Feature) -> bool:
-    """Whether a bound of the rule is no round number, but the value of very few rows."""
-    values, counts = feature.distinct()
-    rare = feature.axis(values[counts < FEWEST])
-    bounds = [each.replace(",", "") for each in re.findall(r"-?\d[\d,]*\.?\d*", segment.rule)]
-    return any(float(each) in rare for each in bounds if len(each.replace(".", "").strip("-0")) > 3)
+def _shared_rule(segment: Segment, terms: Terms) -> str:
+    """A bound that is the value of under five rows is rounded to three digits."""
+    rare: set[float] = set()
+    for column in map(terms.table.column, segment.features):
+        values, counts = column.unweighted.distinct()
+        rare.update(column.axis(values[counts < FEWEST]).tolist())
+
+    def rounded(bound: re.Match[str]) -> str:
+        value = float(bound[0].replace(",", ""))
+        near = float(f"{value:.3g}")
+        return f"about {number_text(near)}" if value in rare and near != value else bound[0]
+
+    return _BOUND.sub(rounded, segment.rule)
 
 
 class WeakSegments(JudgingView[SegmentList | str]):
@@ -95,7 +102,7 @@ class WeakSegments(JudgingView[SegmentList | str]):
         if isinstance(live, str):
             return live
         kept: list[WeakSegment] = [
-            {**listed, "key": "", "worst_row": None}
+            {**listed, "rule": _shared_rule(segment, terms), "key": "", "worst_row": None}
             for listed, segment in zip(live["segments"], self._segments, strict=True)
             if _is_shareable(segment, terms)
         ]

@@ -5,18 +5,16 @@ If the ranking then puts another first, they move to it, unless the user has cho
 """
 
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import Flag, Rule
+from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
 from shandy.data.table.prose import prose_columns
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
     FEATURE,
-    FOCUS_CONTROLS,
     PINNED,
     ROW,
     DefaultFeature,
@@ -35,6 +33,20 @@ from shandy.widgets.runtime.spending import DRAFT_ROWS
 from shandy.widgets.runtime.view import View, setting
 
 
+class Opened(NamedTuple):
+    """The settings of the opening. A default is found for these, whatever is changed meanwhile.
+
+    Where nothing is, the view that the default waits for has left it nothing to compute.
+    """
+
+    model_name: Any
+    parameters: TableParameters
+
+    def model(self, scales: Scales[TableModel]) -> TableModel:
+        method, use_test = self.parameters.response_method, self.parameters.use_test
+        return scales.of(self.model_name)(method, use_test=use_test)
+
+
 @keyed("opening")
 class OpeningSettings(Row):
     """Its ``row`` replaces LIME's, whose default is the first row."""
@@ -43,10 +55,10 @@ class OpeningSettings(Row):
         None,
         Rule(),
         "Screened",
-        "While the feature is only the screen's pick: the model's name and parameters at the time.",
+        "While the feature is only the screen's pick: the `Opened` settings.",
     )
-    is_row_early: bool = parameter(
-        False, Flag(), "Early row", "Whether the row is the worst of a first, smaller sample."
+    early_row: Any = parameter(
+        None, Rule(), "Early row", "The same, while the row is only the worst of a small sample."
     )
 
 
@@ -65,54 +77,56 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
     if is_chosen or is_used or brush.get("bars"):
         changes[OPENING.screened] = None
     of_row = board.with_resets([as_key(ROW.row)]) | {as_key(PINNED.pinned)}
-    if any(key in board.named for key in of_row) and not has_changed(OPENING.is_row_early):
-        changes[OPENING.is_row_early] = False
+    if any(key in board.named for key in of_row) and not has_changed(OPENING.early_row):
+        changes[OPENING.early_row] = None
     return changes
 
 
 OPENING_CONTROLS = Controls(OpeningSettings, is_public=False, is_copied=False, settle=_settle)
 
 
-def _settle_focus(board: Tables, has_changed: HasChanged) -> Changes:
-    """With no row, there is nothing to look up until `DefaultRow` has chosen."""
-    has_row = board.read(Row).row is not None
-    return FOCUS_CONTROLS.settle(board, lambda *keys: has_row and has_changed(*keys))
-
-
-LATE_FOCUS_CONTROLS = replace(FOCUS_CONTROLS, settle=_settle_focus)
-
-
-class DefaultRow(ScoringView[tuple[int, bool], None]):
+class DefaultRow(ScoringView[tuple[int, Opened | None], None]):
     """For a model that may be paid for, the first drafts do not wait for all the errors."""
 
     slot = "default_row"
-    decides = (ROW.row, OPENING.is_row_early)
+    decides = (ROW.row, OPENING.early_row)
+
+    model_name: str | None = setting(CHOICE.model_name)
 
     @classmethod
     def is_wanted(cls, settings: Settings) -> bool:
         return settings.read(Row).row is None
 
-    def compute(self) -> Steps[tuple[int, bool]]:
+    def compute(self) -> Steps[tuple[int, Opened | None]]:
         if self.model.targets is None:
-            return 0, False
+            return 0, None
         budget, n_rows = self.model.budget, n_plotted(self.model)
         if not (budget.is_set or self.model.is_local):
             self.model = self.model.with_budget(budget.least_for(DRAFT_ROWS))
         worst = yield from part(self.worst_rows(), 0, 1)
-        return int(worst[0]) if len(worst) else 0, n_plotted(self.model) < n_rows
+        is_early = n_plotted(self.model) < n_rows
+        return next(map(int, worst), 0), Opened(
+            self.model_name, self.parameters
+        ) if is_early else None
 
 
-class LaterWorstRow(View[tuple[Any, bool], None]):
+class LaterWorstRow(View[tuple[Any, None], None]):
     slot = "later_worst_row"
-    switch = OPENING.is_row_early
+    switch = OPENING.early_row
     is_background = True
-    decides = (ROW.row, OPENING.is_row_early)
+    decides = (ROW.row, OPENING.early_row)
 
-    worst: WorstRows
+    shown: WorstRows
+    scales: Scales[TableModel]
     row: Any = setting(ROW.row)
+    opened: Opened | None = setting(OPENING.early_row)
 
-    def compute(self) -> tuple[Any, bool]:
-        return next(map(int, self.worst.result), self.row), False
+    def compute(self) -> Steps[tuple[Any, None]]:
+        if self.opened is None:
+            return self.row, None
+        scales, parameters = self.scales.of(self.opened.model_name), self.opened.parameters
+        worst = WorstRows(model=self.opened.model(scales), scales=scales, parameters=parameters)
+        return next(map(int, (yield from part(worst.compute(), 0, 1))), self.row), None
 
 
 class ScreenedFeature(TableView[tuple[Hashable, object], None]):
@@ -130,7 +144,7 @@ class ScreenedFeature(TableView[tuple[Hashable, object], None]):
         if self.model.budget.is_set:  # it has no room for the charts of two features
             return (yield from _leading_feature(self.model, self.parameters)), None
         (name,) = yield from DefaultFeature(model=self.model, parameters=self.parameters).compute()
-        return name, (self.model_name, self.parameters)
+        return name, Opened(self.model_name, self.parameters)
 
 
 def by_importance(ranking: Ranking) -> list[int]:
@@ -147,11 +161,6 @@ def _leading_feature(model: TableModel, parameters: TableParameters) -> Steps[Ha
 
 
 class LeadingFeature(View[tuple[Hashable, None], None]):
-    """It ranks for the settings of the opening, so it cannot matter when others were changed.
-
-    Where none were, the ranking that it waits for has left it nothing to compute.
-    """
-
     slot = "leading_feature"
     switch = OPENING.screened
     is_background = True
@@ -160,13 +169,12 @@ class LeadingFeature(View[tuple[Hashable, None], None]):
     shown: FeatureRanking
     scales: Scales[TableModel]
     feature: Hashable = setting(FEATURE.feature)
-    screened: tuple[str, TableParameters] | None = setting(OPENING.screened)
+    screened: Opened | None = setting(OPENING.screened)
 
     def compute(self) -> Steps[tuple[Hashable, None]]:
         if self.screened is None:
             return self.feature, None
-        name, parameters = self.screened
-        model = self.scales.of(name)(parameters.response_method, use_test=parameters.use_test)
+        model, parameters = self.screened.model(self.scales), self.screened.parameters
         return (yield from _leading_feature(model, parameters)), None
 
 
