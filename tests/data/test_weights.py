@@ -48,7 +48,7 @@ def test_a_named_column_serves_the_test_rows_and_may_be_context():
         ([1, 2], "has 2 values but X has 4 rows"),
         (list("1234"), "holds values such as '1'"),
         ("s", "holds values such as 'p'"),
-        ("ww", "no feature 'ww'"),
+        ("ww", "sample_weight is 'ww', which is no column of X"),
         (np.ones((4, 2)), "has 2 columns"),
         (0.5, "a value per row or a column's name"),
         (X.w[::-1], "in another order"),

@@ -164,3 +164,15 @@ def test_bands_cover_the_truth_with_uneven_weights(by_level):
         )
         hits.append((result.lower <= 0) & (result.upper >= 0))
     assert 0.9 < np.mean(hits) < 0.995
+
+
+@pytest.mark.parametrize("method", [shandy.ice, shandy.ale, shandy.ale_all, shandy.interactions])
+def test_the_model_never_sees_a_row_without_weight(method):
+    least = []
+
+    def with_offset(batch):
+        least.append(batch["exposure"].min())
+        return batch["even"] + np.log(batch["exposure"])
+
+    method(with_offset, X[["even"]].assign(exposure=EXPOSURE), sample_weight="exposure")
+    assert min(least) > 0

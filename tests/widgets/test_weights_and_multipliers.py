@@ -38,6 +38,13 @@ def test_the_lines_weights_give_the_weighted_means():
     )
 
 
+def test_the_bars_below_both_charts_hold_the_weights_as_given():
+    explorer = shandy.Explorer(GLM, X, feature="urban", sample_weight=EXPOSURE, n_samples=64)
+    expected = np.bincount(X["urban"], EXPOSURE)
+    assert_allclose(view(explorer, "ale")["curve"]["counts"], expected)
+    assert_allclose(view(explorer, "ice")["lines"]["histogram"]["counts"], expected)
+
+
 def test_a_heavy_row_is_still_one_record_in_a_shared_file(tmp_path):
     table = X.assign(town=np.where(np.arange(400) == 399, "Hamlet", "City"))
     weights = np.where(table["town"] == "Hamlet", 50, 1)

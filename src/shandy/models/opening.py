@@ -132,7 +132,9 @@ class OpenedOnTable(Model[Dataset]):
     def _probe(self, estimator: Any, response_method: str) -> Predictor:
         table, most = self._taken.train, self.budget.probe_size
         size = min(most, self._parameters.batch_size or most)
-        spread = np.unique(np.linspace(0, table.n_rows - 1, max(1, size // 2)).astype(np.intp))
+        spread = np.unique(np.linspace(0, table.n_counted - 1, max(1, size // 2)).astype(np.intp))
+        if table.weights is not None:  # a row without exposure may have no finite answer
+            spread = np.flatnonzero(table.weights)[spread]
         rows = np.append(spread, spread[::-1])[:size]
         predictor = Predictor(
             estimator,

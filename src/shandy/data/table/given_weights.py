@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Floats
-from shandy.core.errors import InputTypeError, ShandyError, shorten
+from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets
 
@@ -24,7 +24,13 @@ def is_column_name(given: Any, table: Table) -> bool:
 def read_weights(given: Any, table: Table, name: str, table_name: str) -> Floats:
     """From a column's name, or from a value per row. ``name`` is the keyword, for refusals."""
     if is_column_name(given, table):
-        feature = table.column(given)
+        try:
+            feature = table.column(given)
+        except ShandyError:
+            known = suggestion(given, [column.name for column in table.columns])
+            raise ShandyError(
+                f"{name} is {shorten(repr(given))}, which is no column of X: {known}"
+            ) from None
         dummy = table.schema.member(given) if feature in table.features else None
         given = dummy.read_whole(table.source) if dummy else feature.values(feature.coordinates())
         if table_name == "X_test" and pd.isna(given).all():

@@ -143,7 +143,9 @@ def _counts(result: AleResult, ruler: Ruler) -> Any:
     if ruler.has_slots:
         edges = ruler.cell_edges(len(result.counts))
         inset = (1 - _bar_share(len(result.counts))) / 2
-    return rows_panel(ruler, edges, result.counts, np.where(result.sparse, PAPER, EDGE), inset)
+    title = "Rows" if np.array_equal(result.counts, result.records) else "Weighted rows"
+    fill = np.where(result.sparse, PAPER, EDGE)
+    return rows_panel(ruler, edges, result.counts, fill, inset, title)
 
 
 def _surface(result: AleResult, spacing: Spacing) -> Figure:

@@ -119,8 +119,16 @@ class AleCurve(TableView[AleResult, AleView]):
         def per_point(values: Floats | None) -> Floats:
             return values if values is not None and len(values) else np.zeros(1)
 
+        table, feature = self.table, self.table.feature(axis.name)
+        counts, n_missing = (
+            result.counts if len(axis) else np.array([table.total]),
+            result.n_missing,
+        )
+        if table.weights is not None and result.local:  # a sample's weights have no unit to show
+            counts = result.local.weights * table.weight_unit
+            n_missing = feature.summary.n_missing * table.weight_unit
         curve: Curve = {
-            "feature": self.table.feature(axis.name).position,
+            "feature": feature.position,
             "axis": axis_view(axis),
             "edges": result.edge_places[0].tolist() or [0],
             "title": title,
@@ -131,14 +139,12 @@ class AleCurve(TableView[AleResult, AleView]):
             "values": per_point(result.values),
             "lower": per_point(result.lower),
             "upper": per_point(result.upper),
-            "counts": result.counts.astype(np.float64)
-            if len(axis)
-            else np.array([float(self.table.n_rows)]),
+            "counts": counts.astype(np.float64),
             "spread": np.zeros(0) if result.spread is None else result.spread,
             "sparse": result.sparse.astype(np.uint8),
             "pdp": result.pdp if len(axis) else None,
             "missing": result.missing if len(axis) else None,
-            "n_missing": result.n_missing,
+            "n_missing": n_missing,
         }
         return {**view, "curve": _spaced(curve, percentiles_on(axis))}
 

@@ -158,7 +158,7 @@ class IceLines(TableView[IceResult, IceView]):
             "average": mean(curves, result.weights),
             "has_missing": has_missing,
             "is_derivative": is_derivative,
-            "histogram": histogram_view(feature, axis, with_missing=has_missing),
+            "histogram": self._as_given(histogram_view(feature, axis, with_missing=has_missing)),
             "bars": bar_of(feature, axis, feature.coordinates(result.rows)).astype(np.uint16),
             "limits": bar_limits(feature, axis),
             "coloring": coloring_view(result.colors) if result.colors else None,
@@ -229,6 +229,10 @@ class IceLines(TableView[IceResult, IceView]):
         axis, center = self.shared_axis, self.result.shape.center
         return "mean" if center is None else max(0, int(axis.nearest(axis.live[center, None])[0]))
 
+    def _as_given(self, histogram: Histogram) -> Histogram:
+        """In the unit of the user's weights."""
+        return {**histogram, "counts": histogram["counts"] * self.table.weight_unit}
+
     def _shared_lines(self, live: Lines, terms: Terms) -> Steps[Lines]:
         result, axis, added = self.result, self.shared_axis, self.added(terms.selection)
         curves = sampled = self.shared_curves(
@@ -251,7 +255,7 @@ class IceLines(TableView[IceResult, IceView]):
             self.feature, result.axes[0], axis, terms.selection, with_missing=self.shares_missing
         )
         if any(group["is_selected"] for group in crowd["groups"]):
-            crowd["selected_counts"] = selected_counts
+            crowd["selected_counts"] = selected_counts * self.table.weight_unit
         is_traced = terms.is_traced(result.rows)
         offsets, shapes, step = _packed(sampled[is_traced])
         return {
@@ -265,14 +269,15 @@ class IceLines(TableView[IceResult, IceView]):
             "center": None,
             "centered_warps": {},
             "rows": rows_view(self.table, result.rows[is_traced]),
-            "weights": None,  # the crowd has the means
+            # The crowd has the means, so the file needs no row's own weight.
+            "weights": None if result.weights is None else np.ones(len(offsets)),
             "offsets": offsets,
             "shapes": shapes,
             "step": step,
             "average": mean(sampled, result.weights),
             "has_missing": self.shares_missing,
             "is_derivative": live["is_derivative"],
-            "histogram": histogram,
+            "histogram": self._as_given(histogram),
             "bars": np.empty(0, np.uint16),
             "limits": np.empty(0),
             "coloring": coloring and {**coloring, "shades": shades[is_traced]},
