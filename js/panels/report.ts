@@ -18,6 +18,8 @@ import { limePanel } from "./lime";
 const MOST_METRICS = 6;
 const MOST_RANKED = 15;
 const MOST_EFFECTS = 6;
+/** Beside a longer one, a bar needs the page's whole width. */
+const LONG_NAME = 30;
 const FEATURES_IN_TABLE = 4;
 
 type Open = (start: Partial<Values>) => Store;
@@ -173,12 +175,7 @@ function scoreTable(
   const cut =
     names.length > MOST_RANKED ? `The first ${MOST_RANKED} of ${count(names.length)}.` : "";
   const titles = ["Feature", ...columns.map(({ name }) => wrapping(name))];
-  return div(
-    "block ranked",
-    subheading(title),
-    grid(title, titles, lines),
-    remarks([...notes, cut]),
-  );
+  return div("ranked", subheading(title), grid(title, titles, lines), remarks([...notes, cut]));
 }
 
 function rankings(store: Store, models: Model[]): Section {
@@ -250,7 +247,7 @@ function rows(store: Store, open: Open): Section {
   drawTable(table, { page: narrow, row: null, pinned: null, selected: null, isWhole: true });
   const cards = (store.about.exported ?? [])
     .slice(0, store.about.n_reported)
-    .map(({ row }) => open({ row, "lime.overview": false }))
+    .map(({ row }) => open({ row, feature: null, "lime.overview": false }))
     .filter((each) => each.get("lime"))
     .map((each) => limePanel(each, false));
   const pairs = cards.flatMap((card, at) =>
@@ -258,5 +255,6 @@ function rows(store: Store, open: Open): Section {
   );
   const explained = cards.length < page.rows.length ? `the first ${cards.length}` : "them";
   const lead = `The rows that this file holds, with their leading features.${cards.length ? ` Below, LIME explains ${explained}.` : ""}`;
-  return section("Rows", lead, table, pairs);
+  const hasLongNames = store.about.features.some((name) => name.length > LONG_NAME);
+  return section("Rows", lead, table, div(hasLongNames ? "long-names" : "", pairs));
 }

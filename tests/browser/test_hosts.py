@@ -104,7 +104,7 @@ def test_an_exported_explorer(page, tmp_path):
 
     root.get_by_title("id298").click()
     expect(root).to_contain_text("Why row id298?")
-    card(root, "features").get_by_title("b", exact=True).click()
+    card(root, "features").get_by_text("b", exact=True).click()
     expect(card(root, "ale")).to_contain_text("How does b act")
     expect(chart(root, "ice")).to_contain_text("row id298")
     root.get_by_label("Curves").select_option("centered")

@@ -22,7 +22,7 @@ from shandy.render.packing import pack
 from shandy.render.preview import preview
 from shandy.render.stand_in import stand_in
 from shandy.widgets.code import Call, python_code
-from shandy.widgets.panels.focus import FEATURE
+from shandy.widgets.panels.focus import FEATURE, ROW
 from shandy.widgets.panels.spacing import SpacingSettings
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
@@ -36,6 +36,7 @@ from shandy.widgets.runtime.wire import Link, Request, check_form
 from shandy.widgets.sharing import export_steps
 
 STATIC = Path(__file__).parent.parent / "static"
+_OPENING = (as_key(ROW.row), as_key(FEATURE.feature))
 
 
 class Explainer(Panel, anywidget.AnyWidget):
@@ -93,7 +94,7 @@ class Explainer(Panel, anywidget.AnyWidget):
 
     def to_code(self) -> str:
         """The Python that reproduces the current view, given the same model and data."""
-        self._await_defaults([as_key(FEATURE.feature)])
+        self._await_defaults(_OPENING)
         return self._code()
 
     def to_html(
@@ -124,7 +125,7 @@ class Explainer(Panel, anywidget.AnyWidget):
         """
         again = partial(self.to_html, path, title=title, rows=rows, columns=columns)
         with offering_resume(again), self._session.lock:
-            self._await_defaults([as_key(FEATURE.feature)])
+            self._await_defaults(_OPENING)
             self._session.finish()
             page = run(self._export(rows, columns, title), "Export")
         Path(path).write_text(page, encoding="utf-8")

@@ -22,7 +22,7 @@ class Condition:
     value: str
 
     def __str__(self) -> str:
-        return f"{shorten(feature_title(self.feature), 40)} {self.relation} {self.value}"
+        return f"{feature_title(self.feature)} {self.relation} {self.value}"
 
     def replaces(self, earlier: "Condition") -> bool:
         """Whether this condition, made among the rows that meet ``earlier``, says it all."""
