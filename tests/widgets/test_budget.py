@@ -152,3 +152,14 @@ def test_drafts_can_be_stopped_and_clicked():
 def test_a_local_model_opens_finished():
     explorer = shandy.Explorer(LogisticRegression().fit(X, Y > 0), X)
     assert "ice" not in shown(explorer, "status")["pending"]
+
+
+def test_a_wide_explorer_names_a_least_budget_that_works():
+    def create(model, budget):
+        return shandy.Explorer(model, table(100, 70), budget=budget)
+
+    least = named_least(create, Paid(), 1)
+    explorer = create(model := Paid(), least)
+    assert request(explorer, {"ranking.wanted": [68, 69]})["error"] is None
+    assert {68, 69} <= {item["feature"] for item in shown(explorer, "ranking")["items"]}
+    assert model.count <= 2 * least

@@ -12,7 +12,8 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
-from shandy.methods.effects.choice import screen
+from shandy.methods.ale.fitting import ANY_CURVE
+from shandy.methods.effects.choice import screen, screen_size
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.render.heights import Heights, heights_of
@@ -82,8 +83,10 @@ class FeatureRanking(TableView[Ranking, Ranking]):
         first = list(range(width))
         if width > UNASKED:
             model = model.with_share(1 / 3)  # for the screen, its choice, and the features in view
+            screen_size(model, UNASKED)  # it refuses too small a budget before any probe
             output = model.outputs.find(self.parameters.output)
-            first = (yield from screen(model, output, seed, UNASKED)).tolist()
+            screened = yield from screen(model, output, seed, UNASKED)
+            first = screened[: model.budget.afford(UNASKED, 1, ANY_CURVE)].tolist()
         if not (budget.is_set or model.is_local):
             size = min(size, PAID_ROWS)
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
@@ -121,8 +124,8 @@ class FeatureRanking(TableView[Ranking, Ranking]):
         if model.budget.is_set:  # a feature's part must not depend on which others are known
             if not set(first).isdisjoint(waiting):
                 yield first, model
-            others = [at for at in waiting if at not in first][:UNASKED]
-            yield from (([at], model.with_share(1 / UNASKED)) for at in others)
+            others = [at for at in waiting if at not in first][: len(first)]
+            yield from (([at], model.with_share(1 / len(first))) for at in others)
             return
         while waiting:
             # As many as fit in a step, since each group pays for a few calls to the model. After a

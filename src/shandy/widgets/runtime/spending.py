@@ -26,7 +26,7 @@ EXPENSES = (
     Expense(("ice_marks",), 5, 600),
     Expense(("ice_added",), 3, 300),
     Expense(("ale", "ale_rivals"), 12, 1500),
-    Expense(("ale_marks",), 3, 200, least=50),
+    Expense(("ale_marks",), 5, 200, least=50),
     Expense(("ranking", "ranking_rivals", "default_feature", "leading_feature"), 16, 3000),
     Expense(("worst", "default_row", "scatter", "matches", "brush"), 8, DRAFT_ROWS),
     Expense(("order",), 8, DRAFT_ROWS, least=40),

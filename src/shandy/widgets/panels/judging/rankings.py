@@ -11,6 +11,7 @@ from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.focus import TableView
 from shandy.widgets.panels.judging.base import JudgingView
+from shandy.widgets.panels.ranking import PAID_ROWS
 from shandy.widgets.terms import Terms
 
 MOST_LISTED = 200
@@ -37,7 +38,8 @@ class LossRanking(JudgingView[ScoreList | str]):
     def judge(self) -> Steps[ScoreList]:
         """Only test rows show that a feature is overfitted, so they are used wherever given."""
         use_test = self.parameters.use_test or has_test_outcomes(self.model)
-        arguments = self.arguments(PermutationParameters, use_test=use_test)
+        fewer = {} if self.model.is_local else {"sample_size": PAID_ROWS}
+        arguments = self.arguments(PermutationParameters, use_test=use_test, **fewer)
         found = yield from compute_permutation_importance(*arguments)
         self._n_rows = found.n_rows
         rows = f"{found.n_rows:,} {'test ' * found.is_test}rows"
