@@ -14,7 +14,7 @@ w
 
 def warm_share(root):
     """How much of the heat map's top lane raises the output."""
-    cells = pixels(root.locator(".shandy-series:visible canvas")).astype(int)
+    cells = pixels(root.locator(".shandy-series canvas")).astype(int)
     lane = cells[len(cells) // 3]
     lane = lane[lane[:, 3] > 0]
     return (lane[:, 0] > lane[:, 2] + 60).mean()
@@ -43,5 +43,6 @@ def test_the_heat_map_is_read_switched_and_exported(notebook, page, tmp_path):
     assert notebook.value("(w.lime.window, w.feature)") == ("all", "temp")
 
     page.goto((tmp_path / "shared.html").as_uri())
-    expect(page.locator(".shandy-series:visible .shandy-series-line")).to_have_count(2)
-    assert abs(warm_share(page) - 1 / 2) < 0.03
+    shared = card(page, "lime").first  # the report for print has the card too
+    expect(shared.locator(".shandy-series-line")).to_have_count(2)
+    assert abs(warm_share(shared) - 1 / 2) < 0.03
