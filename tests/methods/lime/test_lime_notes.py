@@ -1,5 +1,7 @@
 """A poor fit is reported only where the bars mislead, and with what to do."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -29,3 +31,10 @@ def test_a_pure_interaction_is_one_and_the_cure_works():
     cured = shandy.lime(parity, X, neighborhood="shapley")
     assert cured.local_prediction == pytest.approx(cured.prediction)
     assert not cured.notes
+
+
+def test_a_straight_model_of_many_features_only_needs_more_bars():
+    X = np.random.default_rng(0).normal(size=(500, 60))
+    explain = partial(shandy.lime, lambda rows: rows.sum(axis=1), X, neighborhood="gaussian")
+    assert "raise n_features" in explain().notes[0]
+    assert not explain(n_features=None).notes

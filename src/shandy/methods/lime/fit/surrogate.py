@@ -12,7 +12,7 @@ from shandy.data.labels import number_text
 from shandy.methods.lime.fit.design import Design, Label, Samples
 from shandy.methods.lime.fit.lasso import screen
 from shandy.methods.lime.fit.linear import LinearFit
-from shandy.methods.lime.fit.regression import Weighted
+from shandy.methods.lime.fit.regression import Weighted, invert
 from shandy.methods.lime.fit.tree import TreeFit
 from shandy.methods.lime.parameters import FEWEST_SAMPLES, SurrogateParameters
 from shandy.methods.lime.results import LimeResult, TreeRule
@@ -235,9 +235,23 @@ class Surrogate:
         if samples.redraws_values:
             miss = self._local - samples.prediction
             return miss_notes(r2, miss, np.append(self.weights, others), errors)
-        cure = "Raise tree_depth." if isinstance(self._fit, TreeFit) else samples.cure
-        note = f"it explains {max(r2, 0):.0%} of how the output varies nearby. {cure}"
-        return [f"The surrogate fits poorly: {note}"] if r2 < POOR_FIT else []
+        if r2 >= POOR_FIT:
+            return []
+        cure = samples.cure
+        if isinstance(self._fit, TreeFit):
+            cure = "Raise tree_depth."
+        elif self._parameters.penalty:
+            cure = "Lower the penalty."
+        elif self._is_screened or self._r2_of_all() >= POOR_FIT:
+            cure = "Many features share the effect; raise n_features."
+        explained = f"it explains {max(r2, 0):.0%} of how the output varies nearby"
+        return [f"The surrogate fits poorly: {explained}. {cure}"]
+
+    def _r2_of_all(self) -> float:
+        weighted, outputs = self._weighted, self._weighted.center(self._outputs)
+        covariances = weighted.covariances(outputs)
+        explained = covariances @ invert(weighted.gram()) @ covariances
+        return float(explained / (weighted.weights @ outputs**2))
 
     def _notes(self, effective: float, n_fitted: int) -> list[str]:
         design, notes = self._samples.design, [] if self._unit else [FLAT]

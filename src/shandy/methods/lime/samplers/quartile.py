@@ -8,9 +8,10 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.core.cache import cached
 from shandy.core.errors import shorten
-from shandy.data.table.donors import Donors, same
+from shandy.data.table.donors import Donors
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Label, Matrix
+from shandy.methods.lime.fit.lasso import CACHED_CELLS
 from shandy.methods.lime.samplers.rare import RareValues
 from shandy.methods.lime.samplers.sampler import Sampler
 from shandy.methods.lime.samplers.sobol import uniforms
@@ -43,10 +44,11 @@ class Quartile(Sampler):
 
     def draw(self, rows: slice) -> tuple[Floats, Matrix]:
         quantiles = uniforms(self.recipe.seed, len(self.varied), rows)
-        samples = np.arange(len(quantiles)).repeat(len(self.varied))
-        features = np.tile(self.varied, len(quantiles))
-        points = self._copies(rows)
-        self._redraw(points, rows, samples, features, quantiles.ravel())
+        points, size = self._copies(rows), max(1, CACHED_CELLS // len(quantiles))
+        for start in range(0, len(self.varied), size):
+            features, own = self.varied[start : start + size], quantiles[:, start : start + size]
+            samples = np.tile(np.arange(len(own)), len(features))
+            self._redraw(points, rows, samples, features.repeat(len(own)), own.T.ravel())
         # Constant columns have their own value, not a typed-in row's.
         rest = self.bars[len(self.varied) :]
         constant = np.isin(self.grouping.owners, rest[~self.grouping.is_fixed[rest]])
@@ -54,8 +56,10 @@ class Quartile(Sampler):
         return points, self.encode(points)
 
     def encode(self, points: Floats) -> Matrix:
-        is_outside = self.grouping.any(~same(self.bins(points), self._own_bins))
-        return ~is_outside[:, self.bars[: len(self.varied)]]
+        low, high = self._own_ends
+        is_inside, is_gap = (low <= points) & (points <= high), np.isnan(self.point)
+        is_inside[:, is_gap] = np.isnan(points[:, is_gap])
+        return ~self.grouping.any(~is_inside).take(self.bars[: len(self.varied)], axis=1)
 
     def label(self, column: int) -> Label:
         feature = self.feature(column)
@@ -77,6 +81,16 @@ class Quartile(Sampler):
     @cached_property
     def _own_bins(self) -> Floats:
         return np.asarray(self.bins(self.point[None])[0])
+
+    @cached_property
+    def _own_ends(self) -> Floats:
+        """The least and the greatest coordinate in each of the row's bins."""
+        ends = np.array([self.point, self.point])
+        for position, edges in self._edges.items():
+            at = edges.searchsorted(self.point[position])
+            ends[0, position] = np.nextafter(edges[at - 1], np.inf) if at else -np.inf
+            ends[1, position] = edges[at] if at < len(edges) else np.inf
+        return ends
 
     @cached_property
     def _edges(self) -> dict[int, Floats]:
