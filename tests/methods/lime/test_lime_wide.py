@@ -1,6 +1,7 @@
 """Thousands of features."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import shandy
@@ -26,3 +27,15 @@ def test_the_largest_weights_where_every_feature_matters():
     truth = slopes * (table[0] - table.mean(axis=0))
     assert result.weights.to_numpy() == pytest.approx(truth[result.weights.index], abs=0.5)
     assert set(np.argsort(-np.abs(truth))[:5]) <= set(result.weights.index)
+
+
+def test_a_wide_frame_of_several_dtypes_reaches_the_model_as_it_is():
+    frame = pd.DataFrame(X[:, :150]).add_prefix("x").astype({"x3": "float32", "x90": "int8"})
+    frame = frame.assign(x7=frame["x7"] > 0, x20=pd.Categorical(np.where(X[:, 20] > 0, "a", "b")))
+
+    def model(batch):
+        assert batch.dtypes.equals(frame.dtypes)
+        return 2.0 * batch["x90"] + (batch["x20"] == "a")
+
+    expected = 2 * (frame["x90"][0] - frame["x90"].mean())
+    assert shandy.lime(model, frame).weights["x90"] == pytest.approx(expected, abs=0.02)

@@ -136,6 +136,20 @@ def _as_numbers(values: Values) -> Any:
     return numbers.clip(-1e308, 1e308).astype(np.float64) if numbers.dtype == object else numbers
 
 
+def _by_dtype(columns: Sequence[Any]) -> pd.DataFrame:
+    """A frame with one array for the numbers of each dtype, since pandas is slow with many."""
+    places: dict[Any, list[int]] = {}
+    for at, values in enumerate(columns):
+        is_numbers = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+        places.setdefault(values.dtype if is_numbers else "other", []).append(at)
+    frames = [pd.DataFrame({at: columns[at] for at in places.pop("other", [])})]
+    for same in places.values():
+        frames.append(
+            pd.DataFrame(np.array([columns[at] for at in same]).T, None, same, copy=False)
+        )
+    return pd.concat([each for each in frames if each.shape[1]], axis=1).sort_index(axis=1)
+
+
 class PandasSource(Source):
     def __init__(self, data: pd.DataFrame) -> None:
         super().__init__(data.copy(deep=False))
@@ -161,7 +175,8 @@ class PandasSource(Source):
 
     def assemble(self, columns: Sequence[Values]) -> Any:
         arrays = [as_series(values) if values.dtype == object else values for values in columns]
-        batch = pd.DataFrame(dict(enumerate(arrays)), copy=False)
+        is_wide = len(arrays) > WIDE
+        batch = _by_dtype(arrays) if is_wide else pd.DataFrame(dict(enumerate(arrays)), copy=False)
         batch.columns = self.data.columns
         return self._like_data(batch)
 
