@@ -144,9 +144,8 @@ def _by_dtype(columns: Sequence[Any]) -> pd.DataFrame:
         places.setdefault(values.dtype if is_numbers else "other", []).append(at)
     frames = [pd.DataFrame({at: columns[at] for at in places.pop("other", [])})]
     for same in places.values():
-        frames.append(
-            pd.DataFrame(np.array([columns[at] for at in same]).T, None, same, copy=False)
-        )
+        block = np.array([columns[at] for at in same]).T
+        frames.append(pd.DataFrame(block, columns=same, copy=False))
     return pd.concat([each for each in frames if each.shape[1]], axis=1).sort_index(axis=1)
 
 
