@@ -89,12 +89,15 @@ export class Surface {
       this.reset,
       this.tooltip,
     );
-    const resize = ({ width, height }: DOMRectReadOnly) => {
+    const resize = ({ width, height }: { width: number; height: number }) => {
       [this.width, this.height] = [Math.floor(width), Math.floor(height)];
       this.redraw();
     };
-    const repaint = () =>
-      resize(new DOMRect(0, 0, this.element.clientWidth, this.element.clientHeight));
+    const repaint = () => {
+      // A host may hide the page while its theme changes, and then the last size still holds.
+      const { clientWidth: width, clientHeight: height } = this.element;
+      resize(width ? { width, height } : this);
+    };
     set(this.element, { role: "group", onrepaint: repaint });
     new ResizeObserver(([{ contentRect }]) => resize(contentRect)).observe(this.element);
   }

@@ -51,6 +51,8 @@ def test_dots_are_picked_and_brushed(notebook, maker):
 
     swarm.press("ArrowDown")
     swarm.press(" ")
+    if maker == "Explorer":  # its card has room for one plot at a time
+        root.get_by_role("button", name="By value").click()
     expect(root).to_contain_text("Weight of b")
 
 

@@ -9,7 +9,7 @@ PLANE = "lambda t: 3 * t.a - t.b, pd.DataFrame({'a': [0.0, 1, 2, 5], 'b': [0.0, 
 
 def test_the_sentence_and_the_help_follow_the_neighbourhood(notebook):
     root = notebook.show(f"w = shandy.LimeExplainer({PLANE}); w")
-    gist, about = root.locator(".shandy-gist"), root.locator(".shandy-help").first
+    gist, about = root.locator(".shandy-gist"), root.locator(".shandy-card-lime .shandy-help")
     expect(gist).to_have_text("a = 5 raises the prediction most; b = 5 lowers it most.")
     expect(about).to_contain_text("the bars add up")
     expect(root.get_by_text("Intercept", exact=True)).to_be_hidden()
