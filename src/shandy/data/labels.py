@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Hashable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,25 @@ import pandas as pd
 MISSING = "missing"
 
 
-class AtStep(NamedTuple):
-    """The key of a variable at a step of a sequence, or at a range of them. A pair equals it."""
+class Step(int):
+    """Marks ``(variable, step)`` as a key of a sequence; pandas 2 cannot look up named tuples."""
 
-    variable: Hashable
-    step: int | range
 
-    def __repr__(self) -> str:
-        return repr(tuple(self))
+class OutputStep(Step):
+    """In the label of an output of a model that answers for each step."""
 
-    def text(self) -> str:
-        """Short, so that a narrow list still shows the step."""
-        when = f"{self.step[0]}–{self.step[-1]}" if isinstance(self.step, range) else self.step
-        return f"{feature_title(self.variable, 'variable')}[{when}]"
+
+def has_step(name: object) -> TypeGuard[tuple[Hashable, Any]]:
+    """Whether it is the key of a variable at a step, or at a range of steps."""
+    return isinstance(name, tuple) and len(name) == 2 and isinstance(name[1], Step | range)
+
+
+def _step_text(variable: Hashable, step: Step | range) -> str:
+    """A feature's is short, so that a narrow list still shows the step."""
+    if isinstance(step, OutputStep):
+        return f"{feature_title(variable, 'output')} at step {step}"
+    when = f"{step[0]}–{step[-1]}" if isinstance(step, range) else step
+    return f"{feature_title(variable, 'variable')}[{when}]"
 
 
 def number_text(value: float, digits: int = 4) -> str:
@@ -63,8 +69,8 @@ def value_text(value: Any, digits: int = 4) -> str:
 
 def name_text(name: object) -> str:
     """A column name, index label or class as text; the parts of a tuple are joined."""
-    if isinstance(name, AtStep):
-        return name.text()
+    if has_step(name):
+        return _step_text(*name)
     if isinstance(name, tuple):
         return ", ".join(map(name_text, name))
     return value_text(name) if isinstance(name, datetime.datetime) else str(name)

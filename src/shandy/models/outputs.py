@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Literal, NamedTuple, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.labels import AtStep, feature_title, name_text
+from shandy.data.labels import has_step, name_text
 from shandy.models.decision import Decision
 
 Response: TypeAlias = Literal[
@@ -48,15 +48,6 @@ class TargetClass(NamedTuple):
 
     def __repr__(self) -> str:
         return repr(tuple(self))
-
-
-class OutputAtStep(AtStep):
-    """The label of an output of a model that answers for each step."""
-
-    __slots__ = ()
-
-    def text(self) -> str:
-        return f"{feature_title(self.variable, 'output')} at step {self.step}"
 
 
 @dataclass(frozen=True)
@@ -124,8 +115,8 @@ class Outputs:
             if self.follows_prediction and standings is not None:
                 return int(np.argmax(standings))
             return 1 if self.are_classes and len(self) == 2 else 0
-        if isinstance(last := self.labels[-1], OutputAtStep) and isinstance(output, tuple | str):
-            output = _from_start(output, last)
+        if has_step(last := self.labels[-1]) and isinstance(output, tuple | str):
+            output = _from_start(output, last[1])
         for labels in (self.labels, self.own_labels):
             if isinstance(output, Hashable) and output in labels:
                 return labels.index(output)
@@ -149,7 +140,7 @@ class Outputs:
             return f"Predicted class is {name} (1 or 0)"
         if isinstance(label, TargetClass):
             name = f"class {name_text(label.label)} of output {label.target}"
-        elif not isinstance(label, str | OutputAtStep):
+        elif not (isinstance(label, str) or has_step(label)):
             name = f"{'class' if self.are_classes else 'output'} {name}"
         if self.response == "label":
             return f"Predicted {name} (1 or 0)"
@@ -162,9 +153,9 @@ class Outputs:
         return f"{self.response.capitalize()} {joint} {name}"
 
 
-def _from_start(output: Any, last: OutputAtStep) -> Any:
+def _from_start(output: Any, last: int) -> Any:
     """A negative step counts from the end, and a name alone means its last step."""
     name, step = output if isinstance(output, tuple) and len(output) == 2 else (output, -1)
     if isinstance(step, Integral) and int(step) < 0:
-        return name, cast(int, last.step) + 1 + int(step)
+        return name, last + 1 + int(step)
     return output

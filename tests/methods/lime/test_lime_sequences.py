@@ -34,10 +34,8 @@ def test_the_heat_map_has_every_step_however_few_bars_are_shown(neighborhood):
     result = shandy.lime(model, X, n_features=2, neighborhood=neighborhood, **NAMES)
     assert_allclose(result.sequence.weights, TERMS.T, atol=0.03)
     assert_allclose(result.sequence.values, X[0].T)
-    for (variable, step), weight in result.weights.items():
-        assert (
-            result.sequence.weights.loc[variable, step] == weight == result.weights[variable, step]
-        )
+    for variable, step in result.weights.index:
+        assert result.sequence.weights.loc[variable, step] == result.weights[variable, int(step)]
     cost = sum(asked)
     shandy.lime(model, X, n_features=None, neighborhood=neighborhood)
     assert sum(asked) == 2 * cost

@@ -10,7 +10,7 @@ import pandas as pd
 
 from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
-from shandy.data.labels import AtStep
+from shandy.data.labels import Step, has_step
 from shandy.data.table.columns import Column, DummyGroup, Reader
 from shandy.data.table.conform import objects
 from shandy.data.table.schema import Declared, Schema, declared_groups
@@ -34,7 +34,7 @@ class SequenceSchema(Schema):
         keys: list[Hashable] = []
         for each, names in zip(source.inputs.values(), self._by_input, strict=True):
             steps = range(each.shape[0]) if len(each.shape) == 2 else ()
-            keys += [AtStep(name, step) for step in steps for name in names] or names
+            keys += [(name, Step(step)) for step in steps for name in names] or names
         if len(set(self._variables)) < len(self._variables):
             raise ShandyError("Two variables have one name; make feature_names unique.")
         self._columns_of = _by_variable(keys)
@@ -44,7 +44,7 @@ class SequenceSchema(Schema):
         self.series = {
             name: positions
             for name, positions in self._features_of.items()
-            if isinstance(self.columns[positions[0]].name, AtStep)
+            if has_step(self.columns[positions[0]].name)
         }
 
     def find(self, name: Any) -> int:
@@ -68,7 +68,7 @@ class SequenceSchema(Schema):
             with suppress(ShandyError):
                 key = self._column_names[self._variable_columns(name)[0]]
                 key = self._owners.get(key, key)
-                return key.variable if isinstance(key, AtStep) else None
+                return key[0] if has_step(key) else None
         return next((own for own in self.series if own == name), None)
 
     def is_name(self, name: Any) -> bool:
@@ -121,11 +121,11 @@ class SequenceSchema(Schema):
     def _find_column(self, name: Any, known: Iterable[Hashable], by_place: bool = False) -> int:
         if _is_key(name):
             columns = self._variable_columns(name[0])
-            if not isinstance(self._column_names[columns[0]], AtStep):
+            if not has_step(self._column_names[columns[0]]):
                 raise ShandyError(f"{shorten(repr(name[0]))} has no steps; name it alone.")
             return _at_step(columns, name)
         first, *_ = self._variable_columns(name)
-        if isinstance(self._column_names[first], AtStep):
+        if has_step(self._column_names[first]):
             raise ShandyError(
                 f"{shorten(repr(name))} has a value at each step; name one, as in ({name!r}, -1)."
             )
@@ -149,7 +149,7 @@ class SequenceSchema(Schema):
             wanted = None if self._declared and not own else own
             for name, group in Schema(flat, names, None, wanted).groups.items():
                 for step, first in enumerate(range(0, each.source.n_columns, len(names))):
-                    key = AtStep(name, step) if has_steps else name
+                    key = (name, Step(step)) if has_steps else name
                     members = [
                         Column(source, start + first + at, names[at]) for at in group.positions
                     ]
@@ -181,7 +181,7 @@ def _at_step(positions: Sequence[int], key: tuple[Any, int]) -> int:
 def _by_variable(keys: Iterable[Hashable]) -> dict[Hashable, list[int]]:
     positions: dict[Hashable, list[int]] = {}
     for position, key in enumerate(keys):
-        positions.setdefault(key.variable if isinstance(key, AtStep) else key, []).append(position)
+        positions.setdefault(key[0] if has_step(key) else key, []).append(position)
     return positions
 
 

@@ -11,7 +11,7 @@ from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part
-from shandy.data.labels import AtStep, feature_title
+from shandy.data.labels import feature_title, has_step
 from shandy.data.table.relatedness import STRONG, relation_strengths
 from shandy.data.table.schema import Declared, declared_groups
 from shandy.data.table.sequences import SequenceTable
@@ -65,7 +65,7 @@ class Grouping:
         features = [table.features[at] for at in self.groups.get(bar, self.leaders[bar, None])]
         values = [each.label(point[each.position]) for each in features[:MOST_IN_LABEL]]
         text = ", ".join(values + ["…"] * (len(features) > MOST_IN_LABEL))
-        if len(features) > 2 and isinstance(features[0].name, AtStep):  # where the series runs
+        if len(features) > 2 and has_step(features[0].name):  # where the series runs
             text = f"{values[0]} … {features[-1].label(point[features[-1].position])}"
         cause = "" if varies else self.why_unvaried(table, bar)
         return Label(feature_title(self.names[bar], table.noun), f" = {text}{cause}")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 from shandy.core.errors import ShandyError
-from shandy.data.labels import AtStep
+from shandy.data.labels import Step
 from shandy.data.table.schema import Declared
 from shandy.data.table.sequences import SequenceTable
 
@@ -63,7 +63,7 @@ def window_groups(
         count = len(series[variables[0]])
         for stop in reversed(range(count, 0, -size)):
             steps = range(max(0, stop - size), stop)
-            key = AtStep(name, steps if len(steps) > 1 else steps[0])
+            key = (name, steps if len(steps) > 1 else Step(steps[0]))
             cells = (series[each][step] for step in steps for each in variables)
             members = tuple(at for at in cells if at not in taken)
             if members and key != table.names[members[0]]:

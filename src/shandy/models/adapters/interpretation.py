@@ -10,13 +10,14 @@ import pandas as pd
 
 from shandy.core.arrays import Floats, plain
 from shandy.core.errors import ShandyError
+from shandy.data.labels import OutputStep
 from shandy.models.adapters.adapter import Adapter, Labels
 from shandy.models.adapters.answers import add_up, are_shares, column_names, unwrap
 from shandy.models.adapters.libraries import objective
 from shandy.models.adapters.odds import least_share, log_odds
 from shandy.models.adapters.thresholds import read_decision
 from shandy.models.adapters.wrappers import is_scikit, last_step
-from shandy.models.outputs import AMOUNTS, SCORES, OutputAtStep, Outputs, Response, TargetClass
+from shandy.models.outputs import AMOUNTS, SCORES, Outputs, Response, TargetClass
 
 FEW_LABELS = 10
 ONLY_LABELS = (
@@ -155,7 +156,7 @@ def _step_labels(n_steps: int, count: int, names: Labels | None) -> Labels:
             f"{n_steps} steps; give {count}."
         )
     return tuple(
-        OutputAtStep(name, step) for step in range(n_steps) for name in names or range(count)
+        (name, OutputStep(step)) for step in range(n_steps) for name in names or range(count)
     )
 
 
