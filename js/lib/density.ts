@@ -129,6 +129,8 @@ export class Density {
     const [counts, reds, greens, blues, depths] = this.steps;
     const pixels = image.data;
     const gain = (strongest - faintest) / Math.log(Math.max(8, this.peak()));
+    const [across, down] = isTurned ? [4 * height, -4] : [4, 4 * width];
+    const origin = isTurned ? 4 * (height - 1) : 0;
     for (let column = 0; column < width; column++) {
       let [count, depth] = [0, 0];
       let [red, green, blue] = reds ? [0, 0, 0] : color;
@@ -148,7 +150,7 @@ export class Density {
           green = color[1] + (deep[1] - color[1]) * share;
           blue = color[2] + (deep[2] - color[2]) * share;
         }
-        const pixel = 4 * (isTurned ? (column + 1) * height - 1 - row : row * width + column);
+        const pixel = origin + column * across + row * down;
         const under = (pixels[pixel + 3] / 255) * (1 - alpha);
         const kept = under / (alpha + under);
         const added = (1 - kept) / (reds ? depth : 1);

@@ -27,6 +27,22 @@ export interface Ruler {
 export interface Scale {
   (value: number): number;
   invert(pixel: number): number;
+  domain(): number[];
+  range(): number[];
+}
+
+/** Millions of values at once. Neighbours mostly lie between the same knots, so none is searched for. */
+export function placeAll(scale: Scale, values: Float64Array): Float64Array {
+  const [knots, pixels] = [scale.domain(), scale.range()];
+  const slopes = knots.map((knot, at) => (pixels[at + 1] - pixels[at]) / (knots[at + 1] - knot));
+  const placed = new Float64Array(values.length);
+  for (let at = 0, piece = 0; at < values.length; at++) {
+    const value = values[at];
+    while (piece > 0 && value < knots[piece]) piece--;
+    while (piece < knots.length - 2 && value > knots[piece + 1]) piece++;
+    placed[at] = pixels[piece] + (value - knots[piece]) * slopes[piece];
+  }
+  return placed;
 }
 
 /** As `OVERHANG` in `shandy.render.warps`. */

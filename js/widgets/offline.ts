@@ -51,7 +51,9 @@ function open(start: object = {}) {
     const changes = Object.assign({}, ...gestures.map((gesture) => gesture.changes));
     const { "brush.asked": brush, ...settings } = changes;
     const lacks = (key: string) =>
-      key in page.absent && !page.views.some(({ when }) => isSame(when[key], settings[key]));
+      key in page.absent &&
+      settings[key] !== null &&
+      !page.views.some(({ when }) => isSame(when[key], settings[key]));
     const lacking = Object.keys(settings).find(lacks);
     if (brush) {
       const plotted = Uint32Array.from((brush as Brush).rows ?? []);

@@ -231,6 +231,9 @@ function rowsPerBin(
   isPoints: boolean,
 ): Histogram {
   const positions = Float64Array.from(edges, (at) => axis.positions[at]);
+  // The first bin holds its lower edge too, which for whole numbers is one value more.
+  if (!isPoints && axis.scale === "number" && axis.positions.every(Number.isInteger))
+    positions[0]--;
   const withMissing = (list: Float64Array, last: number) =>
     Float64Array.from(missing === null ? list : [...list, last]);
   return {

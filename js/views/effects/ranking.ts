@@ -1,4 +1,4 @@
-import { div, html, listItem, path, span, svg } from "../../lib/dom";
+import { div, html, listItem, path, set, span, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
 import { wrapping } from "../../lib/names";
 import { numberRuler, type Scale, Spaced } from "../../lib/rulers";
@@ -78,7 +78,7 @@ export function featureItem(props: Props) {
     },
     div(
       "feature-text",
-      wrapping(name),
+      set(wrapping(name), { title: name }),
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
       rivals,
     ),

@@ -1,6 +1,7 @@
 import { clamp, extent, nearest, upTo } from "../../lib/arrays";
 import type { Frame } from "../../lib/axes";
 import { type Child, path } from "../../lib/dom";
+import { placeAll } from "../../lib/rulers";
 import { type Point, trace } from "../../lib/surface";
 import type { Lines, Mark } from "../../lib/wire";
 import { Strip } from "../effects/strip";
@@ -13,7 +14,7 @@ export class IceLayout {
   readonly runs: Run[];
   readonly strip: Strip;
   /** The curves' heights on the screen, which a brush reads many times over. */
-  readonly heights: Float32Array;
+  readonly heights: Float64Array;
 
   constructor(
     readonly curves: Curves,
@@ -30,8 +31,7 @@ export class IceLayout {
     this.runs = [xs.length > 1 ? { xs, columns: upTo(xs.length) } : flat(xs[0], 0, 40)];
     if (has_missing) this.runs.push(flat(frame.missing, xs.length, frame.isTurned ? 7 : 12));
     this.strip = new Strip(frame, histogram, has_missing);
-    this.heights = new Float32Array(curves.values.length);
-    for (let at = 0; at < this.heights.length; at++) this.heights[at] = frame.y(curves.values[at]);
+    this.heights = placeAll(frame.y, curves.values);
   }
 
   stroke(curve: Float64Array, names: string, color?: string): Child[] {

@@ -174,7 +174,7 @@ def _logarithmic(percentiles: Floats, scale: str) -> Warp:
     """Where values reach zero or cross it, the axis is linear around zero."""
     lowest, highest = percentiles[[0, -1]]
     sizes = np.sort(np.abs(percentiles[percentiles != 0]))
-    small = 10 ** np.floor(np.log10(sizes[len(sizes) // 20]))
+    small = round_step(sizes[len(sizes) // 20] / 2, "number")
     if np.sign(lowest) == np.sign(highest) and sizes[0] > small / 100:
         knots = np.sort(np.sign(lowest) * _geometric(sizes[0], sizes[-1]))
         places, note = np.sign(lowest) * np.log(np.abs(knots)), "log scale"
@@ -196,7 +196,8 @@ def _by_rank(percentiles: Floats, scale: str) -> Warp:
 
 def _geometric(start: float, end: float) -> Floats:
     pieces = np.clip(np.ceil((np.log(end) - np.log(start)) / np.log(MOST_RATIO)), 4, MOST_PIECES)
-    return np.geomspace(start, end, int(pieces) + 1)
+    inner = np.exp(np.log(start) + np.arange(1, pieces) / pieces * (np.log(end) - np.log(start)))
+    return np.concatenate([[start], inner, [end]])
 
 
 def _narrowest_half(warp: Warp, percentiles: Floats) -> float:

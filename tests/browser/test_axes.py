@@ -1,0 +1,85 @@
+"""Spacing, zoom, keys and levels on their side, in JupyterLab."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.browser.hosts import card, chart, drag, open_more, point_in, settled
+
+TABLE = """
+rng = np.random.default_rng(0)
+jobs = [f"Occupation of the kind {letter}" for letter in "ABCDEFGHIJKLMN"]
+table = pd.DataFrame({
+    "price": rng.lognormal(5, 1.3, 900),
+    "job": rng.choice(jobs, 900, p=[0.02] * 13 + [0.74]),
+    "z": rng.normal(size=900),
+})
+def model(rows):
+    return np.log(rows["price"]) + rows["z"] * (1 + 2 * rows["job"].str.endswith("N"))
+"""
+
+
+def labels(surface):
+    return surface.locator("text").all_text_contents()
+
+
+def test_ice_and_ale_are_spaced_and_zoomed_together(notebook):
+    root = notebook.show(TABLE + "w = shandy.Explorer(model, table, feature='price'); w")
+    ice, ale = chart(root, "ice"), chart(root, "ale")
+    for each in (ice, ale):
+        expect(each).to_contain_text("price (tail compressed)")
+    whole = labels(ice)
+    drag(notebook.page, point_in(ale, 0.2, 0.92), point_in(ale, 0.4, 0.92))
+    expect(ice).not_to_contain_text("compressed")
+    assert labels(ice) != whole
+    ice.get_by_text("Reset zoom").click()
+    expect(ale).to_contain_text("price (tail compressed)")
+    assert labels(ice) == whole
+    ice.press("+")
+    expect(ale.get_by_text("Reset zoom")).to_be_visible()
+    ice.press("0")
+    expect(ale.get_by_text("Reset zoom")).to_be_hidden()
+
+    open_more(card(root, "ice"))
+    card(root, "ice").get_by_label("Feature axis").select_option("log")
+    expect(ale).to_contain_text("price (log scale)")
+    settled(root)
+    assert notebook.value("w.feature_axis") == "log"
+
+
+def test_levels_on_their_side_are_whole_and_can_be_brushed_and_picked(notebook):
+    root = notebook.show(TABLE + "w = shandy.IceExplainer(model, table, 'job'); w")
+    ice = chart(root, "ice")
+    assert set(notebook.value("jobs")) <= set(labels(ice))
+    name = ice.get_by_text("Occupation of the kind C").bounding_box()
+    notebook.page.mouse.click(name["x"] + name["width"] + 10, name["y"] + name["height"] / 2)
+    expect(root).to_contain_text("rows selected")
+    settled(root)
+    assert notebook.value("table.job.iloc[list(w.selection)].str[-1].unique().tolist()") == ["C"]
+
+    notebook.page.mouse.click(*point_in(ice, 0.97, 0.85))
+    expect(root.get_by_label("Clear the picked row")).to_be_visible()
+    assert notebook.value("float(w.result.curves[:, -1].argsort().argsort()[w.row])") > 880
+    root.get_by_label("Clear the picked row").click()
+    expect(root.get_by_label("Clear the picked row")).to_be_hidden()
+    assert notebook.value("w.row") is None
+
+
+def test_keys_and_controls_say_what_is_drawn(notebook):
+    keywords = "feature='z', color_by='job', split=True, bands=True, pdp=True"
+    root = notebook.show(TABLE + f"w = shandy.Explorer(model, table, {keywords}); w")
+    ice, ale = chart(root, "ice"), chart(root, "ale")
+    expect(ice).to_contain_text("A: job")
+    assert {"job", "Occupation of the kind N", "other (7 more)", "middle 90%"} <= set(labels(ice))
+    ale.press("ArrowRight")
+    edges, counts = notebook.value(
+        "(w.ale.result.edges[:2].tolist(), w.ale.result.counts.tolist())"
+    )
+    low, high = (np.format_float_positional(each, 4, fractional=False) for each in edges)
+    expect(ale.locator(".shandy-tooltip")).to_contain_text(f"{counts[0]} rows from {low} to {high}")
+    expect(ale.locator(".shandy-tooltip")).to_contain_text("PDP")
+
+    notebook.python("w.feature = ('z', 'job'); w.ice.sliced = True")
+    expect(card(root, "ice")).to_contain_text("(20 × 14 used)")
+    expect(card(root, "ice")).to_contain_text("the 6 commonest levels of job; 8 are left out")
+    expect(card(root, "ice")).not_to_contain_text("Colour:")
+    assert "Occupation of the kind N" in labels(chart(root, "ice"))
