@@ -58,6 +58,7 @@ bench: $(VENV)/.test $(VENV)/.bench
 pictures: $(VENV)/.test
 	$(BIN)/python scripts/get_browser.py
 	$(BIN)/python -m scripts.pictures
+	$(BIN)/python -m scripts.page_pictures
 
 $(VENV)/.%: pyproject.toml
 	$(TASKS) install $*

@@ -26,9 +26,9 @@ plugins:
 nav:
   - index.md
   - explorer.md
-  - Methods: [lime.md, flip.md, ice.md, ale.md, judging.md, comparing.md, images.md, text.md]
-  - tables.md
-  - models.md
+  - Methods: [lime.md, flip.md, ice.md, ale.md, judging.md, comparing.md]
+  - Data: [tables.md, sequences.md, images.md, text.md]
+  - Models: [models.md, costly.md]
   - sharing.md
   - performance.md
   - migrating.md

@@ -9,12 +9,14 @@ from shandy.methods.diagnostics.permutation import compute_permutation_importanc
 from shandy.methods.ice import InteractionParameters, InteractionResult, compute_interactions
 from shandy.models.parameters import TableParameters
 from shandy.render.summaries import FEWEST
-from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.focus import PLOTTED_ROWS, TableView
 from shandy.widgets.panels.judging.base import JudgingView
 from shandy.widgets.panels.ranking import PAID_ROWS
 from shandy.widgets.terms import Terms
 
 MOST_LISTED = 200
+SHUFFLED_CELLS, FEWEST_SHUFFLED = 2**28, 100
+"""A row costs its width once for each feature, so a wide table has fewer rows shuffled."""
 
 
 class Scored(TypedDict):
@@ -38,8 +40,9 @@ class LossRanking(JudgingView[ScoreList | str]):
     def judge(self) -> Steps[ScoreList]:
         """Only test rows show that a feature is overfitted, so they are used wherever given."""
         use_test = self.parameters.use_test or has_test_outcomes(self.model)
-        fewer = {} if self.model.is_local else {"sample_size": PAID_ROWS}
-        arguments = self.arguments(PermutationParameters, use_test=use_test, **fewer)
+        size = max(FEWEST_SHUFFLED, SHUFFLED_CELLS // len(self.table.features) ** 2)
+        size = min(size, PLOTTED_ROWS if self.model.is_local else PAID_ROWS)
+        arguments = self.arguments(PermutationParameters, use_test=use_test, sample_size=size)
         found = yield from compute_permutation_importance(*arguments)
         self._n_rows = found.n_rows
         rows = f"{found.n_rows:,} {'test ' * found.is_test}rows"
