@@ -105,7 +105,7 @@ def test_what_if(notebook):
 
 def test_features_table_and_code(notebook):
     root = notebook.show("w = shandy.Explorer(Model(), X); w")
-    names = card(root, "features").locator(".shandy-feature .shandy-clipped")
+    names = card(root, "features").locator(".shandy-feature-text > :first-child")
     expect(names).to_have_text(["a", "g", "b"])
     card(root, "features").get_by_role("option").filter(has_text="g").first.click(
         modifiers=["Shift"]
@@ -115,7 +115,7 @@ def test_features_table_and_code(notebook):
     expect(names).to_have_text(["g"])
     root.get_by_label("Search rows").fill("g = oak")
     root.get_by_role("button", name="b", exact=True).click()
-    expect(root.locator("tbody tr").first).to_contain_text("0oak")
+    expect(root.locator("tbody tr").first).to_contain_text("oak0")
     root.get_by_label("Output").select_option("1")
     root.get_by_role("button", name="Switch to").click()
     settled(root)

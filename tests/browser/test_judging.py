@@ -83,17 +83,18 @@ def test_a_slow_tab_is_pending_and_can_be_stopped_and_resumed(notebook):
     expect(card(root, "features").get_by_role("option")).to_have_count(3)
 
 
-def test_a_file_offers_the_tabs_that_were_open(notebook, page, tmp_path):
+def test_a_file_opens_on_the_open_tabs_and_offers_the_others(notebook, page, tmp_path):
     root = notebook.show(WEAK)
     for name in ("Segments", "Actual"):
         tab(root, name).click()
     expect(chart(root, "ale")).to_contain_text("predicted")
     notebook.python(f"w.to_html({str(tmp_path / 'tabs.html')!r})")
     page.goto((tmp_path / "tabs.html").as_uri())
-    expect(card(page, "rows")).to_contain_text("g = elm")
-    expect(page.locator(".shandy-headline")).to_contain_text("RMSE")
-    expect(tab(page, "Groups")).to_have_count(0)
-    card(page, "features").get_by_role("option", name="g").first.click()
-    expect(chart(page, "ale")).to_contain_text("oak")
-    tab(page, "Rows").click()
-    expect(page.locator("table")).to_be_visible()
+    saved = page.locator(".shandy")
+    expect(card(saved, "rows")).to_contain_text("g = elm")
+    expect(saved.locator(".shandy-headline")).to_contain_text("RMSE")
+    expect(tab(saved, "Groups")).to_have_count(1)
+    card(saved, "features").get_by_role("option", name="g").first.click()
+    expect(chart(saved, "ale")).to_contain_text("oak")
+    tab(saved, "Rows").click()
+    expect(saved.locator("table")).to_be_visible()

@@ -9,7 +9,10 @@ from tests.browser.hosts import card, settled
 from tests.widgets.helpers import X
 from tests.widgets.media import TEXTS, mood
 
-SLOW = "model = Moody(truth); w = shandy.Explorer(model, X, y, feature='a'); model.per_call = 0.15"
+SLOW = (
+    "model = Moody(truth); w = shandy.Explorer(model, X, y, feature='a', row=0)\n"
+    "model.per_call = 0.15"
+)
 TEXT = (
     "model = Moody(mood)\n"
     "w = shandy.LimeTextExplainer(model, [*TEXTS, 'great plot'], output_names=['bad', 'good']); w"
