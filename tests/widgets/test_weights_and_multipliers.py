@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import PoissonRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import shandy
 from shandy.core.errors import ShandyError
@@ -74,3 +77,47 @@ def test_both_cards_share_multipliers_and_their_base():
     assert not explorer.multipliers
     with pytest.raises(ShandyError, match="need a log or log-odds scale"):
         explorer.multipliers = True
+
+
+def test_a_heavy_rows_values_are_not_the_base_of_a_shared_file(tmp_path):
+    table = X.assign(town=np.where(np.arange(400) < 100, "Port", "City"))
+    table.loc[399, ["age", "power", "town"]] = 97, 5.4321, "Hamlet"
+    pipeline = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["town"]), remainder="passthrough"),
+        PoissonRegressor(solver="newton-cholesky"),
+    ).fit(table, GLM.predict(X))
+    weights = np.where(table["town"] == "Hamlet", 1000, 1)
+    explorer = shandy.Explorer(
+        pipeline, table, feature="town", sample_weight=weights, n_samples=64, **ON
+    )
+    views = SharedFile(explorer, tmp_path, rows=[0]).all("ale")
+    bases = {each["curve"]["axis"]["title"]: each["curve"]["ratio"]["base"] for each in views}
+    assert bases["town"] == "City"
+    assert float(bases["age"]) < 85
+    assert bases["power"] != "5.432"
+    assert explorer.ale.result.base == "Hamlet"
+
+
+def test_what_if_suggests_levels_by_their_records():
+    table = X.assign(town=np.where(np.arange(400) == 399, "Hamlet", "City"))
+    weights = np.where(table["town"] == "Hamlet", 50, 1)
+    explorer = shandy.LimeExplainer(product, table, sample_weight=weights, what_if=True)
+    assert view(explorer, "fields")[-1]["options"] == ["City"]
+
+
+def test_rows_of_no_weight_do_not_hide_a_row_in_a_shared_histogram(tmp_path):
+    table = X.assign(town=np.where(np.arange(400) >= 395, "Hamlet", "City"))
+    weights = np.append(np.ones(395), [0, 0, 0, 0, 77])
+    widget = shandy.IceExplainer(product, table, "town", sample_weight=weights)
+    lines = SharedFile(widget, tmp_path).all("ice")[0]["lines"]
+    assert sorted(lines["histogram"]["counts"]) == [0, 395]
+
+
+def test_rows_without_y_do_not_hide_a_row_between_a_segment_and_a_selection(tmp_path):
+    y = (product(X) + 100 * X["urban"]).where(X.index >= 20)
+    rows = np.flatnonzero(X["urban"] & y.notna())
+    keywords = {"n_samples": 64, "view": {"segments.is_open": True}}
+    for n_more, n_shared in ((0, 1), (1, 0)):
+        more = np.flatnonzero(~X["urban"] & y.notna())[:n_more]
+        explorer = shandy.Explorer(product, X, y, selection=[*range(20), *rows, *more], **keywords)
+        assert len(SharedFile(explorer, tmp_path, rows=[0]).one("segments")["segments"]) == n_shared

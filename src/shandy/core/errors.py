@@ -53,7 +53,7 @@ def shorten(text: str, limit: int = 60) -> str:
 
 def suggestion(wanted: object, known: Iterable[object]) -> str:
     """The end of a refusal: the nearest known name, or else the first few."""
-    names = list(known)
+    names = list(dict.fromkeys(known))
     by_text = {str(name).lower(): name for name in names}
     nearest = difflib.get_close_matches(str(wanted).lower(), by_text, n=1)
     if nearest:

@@ -5,7 +5,7 @@ The rule is the same for all views. A file holds single rows only where it count
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -59,6 +59,16 @@ class Terms:
         """Which of some summarised rows are shown as selected: none, if that would be telling."""
         is_selected = np.isin(rows, self.selection)
         return is_selected & is_safe_cut(is_selected)
+
+    def allows_rule(self, rule: str, features: Sequence[Hashable]) -> bool:
+        """Whether a rule on these features names no hidden column and no rare level."""
+        for feature in map(self.table.column, features):
+            levels, counts = feature.unweighted.distinct()
+            rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
+            is_hidden = feature.position not in self.columns
+            if is_hidden or any(shorten(label, 30) in rule for label in rare):
+                return False
+        return True
 
     def without_rare_names(self, payload: object, key: str = "") -> object:
         """The name of a dummy column is a level, and may be a rare one."""

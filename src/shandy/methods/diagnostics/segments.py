@@ -99,6 +99,8 @@ class SegmentsResult(Result):
         The last is for a classifier with no probabilities.
     loss : float
         The mean loss of all rows.
+    judged : ndarray of shape (n_rows,)
+        The positions of the rows that have a known y and some weight.
     n_rows : int
     notes : tuple of str
 
@@ -113,8 +115,12 @@ class SegmentsResult(Result):
     segments: tuple[Segment, ...]
     loss_name: str
     loss: float
-    n_rows: int
+    judged: Ints
     notes: tuple[str, ...]
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.judged)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per segment."""
@@ -167,7 +173,7 @@ def compute_weak_segments(
         segments=tuple(segments),
         loss_name=outcomes.target.loss_name,
         loss=outcomes.mean(outcomes.losses),
-        n_rows=len(outcomes.rows),
+        judged=outcomes.rows,
         notes=outcomes.notes + (TOO_FEW,) * (len(outcomes.rows) < FEWEST_SEARCHED),
     )
 

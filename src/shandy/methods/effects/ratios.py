@@ -102,7 +102,7 @@ def find_base(table: Table, feature: Feature, points: Floats, base: Any) -> floa
     """The coordinate of the user's ``base``, or of the default, on a curve with these points."""
     value = base_by_feature(table, base, feature).get(feature.name)
     if value is None:
-        return _heaviest(feature, points)
+        return default_base(feature, points)
     named = f"base {shorten(repr(value))}"
     if np.ndim(value):
         raise ShandyError(f"{named} is not one value; give one, or a dict of them by feature.")
@@ -125,7 +125,7 @@ def find_base(table: Table, feature: Feature, points: Floats, base: Any) -> floa
     return float(coordinate)
 
 
-def _heaviest(feature: Feature, points: Floats) -> float:
+def default_base(feature: Feature, points: Floats) -> float:
     values, counts = feature.distinct()
     is_plotted = (values >= points.min()) & (values <= points.max())
     if feature.is_categorical:

@@ -10,11 +10,14 @@ from shandy.methods.effects.ratios import (
     LOG_UNITS,
     RatioParameters,
     base_by_feature,
+    default_base,
     require_log_scale,
 )
-from shandy.widgets.panels.focus import FEATURE, Tables
+from shandy.render.summaries import FEWEST
+from shandy.widgets.panels.focus import FEATURE, FeatureSettings, Tables
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, Translation, pick
 from shandy.widgets.runtime.settings import keyed, keys_of
+from shandy.widgets.terms import Terms
 
 
 @keyed()
@@ -63,8 +66,32 @@ def _settle(board: Tables, has_changed: HasChanged) -> Changes:
     return changes
 
 
+def _shared_bases(board: Tables, terms: Terms) -> Changes:
+    """A default base is where the weight is, and that may be one heavy row's own value."""
+    now, table = board.read(RatioSettings), terms.table
+    if terms.keeps_plotted or not now.multipliers:
+        return {}
+    shown = board.read(FeatureSettings).feature
+    bases = base_by_feature(table, now.base, table.pick(shown)[0]) if now.base is not None else {}
+    for feature in (each for each in table.features if bases.get(each.name) is None):
+        (values, weights), (held, records) = feature.distinct(), feature.unweighted.distinct()
+        if not len(values) or (base := default_base(feature, values)) not in held[records < FEWEST]:
+            continue
+        is_common = np.isin(values, held[records >= FEWEST])
+        if not feature.is_categorical:
+            nearest = values[np.argsort(np.abs(values - base))[:FEWEST]]
+            moved = feature.snap(nearest.mean(keepdims=True))
+        elif is_common.any():
+            moved = values[[np.argmax(weights * is_common)]]
+        else:
+            return {RATIO.multipliers: False}
+        bases[feature.name] = feature.public_values(moved)[0]
+    return {RATIO.base: bases or None}
+
+
 RATIO_CONTROLS = Controls(
     RatioSettings,
     translations={RATIO.base: Translation(tuple[int, str] | None, lambda *_: None, _typed_base)},
     settle=_settle,
+    for_file=_shared_bases,
 )

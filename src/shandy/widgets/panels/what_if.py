@@ -142,6 +142,6 @@ def _options(feature: Feature) -> list[str]:
     """A rare level is not suggested, since it could identify someone."""
     if not feature.is_categorical:
         return []
-    levels, counts = feature.distinct()
+    levels, counts = feature.unweighted.distinct()
     frequent = frequent_levels(feature, MOST_OPTIONS)
     return feature.labels(np.intersect1d(frequent, levels[counts >= FEWEST]))

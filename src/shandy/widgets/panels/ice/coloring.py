@@ -5,7 +5,6 @@ from typing import TypedDict
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.core.errors import shorten
 from shandy.data.table.grids import tally
 from shandy.methods import ice
 from shandy.methods.ice import IceResult
@@ -80,14 +79,9 @@ def shared_split(live: Split | None, result: IceResult, terms: Terms) -> Split |
     if not (live and split and split.groups):
         return None
     for group in split.groups:
-        if is_summarised[group.members].sum() < FEWEST:
+        is_small = is_summarised[group.members].sum() < FEWEST
+        if is_small or not terms.allows_rule(group.rule, group.features):
             return None
-        for feature in map(terms.table.feature, group.features):
-            levels, counts = feature.unweighted.distinct()
-            rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
-            is_hidden = feature.position not in terms.columns
-            if is_hidden or any(shorten(label, 30) in group.rule for label in rare):
-                return None
     return live
 
 

@@ -113,7 +113,10 @@ def shared_histogram(
     feature: Feature, live: effects.Axis, axis: SharedAxis, selection: Ints, *, with_missing: bool
 ) -> tuple[Histogram, Floats]:
     """Also the selected rows in each bar, rounded to none or to all where a few would differ."""
-    coordinates = feature.coordinates()
+    rows = np.arange(len(feature.coordinates()))
+    if feature.weights is not None:  # a row of weight 0 adds nothing to a bar, so it hides nobody
+        rows = rows[feature.weights > 0]
+    coordinates, is_selected = feature.coordinates(rows), np.isin(rows, selection)
     if axis.owners is None:
         bars, left, right, is_by_value = _number_bars(places(feature, live, coordinates), axis)
     else:
@@ -128,13 +131,15 @@ def shared_histogram(
         "is_by_value": is_by_value,
     }
     if with_missing:
-        view = with_missing_bar(view, feature.unweighted.summary.n_missing)
+        n_missing = int(np.isnan(coordinates).sum())
+        view = with_missing_bar(view, n_missing * (n_missing >= FEWEST))
         bars = np.where(np.isnan(coordinates), len(left), bars)
-    counts, selected = view["counts"], tally(bars[selection], len(view["counts"]))
+    counts, selected = view["counts"], tally(bars[is_selected], len(view["counts"]))
     is_all, is_some = counts - selected < FEWEST, selected >= FEWEST
-    if (weights := feature.weights) is not None:
+    if feature.weights is not None:
+        weights = feature.weights[rows]
         counts = view["counts"] = tally(bars, len(counts), weights) * (counts > 0)
-        selected = tally(bars[selection], len(counts), weights[selection])
+        selected = tally(bars[is_selected], len(counts), weights[is_selected])
     return view, np.where(is_all, counts, selected) * is_some
 
 

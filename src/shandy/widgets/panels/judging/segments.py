@@ -5,7 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from shandy.core.errors import shorten
+from shandy.core.arrays import Ints
 from shandy.core.steps import Steps
 from shandy.data.labels import number_text
 from shandy.methods.diagnostics.parameters import SegmentParameters
@@ -40,19 +40,12 @@ class SegmentList(TypedDict):
     notes: list[str]
 
 
-def _is_shareable(segment: Segment, terms: Terms) -> bool:
-    for feature in map(terms.table.column, segment.features):
-        levels, counts = feature.unweighted.distinct()
-        rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
-        if feature.position not in terms.columns or any(
-            shorten(each, 30) in segment.rule for each in rare
-        ):
-            return False
-    # The losses of two sets of rows give that of the rows in which they differ.
-    everyone = np.arange(terms.table.n_rows)
-    others = [everyone[:0], everyone, terms.selection, np.setdiff1d(everyone, terms.selection)]
-    return all(
-        is_untelling(np.setxor1d(segment.rows, rows), terms) for rows in [*others, *terms.groups]
+def _is_shareable(segment: Segment, judged: Ints, terms: Terms) -> bool:
+    # The losses of two sets of rows give that of the judged rows in which they differ.
+    others = [judged[:0], judged, terms.selection, np.setdiff1d(judged, terms.selection)]
+    return terms.allows_rule(segment.rule, segment.features) and all(
+        is_untelling(np.setxor1d(segment.rows, np.intersect1d(rows, judged)), terms)
+        for rows in [*others, *terms.groups]
     )
 
 
@@ -77,7 +70,7 @@ class WeakSegments(JudgingView[SegmentList | str]):
 
     def judge(self) -> Steps[SegmentList]:
         found = yield from compute_weak_segments(*self.arguments(SegmentParameters))
-        self._segments = found.segments
+        self._segments, self._judged = found.segments, found.judged
         return {
             "segments": [*map(self._listed, found.segments)],
             "loss_name": found.loss_name,
@@ -104,7 +97,7 @@ class WeakSegments(JudgingView[SegmentList | str]):
         kept: list[WeakSegment] = [
             {**listed, "rule": _shared_rule(segment, terms), "key": "", "worst_row": None}
             for listed, segment in zip(live["segments"], self._segments, strict=True)
-            if _is_shareable(segment, terms)
+            if _is_shareable(segment, self._judged, terms)
         ]
         notes = live["notes"] + [LEFT_OUT] * (len(kept) < len(self._segments))
         loss = live["loss"] if live["count"] >= len(terms.rows) + FEWEST else np.nan
