@@ -7,8 +7,8 @@ import { count } from "../lib/format";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { curveScale, featureItem, type Score } from "../views/effects/ranking";
-import { rivalsOf } from "./comparing/choice";
-import { chooseFeature, features } from "./linking";
+import { rivalsOf } from "./comparing/rivals";
+import { chooseFeature, features } from "./focus";
 
 const HELP =
   "Each small curve is a feature’s ALE, all on one scale, with a long tail compressed on grey. Importance is how far that curve moves " +

@@ -1,9 +1,9 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
-import { alePanel } from "../panels/ale";
-import { modelChoice, sidesChoice } from "../panels/comparing/choice";
+import { alePanel } from "../panels/ale/curve";
+import { modelChoice, sidesChoice } from "../panels/comparing/rivals";
+import { featureChoice, partnerChoice, rowPicker } from "../panels/focus";
 import { header } from "../panels/header";
-import { featureChoice, partnerChoice, rowPicker } from "../panels/linking";
 
 export default widget([], (store) => [
   header(

@@ -1,9 +1,9 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
-import { modelChoice, sidesChoice } from "../panels/comparing/choice";
+import { modelChoice, sidesChoice } from "../panels/comparing/rivals";
+import { featureChoice, partnerChoice } from "../panels/focus";
 import { header } from "../panels/header";
-import { icePanel } from "../panels/ice";
-import { featureChoice, partnerChoice } from "../panels/linking";
+import { icePanel } from "../panels/ice/lines";
 
 export default widget([], (store) => [
   header(store, sidesChoice(store), modelChoice(store), featureChoice(store), partnerChoice(store)),

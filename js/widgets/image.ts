@@ -1,8 +1,9 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
 import { header } from "../panels/header";
-import { imagePanel } from "../panels/image";
-import { gallery, weightsPanel } from "../panels/media";
+import { gallery } from "../panels/media/gallery";
+import { imagePanel } from "../panels/media/image";
+import { weightsPanel } from "../panels/media/parts";
 import lime from "../styles/lime.css";
 import media from "../styles/media.css";
 

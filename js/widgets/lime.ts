@@ -1,10 +1,10 @@
 import { div } from "../lib/dom";
 import { widget } from "../lib/mount";
-import { modelChoice } from "../panels/comparing/choice";
+import { modelChoice } from "../panels/comparing/rivals";
+import { rowPicker } from "../panels/focus";
 import { header } from "../panels/header";
-import { limePanel } from "../panels/lime";
-import { rowPicker } from "../panels/linking";
-import { whatIfPanel } from "../panels/what-if";
+import { limePanel } from "../panels/lime/bars";
+import { whatIfPanel } from "../panels/what_if";
 import lime from "../styles/lime.css";
 import tabs from "../styles/tabs.css";
 import words from "../styles/words.css";

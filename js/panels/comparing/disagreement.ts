@@ -1,17 +1,19 @@
 /** "Where do they disagree?", LIME's reasons for it, and the models' metrics side by side. */
+
 import { extent } from "../../lib/arrays";
 import { card, notes } from "../../lib/card";
 import { labelled, type Options, select, toolbar, when } from "../../lib/controls";
 import { clipped, div, fill, html, listItem, span } from "../../lib/dom";
-import { count, fit, number, signed } from "../../lib/format";
+import { count, number, signed } from "../../lib/format";
 import { pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
 import type { Tab } from "../../lib/tabs";
-import type { DisagreementView, MetricTable, RivalMetrics } from "../../lib/wire";
+import type { DisagreementView } from "../../lib/wire";
 import { cell, grid, line } from "../../views/judging/grid";
 import { BarsView } from "../../views/lime/bars";
-import { chooseFeature, features, selectionChip } from "../linking";
-import { withOthers } from "../surrogate";
+import { chooseFeature, features } from "../focus";
+import { withOthers } from "../lime/payload";
+import { selectionChip } from "../selection";
 
 const HELP =
   "The shown model’s output less the other’s. Each segment was found on half of the rows and " +
@@ -138,26 +140,4 @@ export function differencePanel(store: Store, usual: HTMLElement): HTMLElement {
     (isOpen) => fill(place, isOpen ? element : usual),
   );
   return place;
-}
-
-/** For each set of rows, a column for each model, in the models' own order. */
-export function headlineTable(
-  store: Store,
-  own: MetricTable,
-  rivals: RivalMetrics[] | null,
-): MetricTable {
-  if (!rivals?.length) return own;
-  const tables = new Map([[rivals[0].beside, own]]);
-  for (const { name, table } of rivals)
-    if (typeof table !== "string" && `${table.titles}` === `${own.titles}`) tables.set(name, table);
-  const lines = own.lines.flatMap(({ label }) =>
-    (store.get("models") ?? []).flatMap((name) => {
-      const found = tables.get(name)?.lines.find((each) => each.label === label);
-      const short = fit(name, 70, 10);
-      return found
-        ? { ...found, label: own.lines.length > 1 ? `${short}, ${label.toLowerCase()}` : short }
-        : [];
-    }),
-  );
-  return { ...own, lines };
 }

@@ -1,4 +1,5 @@
 /** What the tabs that judge a model share. */
+
 import { card, notes } from "../../lib/card";
 import { type Child, div, fill, set } from "../../lib/dom";
 import { pending } from "../../lib/pending";
@@ -6,6 +7,7 @@ import type { Store } from "../../lib/store";
 import type { Tab } from "../../lib/tabs";
 import type { State } from "../../lib/wire";
 import type { Selecting } from "../../views/judging/grid";
+import { selectionChip } from "../selection";
 
 type Slot = "groups" | "segments" | "calibration" | "actual" | "losses" | "pairs";
 type Payload<S extends keyof State> = Exclude<State[S], string | null>;
@@ -72,3 +74,9 @@ export function tabCard<S extends Slot>(store: Store, parts: Parts<S>) {
   pending(store, made.element, slot).classList.add("shandy-judging");
   return made;
 }
+
+export const errorsCard = (store: Store) => ({
+  name: "rows",
+  title: "Where is the model wrong?",
+  foot: selectionChip(store),
+});

@@ -1,15 +1,15 @@
-import { extent } from "../lib/arrays";
-import { card } from "../lib/card";
-import { choice, labelled, type Options, select, slider, toolbar, when } from "../lib/controls";
-import { button, div, fill, html, set, span } from "../lib/dom";
-import { number, signed } from "../lib/format";
-import { wrapping } from "../lib/names";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import type { Evidence } from "../lib/wire";
-import { OverlayView, openScene, type Scene, thumbnail } from "../views/lime/overlay";
-import { answeredProbe, hiddenParts, numberOf, probeLine, toggle } from "./media";
-import { clearBars } from "./surrogate";
+import { extent } from "../../lib/arrays";
+import { card } from "../../lib/card";
+import { choice, labelled, type Options, select, slider, toolbar, when } from "../../lib/controls";
+import { button, div, fill, html, set, span } from "../../lib/dom";
+import { number, signed } from "../../lib/format";
+import { wrapping } from "../../lib/names";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import type { Evidence } from "../../lib/wire";
+import { OverlayView, openScene, type Scene, thumbnail } from "../../views/lime/overlay";
+import { clearBars } from "../lime/outcome";
+import { answeredProbe, hiddenParts, numberOf, probeLine, toggle } from "./parts";
 
 const HELP =
   "The picture is cut into segments, and the model is asked with many sets of them hidden. Orange " +

@@ -1,67 +1,8 @@
-/** The row, the features and the selection, which every view shares. */
+/** The row and the feature that all of a widget's views show. */
+
 import { labelled, numbered, type Options, select } from "../lib/controls";
-import { button, type Child, fill, html, set, span } from "../lib/dom";
-import { count, counted, number } from "../lib/format";
+import { type Child, html, set } from "../lib/dom";
 import type { Store } from "../lib/store";
-import type { Job } from "../lib/wire";
-import type { Picking } from "../views/rows/picking";
-
-/** `job` is that of the chart. */
-export function picking(store: Store, job: Job): Picking {
-  let asked = -1;
-  return {
-    pick: (row) => store.assign({ row }, job),
-    brush(rows, isDone, covered = {}) {
-      store.setLocal("brushed", rows);
-      store.setLocal("isBrushing", !isDone);
-      const isByValue = store.isLive && (covered.bars || covered.box);
-      if (isDone)
-        store.assign({ "brush.asked": { rows: isByValue ? [] : [...rows], ...covered } }, job);
-    },
-    name({ positions, numbers }, at) {
-      const row = positions[at];
-      const { named } = store.status;
-      if (numbers) return `Row ${numbers[at]}`;
-      if (named?.row === row) return `Row ${named.label}`;
-      if (store.isLive && asked !== row) store.assign({ "do.name": row });
-      asked = row;
-      return `Row at position ${row}`;
-    },
-  };
-}
-
-export function selectionChip(store: Store): HTMLElement {
-  const isFixed = (store.get("scatter") ?? store.get("ice")?.lines)?.crowd;
-  const chip = isFixed
-    ? span("chip selection")
-    : button("", () => picking(store, "selected").brush(new Uint32Array(), true), {
-        class: "chip selection",
-      });
-  store.watch(
-    () => [
-      store.get("selected")?.count ?? 0,
-      store.get("selected")?.among,
-      store.get("selected")?.weight,
-    ],
-    (size, among, weight) => {
-      const rows = among ? `${count(size)} of ${count(among)} drawn rows` : counted(size, "row");
-      const hint = among ? "They are compared with the other drawn rows. " : "";
-      set(chip, { hidden: !size, title: hint + (isFixed ? "" : "Click to clear the selection.") });
-      fill(
-        chip,
-        `${rows} selected${weight == null ? "" : `, weight ${number(weight)}`}${isFixed ? "" : " ×"}`,
-      );
-    },
-  );
-  return chip;
-}
-
-/** The selected rows among those that are plotted, including a brush still on its way to Python. */
-export function selectedRows(store: Store): Uint32Array | null {
-  const isLocal =
-    store.local("isBrushing") || store.pending("brush.asked") || store.isPending("brush");
-  return (isLocal ? store.local<Uint32Array>("brushed") : store.get("selected")?.plotted) ?? null;
-}
 
 export const features = (store: Store): number[] => [store.value("feature") ?? []].flat();
 

@@ -1,16 +1,15 @@
 /** What LIME shows and offers for tables, images and texts alike. */
 
-import { extent } from "../lib/arrays";
-import { caption } from "../lib/captions";
-import { choice, entry, flag, slider, when } from "../lib/controls";
-import { type Child, div, fill, html, set, span } from "../lib/dom";
-import { count, counted, number, percent, textWidth } from "../lib/format";
-import { fitNames, wrapping } from "../lib/names";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import type { Bar, LimeView } from "../lib/wire";
-import { wholeLabel } from "../views/lime/bars";
-import { WidthsView } from "../views/lime/widths";
+import { caption } from "../../lib/captions";
+import { choice, entry, flag, slider, when } from "../../lib/controls";
+import { div, fill, html, set, span } from "../../lib/dom";
+import { count, counted, number, percent } from "../../lib/format";
+import { wrapping } from "../../lib/names";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import type { Bar, LimeView } from "../../lib/wire";
+import { WidthsView } from "../../views/lime/widths";
+import { digitsFor, figure } from "./outcome";
 
 /** How to read the bars, given what one of them means under the linear surrogate. */
 export function barsHelp(store: Store, meaning: () => string, ending = ""): HTMLElement {
@@ -41,78 +40,6 @@ export function withOthers({ bars, others, n_others, rules }: LimeView): Bar[] {
     is_slope: false,
   };
   return (n_others ? [...bars, rest] : bars).filter(({ weight }) => !rules || weight);
-}
-
-/** Enough digits to see the bars in a prediction, even where it is large and they are small. */
-function digitsFor({ bars, prediction }: LimeView): number {
-  const [, largest] = extent(bars.map(({ weight }) => Math.abs(weight)));
-  return Math.max(largest, Math.min(Math.abs(prediction), 10 * largest, 0.1)) || prediction;
-}
-
-/** Whether the output is the predicted amount itself, and not a score or a logarithm. */
-const isAmount = ({ title }: LimeView) => /^Predict(ion$|ed (?!.*\(1 or 0\)))/.test(title);
-
-export const figure = (label: string, value: Child, names = "") =>
-  div(`figure ${names}`, span("label", label), " ", html("strong", { dir: "auto" }, value));
-
-/** What the model predicts, and what really happened. */
-export function figures(store: Store): HTMLElement {
-  const element = div("figures");
-  store.watch(
-    () => [store.get("lime"), store.get("pinned")],
-    (lime, pinned) => {
-      if (!lime) return;
-      const { predicted, actual, is_wrong } = lime.outcome ?? {};
-      const scale = digitsFor(lime);
-      const isPlain = !predicted && isAmount(lime);
-      const output = figure(
-        isPlain ? "Predicted" : lime.title,
-        number(lime.prediction, scale),
-        "main",
-      );
-      fill(
-        element,
-        predicted ? figure("Predicted", predicted, "predicted") : output,
-        actual && figure("Actual", is_wrong ? `${actual} ✗` : actual, is_wrong ? "mistaken" : ""),
-        predicted && output,
-        pinned && figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned"),
-      );
-    },
-  );
-  return element;
-}
-
-/** The bars that can be told from zero, and that are long enough to be seen. */
-export function clearBars({ bars }: LimeView): Bar[] {
-  const [, largest] = extent(bars.map(({ weight }) => Math.abs(weight)));
-  return bars.filter(({ weight, is_unsure }) => !is_unsure && Math.abs(weight) > largest / 200);
-}
-
-/** One sentence on the strongest reason in each direction. */
-export function gist(store: Store): HTMLElement {
-  const element = div("gist");
-  store.watch(
-    () => [store.get("lime")],
-    (lime) => {
-      if (!lime) return;
-      const clear = clearBars(lime);
-      const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
-      const title = lime.title[0].toLowerCase() + lime.title.slice(1);
-      const output = `the ${isAmount(lime) ? "prediction" : title.length > 40 ? "output" : title}`;
-      // A shortened name could be mistaken for another, so a long one stands alone.
-      const named = (bar: Bar) => (bar.is_slope ? bar.name : wholeLabel(bar));
-      if (!clear.length) return fill(element, `Nothing clearly moves ${output} here.`);
-      const clause = (bar: Bar, object: string, more: string) => [
-        bar.is_slope && more,
-        html("strong", {}, wrapping(fitNames([named(bar)], 640, 1, 12)[0][0])),
-        ` ${bar.weight > 0 ? "raises" : "lowers"} ${object} most`,
-      ];
-      const isShort = opposed && textWidth(named(clear[0]) + named(opposed), 12) < 400;
-      const second = isShort && ["; ", ...clause(opposed, "it", "a higher ")];
-      return fill(element, clause(clear[0], output, "A higher "), second, ".");
-    },
-  );
-  return element;
 }
 
 /** How well the surrogate fits. Shapley values add up to the prediction, so they have no fit. */

@@ -1,15 +1,14 @@
-import { among } from "../lib/arrays";
-import { card, icon, notes } from "../lib/card";
-import { checkbox, labelled, type Options, pager, select, toolbar, when } from "../lib/controls";
-import { button, type Child, div, fill, html, set } from "../lib/dom";
-import { count } from "../lib/format";
-import { busy, pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import type { Found } from "../lib/wire";
-import { ScatterView } from "../views/rows/scatter";
-import { drawTable } from "../views/rows/table";
-import { followAxes } from "./axes";
-import { featureOptions, picking, selectedRows, selectionChip } from "./linking";
+import { card, icon, notes } from "../../lib/card";
+import { labelled, type Options, pager, select, toolbar, when } from "../../lib/controls";
+import { button, type Child, div, html, set } from "../../lib/dom";
+import { busy, pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { ScatterView } from "../../views/rows/scatter";
+import { drawTable } from "../../views/rows/table";
+import { featureOptions } from "../focus";
+import { picking, selectedRows, selectionControls } from "../selection";
+import { followAxes } from "../spacing";
+import { matchesButton, unselectedMatches } from "./matching";
 
 const HELP =
   "Click a point or a row to explain it, or drag over points to select rows in every view.";
@@ -120,29 +119,6 @@ function widenButton(both: HTMLElement): HTMLElement {
   return element;
 }
 
-/** What the search has found, unless that is the selection, which has its own colour. */
-function unselectedMatches(store: Store): Found | null {
-  const [found, selected] = [store.get("matches"), store.get("selected")];
-  const isSelected =
-    found &&
-    found.count === selected?.count &&
-    among(found.plotted, selected.plotted).every(Boolean);
-  return isSelected || !found?.count ? null : found;
-}
-
-function matchesButton(store: Store): HTMLElement {
-  const element = button("", () => store.assign({ "brush.rule": store.value("rows.search") }));
-  store.watch(
-    () => [unselectedMatches(store)?.count],
-    (size = 0) =>
-      fill(
-        set(element, { hidden: !size }),
-        `Select ${size > 1 ? count(size) : "the"} match${size > 1 ? "es" : ""}`,
-      ),
-  );
-  return element;
-}
-
 /** Sorts by error, and opens the first row once it is known, unless another has been chosen. */
 function worstButton(store: Store): HTMLElement {
   let rowAtClick: unknown;
@@ -193,20 +169,5 @@ function controls(store: Store, search: Child): HTMLElement {
       const { page_size = 1, total = 0 } = store.get("table") ?? {};
       return [page_size, total];
     }),
-  );
-}
-
-function selectionControls(store: Store): HTMLElement {
-  const only = checkbox("List only these", (on) => store.assign({ "rows.only_selected": on }));
-  store.watch(
-    () => [store.value("rows.only_selected")],
-    (on) => {
-      only.input.checked = on;
-    },
-  );
-  return when(
-    store,
-    () => store.get("selected")?.count,
-    toolbar(selectionChip(store), store.isLive && only.element),
   );
 }

@@ -1,11 +1,12 @@
-import { caption } from "../lib/captions";
-import { toolbar } from "../lib/controls";
-import { button, clipped, div, fill, set, span } from "../lib/dom";
-import { count, counted } from "../lib/format";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import { BeeswarmView, DependenceView } from "../views/lime/beeswarm";
-import { chooseFeature, features, picking, selectedRows } from "./linking";
+import { caption } from "../../lib/captions";
+import { toolbar } from "../../lib/controls";
+import { button, clipped, div, fill, set, span } from "../../lib/dom";
+import { count, counted } from "../../lib/format";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { BeeswarmView, DependenceView } from "../../views/lime/beeswarm";
+import { chooseFeature, features } from "../focus";
+import { picking, selectedRows } from "../selection";
 
 /** The parts of the card's "All rows" tab. Without `opensFeatures` it keeps its own feature. */
 export function allRowsTab(store: Store, opensFeatures: boolean) {

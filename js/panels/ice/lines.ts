@@ -1,6 +1,6 @@
-import { closest } from "../lib/arrays";
-import { caption } from "../lib/captions";
-import { card, notes } from "../lib/card";
+import { closest } from "../../lib/arrays";
+import { caption } from "../../lib/captions";
+import { card, notes } from "../../lib/card";
 import {
   choice,
   entry,
@@ -13,19 +13,20 @@ import {
   slider,
   toolbar,
   when,
-} from "../lib/controls";
-import { button, clipped, div, fill, span } from "../lib/dom";
-import { number } from "../lib/format";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import type { Lines } from "../lib/wire";
-import type { Center } from "../views/ice/arithmetic";
-import { IceChart } from "../views/ice/chart";
-import { AXES_HELP, withUsed } from "./axes";
-import { rivalsOf } from "./comparing/choice";
-import { chooseFeature, picking, selectedRows, selectionChip } from "./linking";
-import { ratioControls } from "./ratios";
-import { effectChart, rowChip } from "./surface";
+} from "../../lib/controls";
+import { button, clipped, div, fill, span } from "../../lib/dom";
+import { number } from "../../lib/format";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import type { Lines } from "../../lib/wire";
+import type { Center } from "../../views/ice/arithmetic";
+import { IceChart } from "../../views/ice/chart";
+import { rivalsOf } from "../comparing/rivals";
+import { chooseFeature } from "../focus";
+import { ratioControls } from "../ratios";
+import { picking, selectedRows, selectionChip } from "../selection";
+import { AXES_HELP, withUsed } from "../spacing";
+import { effectChart, rowChip } from "../surface";
 
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +

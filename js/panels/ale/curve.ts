@@ -1,14 +1,14 @@
-import { caption } from "../lib/captions";
-import { card, notes } from "../lib/card";
-import { choice, entry, flag, more, slider, toolbar, when } from "../lib/controls";
-import { button, fill } from "../lib/dom";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import { AleChart } from "../views/effects/ale";
-import { AXES_HELP, withUsed } from "./axes";
-import { rivalsOf } from "./comparing/choice";
-import { ratioControls } from "./ratios";
-import { effectChart, rowChip } from "./surface";
+import { caption } from "../../lib/captions";
+import { card, notes } from "../../lib/card";
+import { choice, entry, flag, more, slider, toolbar, when } from "../../lib/controls";
+import { button, fill } from "../../lib/dom";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { AleChart } from "../../views/effects/ale";
+import { rivalsOf } from "../comparing/rivals";
+import { ratioControls } from "../ratios";
+import { AXES_HELP, withUsed } from "../spacing";
+import { effectChart, rowChip } from "../surface";
 
 const HELP =
   "The mean change in the output as the feature rises, measured only among rows that really have " +

@@ -1,26 +1,29 @@
-import { caption } from "../lib/captions";
-import { card, notes } from "../lib/card";
-import { checkbox, choice, labelled, more, select, slider, toolbar, when } from "../lib/controls";
-import { button, type Child, clipped, div, fill, set } from "../lib/dom";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import { tabBar } from "../lib/tabs";
-import type { Values } from "../lib/wire";
-import { BarsView } from "../views/lime/bars";
-import { SamplesChart } from "../views/lime/neighborhood";
-import { allRowsTab } from "./all-rows";
-import { rivalsOf } from "./comparing/choice";
-import { chooseFeature, featureOptions, features, selectionChip } from "./linking";
-import { seriesPane, variableOf, windowControl } from "./series";
+import { caption } from "../../lib/captions";
+import { card, notes } from "../../lib/card";
 import {
-  barsHelp,
-  diagnostics,
-  figures,
-  gist,
-  surrogateControls,
-  surrogatePanes,
-  withOthers,
-} from "./surrogate";
+  checkbox,
+  choice,
+  labelled,
+  more,
+  select,
+  slider,
+  toolbar,
+  when,
+} from "../../lib/controls";
+import { button, type Child, clipped, div, fill, set } from "../../lib/dom";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { tabBar } from "../../lib/tabs";
+import type { Values } from "../../lib/wire";
+import { BarsView } from "../../views/lime/bars";
+import { SamplesChart } from "../../views/lime/neighborhood";
+import { rivalsOf } from "../comparing/rivals";
+import { chooseFeature, featureOptions, features } from "../focus";
+import { selectionChip } from "../selection";
+import { allRowsTab } from "./all_rows";
+import { figures, gist } from "./outcome";
+import { barsHelp, diagnostics, surrogateControls, surrogatePanes, withOthers } from "./payload";
+import { seriesPane, variableOf, windowControl } from "./series";
 import { featureOf, wordsPane, wordsSwitch } from "./words";
 
 const SLOPES =

@@ -1,21 +1,21 @@
 /** What the image and text widgets share. */
-import { caption } from "../lib/captions";
-import { card, notes } from "../lib/card";
-import { more, pager, slider, when } from "../lib/controls";
-import { button, type Child, clipped, div, fill, html, listItem, span } from "../lib/dom";
-import { counted, number, signed } from "../lib/format";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import { BarsView } from "../views/lime/bars";
+
+import { caption } from "../../lib/captions";
+import { card, notes } from "../../lib/card";
+import { more, slider } from "../../lib/controls";
+import { button, type Child, div, fill, html, span } from "../../lib/dom";
+import { counted, number, signed } from "../../lib/format";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { BarsView } from "../../views/lime/bars";
+import { figures, gist } from "../lime/outcome";
 import {
   barsHelp,
   diagnostics,
-  figures,
-  gist,
   surrogateControls,
   surrogatePanes,
   withOthers,
-} from "./surrogate";
+} from "../lime/payload";
 
 const partNames = (store: Store) => store.get("overlay")?.names ?? [];
 
@@ -33,54 +33,6 @@ export function toggle(store: Store, part: number): void {
   const now = hiddenParts(store);
   const parts = now.includes(part) ? now.filter((each) => each !== part) : [...now, part];
   if (store.isLive) store.assign({ hidden: parts.map((at) => partNames(store)[at]) }, "lime");
-}
-
-/** A picture of a few pixels is enlarged as squares, and not as a blur. */
-function sharpen({ target }: { target: HTMLImageElement }): void {
-  if (target.naturalWidth < 48) target.style.imageRendering = "pixelated";
-}
-
-/** The collection, a page at a time. */
-export function gallery(store: Store): HTMLElement {
-  const list = html("div", {
-    class: "gallery",
-    role: "listbox",
-    "aria-label": "Choose what to explain",
-  });
-  store.watch(
-    () => [store.get("gallery"), store.value("index")],
-    (page, current) => {
-      const items = page?.items ?? [];
-      const entry = items.find(({ index }) => index === current) ?? items[0];
-      const option = ({ index, text, thumbnail }: (typeof items)[0]) =>
-        html(
-          "div",
-          {
-            class: thumbnail ? "thumbnail" : "snippet",
-            role: "option",
-            "aria-selected": index === current,
-            ...listItem(index, index === entry.index, () => store.assign({ index })),
-          },
-          thumbnail
-            ? html("img", { src: thumbnail, alt: text, title: text, onload: sharpen })
-            : clipped(text),
-        );
-      fill(list, items.map(option));
-    },
-  );
-  const pages = (): [number, number] => {
-    const { page_size = 1, total = 0 } = store.get("gallery") ?? {};
-    return [page_size, total];
-  };
-  return when(
-    store,
-    () => pages()[1] > 1,
-    div(
-      "collection",
-      list,
-      when(store, () => pages()[1] > pages()[0], pager(store, "gallery.page", pages)),
-    ),
-  );
 }
 
 /** What the model says without the hidden parts, once it has been asked about these very ones. */

@@ -1,4 +1,5 @@
 /** The spacing and the zoom of axes, which a widget's charts share. */
+
 import { choice, when } from "../lib/controls";
 import { fill, span } from "../lib/dom";
 import { count } from "../lib/format";

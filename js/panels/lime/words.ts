@@ -1,8 +1,8 @@
-import { extent } from "../lib/arrays";
-import { checkbox, when } from "../lib/controls";
-import { clipped, div, fill, html } from "../lib/dom";
-import type { Store } from "../lib/store";
-import { PassageView } from "../views/lime/passage";
+import { extent } from "../../lib/arrays";
+import { checkbox, when } from "../../lib/controls";
+import { clipped, div, fill, html } from "../../lib/dom";
+import type { Store } from "../../lib/store";
+import { PassageView } from "../../views/lime/passage";
 
 /** Words whose weights are all below this share of the largest bar stay pale. */
 const FAINT = 1 / 3;

@@ -1,8 +1,9 @@
 /** For sequences: the heat map beside LIME's bars, and the choice of what a bar stands for. */
-import { choice, type Options, when } from "../lib/controls";
-import { div } from "../lib/dom";
-import type { Store } from "../lib/store";
-import { SeriesView } from "../views/lime/series";
+
+import { choice, type Options, when } from "../../lib/controls";
+import { div } from "../../lib/dom";
+import type { Store } from "../../lib/store";
+import { SeriesView } from "../../views/lime/series";
 
 const WINDOWS = [2, 3, 4, 6, 12, 24, 50, 100, 250, 500, 1000];
 

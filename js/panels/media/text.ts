@@ -1,10 +1,10 @@
-import { card } from "../lib/card";
-import { when } from "../lib/controls";
-import { button, div, html } from "../lib/dom";
-import { pending } from "../lib/pending";
-import type { Store } from "../lib/store";
-import { PassageView } from "../views/lime/passage";
-import { hiddenParts, probeLine, toggle } from "./media";
+import { card } from "../../lib/card";
+import { when } from "../../lib/controls";
+import { button, div, html } from "../../lib/dom";
+import { pending } from "../../lib/pending";
+import type { Store } from "../../lib/store";
+import { PassageView } from "../../views/lime/passage";
+import { hiddenParts, probeLine, toggle } from "./parts";
 
 const HELP =
   "The model is asked with many sets of words left out. Orange words raise the output and blue " +
