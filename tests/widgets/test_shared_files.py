@@ -211,7 +211,9 @@ def test_the_scatter_counts_every_row_once(tmp_path):
     assert (len(scatter["x"]), crowd["counts"].sum()) == (20, N - 20)
     low, high = scatter["axes"][1]["positions"]
     others = np.delete(model(X), scatter["rows"]["positions"])
-    mean = low + (high - low) * np.average(crowd["y"], weights=crowd["counts"]) / 255
+    warp = scatter["axes"][1]["warps"]["auto"]  # the cells are even on the screen
+    heights = np.interp(crowd["y"] / 255, warp["shares"], warp["knots"])
+    mean = np.average(heights, weights=crowd["counts"])
     assert mean == pytest.approx(others.mean(), abs=(high - low) / 255)
 
 

@@ -36,6 +36,14 @@ class Warp:
     note: str
     bulk: tuple[float, float] | None = None
 
+    def __post_init__(self) -> None:
+        """Of two knots that rounding has brought together, the outer or the first one stays."""
+        is_apart = (np.diff(self.knots) > 0) & (np.diff(self.shares) > 1e-9)
+        is_kept = np.append(True, is_apart)
+        is_kept[-2:] = is_kept[-2] & is_apart[-1] or len(is_kept) == 2, True
+        object.__setattr__(self, "knots", self.knots[is_kept])
+        object.__setattr__(self, "shares", self.shares[is_kept])
+
     def share(self, values: Any) -> Floats:
         return np.asarray(np.interp(values, self.knots, self.shares))
 
@@ -147,6 +155,8 @@ def _with_short_tails(
     reach = 1.5 * (p75 - p25) or np.inf
     low, high = min(start, max(p5, p25 - reach)), max(end, min(p95, p75 + reach))
     span = high - low
+    if span < 1e-11 * abs(high):  # too few digits are left to label it
+        return None
     low = roundest(low - span / 4, low, scale)[1] if low - lowest > span / 2 else lowest
     high = roundest(high, high + span / 4, scale)[1] if highest - high > span / 2 else highest
     n_tails = int(low > lowest) + int(high < highest)

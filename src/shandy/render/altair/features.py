@@ -77,7 +77,7 @@ class Ruler:
         if self.warp:
             return self.warp.share(positions * self._unit[1])
         low, high = self._ends
-        return np.asarray((positions - low) / (high - low))
+        return np.asarray((positions - low) / (high - low or 1))
 
     @property
     def title(self) -> str:
