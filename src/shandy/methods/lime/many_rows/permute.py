@@ -20,7 +20,7 @@ from shandy.methods.lime.samplers.asking import (
     predict_in_pieces,
 )
 from shandy.methods.lime.samplers.permute import Permute
-from shandy.methods.lime.samplers.rare import Probes
+from shandy.methods.lime.samplers.probes import Probes
 from shandy.methods.lime.samplers.sampler import MOST_SAMPLES, PIECE_CELLS, Recipe, any_point
 from shandy.methods.lime.samplers.sobol import FIRST
 from shandy.models.table_model import TableModel

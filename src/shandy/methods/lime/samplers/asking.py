@@ -15,8 +15,9 @@ from shandy.methods.lime.fit.design import Design, Label, Matrix, Samples
 from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.steadiness import is_steady
 from shandy.methods.lime.samplers.permute import Permute
+from shandy.methods.lime.samplers.probes import Favored, Probes
 from shandy.methods.lime.samplers.quartile import Quartile
-from shandy.methods.lime.samplers.rare import Favored, Probes, RareValues
+from shandy.methods.lime.samplers.rare import RareValues
 from shandy.methods.lime.samplers.sampler import PIECE_CELLS, Recipe, Sampler
 from shandy.methods.lime.samplers.slopes import Gaussian, Nearest, Uniform
 from shandy.models.table_model import TableModel

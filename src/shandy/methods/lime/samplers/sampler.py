@@ -20,7 +20,8 @@ from shandy.methods.lime.fit.proxy import Proxy
 from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.samplers.background import CANDIDATES
-from shandy.methods.lime.samplers.rare import Favored, RareValues, rare_values
+from shandy.methods.lime.samplers.probes import Favored
+from shandy.methods.lime.samplers.rare import RareValues, rare_values
 from shandy.methods.lime.samplers.sobol import FIRST, longest_stretch, power_below
 from shandy.models.budget import UNLIMITED
 from shandy.models.outputs import Outputs
