@@ -39,7 +39,8 @@ def test_clicks_and_sliders_reach_the_screen_and_python(notebook, data):
     slider = root.get_by_label("Grid points")
     drag_slider(slider, 0.02)
     settled(root)
-    assert notebook.value("len(w.ice.result.grid)") == int(slider.input_value()) < 20
+    n_points = min(int(slider.input_value()), notebook.value("X[w.feature].nunique()"))
+    assert notebook.value("len(w.ice.result.grid)") == n_points < 20
 
     card(root, "lime").get_by_role("button", name=re.compile(" = ")).nth(1).click()
     settled(root)
@@ -116,7 +117,7 @@ def test_features_table_and_code(notebook):
     root.get_by_label("Search rows").fill("g = oak")
     root.get_by_role("button", name="b", exact=True).click()
     expect(root.locator("tbody tr").first).to_contain_text("oak0")
-    root.get_by_label("Output").select_option("1")
+    root.get_by_label("Output", exact=True).select_option("1")
     root.get_by_role("button", name="Switch to").click()
     settled(root)
     assert notebook.value("w.output") == notebook.value(

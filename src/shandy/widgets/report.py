@@ -29,7 +29,7 @@ def closed_tabs(board: Tables) -> list[Key]:
     if not board.job(WeakSegments) or model.targets is None or model.budget.is_set:
         return []
     has_classes = model.outputs.rivals(model.outputs.find(board.read(TableParameters).output))
-    kinds = [*OF_EACH_MODEL, ActualAlongFeature]
+    kinds: list[type[View[Any, Any]]] = [*OF_EACH_MODEL, ActualAlongFeature]
     keys = [as_key(kind.switch) for kind in kinds if has_classes or kind is not Calibration]
     return [key for key in keys if not board.settings[key]]
 
