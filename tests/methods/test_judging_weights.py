@@ -134,3 +134,38 @@ def test_a_budget_samples_the_rows_and_widens_the_intervals():
     assert ((some.upper - some.lower) > 1.5 * (every.upper - every.lower)).all()
     assert some.lower["rmse"] < every.values["rmse"] < some.upper["rmse"]
     assert "sample" in some.notes[0]
+
+
+def test_a_bin_without_claims_has_the_poisson_interval():
+    table, rng = claims(0, 20_000)
+    table["is_tiny"] = table.index < 30
+    years = table["exposure"]
+    y = rng.poisson(0.1 * years) * ~table["is_tiny"] / years
+    arguments, keywords = (lambda t: 0.1 + 0 * t["age"], table, y), {"sample_weight": years}
+    along = shandy.actual_vs_predicted(*arguments, "is_tiny", **keywords).to_frame()
+    tiny = along[along["is_tiny"]].iloc[0]
+    assert (tiny["actual"], tiny["lower"]) == (0, 0)
+    assert tiny["upper"] == pytest.approx(-np.log(0.025) / years[:30].sum(), rel=0.1)
+    assert shandy.metrics(*arguments, by="is_tiny", **keywords).lower["bias"][True] < 0
+
+
+@pytest.mark.parametrize("shape", [1e9, 1], ids=["counts", "costs"])
+def test_intervals_of_rare_claims_cover_and_stay_positive(shape):
+    table, rng = claims(0, 8000)
+    years = table["exposure"]
+    y = rng.gamma(shape * rng.poisson(0.1 * years), 1 / shape) / years
+    along = shandy.actual_vs_predicted(
+        lambda t: 0.1 + 0 * t["age"], table, y, "age", sample_weight=years, bins=200
+    )
+    assert along.lower.min() >= 0
+    assert 0.94 < np.mean((along.lower < 0.1) & (along.upper > 0.1)) < 1
+
+
+def test_weights_that_may_not_mean_what_they_seem_are_noted():
+    model, test = fit(AMOUNT), {"X_test": X, "y_test": AMOUNT}
+    assert "repeated rows" in repr(shandy.metrics(model, X, AMOUNT, sample_weight=900 * WHOLE))
+    assert "sample_weight_test" in repr(
+        shandy.metrics(model, X, AMOUNT, sample_weight=EXPOSURE, **test)
+    )
+    both = {"sample_weight": WHOLE, "sample_weight_test": EXPOSURE}
+    assert not shandy.metrics(model, X, AMOUNT, **both, **test).all_notes

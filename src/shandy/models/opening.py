@@ -11,8 +11,11 @@ import numpy as np
 from shandy.core.arrays import Ints
 from shandy.data.dataset import Dataset
 from shandy.data.table.table import Table
+from shandy.data.table.targets import is_yes_or_no
 from shandy.models.adapters.adapter import Adapter
+from shandy.models.adapters.answers import are_shares
 from shandy.models.adapters.inputs import input_names
+from shandy.models.decision import Decision
 from shandy.models.execution.batching import Runner
 from shandy.models.execution.predictor import Batch, Predictor
 from shandy.models.model import Model
@@ -147,14 +150,28 @@ class OpenedOnTable(Model[Dataset]):
         outputs = predictor.outputs
         # A regressor's outputs take the names of their targets.
         names = tuple(self.data.target_names)
-        is_unnamed = outputs.response in AMOUNTS and outputs.labels == tuple(range(len(names)))
-        if is_unnamed and all(isinstance(name, str) for name in names):
+        is_chance = response_method != "predict" and self._gives_chance_of_y(predictor)
+        is_unnamed = outputs.labels == tuple(range(len(names)))
+        takes_names = is_unnamed and (outputs.response in AMOUNTS or is_chance)
+        if takes_names and all(isinstance(name, str) for name in names):
             outputs = replace(outputs, labels=names, are_positions=False)
         is_unknown = outputs.response == "prediction" and predictor.adapter.response is None
-        if self._is_probability and is_unknown:
+        if (self._is_probability or is_chance) and is_unknown:
             outputs = replace(outputs, response="probability")
+        if is_chance:
+            outputs = replace(outputs, decision=Decision(label_cut=outputs.middle))
         predictor.outputs = outputs
         return predictor
+
+    def _gives_chance_of_y(self, predictor: Predictor) -> bool:
+        """Whether a function's one number is a probability, since y says yes or no."""
+        data, answers = self.data, predictor.probe_answers
+        targets = data.targets(data.train) or (data.test and data.targets(data.test))
+        if predictor.adapter.response or len(predictor.outputs) > 1 or not targets:
+            return False
+        is_share = are_shares(answers) and not np.isin(answers, (0, 1)).all()
+        is_chance = is_share or predictor.outputs.response in ("probability", "log-odds")
+        return is_chance and len(targets.features) == 1 and is_yes_or_no(targets.features[0])
 
 
 def rows_batch(table: Table, rows: Ints) -> Batch:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.errors import ShandyError
+from shandy.data.table.feature import Feature
 from shandy.data.table.rows import refuse_reordered
 from shandy.data.table.sources.stacks import to_numpy
 from shandy.data.table.table import Table
@@ -30,3 +31,9 @@ def open_targets(y: Any, table: Table, name: str, table_name: str) -> Table:
     if isinstance(y, pd.Series | pd.DataFrame) and isinstance(table.source.data, pd.DataFrame):
         refuse_reordered(y.index, table.source.index, name, table_name)
     return Table.open(frame)
+
+
+def is_yes_or_no(target: Feature) -> bool:
+    """Whether it holds only 0 and 1, or False and True."""
+    levels = target.distinct()[0]
+    return len(levels) <= 2 and set(target.values(levels)) <= {0, 1}

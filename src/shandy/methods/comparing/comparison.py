@@ -102,7 +102,7 @@ class Comparison(Result, Mapping[str, R], Generic[R]):
         columns = {name: each.values for name, each in plain.items()}
         columns |= {f"{name} (test)": each.test.values for name, each in plain.items() if each.test}
         table = pd.DataFrame(columns).to_string(float_format=number_text)
-        notes = dict.fromkeys(note for each in plain.values() for note in each.notes)
+        notes = dict.fromkeys(note for each in plain.values() for note in each.all_notes)
         return "\n".join([f"Metrics of {self.output_title}", table, *notes])
 
 
@@ -141,12 +141,15 @@ def _compare(function: Callable[..., R], given: dict[str, Any], *, has_y: bool) 
         function(**given | {"model": first})  # it refuses, and knows the least budget
     if not has_y:  # otherwise each is judged on the scale of y
         several.check_comparable(models, given.get("output"))
+    is_output_open = given.get("output") is None
     given["output"] = several.shared_output(models, given.get("output"))
     widened, results = several.on_same_columns(models, data), dict[str, R]()
     for name, own in models.items():
         model = own if _takes_all_named(own, given) else widened[name]
         with several.blaming(name):
-            result = results[name] = function(**given | {"model": model})
+            # A regressor that is judged beside a classifier has no class of that name.
+            alone = {"output": None} if is_output_open and len(model.outputs) == 1 else {}
+            result = results[name] = function(**given | {"model": model} | alone)
         if given.get("feature") is None and isinstance(
             result, EffectResult | ActualVsPredictedResult
         ):

@@ -290,5 +290,6 @@ def _summarise(outcomes: Outcomes) -> Bin:
     actual, predicted = (
         mean(each, outcomes.sample) for each in (outcomes.actual, outcomes.predicted)
     )
-    value, lower, upper = actual.as_share() if outcomes.target.classes else actual.as_amount()
+    is_share = bool(outcomes.target.classes)
+    value, lower, upper = actual.as_share() if is_share else actual.as_rate(outcomes.lump)
     return Bin(value, predicted.value, lower, upper, float(outcomes.weights.sum()), outcomes.rows)

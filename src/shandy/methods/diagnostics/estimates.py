@@ -45,6 +45,24 @@ class Estimate(NamedTuple):
         margin = self.margin()
         return Interval(self.value, self.value - margin, self.value + margin)
 
+    def as_rate(self, lump: float) -> Interval:
+        """For a mean of rare amounts, such as claims, to which one more would add about ``lump``.
+
+        It is Fay and Feuer's gamma interval, which stays above 0 and has a width even at 0.
+        """
+        usual = self.as_amount()
+        if not lump or np.isnan(usual.upper):
+            return usual
+
+        def end(mean: float, variance: float, level: float) -> float:
+            if not mean or variance <= (TIE * mean) ** 2:
+                return mean
+            return float(scipy.special.gammaincinv(mean**2 / variance, level) * variance / mean)
+
+        variance = ((usual.upper - self.value) / NORMAL_REACH) ** 2
+        upper = end(self.value + lump, variance + lump**2, 0.975)
+        return Interval(self.value, min(end(self.value, variance, 0.025), self.value), upper)
+
     def as_loss(self) -> Interval:
         """Even on a log scale, because losses are positive and have a long upper tail."""
         factor = float(np.exp(self.margin() / (self.value or 1)))

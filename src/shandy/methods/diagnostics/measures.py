@@ -61,8 +61,15 @@ def _of_amounts(outcomes: Outcomes) -> dict[str, Interval]:
         "rmse": Interval(*np.sqrt(mean(squares, sample).as_loss())),
         "mae": mean(np.abs(residuals), sample).as_loss(),
         "r2": r2,
-        "bias": mean(residuals, sample).as_amount(),
+        "bias": _bias(outcomes, mean(residuals, sample)),
     }
+
+
+def _bias(outcomes: Outcomes, bias: Estimate) -> Interval:
+    """Rows that happen to have no events have steady residuals, but their mean y is unsure."""
+    actual = bias._replace(value=outcomes.mean(outcomes.actual))
+    value, lower, upper = actual.as_rate(outcomes.lump)
+    return Interval(bias.value, bias.value - (upper - value), bias.value + (value - lower))
 
 
 def _of_classes(outcomes: Outcomes) -> dict[str, Interval]:

@@ -74,6 +74,12 @@ class MetricsResult(Result):
     notes: tuple[str, ...]
     test: "MetricsResult | None" = None
 
+    @property
+    def all_notes(self) -> list[str]:
+        """With those that only the test rows have."""
+        more = (each for each in (self.test.notes if self.test else ()) if each not in self.notes)
+        return [*self.notes, *(each if "test" in each else f"Test rows: {each}" for each in more)]
+
     def to_frame(self) -> pd.DataFrame:
         """A row per metric, or per group and metric. The test rows' columns start with test_."""
         columns = {"value": self.values, "lower": self.lower, "upper": self.upper}
@@ -97,7 +103,7 @@ class MetricsResult(Result):
             table = pd.concat(tables) if self.test else tables["train"]
             heading = f"Metrics of {self.output_title} by {shorten(feature_title(self.by))}"
         text = table.to_string(float_format=number_text, max_rows=40)
-        return "\n".join([heading, text, *self.notes])
+        return "\n".join([heading, text, *self.all_notes])
 
 
 @takes(MetricsParameters, TableOptions)
@@ -191,7 +197,10 @@ def _grouping(model: TableModel, by: Any) -> tuple[Hashable, Feature, Feature]:
     if isinstance(by, Hashable):
         feature = model.table.column(by)
         return feature.name, feature, model.data.train.column(by)
-    feature, *others = open_targets(by, model.table, "by", "X").features
-    if others:
-        raise ShandyError("by has several columns; join them into one value for each row.")
+    names = [column.name for column in model.table.columns]
+    are_names = isinstance(by, list) and len(by) != model.table.n_rows and by and by[0] in names
+    columns = [] if are_names else open_targets(by, model.table, "by", "X").features
+    if len(columns) != 1:
+        raise ShandyError("by takes one name; join several columns into one value for each row.")
+    (feature,) = columns
     return getattr(by, "name", None) or "group", feature, feature

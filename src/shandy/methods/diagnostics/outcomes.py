@@ -9,8 +9,9 @@ import numpy as np
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
+from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample
-from shandy.methods.diagnostics.estimates import masses
+from shandy.methods.diagnostics.estimates import masses, mean
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import predict_and_decide
 from shandy.models.outputs import Outputs, TargetClass
@@ -19,6 +20,13 @@ from shandy.models.table_model import TableModel
 
 LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 """As in scikit-learn, so that one confident mistake does not make the log loss infinite."""
+MANY_ZEROS = 0.05
+MANY_COPIES = 10
+UNWEIGHTED_TEST = "The test rows all count the same, unlike those of X; see sample_weight_test."
+AS_COPIES = (
+    "Whole weights count as repeated rows, so any intervals are those of {:,.0f} rows; "
+    "divide survey weights, days or amounts by their mean."
+)
 
 
 @dataclass(frozen=True)
@@ -108,7 +116,9 @@ class Outcomes:
     decisions: Ints
     """The predicted class's place among the classes."""
     notes: tuple[str, ...]
-    """Which rows were left out, and why."""
+    """Which rows were left out and why, and how the others count."""
+    event_size: float = 0.0
+    """Where y is often 0 and never negative, about what one event adds to its weighted sum."""
 
     def take(self, places: Any) -> Self:
         arrays = ("sample", "truth", "answers", "decisions")
@@ -153,6 +163,11 @@ class Outcomes:
         if self.target.classes and not self.target.has_probabilities:
             return _ones_where(self.decisions != self.truth)
         return self.target.losses(self.truth, self.answers)
+
+    @property
+    def lump(self) -> float:
+        """About what one more event would add to the mean of y; 0 unless y is made of events."""
+        return self.event_size / self.sample.total if len(self.rows) else 0.0
 
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weights))
@@ -212,7 +227,7 @@ def find_outcomes(model: TableModel, output: Any, asked: Sample) -> Steps[Outcom
         truth = pairing.true_classes(asked.rows).astype(np.float64)
         truth[truth < 0] = np.nan
     known = np.flatnonzero(np.isfinite(truth))
-    notes = [pairing.doubt] if pairing.doubt else []
+    notes = [*filter(None, [pairing.doubt]), *_weight_notes(table, model.data.train)]
     if len(asked) < (n_rows := len(table.weighted_rows())):
         notes.append(f"From a sample of {len(asked):,} of the {n_rows:,} rows.")
     if len(known) < len(asked):
@@ -224,4 +239,21 @@ def find_outcomes(model: TableModel, output: Any, asked: Sample) -> Steps[Outcom
     target = Target(outputs, position, classes, is_overall=output is None and len(classes) > 2)
     decisions = target.decisions(standings)
     every = Outcomes(target, asked, table.weight_unit, truth, answers, decisions, tuple(notes))
-    return every if len(known) == len(asked) else every.take(known)
+    judged = every if len(known) == len(asked) else every.take(known)
+    return replace(judged, event_size=_event_size(judged))
+
+
+def _event_size(outcomes: Outcomes) -> float:
+    """The variance of the sum of y over that sum, which is one claim for Poisson counts."""
+    actual, sample = outcomes.actual, outcomes.sample
+    if outcomes.target.classes or actual.min() < 0 or outcomes.mean(actual == 0) < MANY_ZEROS:
+        return 0.0
+    whole = mean(actual, sample)
+    return sample.total * whole.variance() / (whole.value or 1)
+
+
+def _weight_notes(table: Table, train: Table) -> list[str]:
+    """Ways of reading the weights that the user may not expect."""
+    if table.has_whole_weights and table.total > MANY_COPIES * table.n_counted:
+        return [AS_COPIES.format(table.total)]
+    return [UNWEIGHTED_TEST] * (table.weights is None and train.weights is not None)

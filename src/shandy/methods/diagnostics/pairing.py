@@ -10,6 +10,7 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
+from shandy.data.table.targets import is_yes_or_no
 from shandy.models.outputs import SCORES, Outputs, TargetClass
 
 NO_MATCH = "y does not match the model’s outputs, so errors are unknown; {}."
@@ -70,18 +71,13 @@ def _has_other_names(targets: Table, outputs: Outputs) -> bool:
 
 
 def _amounts_cure(target: Feature, outputs: Outputs) -> str:
-    if target.column.codec.scale != "number" and not _is_yes_or_no(target):
+    if target.column.codec.scale != "number" and not is_yes_or_no(target):
         return "give y as numbers, or name the model’s two classes with output_names"
     if outputs.response in SCORES:
         return "these scores predict no amount"
     if outputs.unit.startswith("per") and target.summary.is_whole:
-        return "the model predicts per unit, so divide y by the exposure"
+        return "the model predicts per unit, so divide y by the exposure, and weigh rows by it"
     return ""
-
-
-def _is_yes_or_no(target: Feature) -> bool:
-    levels = target.distinct()[0]
-    return len(levels) <= 2 and set(target.values(levels)) <= {0, 1}
 
 
 def _pair_classes(target: Feature, outputs: Outputs, output: int) -> Pairing:
