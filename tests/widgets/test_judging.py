@@ -60,6 +60,7 @@ def test_the_header_asks_the_model_for_no_more_rows(copies):
         lambda X: (asked.append(len(X)), truth(X))[1], table, np.tile(y, copies)
     )
     board = widget._session.board
+    widget._session.finish()  # the cards, which open on drafts
     asked.clear()
     widget._session.finish(board.jobs["headline"])
     assert sum(asked) < 100  # the check for a refit

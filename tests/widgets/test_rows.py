@@ -57,7 +57,7 @@ def test_every_row_of_a_million_can_be_reached_and_few_travel():
     request(explorer, {"rows.search": "", "rows.sort": 0, "rows.descending": False})
     request(explorer, {"rows.page": 99_999})
     assert listed(explorer) == list(range(999_990, 10**6))
-    assert "sample of 20,000" in shown(explorer, "ranking")["note"]
+    assert "sample of 2,000" in shown(explorer, "ranking")["note"]
     assert shown(explorer, "scatter")["x"]["shape"] == [20_000]
 
 

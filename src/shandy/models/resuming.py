@@ -4,10 +4,12 @@ Methods are pure, so a second try asks the same questions. It takes over the fir
 which remember their answers.
 """
 
+import copy
 import functools
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import tee
 from typing import Any, TypeVar, cast
 
 from shandy.core.errors import ModelError
@@ -81,14 +83,21 @@ def resumable(function: Function) -> Function:
     def first_try(*arguments: Any, **keywords: Any) -> Any:
         # Every try must see the same items and the same seed.
         listed = [_rereadable(each) for each in arguments]
+        if "random_state" in keywords:
+            seed = ModelParameters(random_state=keywords["random_state"]).random_state
+            keywords["random_state"] = seed
         named = {name: _rereadable(each) for name, each in keywords.items()}
-        if "random_state" in named:
-            named["random_state"] = ModelParameters(random_state=named["random_state"]).random_state
-        return _Call(lambda: function(*listed, **named))()
+
+        def work() -> Any:
+            return function(*(each() for each in listed), **{key: named[key]() for key in named})
+
+        return _Call(work)()
 
     return cast(Function, first_try)
 
 
-def _rereadable(argument: Any) -> Any:
-    is_file = hasattr(argument, "read")
-    return list(argument) if isinstance(argument, Iterator) and not is_file else argument
+def _rereadable(argument: Any) -> Callable[[], Any]:
+    """What gives it afresh. An iterator is read only as far as the function reads it."""
+    if isinstance(argument, Iterator) and not hasattr(argument, "read"):
+        return functools.partial(copy.copy, tee(argument, 1)[0])
+    return lambda: argument

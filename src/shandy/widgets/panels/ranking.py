@@ -28,6 +28,8 @@ from shandy.widgets.terms import Terms
 
 UNASKED = 60
 """Of more features, a screen picks this many; the others wait until they are seen."""
+CURVES_SHARE = 0.2
+"""Of a wide table's budget: for the screen's features, and as much again for those in view."""
 AT_A_TIME = 4
 MOST_CELLS = 2_000_000
 PAID_ROWS = 2000
@@ -82,11 +84,9 @@ class FeatureRanking(TableView[Ranking, Ranking]):
         size = min(PLOTTED_ROWS, max(500, MOST_CELLS // width))
         first = list(range(width))
         if width > UNASKED:
-            model = model.with_share(1 / 3)  # for the screen, its choice, and the features in view
-            screen_size(model, UNASKED)  # it refuses too small a budget before any probe
-            output = model.outputs.find(self.parameters.output)
-            screened = yield from screen(model, output, seed, UNASKED)
-            first = screened[: model.budget.afford(UNASKED, 1, ANY_CURVE)].tolist()
+            first = yield from self._screened()
+            model = model.with_share(CURVES_SHARE)
+            first = first[: model.budget.afford(len(first), 1, ANY_CURVE)]
         if not (budget.is_set or model.is_local):
             size = min(size, PAID_ROWS)
         parameters = replace(AleAllParameters.shared_with(self.parameters), sample_size=size)
@@ -116,6 +116,13 @@ class FeatureRanking(TableView[Ranking, Ranking]):
             known.update({at: effects[table.names[at]] for at in some})
             start += len(some)
         return view(is_done=True)
+
+    def _screened(self) -> Steps[list[int]]:
+        model = self.model.with_share(1 - 2 * CURVES_SHARE)
+        keep = UNASKED // 4 if model.budget.is_set else UNASKED
+        screen_size(model, keep)  # it refuses too small a budget before any probe
+        output, seed = model.outputs.find(self.parameters.output), self.parameters.random_state
+        return [int(at) for at in (yield from screen(model, output, seed, keep))]
 
     def _groups(
         self, model: TableModel, waiting: list[int], first: list[int], n_rows: int
