@@ -38,6 +38,11 @@ export function activity(store: Store, spent: HTMLElement): HTMLElement {
   const stop = button("Stop", () => store.act("do.stop"));
   const resume = button("Resume", () => store.act("do.resume"));
   const element = div("activity", div("account", words, spent), stop, resume);
+  // The count of a model that costs nothing shows only while work runs.
+  store.watch(
+    () => [store.status.is_local && store.value("budget") === null],
+    (isFree) => set(element, { "data-free": isFree || null }),
+  );
   let timer = 0;
   store.watch(
     () => [store.status, store.isWorking && !store.isCutOff, store.pending("do.stop")],

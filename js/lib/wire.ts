@@ -480,6 +480,7 @@ export interface Status {
   stale: string[];
   has_work: boolean;
   n_inputs: number;
+  is_local: boolean;
   exporting: number | null;
   error: string | null;
   traceback: string | null;

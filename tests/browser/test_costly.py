@@ -51,7 +51,7 @@ def test_a_narrow_header_keeps_its_metrics_while_work_runs(notebook):
     expect(stop).to_be_visible()
     metric = root.locator(".shandy-headline").get_by_text("RMSE")
     expect(metric).to_be_visible()
-    own, beside = metric.bounding_box(), root.locator(".shandy-account").bounding_box()
+    own, beside = metric.bounding_box(), stop.bounding_box()
     assert own["x"] + own["width"] <= beside["x"]
     assert abs(own["y"] - beside["y"]) < 20
     stop.click()

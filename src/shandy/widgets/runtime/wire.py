@@ -76,6 +76,7 @@ class Status(TypedDict):
     stale: list[str]
     has_work: bool
     n_inputs: int
+    is_local: bool
     exporting: float | None
     error: str | None
     traceback: str | None
