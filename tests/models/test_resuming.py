@@ -58,9 +58,13 @@ def test_the_error_fits_a_rate_limit_and_most_answers_are_kept():
 
 def test_a_fresh_seed_and_an_iterator_stay_the_same():
     model = Paid(quota=1500)
-    call = lambda: shandy.lime_all(
-        model, X, [4, 5], fixed_features=iter(["x3"]), random_state=None, n_samples=2048
-    )  # noqa: E731
+
+    def call():
+        fixed = iter(["x3"])
+        return shandy.lime_all(
+            model, X, [4, 5], fixed_features=fixed, random_state=None, n_samples=2048
+        )
+
     np.random.seed(1)  # noqa: NPY002
     found, n_failures = through_failures(call, model, np.inf)
     paid, model.count = model.count, 0

@@ -11,6 +11,7 @@ from sklearn.multioutput import MultiOutputClassifier
 
 import shandy
 from tests.widgets.helpers import Model, X, file_bytes, request, shown, truth, y
+from tests.widgets.shared_files import SharedFile
 
 TABS = ("groups", "segments", "calibration", "losses", "pairs", "actual")
 NUMBERS = X[["a", "b"]]
@@ -193,8 +194,7 @@ def test_a_file_has_no_segment_of_a_hidden_column_and_no_worst_row(tmp_path):
     widget.to_html(path := tmp_path / "segments.html")
     first = in_file(path, "segments")[0]["segments"][0]
     assert (first["rule"], first["worst_row"]) == ("g = elm", None)
-    widget.to_html(path, columns=["a"])
-    assert b"elm" not in file_bytes(path)[len(path.read_bytes()) :]
+    assert "elm" not in SharedFile(widget, tmp_path, columns=["a"]).texts()
 
 
 def test_no_file_has_groups_or_segments_of_a_column_that_the_model_is_not_given(tmp_path):
