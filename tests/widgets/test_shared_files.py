@@ -72,8 +72,9 @@ def test_the_order_of_the_other_rows_makes_no_difference(made, tmp_path):
     make, file = made
     order = np.append(COUNTED, 3 + np.random.default_rng(1).permutation(N - 3))
     shuffled = SharedFile(make(X.iloc[order]), tmp_path, rows=COUNTED)
-    # LIME draws its random samples by position.
-    assert differences(file.leaves(EXPLANATIONS), shuffled.leaves(EXPLANATIONS)) == []
+    # LIME draws its random samples by position, and so does the ranking by loss its shuffles.
+    drawn = [*EXPLANATIONS, "losses"]
+    assert differences(file.leaves(drawn), shuffled.leaves(drawn)) == []
 
 
 def assert_no_small_group(file):
