@@ -72,8 +72,8 @@ def test_the_order_of_the_other_rows_makes_no_difference(made, tmp_path):
     make, file = made
     order = np.append(COUNTED, 3 + np.random.default_rng(1).permutation(N - 3))
     shuffled = SharedFile(make(X.iloc[order]), tmp_path, rows=COUNTED)
-    # LIME draws its random samples by position, and so does the ranking by loss its shuffles.
-    drawn = [*EXPLANATIONS, "losses"]
+    # These draw at random by position: LIME its samples, the others their shuffles and halves.
+    drawn = [*EXPLANATIONS, "losses", "segments"]
     assert differences(file.leaves(drawn), shuffled.leaves(drawn)) == []
 
 
