@@ -33,11 +33,11 @@ EXPLORER = """(root, final, all) => {
     return {
         rows: all(root, ".shandy-tab[aria-pressed=true]")[0],
         row: table && all(table, "tr[aria-selected=true] td")[0],
-        feature: all(root, ".shandy-feature[aria-selected=true] .shandy-clipped")[0],
+        feature: all(root, ".shandy-feature[aria-selected=true] [title][dir]")[0],
         table: table && all(table, "tbody td:first-child"),
         lime: lime && [all(lime, ".shandy-title")[0], all(lime, ".shandy-main strong")[0]],
         effects: [card("ice"), card("ale")].map((it) => it && all(it, ".shandy-title")[0]),
-        ranking: ranking && all(ranking, ".shandy-feature .shandy-clipped"),
+        ranking: ranking && all(ranking, ".shandy-feature [title][dir]"),
     };
 }"""
 TEXT = """(root, final, all) => ({

@@ -1,4 +1,4 @@
-import { caption } from "../../lib/captions";
+import { caption, inSentence } from "../../lib/captions";
 import { card, notes } from "../../lib/card";
 import {
   checkbox,
@@ -112,7 +112,7 @@ export function limePanel(store: Store, opensFeatures: boolean): HTMLElement {
       setTitle(caption("LIME", lime.instance), "LIME");
       bars.show({
         bars: withOthers(lime),
-        title: caption("weight", lime.title),
+        title: caption("weight", inSentence(lime.title)),
         current,
         pinned: pinned?.bars,
         rivals: others ?? [],

@@ -1,6 +1,7 @@
 /** What leads a LIME card: the prediction, the actual value and a sentence. */
 
 import { extent } from "../../lib/arrays";
+import { inSentence } from "../../lib/captions";
 import { type Child, div, fill, html, span } from "../../lib/dom";
 import { number, textWidth } from "../../lib/format";
 import { fitNames, wrapping } from "../../lib/names";
@@ -62,7 +63,7 @@ export function gist(store: Store): HTMLElement {
       if (!lime) return;
       const clear = clearBars(lime);
       const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
-      const title = lime.title[0].toLowerCase() + lime.title.slice(1);
+      const title = inSentence(lime.title);
       const output = `the ${isAmount(lime) ? "prediction" : title.length > 40 ? "output" : title}`;
       // A shortened name could be mistaken for another, so a long one stands alone.
       const named = (bar: Bar) => (bar.is_slope ? bar.name : wholeLabel(bar));

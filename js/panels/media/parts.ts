@@ -1,6 +1,6 @@
 /** What the image and text widgets share. */
 
-import { caption } from "../../lib/captions";
+import { caption, inSentence } from "../../lib/captions";
 import { card, notes } from "../../lib/card";
 import { more, slider } from "../../lib/controls";
 import { button, type Child, div, fill, html, span } from "../../lib/dom";
@@ -110,7 +110,7 @@ export function weightsPanel(store: Store, noun: string, ...controls: Child[]): 
       const named = withOthers(lime).map((bar) =>
         picture && bar.feature >= 0 ? { ...bar, name: numberOf(bar.name) } : bar,
       );
-      bars.show({ bars: named, title: caption("weight", lime.title), struck, picture });
+      bars.show({ bars: named, title: caption("weight", inSentence(lime.title)), struck, picture });
       remarks.show(lime.notes);
     },
   );

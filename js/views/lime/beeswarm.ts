@@ -1,6 +1,6 @@
 import { clamp, extent } from "../../lib/arrays";
 import { featureRuler, frame, label, numberRuler, scale, zeroLine } from "../../lib/axes";
-import { caption } from "../../lib/captions";
+import { caption, inSentence } from "../../lib/captions";
 import { classes, dot, fill, path, svg } from "../../lib/dom";
 import { number, signed, textWidth } from "../../lib/format";
 import { fitNames, nameLabel } from "../../lib/names";
@@ -78,7 +78,7 @@ export class BeeswarmView extends DotsView {
       }
       return { swarm, xs, ys };
     });
-    const title = caption("weight", all.title);
+    const title = caption("weight", inSentence(all.title));
     const ticks = ruler.ticks(Math.max(2, (right - left) / 70));
     const rule = (value: number) => `M${Math.round(x(value)) + 0.5},${TOP}v${step * swarms.length}`;
     fill(

@@ -40,6 +40,10 @@ def effect_title(output_title: str) -> str:
     return f"Effect on {in_sentence(output_title)}"
 
 
+def weight_title(output_title: str) -> str:
+    return caption("weight", in_sentence(output_title))
+
+
 def row_name(label: str | None) -> str:
     return f"row {shorten(label, 40)}" if label else "this row"
 

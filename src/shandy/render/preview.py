@@ -21,11 +21,11 @@ from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.result import Result
 from shandy.render.captions import (
     bar_labels,
-    caption,
     effect_question,
     effect_title,
     fit_figures,
     printable,
+    weight_title,
 )
 from shandy.render.heights import heights_of, ratio_ticks
 from shandy.render.level_names import shorten_apart
@@ -103,7 +103,7 @@ def _bars(result: LimeResult) -> str:
         ends = result.intercept + np.cumsum(weights)
     sides = np.sort([ends - weights, ends], axis=0)
     lefts, rights = _spread(sides, sides, 150, RIGHT - 48)
-    parts = [_heading(caption("weight", result.output_title), f"LIME: {fit_figures(result, 3)}")]
+    parts = [_heading(weight_title(result.output_title), f"LIME: {fit_figures(result, 3)}")]
     for at, label in enumerate(labels):
         y = TOP + 19 * at
         parts += [
@@ -118,7 +118,7 @@ def _beeswarm(result: LimeAllResult) -> str:
     names, weights, heights, colors = beeswarm(result, MOST_BARS, MOST_DOTS)
     names, over = shorten_apart(names, 17), np.append(0, weights)
     basis = f"LIME: {weights.shape[1]:,} rows; yellow is a high value"
-    parts = [_heading(caption("weight", result.output_title), basis)]
+    parts = [_heading(weight_title(result.output_title), basis)]
     parts.append(_box(_spread(0, over, 116, RIGHT), TOP, 0.7, 19 * len(names), MUTED))
     for at, (name, xs) in enumerate(zip(names, _spread(weights, over, 116, RIGHT), strict=True)):
         middle = TOP + 19 * at + 9

@@ -7,7 +7,7 @@ from shandy.methods.lime import LimeAllResult
 from shandy.render.altair.bars import row_axis, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.style import data, number_axis, panel, zero_line
-from shandy.render.captions import caption
+from shandy.render.captions import caption, weight_title
 from shandy.render.swarm import beeswarm
 from shandy.render.theme import INK, MUTED
 
@@ -22,7 +22,7 @@ def lime_all_chart(result: LimeAllResult) -> Figure:
     lines, sizes = np.arange(len(names)), np.asarray(result.importance, np.float64)[: len(names)]
     heights = STEP * (lines[:, None] + 0.5 + 0.4 * offsets)
     dots = data(weight=weights.ravel(), y=heights.round(1).ravel(), color=np.ravel(colors))
-    axis = number_axis(caption("weight", result.output_title), weights)
+    axis = number_axis(weight_title(result.output_title), weights)
     beside, y = alt.value(WIDTH + 10), row_axis(names)
     layers = [
         zero_line("x"),

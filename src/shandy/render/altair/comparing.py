@@ -34,7 +34,7 @@ from shandy.render.altair.style import (
     zero_line,
 )
 from shandy.render.altair.warped import heights
-from shandy.render.captions import caption, effect_title, row_name
+from shandy.render.captions import caption, effect_title, row_name, weight_title
 from shandy.render.heights import heights_of
 from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK
@@ -196,9 +196,7 @@ def _lime(results: Mapping[str, LimeResult]) -> Figure:
         key: text for each in reversed([*results.values()]) for key, text in each.labels.items()
     }
     scores = {name: each.weights for name, each in results.items()}
-    chart = _grouped(
-        scores, lambda key: brief(labels[key], 70), caption("weight", first.output_title)
-    )
+    chart = _grouped(scores, lambda key: brief(labels[key], 70), weight_title(first.output_title))
     answers = ", ".join(
         f"{brief(name, 24)} {number_text(each.prediction)}" for name, each in results.items()
     )

@@ -15,7 +15,7 @@ from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.passage import passage
 from shandy.render.altair.style import brief
-from shandy.render.captions import bar_labels, caption, fit_figures, row_name
+from shandy.render.captions import bar_labels, caption, fit_figures, row_name, weight_title
 from shandy.render.level_names import shorten_apart
 from shandy.render.samples import boundary, samples_note
 from shandy.render.theme import LINE, LOWERS, MUTED, RAISES, ROW
@@ -96,7 +96,7 @@ def weights(result: LimeResult, width: int = 340) -> Any:
     for at in np.flatnonzero(result.is_constant.head(count)):
         texts[at] = "0 (constant)"
     start = None if result.background is None else result.intercept
-    title = caption("weight", result.output_title) if start is None else result.output_title
+    title = weight_title(result.output_title) if start is None else result.output_title
     return bars(
         labels,
         values,
