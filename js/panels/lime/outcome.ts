@@ -38,8 +38,10 @@ export function figures(store: Store): HTMLElement {
       );
       fill(
         element,
-        predicted ? figure("Predicted", predicted, "predicted") : output,
-        actual && figure("Actual", is_wrong ? `${actual} ✗` : actual, is_wrong ? "mistaken" : ""),
+        predicted
+          ? figure("Predicted", is_wrong ? `${predicted} ✗` : predicted, is_wrong ? "mistaken" : "")
+          : output,
+        actual && figure("Actual", actual),
         predicted && output,
         pinned && figure(`◆ ${pinned.instance}`, number(pinned.prediction, scale), "pinned"),
       );
