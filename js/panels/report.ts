@@ -177,7 +177,12 @@ function scoreTable(
   const cut =
     names.length > MOST_RANKED ? `The first ${MOST_RANKED} of ${count(names.length)}.` : "";
   const titles = ["Feature", ...columns.map(({ name }) => wrapping(name))];
-  return div("ranked", subheading(title), grid(title, titles, lines), remarks([...notes, cut]));
+  return div(
+    "block ranked",
+    subheading(title),
+    grid(title, titles, lines),
+    remarks([...notes, cut]),
+  );
 }
 
 function rankings(store: Store, models: Model[]): Section {
