@@ -741,6 +741,7 @@ export interface Rule {
 }
 
 export interface Scored {
+  name: string | null;
   features: number[];
   score: number;
   error: number | null;

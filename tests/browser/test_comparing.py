@@ -40,3 +40,13 @@ def test_single_widgets_switch_models_and_overlay_the_test_rows(notebook):
     root = notebook.show("shandy.LimeExplainer(MODELS, X)")
     root.get_by_label("Model", exact=True).select_option("gbm")
     expect(root.locator(".shandy-tag")).to_contain_text("glm")
+
+
+def test_the_header_has_room_for_both_models_on_test_rows_and_the_selection(notebook):
+    root = notebook.show(
+        SETUP + "shandy.Explorer(MODELS, X, y, X_test=X[:99], y_test=y[:99], selection=range(50))"
+    )
+    for label in ("gbm, test", "gbm, selected"):
+        expect(root.locator(".shandy-stack", has_text=label)).to_be_in_viewport(ratio=0.9)
+    root.get_by_role("tab", name="Actual").click()
+    expect(card(root, "ale")).to_contain_text("predicted by glm")

@@ -3,7 +3,7 @@
 import { extent } from "../../lib/arrays";
 import { card, notes } from "../../lib/card";
 import { labelled, type Options, select, toolbar, when } from "../../lib/controls";
-import { clipped, div, fill, html, listItem, span } from "../../lib/dom";
+import { clipped, div, fill, html, listItem } from "../../lib/dom";
 import { count, number, signed } from "../../lib/format";
 import { pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
@@ -12,6 +12,7 @@ import type { DisagreementView } from "../../lib/wire";
 import { cell, grid, line } from "../../views/judging/grid";
 import { BarsView } from "../../views/lime/bars";
 import { chooseFeature, features } from "../focus";
+import { figure } from "../lime/outcome";
 import { withOthers } from "../lime/payload";
 import { selectionChip } from "../selection";
 
@@ -120,14 +121,7 @@ export function differencePanel(store: Store, usual: HTMLElement): HTMLElement {
     (lime, current) => {
       setTitle(`Why do they differ on ${lime?.instance ?? "this row"}?`, "LIME");
       if (!lime) return;
-      const figure = (label: string, value: string) =>
-        div("figure", span("label", label), " ", html("strong", {}, value));
-      fill(
-        figures,
-        figure("Difference", signed(lime.prediction)),
-        Number.isFinite(lime.r2) && figure("Surrogate", signed(lime.local_prediction)),
-        Number.isFinite(lime.r2) && figure("R²", lime.r2.toFixed(2)),
-      );
+      fill(figures, figure("Difference", signed(lime.prediction), "main"));
       const start = lime.n_background ? lime.intercept : undefined;
       bars.show({ bars: withOthers(lime), title: lime.title, current, start });
       remarks.show(lime.notes);

@@ -86,6 +86,7 @@ function actualCard(store: Store): HTMLElement {
     chart,
     controls: toolbar(store.isLive && slider(store, "ale.bins", () => store.get("ale")?.bins)),
     draw(view, selecting) {
+      means.model = store.value("model_name");
       means.show(view, selecting);
       return !view.points.length && "There are too few rows to compare.";
     },

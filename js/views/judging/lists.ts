@@ -104,7 +104,7 @@ export function scoreList(
       },
       div(
         "feature-text",
-        clipped(features.map((at) => names[at]).join(" × ")),
+        clipped(item.name ?? features.map((at) => names[at]).join(" × ")),
         div(
           "feature-score",
           meter(score / most, (error ?? 0) / most),

@@ -1,7 +1,7 @@
 import { clamp, closest } from "../../lib/arrays";
 import { type Frame, featureRuler, frame, numberRuler, precisionAt, ribbon } from "../../lib/axes";
-import { dot, fill, path, svg } from "../../lib/dom";
-import { counted, number } from "../../lib/format";
+import { dot, fill, path, set, svg } from "../../lib/dom";
+import { counted, fit, number } from "../../lib/format";
 import { ARROWS, type Point, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { ActualView, CalibrationView, MeanPoint } from "../../lib/wire";
@@ -85,6 +85,9 @@ abstract class MeansChart<View extends { points: MeanPoint[] }> {
 
 /** Along a feature, over the rows in each bin. */
 export class ActualChart extends MeansChart<ActualView> {
+  /** The name of the shown one of several models. */
+  model?: string | null;
+
   protected draw({ title, axis, points, warps }: ActualView): void {
     const across = featureRuler(axis);
     const placed = points.filter(({ x }) => x !== null);
@@ -98,6 +101,8 @@ export class ActualChart extends MeansChart<ActualView> {
       0.07,
       warps,
     );
+    // The usual colour is the first rival's in the other cards.
+    const color = css(this.model ? "group2" : "group0");
     const shape = across.isCategorical ? "ring" : "line";
     const box = frame(this.surface, across, up, {
       strip: STRIP_HEIGHT,
@@ -105,7 +110,7 @@ export class ActualChart extends MeansChart<ActualView> {
       keys: [
         { text: "actual", color: css("ink"), shape },
         { text: "95% interval", color: css("line"), shape: "area" },
-        { text: "predicted", color: css("group0") },
+        { text: this.model ? `predicted by ${fit(this.model, 120, 11)}` : "predicted", color },
       ],
       mayTurn: true,
     });
@@ -121,6 +126,7 @@ export class ActualChart extends MeansChart<ActualView> {
     const slot = Math.min(9, (box.right - box.left) / points.length / 2.5);
     const tick = (each: MeanPoint, at: number) =>
       standsAlone(each) ? `M${this.xs[at] - slot},${box.y(each.predicted)}h${2 * slot}` : "";
+    const predicted = trace(xs, (at) => box.y(points[at].predicted)) + points.map(tick).join("");
     const [left, right, counts] = (["left", "right", "weight"] as const).map((name) =>
       Float64Array.from(points, (each) => each[name]),
     );
@@ -139,10 +145,7 @@ export class ActualChart extends MeansChart<ActualView> {
         "stroke thin",
         trace(xs, (at) => box.y(points[at].actual)),
       ),
-      path(
-        "stroke predicted",
-        trace(xs, (at) => box.y(points[at].predicted)) + points.map(tick).join(""),
-      ),
+      set(path("stroke predicted", predicted), { style: `--shandy-tone:${color}` }),
       this.dots(box, points, across.isCategorical ? 4 : 2.8),
     );
     this.surface.describe(`Actual and predicted along ${axis.title}. Arrow keys read the values.`);

@@ -84,6 +84,7 @@ _ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, IceRivals, Partners)
 _ALE = (ALE_CONTROLS, AleCurve, AleMarking, AleRivals)
 _ERRORS = (JUDGING_CONTROLS, Calibration, Headline, GROUP_CONTROLS, GroupMetrics, WeakSegments)
 _OTHER_RANKINGS = (LossRanking, PairRanking)
+_SHARED = (*_ROW, *_FEATURE, *_WHAT_IF, GROUP_CONTROLS)
 
 # Each of these needs the one before: a row's class is the output, on which features are screened.
 _DEFAULTS = (DefaultRow, OUTPUT_CONTROLS, DefaultOutput, ScreenedFeature)
@@ -249,7 +250,7 @@ class AleExplainer(traits_of(*_ROW, *_FEATURE, *_ALE, result=AleCurve), TableExp
         self._open_table(model, X, None, {**keywords, "feature": feature})
 
 
-class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type: ignore[misc]
+class Explorer(traits_of(*_SHARED), TableExplainer):  # type: ignore[misc]
     _esm = STATIC / "explorer.js"
     _parts = (
         *(*_DEFAULTS, *_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
@@ -265,7 +266,7 @@ class Explorer(traits_of(*_ROW, *_FEATURE, *_WHAT_IF), TableExplainer):  # type:
     ale: Any
     flip: Any
 
-    @takes(*_keywords(*_ROW, *_FEATURE, *_WHAT_IF))
+    @takes(*_keywords(*_SHARED))
     def __init__(
         self,
         model: Any,

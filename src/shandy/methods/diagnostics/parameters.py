@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from shandy.core.parameters import parameter
-from shandy.core.rules import FeatureName, Flag, Number, Whole
+from shandy.core.rules import FeatureName, Flag, Number, Rule, Whole
+from shandy.methods.lime.parameters import Window
 from shandy.models.parameters import TableParameters
 
 
@@ -64,4 +65,17 @@ class PermutationParameters(TableParameters):
         Whole(2, 10**7, slider=(200, 100_000), none="all"),
         "Rows",
         "The most rows to use, drawn at random; None for all.",
+    )
+    feature_groups: Any = parameter(
+        None,
+        Rule(),
+        "Feature groups",
+        "Maps a name to columns that are shuffled together; 'auto' finds strongly related ones. "
+        "By default only dummy columns are.",
+    )
+    window: Any = parameter(
+        "all",
+        Window(1, 1_000_000),
+        "Steps",
+        "For sequences: how many steps of a variable are shuffled together, or 'all'.",
     )

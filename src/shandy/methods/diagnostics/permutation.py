@@ -1,22 +1,24 @@
 """Importance by loss: how much worse the model gets when a feature is shuffled."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Floats, Ints, distinct_rows
 from shandy.core.cache import MEGABYTE, cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
+from shandy.data.table.sequences import SequenceTable
 from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample, draw
 from shandy.methods.diagnostics.estimates import mean
+from shandy.methods.diagnostics.groups import members
 from shandy.methods.diagnostics.outcomes import (
     Outcomes,
     affordable_rows,
@@ -25,10 +27,15 @@ from shandy.methods.diagnostics.outcomes import (
     on_scale_of_y,
 )
 from shandy.methods.diagnostics.parameters import PermutationParameters
+from shandy.methods.lime.grouping import find_grouping
+from shandy.methods.lime.parameters import NeighborhoodParameters
 from shandy.methods.result import Result
 from shandy.models.changes import Change
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
+
+Block: TypeAlias = tuple[int, ...]
+"""The positions of features that take their values from the same row."""
 
 CHUNK_BYTES = 48 * MEGABYTE
 FEWEST_ROWS, MANY_ROWS, MOST_COPIES = 5, 2000, 20_000
@@ -45,6 +52,8 @@ class PermutationResult(Result):
     importance : Series of shape (n_features,)
     errors : Series of shape (n_features,)
         Standard errors, for the sampling of both the rows and the shuffles.
+    groups : mapping
+        The features of each entry that has several.
     loss_name : {"squared error", "log loss", "error rate"}
         The last is for a classifier with no probabilities.
     loss : float
@@ -64,6 +73,7 @@ class PermutationResult(Result):
 
     importance: "pd.Series[float]"
     errors: "pd.Series[float]"
+    groups: Mapping[Hashable, tuple[Hashable, ...]]
     loss_name: str
     loss: float
     n_rows: int
@@ -88,7 +98,8 @@ class PermutationResult(Result):
 def permutation_importance(model: Any, X: Any, y: Any, **keywords: Any) -> PermutationResult:
     """Rank the features by the rise in squared error, or in log loss, when each is shuffled.
 
-    The columns of a group move together. Test rows are used if they are given.
+    The columns of a group move together, and so do the steps of a sequence's variable.
+    Test rows are used if they are given.
 
     Parameters
     ----------
@@ -116,7 +127,13 @@ def compute_permutation_importance(
 ) -> Steps[PermutationResult]:
     if parameters.use_test is None:
         parameters = replace(parameters, use_test=has_test_outcomes(model))
-    width, most, seed = len(model.table.features), parameters.sample_size, parameters.random_state
+    grouped = NeighborhoodParameters.shared_with(parameters)
+    grouping = yield from find_grouping(model.data.train, grouped)
+    blocks = tuple(
+        tuple(grouping.groups.get(bar, first[None]).tolist())
+        for bar, first in enumerate(grouping.leaders)
+    )
+    width, most, seed = len(blocks), parameters.sample_size, parameters.random_state
     # Under a budget, another row tells more than another shuffle of the same ones.
     rows = affordable_rows(
         model, parameters, FEWEST_ROWS, most, width * (parameters.n_repeats or 1)
@@ -133,18 +150,19 @@ def compute_permutation_importance(
 
     @cached
     def all_rises(model: TableModel, *_: Hashable) -> Steps[Floats]:
-        return (yield from _all_rises(model, outcomes, n_repeats, seed))
+        return (yield from _all_rises(model, outcomes, blocks, n_repeats, seed))
 
     # An error rate depends on the threshold.
-    steps = all_rises(model, parameters.output, len(rows), size, n_repeats, seed, model.threshold)
-    found = yield from part(steps, 0.05, 1)
-    index = pd.Index(model.table.names, name="feature", tupleize_cols=False)
+    asked = parameters.output, blocks, len(rows), size, n_repeats, seed, model.threshold
+    found = yield from part(all_rises(model, *asked), 0.05, 1)
+    index = pd.Index(grouping.names, name="feature", tupleize_cols=False)
     frame = pd.DataFrame(found, index, ["importance", "error"])
     frame = frame.sort_values("importance", ascending=False, kind="stable")
     return PermutationResult(
         **target.names,
         importance=frame["importance"],
         errors=frame["error"],
+        groups=grouping.members(model.table),
         loss_name=target.loss_name,
         loss=outcomes.mean(outcomes.losses),
         n_rows=len(judged.rows),
@@ -164,17 +182,20 @@ def _as_shuffled(outcomes: Outcomes, table: Table, most: int) -> Outcomes:
     return replace(copies, sample=Sample(copies.rows))
 
 
-def _all_rises(model: TableModel, outcomes: Outcomes, n_repeats: int, seed: int) -> Steps[Floats]:
-    """Features by the mean rise and its standard error."""
+def _all_rises(
+    model: TableModel, outcomes: Outcomes, blocks: Sequence[Block], n_repeats: int, seed: int
+) -> Steps[Floats]:
+    """Blocks by the mean rise and its standard error."""
     features, rows, weights = model.table.features, outcomes.sample, outcomes.weights
-    feature_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))
-    size = max(1, CHUNK_BYTES // feature_bytes)
+    strata = _same_padding(model.table, rows.rows)
+    block_bytes = 8 * len(rows) * n_repeats * (3 + len(model.outputs))
+    size = max(1, CHUNK_BYTES // block_bytes)
     found = []
-    for start in range(0, len(features), size):
-        some = features[start : start + size]
-        donors = [_donors(feature, rows, n_repeats, seed) for feature in some]
+    for start in range(0, len(blocks), size):
+        some = blocks[start : start + size]
+        donors = [_donors(features[block[0]], rows, strata, n_repeats, seed) for block in some]
         steps = _rises(model, outcomes, some, donors)
-        rises = yield from part(steps, start / len(features), (start + len(some)) / len(features))
+        rises = yield from part(steps, start / len(blocks), (start + len(some)) / len(blocks))
         for rise, donor in zip(rises, donors, strict=True):
             taken = rise.mean(axis=1)
             # A row sways the mean twice: it takes values, and it lends its own.
@@ -184,33 +205,49 @@ def _all_rises(model: TableModel, outcomes: Outcomes, n_repeats: int, seed: int)
     return np.array(found)
 
 
-def _donors(feature: Feature, rows: Sample, n_repeats: int, seed: int) -> Ints:
-    """Rows by repeats: whose value a row takes. Each repeat is a shuffle of all the rows.
+def _same_padding(table: Table, rows: Ints) -> list[Ints]:
+    """Sets of places that may swap values. Sequences of other lengths would swap padding too."""
+    if not isinstance(table, SequenceTable) or not table.pad_values:
+        return [np.arange(len(rows))]
+    first, kinds = distinct_rows(table.padded(table.points(rows)).astype(np.float64))
+    return members(kinds, len(first))
+
+
+def _donors(feature: Feature, rows: Sample, strata: list[Ints], n_repeats: int, seed: int) -> Ints:
+    """Rows by repeats: whose value a row takes. Each repeat is a shuffle of each stratum.
 
     A row's donors are evenly spaced in the order of their values, so most of their luck cancels.
     """
-    rng, size = np.random.default_rng([seed, feature.position]), len(rows)
-    ranks = (rng.permutation(size)[:, None] + np.arange(n_repeats) * size // n_repeats) % size
-    order = np.argsort(feature.coordinates(rows.rows), kind="stable")
-    if rows.weights is not None:
-        ranks = draw(rows.weights[order], (ranks + rng.random()) / size)
-    return np.asarray(order[ranks])
+    rng, values = np.random.default_rng([seed, feature.position]), feature.coordinates(rows.rows)
+    donors = np.empty((len(rows), n_repeats), np.intp)
+    for places in strata:
+        size, order = len(places), places[np.argsort(values[places], kind="stable")]
+        ranks = (rng.permutation(size)[:, None] + np.arange(n_repeats) * size // n_repeats) % size
+        if rows.weights is not None:
+            ranks = draw(rows.weights[order], (ranks + rng.random()) / size)
+        donors[places] = order[ranks]
+    return donors
 
 
 def _rises(
-    model: TableModel, outcomes: Outcomes, features: Sequence[Feature], donors: Sequence[Ints]
+    model: TableModel, outcomes: Outcomes, blocks: Sequence[Block], donors: Sequence[Ints]
 ) -> Steps[Floats]:
-    """Features by rows by repeats: the loss with the donor's value, less the row's own."""
+    """Blocks by rows by repeats: the loss with the donor's value, less the row's own."""
     target, (n_rows, n_repeats) = outcomes.target, donors[0].shape
-    values = [feature.coordinates(outcomes.rows) for feature in features]
-    rises = np.empty((len(features), n_rows, n_repeats))
-    size = max(1, CHUNK_BYTES // (8 * len(features) * n_repeats * len(model.outputs)))
+    features = model.table.features
+    values = [
+        np.column_stack([features[at].coordinates(outcomes.rows) for at in block])
+        for block in blocks
+    ]
+    rises = np.empty((len(blocks), n_rows, n_repeats))
+    n_numbers = max(len(blocks) * len(model.outputs), sum(map(len, blocks)))
+    size = max(1, CHUNK_BYTES // (8 * n_repeats * n_numbers))
     for start in range(0, n_rows, size):
         stretch = slice(start, min(start + size, n_rows))
         rows = outcomes.rows[stretch]
         changes = [
-            Change(rows, (feature.position,), own[donor[stretch], None])
-            for feature, own, donor in zip(features, values, donors, strict=True)
+            Change(rows, block, own[donor[stretch]])
+            for block, own, donor in zip(blocks, values, donors, strict=True)
         ]
         answers = yield from part(
             model.sweep_outputs(changes), start / n_rows, stretch.stop / n_rows

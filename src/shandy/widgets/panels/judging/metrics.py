@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from shandy.core.arrays import Ints
+from shandy.core.errors import InputTypeError
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Progress, Steps, part
@@ -30,7 +31,7 @@ from shandy.widgets.panels.judging.base import (
     untelling_parts,
 )
 from shandy.widgets.panels.selection import SelectionView
-from shandy.widgets.runtime.controls import Controls
+from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
 from shandy.widgets.runtime.settings import keyed, keys_of
 from shandy.widgets.runtime.view import V, setting
 from shandy.widgets.runtime.wire import F64
@@ -185,10 +186,19 @@ class Headline(MetricsView[MetricTable | str]):
 
 @keyed("groups")
 class GroupSettings(Parameters):
-    by: Any = parameter(None, Rule(), "By", "The feature whose groups are measured apart.")
+    by: Any = parameter(None, Rule(), "By", "The column whose groups the tab Groups measures.")
 
 
 GROUPS = keys_of(GroupSettings)
+
+
+def _settle(board: Tables, has_changed: HasChanged) -> Changes:
+    by = board.read(GroupSettings).by
+    if by is None or not has_changed(GROUPS.by):
+        return {}
+    if not isinstance(by, Hashable):
+        raise InputTypeError("by takes a column's name; add these values to X as a column.")
+    return {GROUPS.by: board.model.table.column(by).name}
 
 
 def _shared_grouping(board: Tables, terms: Terms) -> dict[object, None]:
@@ -215,7 +225,7 @@ def grouped_rows(board: Tables) -> list[Ints]:
 
 GROUP_CONTROLS = Controls(
     GroupSettings,
-    is_public=False,
+    settle=_settle,
     translations={GROUPS.by: BY_COLUMN},
     for_file=_shared_grouping,
 )
