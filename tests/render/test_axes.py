@@ -135,3 +135,12 @@ def test_names_of_levels_that_agree_stay_distinct():
     )
     svg = vl_convert.vegalite_to_svg(result.to_altair().to_json())
     assert all(re.search(f">[^<]*{kind}[^<]*</t", svg) for kind in kinds)
+
+
+def test_rare_claims_are_not_all_in_the_tail_of_their_rates(tmp_path):
+    rates = 0.1 + 0.02 * X.normal
+    claims = np.where(X.gain > 0, 1 + skewed, 0)
+    explorer = shandy.Explorer(lambda table: 0.1 + 0.02 * table["normal"], X[["normal"]], claims)
+    actual, predicted = SharedFile(explorer, tmp_path, rows="all").one("scatter")["axes"]
+    assert actual["warps"]["auto"]["bulk"][1] > np.median(claims[claims > 0])
+    assert_allclose(predicted["positions"], [rates.min(), rates.max()])

@@ -5,8 +5,8 @@ import { Cloud, cloudColors } from "../../lib/density";
 import { dot, fill, path, set } from "../../lib/dom";
 import { counted } from "../../lib/format";
 import { valueAt } from "../../lib/rulers";
-import { ARROWS, type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
-import type { Scatter } from "../../lib/wire";
+import { ARROWS, type Box, between, boxRect, type Point, Surface, trace } from "../../lib/surface";
+import type { Axis, Scatter } from "../../lib/wire";
 import { jitter } from "../lime/neighborhood";
 import { pointCrowd } from "./crowds";
 import { flagged, type Picking } from "./picking";
@@ -135,13 +135,9 @@ export class ScatterView {
       3,
       crowd?.map((each) => pointCrowd(each, place, bands, Math.PI * crowded ** 2, ratio)),
     );
-    const [low, high] = extent(axes[0].positions);
     this.layout = { box, xs, ys, cloud };
     fill(surface.back, box.axes);
-    fill(
-      surface.marks,
-      has_diagonal && path("zero", `M${box.x(low)},${box.y(low)}L${box.x(high)},${box.y(high)}`),
-    );
+    fill(surface.marks, has_diagonal && path("zero", diagonal(box, axes)));
     this.showSelection();
     this.showMatches();
     this.drawRow();
@@ -207,4 +203,14 @@ export class ScatterView {
     this.focus = at;
     this.surface.pointAt(place, this.picking.name(this.props.scatter.rows, at));
   }
+}
+
+/** Where the two axes have the same value. It bends where they are spaced differently. */
+function diagonal({ x, y }: Frame, axes: Axis[]): string {
+  const [[left, right], [bottom, top]] = axes.map(({ positions }) => extent(positions));
+  const [low, high] = [Math.max(left, bottom), Math.min(right, top)];
+  const values = [low, high, ...x.domain(), ...y.domain()]
+    .filter((value) => value >= low && value <= high)
+    .sort((one, other) => one - other);
+  return trace(values.map(x), (at) => y(values[at]));
 }

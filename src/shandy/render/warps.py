@@ -155,12 +155,12 @@ def _with_short_tails(
     reach = 1.5 * (p75 - p25) or np.inf
     low, high = min(start, max(p5, p25 - reach)), max(end, min(p95, p75 + reach))
     span = high - low
-    if span < 1e-11 * abs(high):  # too few digits are left to label it
+    if span <= 1e-11 * abs(high):  # too few digits are left to label it
         return None
     low = roundest(low - span / 4, low, scale)[1] if low - lowest > span / 2 else lowest
     high = roundest(high, high + span / 4, scale)[1] if highest - high > span / 2 else highest
     n_tails = int(low > lowest) + int(high < highest)
-    if not n_tails:
+    if not n_tails or low >= high:
         return None
     room = TAIL_ROOM * (0.8 if n_tails == 2 else 1)
 

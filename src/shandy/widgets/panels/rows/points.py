@@ -9,6 +9,7 @@ from shandy.core.arrays import Bools, Floats, Ints
 from shandy.data.table.grids import tally
 from shandy.data.table.spread import percentiles_of
 from shandy.render.summaries import FEWEST, cell_of, in_fives, neighbors_in_fives, pooled_levels
+from shandy.render.warps import choose_warp
 from shandy.widgets.panels.axis import Axis, pooled_view
 from shandy.widgets.panels.rows.scores import ACTUAL, PREDICTION
 from shandy.widgets.panels.spacing import shares_along, warps_of
@@ -47,7 +48,8 @@ class Points:
 
     def spanning(self, places: Floats) -> "Points":
         """With axes that span these places."""
-        spans = [places.ravel()] * 2 if self.has_diagonal else places.T
+        is_one_axis = self.has_diagonal and _can_share_an_axis(places)
+        spans = [places.ravel()] * 2 if is_one_axis else places.T
         axes: list[Axis] = [
             axis if axis["scale"] == "category" else self._spanning(axis, span)
             for axis, span in zip(self.axes, spans, strict=True)
@@ -68,6 +70,19 @@ class Points:
         shares = np.stack(sides, axis=-1)
         units = np.where(np.isfinite(places), np.rint(shares * (NOT_PLOTTED - 1)), NOT_PLOTTED)
         return units.astype(np.uint16)
+
+
+def _can_share_an_axis(places: Floats) -> bool:
+    """Not if most of one would lie in a tail, as rare claims do beside their predicted rates."""
+    warp = choose_warp(percentiles_of(places), "number")
+    if not (warp and warp.bulk):
+        return True
+    sides = [percentiles_of(side) for side in places.T]
+    return all(
+        np.mean((side >= warp.bulk[0]) & (side <= warp.bulk[1])) > 0.5
+        for side in sides
+        if len(side)
+    )
 
 
 def _ends(places: Floats) -> Floats:
