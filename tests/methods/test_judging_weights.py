@@ -169,3 +169,10 @@ def test_weights_that_may_not_mean_what_they_seem_are_noted():
     )
     both = {"sample_weight": WHOLE, "sample_weight_test": EXPOSURE}
     assert not shandy.metrics(model, X, AMOUNT, **both, **test).all_notes
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_row_with_nearly_all_the_weight_gives_no_interval():
+    found = shandy.metrics(fit(AMOUNT), X, AMOUNT, sample_weight=np.append(1e9, EXPOSURE[1:]))
+    assert found.values.notna().all()
+    assert found.lower.isna().all()

@@ -116,3 +116,15 @@ def test_every_kind_of_column_is_judged(name):
         assert actual == pytest.approx(y[some].mean())
     assert len(along.to_frame()) == len(along.grid) + X["x"].isna().any()
     assert shandy.permutation_importance(own, X, y).importance["x"] == 0
+
+
+def test_a_rule_on_many_levels_stays_readable():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"day": rng.integers(200, size=10_000).astype(str), "x": 0.0})
+    y = rng.normal(size=10_000) + 3 * (table["day"].astype(int) % 4 == 0)
+    segments = shandy.weak_segments(lambda rows: rows["x"], table, y).segments
+    assert segments
+    for segment in segments:
+        days = table["day"][segment.rows].unique().astype(int)
+        assert len(days) <= 12
+        assert not (days % 4).any()

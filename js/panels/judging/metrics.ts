@@ -28,10 +28,10 @@ export function errorsPanel(store: Store) {
     disagreementTab(store),
   ]);
   const metrics = set(div("headline"), { role: "group", "aria-label": "Metrics" });
-  // Several models need a column each, on a second line of the header if there is no room.
+  // Several models need columns of their own, on a second line of the header if there is no room.
   const models = store.get("models")?.length ?? 1;
-  const columns = models * (store.about.has_test ? 2 : 1) + 1;
-  if (models > 1) metrics.style.flexBasis = `${44 + 72 * columns}px`;
+  const each = store.about.has_test ? 300 : 108;
+  if (models > 1) metrics.style.flexBasis = `${44 + each * models}px`;
   store.watch(
     () => [
       judged(store, "headline"),

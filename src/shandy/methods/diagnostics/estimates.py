@@ -35,8 +35,8 @@ class Estimate(NamedTuple):
         return float(self.squares @ np.square(self.pulls))
 
     def margin(self) -> float:
-        """Half of Student's interval; NaN for a single row."""
-        if self.size <= 1 + TIE:
+        """Half of Student's interval; NaN for a single row, or one that has most of the weight."""
+        if self.size < 1.5:
             return np.nan
         error = np.sqrt(self.variance() * self.size / (self.size - 1))
         return float(scipy.special.stdtrit(self.size - 1, 0.975) * error)

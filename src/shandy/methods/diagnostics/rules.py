@@ -23,6 +23,8 @@ DEPTH = 3
 BEAM = 12
 N_BINS = 32
 MOST_LEVELS = 1000
+MOST_NAMED = 12
+"""A rule that lists more levels than this, such as single days, says nothing to its reader."""
 MOST_FEATURES = 30
 """Of a wider table, only the features that do best alone are combined."""
 BOUND_COST = 5.0
@@ -236,6 +238,7 @@ def _level_sets(sizes: Floats, sums: Floats) -> Choices:
     # Shrunk towards 0, so that a level of a few rows does not lead by luck.
     order, n = held[np.argsort(sums[held] / (sizes[held] + 5), kind="stable")], len(held)
     ends = np.arange(1, n)
+    ends = ends[np.minimum(ends, n - ends) <= MOST_NAMED]
     costs = 2 * (
         scipy.special.gammaln(n + 1)
         - scipy.special.gammaln(ends + 1)
