@@ -23,7 +23,7 @@ class Scene(NamedTuple):
 
     code: str
     clicks: tuple[tuple[str, str], ...] = ()
-    width: int = 1000
+    width: int = 1200
 
 
 FIRST_LINE = ("line", "")
@@ -36,15 +36,15 @@ SCENES = {
     "ice": Scene("shandy.IceExplainer(model, X, 'dose', color_by='form')"),
     "ale": Scene("shandy.AleExplainer(model, X, 'area', pdp=True)"),
     "judging": Scene(
-        "shandy.Explorer(model, X_test, y_test)", (("tab", "Segments"), FIRST_LINE), width=1300
+        "shandy.Explorer(model, X_test, y_test)", (("tab", "Segments"), FIRST_LINE), width=1400
     ),
     "comparing": Scene(
         "shandy.Explorer(models, X, y, feature='age')",
         (("tab", "Disagreement"), FIRST_LINE),
-        width=1300,
+        width=1400,
     ),
     "images": Scene("shandy.LimeImageExplainer(eye_contrast, photo)"),
-    "text": Scene("shandy.LimeTextExplainer(model, 'fine acting in a dull film')"),
+    "text": Scene("shandy.LimeTextExplainer(model, 'fine acting in a dull, dull film')"),
     "sequences": Scene("shandy.LimeExplainer(model, windows, 0, feature_names=names)"),
     "costly": Scene("shandy.LimeExplainer(endpoint, X, 0, budget=200)"),
     "models": Scene("shandy.AleExplainer(model, X, 'bmi', response_method='decision_function')"),
