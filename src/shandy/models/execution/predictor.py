@@ -79,13 +79,11 @@ class Predictor:
         )
         self.outputs, self.on_scale = self._meaning.outputs, self._meaning.on_scale
         self.probe_answers = self.on_scale(numbers)
-        self.is_random = not self._repeats(numbers[::-1])
-        # A hand-written model may scale or encode by whatever is in the batch.
-        if probe_start and not (self.is_random or is_scikit(self.adapter.estimator)):
-            self.is_random = not self._repeats(self._answer(probe_start()))
         self._is_trusted = True
-        if self.is_random:
-            warnings.warn(AT_RANDOM, stacklevel=2)
+        self._expect_repeat(numbers[::-1])
+        self._may_follow_batch = not (self.is_random or is_scikit(self.adapter.estimator))
+        """A hand-written model may scale or encode by whatever is in the batch. `verify` finds
+        out, so that if that call fails, the probe's answers are not lost with it."""
 
     def __call__(self, batch: Batch) -> Floats:
         """Inputs by outputs."""
@@ -136,8 +134,18 @@ class Predictor:
         return has_same_parts and own_threshold(self.adapter.estimator) == self._threshold
 
     def verify(self) -> None:
-        if self._is_trusted:
-            return
+        if not self._is_trusted:
+            self._look_for_refit()
+        if self._may_follow_batch and self._probe_start:
+            self._expect_repeat(self._answer(self._probe_start()))
+        self._may_follow_batch = False
+
+    def _expect_repeat(self, numbers: Floats) -> None:
+        self.is_random = not self._repeats(numbers)
+        if self.is_random:
+            warnings.warn(AT_RANDOM, stacklevel=2)
+
+    def _look_for_refit(self) -> None:
         if not self.is_same_fit:
             raise ModelChanged
         if self._probe_start and self.meter.has_budget:  # the probe may date from a larger one
