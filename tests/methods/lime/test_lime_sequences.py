@@ -123,3 +123,18 @@ def test_outputs_at_each_step_are_named():
     assert shandy.lime(forecast, X, output=(1, 0)).output_title == "Predicted output 1 at step 0"
     with pytest.raises(shandy.ShandyError, match="2 outputs at each of 3 steps"):
         shandy.lime(forecast, X, output_names=list("abc"))
+
+
+@pytest.mark.parametrize("shape", [(300, 48, 8), (100, 168, 12)])
+def test_windows_of_a_linear_model_are_right_from_the_first_samples(shape):
+    windows = np.random.default_rng(1).normal(size=shape)
+
+    def model(batch):
+        return 2 * batch[:, -1, 0] + batch[:, -12:, 1].mean(axis=1)
+
+    result = shandy.lime(model, windows, 0, window=12, n_features=None)
+    moves = windows[0] - windows.mean(axis=0)
+    expected = np.zeros(shape[:0:-1])
+    expected[0, -12:], expected[1, -12:] = 2 * moves[-1, 0], moves[-12:, 1].mean()
+    assert result.n_samples == 1024
+    np.testing.assert_allclose(result.sequence.weights, expected, atol=1e-3)

@@ -37,10 +37,13 @@ class Proxy:
     n_fitted: int
     columns: Ints
     """Those of the design that have a term."""
+    slopes: Floats | None = None
+    """Rows by the table's features, for the members of groups. The terms fit what these leave."""
 
     def __getitem__(self, rows: Matrix) -> "Proxy":
         curve = None if self.curve is None else self.curve[rows]
-        return Proxy(self.terms[rows], curve, self.n_fitted, self.columns)
+        slopes = None if self.slopes is None else self.slopes[rows]
+        return Proxy(self.terms[rows], curve, self.n_fitted, self.columns, slopes)
 
     def error_factor(self, n_samples: int) -> float:
         """Residuals understate errors, since the proxy was fitted on some of the same samples."""

@@ -1,5 +1,7 @@
 """The default neighbourhood: each feature keeps the row's value, or takes one from its column."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +13,7 @@ from shandy.data.table.grids import has_levels
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import SEEDED, Design, Matrix, seeded
 from shandy.methods.lime.fit.proxy import KEPT, SLOTS, Proxy, ProxyFitter, clear_columns
+from shandy.methods.lime.samplers.members import Deviations, deviations, fit_slopes
 from shandy.methods.lime.samplers.sampler import Sampler
 from shandy.methods.lime.samplers.sobol import (
     DIMENSIONS,
@@ -23,6 +26,7 @@ from shandy.models.outputs import Outputs
 
 MOST_SHAPES = 128
 SAMPLES_PER_SHAPE = 4
+SAMPLES_PER_SLOPE = 8
 
 
 class Permute(Sampler):
@@ -56,9 +60,24 @@ class Permute(Sampler):
         (seed, keep, count), n_samples = self._sequence, outputs.shape[1]
         if not (count and self.own.all() and (n_samples == FIRST or self.recipe.is_limited)):
             return None
+        if 2 * len(self._group_columns) < count:
+            return self._fit_proxy(outputs, ratios, are_probabilities=scale.middle == 0.5)
+        is_kept = _slots(seed, keep, count, n_samples, np.arange(count)) == KEPT
+        groups = self._deviations(n_samples, self._group_columns)
+        most = n_samples // SAMPLES_PER_SLOPE
+        slopes = fit_slopes(groups, is_kept, outputs, len(self.point), most)
+        rest = outputs - self._noise_in_groups(slopes, n_samples)
+        no_terms = Proxy(np.zeros((len(outputs), 0, SLOTS + 1)), None, 0, np.arange(0))
+        proxy = self._fit_proxy(rest, ratios, are_probabilities=False) or no_terms
+        return replace(proxy, slopes=slopes, n_fitted=proxy.n_fitted + most)
+
+    def _fit_proxy(
+        self, outputs: Floats, ratios: Floats, *, are_probabilities: bool
+    ) -> Proxy | None:
+        (seed, keep, count), n_samples = self._sequence, outputs.shape[1]
         if count <= DIMENSIONS and n_samples == FIRST and not self.favored:
             fitter = _plain_fitter(self.table, seed, keep, self.varied)
-            return fitter.fit(outputs, are_probabilities=scale.middle == 0.5)
+            return fitter.fit(outputs, are_probabilities=are_probabilities)
         columns, room = np.arange(count), n_samples // SAMPLES_PER_SHAPE
         if 2 * count > room:
             slots = _slots(*self._sequence, n_samples, columns)
@@ -70,13 +89,33 @@ class Permute(Sampler):
         # A favoured feature's slots are not equally likely, so all get one term.
         shapes[np.isin(features, [each.feature for each in self.favored]), :, 1:] = 0
         fitter = ProxyFitter(shapes, _slots(*self._sequence, n_samples, columns), ratios, columns)
-        return fitter.fit(outputs, are_probabilities=scale.middle == 0.5)
+        return fitter.fit(outputs, are_probabilities=are_probabilities)
 
     def noise(self, proxy: Proxy, n_samples: int, width: float) -> Floats:
         keep = self.recipe.keep_probability
         # The kernel is a product over features, so it acts as a higher chance of keeping each.
         keep /= keep + (1 - keep) * np.exp(-0.5 / width**2)
-        return proxy.noise(_slots(*self._sequence, n_samples, proxy.columns), keep)
+        noise = proxy.noise(_slots(*self._sequence, n_samples, proxy.columns), keep)
+        if proxy.slopes is not None:
+            noise = noise + self._noise_in_groups(proxy.slopes, n_samples)
+        return noise
+
+    @property
+    def _group_columns(self) -> Ints:
+        return np.flatnonzero(np.isin(self.varied, list(self._groups)))
+
+    def _deviations(self, n_samples: int, columns: Ints) -> Deviations:
+        """For some columns of the design that are groups."""
+        lines = np.hstack([each for _, each in _stretches(*self._sequence, n_samples, columns)])
+        for leader, quantiles in zip(self.varied[columns].tolist(), lines, strict=True):
+            yield self._groups[leader], deviations(self._joint_donors[leader], quantiles)
+
+    def _noise_in_groups(self, slopes: Floats, n_samples: int) -> Floats:
+        has_slope = self.grouping.any(slopes.any(axis=0))[self.bars[: len(self.varied)]]
+        noise = np.zeros((len(slopes), n_samples))
+        for members, drawn in self._deviations(n_samples, np.flatnonzero(has_slope)):
+            noise += slopes[:, members] @ drawn
+        return noise
 
     @property
     def _sequence(self) -> tuple[int, float, int]:
@@ -100,13 +139,22 @@ def _redraws(
 @seeded
 def _slots(seed: int, keep: float, n_columns: int, n_samples: int, columns: Ints) -> Matrix:
     """These columns by samples, as a `Proxy` takes them."""
-    slots, start = np.empty((len(columns), n_samples), dtype=np.int16), 0
+    slots = np.empty((len(columns), n_samples), dtype=np.int16)
+    for some, quantiles in _stretches(seed, keep, n_columns, n_samples, columns):
+        slots[:, some] = np.where(quantiles < 0, KEPT, quantiles * SLOTS)
+    return slots
+
+
+def _stretches(
+    seed: int, keep: float, n_columns: int, n_samples: int, columns: Ints
+) -> Iterator[tuple[slice, Floats]]:
+    """Some samples, and these columns by their quantiles there, which are negative where kept."""
+    start = 0
     while start < n_samples:
         stop = min(n_samples, start + np.clip(start, FIRST, longest_stretch(n_columns)).item())
         numbers = uniforms(seed, n_columns, slice(start, stop), columns).T
-        slots[:, start:stop] = np.where(numbers < keep, KEPT, (numbers - keep) / (1 - keep) * SLOTS)
+        yield slice(start, stop), (numbers - keep) / (1 - keep)
         start = stop
-    return slots
 
 
 @cached
