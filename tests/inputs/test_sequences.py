@@ -221,3 +221,22 @@ def test_a_pipeline_that_flattens_its_sequences():
         changed[:, steps, 0] = result.grid[3]
         assert_allclose(result.curves[:, 3], model.predict(changed))
     assert shandy.lime_all(model, X, range(3)).importance.index[0] == (0, 5)
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(200) % 3])
+@pytest.mark.parametrize(("offset", "pad"), [(0, 0), (100, 0), (0, np.nan)])
+def test_the_effect_of_a_step_comes_from_the_rows_that_have_it(offset, pad, weights):
+    lengths = np.arange(200) % 5 + 2
+    padded = np.where((np.arange(6) < lengths[:, None])[..., None], X + offset, pad)
+    real = padded[lengths > 3, 3, 0]
+
+    def total(batch):
+        return np.nansum(batch, axis=(1, 2), dtype=float)
+
+    keywords = {"padding": pad, "sample_weight": weights}
+    effect = shandy.ale(total, padded, (0, 3), **keywords)
+    assert_allclose(np.diff(effect.values), np.diff(effect.grid), atol=1e-4)
+    assert effect.missing is None
+    assert shandy.ice(total, padded, (0, 3), **keywords).grid.min() >= real.min()
+    pair = shandy.ale(total, padded, ((0, 3), (1, 4)), **keywords)
+    assert pair.grid[0].min() >= real.min()

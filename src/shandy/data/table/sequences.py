@@ -46,6 +46,20 @@ class SequenceTable(Table):
     ) -> None:
         super().__init__(source, schema)
         self.pad_values = pad_values
+        self._weigh_real_steps()
+
+    def weigh(self, given: Floats) -> None:
+        super().weigh(given)
+        self._weigh_real_steps()
+
+    def _weigh_real_steps(self) -> None:
+        """A row counts for nothing in the range, grid and histogram of a step that it lacks."""
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        for each, steps in zip(self._paddings, self._padded_steps.values(), strict=True):
+            for step in np.flatnonzero(steps.any(axis=0)):
+                real = weights * ~steps[:, step]
+                for at in each.features[step] if real.any() else ():
+                    self.features[at].weights = real
 
     def like(self, other: Any, name: str = "X_test") -> "SequenceTable":
         inputs = self.source.inputs

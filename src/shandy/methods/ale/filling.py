@@ -18,7 +18,7 @@ def filled(plan: Plan, sample: Sample, cell: Ints) -> tuple[Sample, Ints]:
     A cell that is thin in the whole table borrows the rows nearest to it. If it is empty, they
     give its step, since 0 would be an effect that the model does not have.
     """
-    table, column = plan.table, plan.feature.coordinates()
+    table, column = plan.table, plan.column
     is_whole = len(sample) >= table.n_counted
     if is_whole and table.has_whole_weights and plan.weights.min() >= _fewest(plan):
         return sample, cell

@@ -94,6 +94,14 @@ class Plan:
             )
 
     @property
+    def column(self) -> Floats:
+        """The rows' coordinates. Where a sequence is padded they are infinite, so in no cell."""
+        coordinates, weights = self.feature.coordinates(), self.feature.weights
+        if weights is None or weights is self.table.weights:
+            return coordinates
+        return np.where(weights > 0, coordinates, np.inf)
+
+    @property
     def gap(self) -> int:
         """The cell of the rows whose value is missing."""
         return len(self.cells)

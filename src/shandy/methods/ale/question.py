@@ -31,7 +31,7 @@ class Question:
     """
 
     def __init__(self, plan: Plan, sample: Sample, *, with_pdp: bool = False) -> None:
-        self.plan, column, size = plan, plan.feature.coordinates(), len(sample)
+        self.plan, column, size = plan, plan.column, len(sample)
         self.coordinates = column[sample.rows]
         self.pdp: tuple[Change, Floats | None] | None = None
         """The change that gives the partial dependence, and the weights of its rows."""

@@ -115,7 +115,7 @@ def second_order(
 
 def _sample(plans: Sequence[Plan], parameters: AleParameters) -> tuple[Sample, Ints, Ints]:
     """A sample of the rows that lie on both grids, and their cells along each."""
-    down, across = (plan.cells.locate(plan.feature.coordinates()) for plan in plans)
+    down, across = (plan.cells.locate(plan.column) for plan in plans)
     table, most_rows = plans[0].table, plans[0].most_rows
     size = min(most_rows or UNLIMITED, parameters.sample_size or UNLIMITED)
     sample = (
