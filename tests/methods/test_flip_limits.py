@@ -152,3 +152,14 @@ def test_limits_go_to_the_browser_and_back_and_any_way_can_be_applied():
     assert "job from cook to judge" in shown(widget, "flip")["sentences"][1]
     request(widget, {"do.flip": 1})
     assert widget.edits == {"job": "judge"}
+
+
+def test_another_rows_message_is_no_advice():
+    messages = [f"please call me back at {hour} if you are free" for hour in range(30)]
+    rows = pd.DataFrame({"message": messages, "count": range(30)})
+
+    def model(batch):
+        return 100 * (batch["message"] == messages[7]) + batch["count"]
+
+    assert not shandy.flip(model, rows, 0, target=50).found
+    assert shandy.flip(model, rows, 0, target=50, limits={"message": messages[5:9]}).found

@@ -10,6 +10,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
+from shandy.data.table.prose import prose_columns
 from shandy.data.table.table import Table
 from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
 from shandy.methods.flip.limits import Limit, read_limits
@@ -134,14 +135,15 @@ def compute_flip(
 
 
 def _options(table: Table, point: Floats, parameters: FlipParameters) -> list[Options]:
-    locked = set(table.schema.find_each(parameters.locked))
+    limits = read_limits(table, parameters.limits)
+    # To write another row's message is no advice, and would show what that row holds.
+    locked = {*table.schema.find_each(parameters.locked), *(prose_columns(table) - limits.keys())}
     donors = Donors.of(table, parameters.random_state)
     tried = donors.order
     if 2 * len(point) > SINGLE_POINTS:  # too many to try those that no donor would change
         tried = tried[donors.differ(point)[tried]]
     free = [at for at in tried.tolist() if at not in locked]
     size = max(2, min(VALUES_PER_FEATURE, SINGLE_POINTS // max(1, len(free))))
-    limits = read_limits(table, parameters.limits)
     options = (
         Options(table.features[at], point[at], limits.get(at, Limit()), donors.finite(at), size)
         for at in free
