@@ -69,3 +69,15 @@ def test_roberta_reads_two_tokens_fewer_than_it_has_positions(torch):
         ),
     )
     assert "first 16 of the 40 words" in shandy.lime_text(pipeline, "good bad " * 20).notes[0]
+
+
+def test_a_module_takes_a_sparse_table(torch):
+    from scipy.sparse import csr_matrix
+
+    module = torch.nn.Linear(3, 1)
+    assert_allclose(shandy.ice(module, csr_matrix(X), 0).curves, shandy.ice(module, X, 0).curves)
+
+
+def test_logits_beside_labels_are_told_their_cure(torch):
+    with pytest.raises(shandy.ShandyError, match="end the model in a softmax"):
+        shandy.metrics(torch.nn.Linear(3, 3), X, np.arange(100) % 3)

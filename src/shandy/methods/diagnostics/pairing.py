@@ -58,6 +58,8 @@ def pair(targets: Table | None, outputs: Outputs, output: int) -> Pairing:
         target = targets.features[0]
     else:
         cure = "give y a column for each target, named as the outputs are or in their order"
+        if len(targets.features) == 1 and outputs.response == "prediction":
+            cure += ", or if they are a classifier’s logits, end the model in a softmax"
         return Pairing(doubt=NO_MATCH.format(cure))
     if outputs.rivals(output) and not outputs.are_classes:
         return _pair_classes(target, outputs, output)

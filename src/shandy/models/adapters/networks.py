@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shandy.core.cache import MEGABYTE
+from shandy.data.table.sources import is_sparse
 from shandy.models.adapters.wrappers import is_a, is_scikit
 from shandy.models.outputs import Response
 
@@ -67,7 +68,7 @@ class ModuleCall:
         held = [*self._module.parameters(), *self._module.buffers()]
         floats = next((each.dtype for each in held if each.is_floating_point()), None)
         if not torch.is_tensor(values):
-            values = np.ascontiguousarray(values)
+            values = np.ascontiguousarray(values.toarray() if is_sparse(values) else values)
             values = torch.tensor(values.astype(np.float64) if values.dtype == object else values)
         dtype = values.dtype
         are_pixels = dtype == torch.uint8 and values.ndim > 2  # their scale is the user's to choose
