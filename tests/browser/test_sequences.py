@@ -29,6 +29,14 @@ def test_the_heat_map_is_read_switched_and_exported(notebook, page, tmp_path):
     expect(heat.locator(".shandy-tooltip")).to_contain_text("temp[5] = 3.00")
     expect(card(root, "lime").locator(".shandy-linked")).to_contain_text("temp[5]")
 
+    card(root, "lime").get_by_label("Download the chart").click()
+    with notebook.page.expect_download() as download:
+        card(root, "lime").get_by_label("Download as SVG").click()
+    notebook.page.keyboard.press("Escape")
+    drawing = download.value.path().read_text()
+    assert "<image" in drawing
+    assert ">wind<" in drawing
+
     root.get_by_label("Weigh", exact=True).select_option(label="3 steps")
     expect(card(root, "lime")).to_contain_text("temp[3–5]")
     settled(root)

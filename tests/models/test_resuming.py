@@ -169,3 +169,17 @@ def test_a_failed_assignment_can_be_resumed():
     model.quota = np.inf
     caught.value.resume()
     assert_frame_equal(widget.result.to_frame(), shandy.lime(of_rows, X, 7).to_frame())
+
+
+@pytest.mark.parametrize("name", ["lime", "ale", "lime_text"])
+def test_an_endpoint_that_takes_one_call_at_a_time_is_worked_through(name):
+    function, call = FUNCTIONS[name]
+    call(unbroken := Paid(function))
+
+    def then_refuse(batch):
+        model.quota = 0
+        return function(batch)
+
+    model = Paid(then_refuse)
+    through_failures(lambda: call(model), model, np.inf)
+    assert model.count == unbroken.count

@@ -163,3 +163,15 @@ def test_a_wide_explorer_names_a_least_budget_that_works():
     assert request(explorer, {"ranking.wanted": [68, 69]})["error"] is None
     assert {68, 69} <= {item["feature"] for item in shown(explorer, "ranking")["items"]}
     assert model.count <= 2 * least
+
+
+@pytest.mark.parametrize("n_columns", [40, 200])
+def test_a_wide_table_has_its_drafts_within_20_000_rows(n_columns):
+    rows = table(6000, n_columns)
+    explorer = shandy.Explorer(model := Paid(lambda batch: batch.x31), rows, rows.x2)
+    assert "Drafts from" in explorer._repr_mimebundle_()[0]["text/plain"]
+    assert model.count <= 20_000
+    assert explorer.feature == "x31"
+    assert all(shown(explorer, slot) for slot in ("scatter", "ranking", "lime", "ice", "ale"))
+    explorer.ice.result  # noqa: B018 (reading it finishes the views)
+    assert "Drafts from" not in repr(explorer)

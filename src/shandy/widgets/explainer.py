@@ -160,7 +160,10 @@ class Explainer(Panel, anywidget.AnyWidget):
             return (
                 f"<closed {self._call.name}>" if hasattr(self, "_call") else object.__repr__(self)
             )
-        return "\n".join([self._call.name, *map(repr, self._shown_results())])
+        results = self._shown_results()
+        return "\n".join(
+            [self._call.name, *filter(None, [self._draft_note()]), *map(repr, results)]
+        )
 
     def _repr_mimebundle_(self, **keywords: Any) -> Any:
         bundle = super()._repr_mimebundle_(**keywords)
@@ -174,6 +177,14 @@ class Explainer(Panel, anywidget.AnyWidget):
             if is_in_notebook():
                 publish_display_data({"text/html": stand_in(picture)})  # type: ignore[no-untyped-call]
         return bundle
+
+    def _draft_note(self) -> str:
+        """For a reader who has no live widget to say so."""
+        board = self._session.board
+        if not any(board.jobs[kind.slot].has_first_draft for kind in self._shown):
+            return ""
+        count = board.models.n_inputs
+        return f"Drafts from {count:,} inputs. Read .ice.result first to show finished views."
 
     def _shown_results(self) -> list[Result]:
         return [self._session.result(kind, as_shown=True) for kind in self._shown]

@@ -20,6 +20,8 @@ class Expense(NamedTuple):
 
 
 DRAFT_ROWS = 5000
+DRAFT_SCREEN = 3600
+"""Inputs for the choice of the first feature."""
 EXPENSES = (
     Expense(("lime", "lime_rivals", "pinned"), 20, 1600),
     Expense(("ice", "ice_rivals"), 20, 3000),

@@ -11,6 +11,7 @@ from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
 from shandy.data.table.prose import prose_columns
+from shandy.methods.effects.choice import FEWEST_ROWS, screen_size
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel
 from shandy.widgets.panels.focus import (
@@ -29,7 +30,7 @@ from shandy.widgets.panels.selection import BrushSettings
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged
 from shandy.widgets.runtime.models import CHOICE, Scales
 from shandy.widgets.runtime.settings import Settings, as_key, keyed, keys_of
-from shandy.widgets.runtime.spending import DRAFT_ROWS
+from shandy.widgets.runtime.spending import DRAFT_ROWS, DRAFT_SCREEN
 from shandy.widgets.runtime.view import View, setting
 
 
@@ -143,7 +144,12 @@ class ScreenedFeature(TableView[tuple[Hashable, object], None]):
     def compute(self) -> Steps[tuple[Hashable, object]]:
         if self.model.budget.is_set:  # it has no room for the charts of two features
             return (yield from _leading_feature(self.model, self.parameters)), None
-        (name,) = yield from DefaultFeature(model=self.model, parameters=self.parameters).compute()
+        model = self.model
+        if not model.is_local:  # the first drafts wait for it
+            n_rows, cost = screen_size(model, 1)
+            allowance = max(DRAFT_SCREEN, cost // n_rows * FEWEST_ROWS)
+            model = model.with_budget(model.budget.least_for(allowance))
+        (name,) = yield from DefaultFeature(model=model, parameters=self.parameters).compute()
         return name, Opened(self.model_name, self.parameters)
 
 
