@@ -141,6 +141,7 @@ class Model(Generic[Data]):
                 lambda: Runner(open_predictor(), parameters.batch_size, parameters.n_jobs),
             )
             runner.predictor.meter = self.meter
+            runner.predictor.finish_probe()
         return self._runners[purpose]
 
     def _open(self) -> Predictor:

@@ -82,8 +82,6 @@ class Predictor:
         self._is_trusted = True
         self._expect_repeat(numbers[::-1])
         self._may_follow_batch = not (self.is_random or is_scikit(self.adapter.estimator))
-        """A hand-written model may scale or encode by whatever is in the batch. `verify` finds
-        out, so that if that call fails, the probe's answers are not lost with it."""
 
     def __call__(self, batch: Batch) -> Floats:
         """Inputs by outputs."""
@@ -136,6 +134,13 @@ class Predictor:
     def verify(self) -> None:
         if not self._is_trusted:
             self._look_for_refit()
+        self.finish_probe()
+
+    def finish_probe(self) -> None:
+        """A hand-written model may scale or encode by whatever is in the batch.
+
+        This is a step of its own so that, if its call fails, the first answers are not lost.
+        """
         if self._may_follow_batch and self._probe_start:
             self._expect_repeat(self._answer(self._probe_start()))
         self._may_follow_batch = False
