@@ -1,5 +1,7 @@
 """Rows by steps by variables, and dicts of arrays, in every function."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -240,3 +242,9 @@ def test_the_effect_of_a_step_comes_from_the_rows_that_have_it(offset, pad, weig
     assert shandy.ice(total, padded, (0, 3), **keywords).grid.min() >= real.min()
     pair = shandy.ale(total, padded, ((0, 3), (1, 4)), **keywords)
     assert pair.grid[0].min() >= real.min()
+
+
+def test_the_static_picture_has_the_heat_map(monkeypatch):
+    monkeypatch.setitem(sys.modules, "vl_convert", None)
+    bundle = shandy.LimeExplainer(last, X, **NAMES)._repr_mimebundle_()[0]
+    assert bundle["image/svg+xml"].count("<polyline") == 3

@@ -175,3 +175,13 @@ def test_a_wide_table_has_its_drafts_within_20_000_rows(n_columns):
     assert all(shown(explorer, slot) for slot in ("scatter", "ranking", "lime", "ice", "ale"))
     explorer.ice.result  # noqa: B018 (reading it finishes the views)
     assert "Drafts from" not in repr(explorer)
+
+
+def test_an_export_does_not_shuffle_a_wide_paid_table_unasked(tmp_path):
+    rows, sizes = table(40, 70), []
+    for is_open in (False, True):
+        explorer = shandy.Explorer(model := Paid(), rows, rows.x2, n_samples=64, grid_size=5)
+        request(explorer, {"losses.is_open": is_open})
+        explorer.to_html(tmp_path / "report.html", rows=[0])
+        sizes.append(model.count)
+    assert sizes[1] - sizes[0] > 40 * 70

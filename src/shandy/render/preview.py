@@ -7,6 +7,7 @@ import base64
 from collections.abc import Sequence
 from functools import partial
 from html import escape
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from shandy.methods.effects import Axis, EffectResult
 from shandy.methods.ice import IceResult
 from shandy.methods.lime import LimeAllResult, LimeResult
 from shandy.methods.lime.media.image.compute import LimeImageResult
+from shandy.methods.lime.results import SequenceWeights
 from shandy.methods.result import Result
 from shandy.render.captions import (
     bar_labels,
@@ -43,14 +45,16 @@ MOST_DOTS = 300
 MOST_NAMED = 16
 
 
-def preview(results: Sequence[Result], spacing: Spacing) -> dict[str, str]:
-    """A MIME bundle with the results side by side."""
+def preview(results: Sequence[Result], spacing: Spacing, note: str = "") -> dict[str, str]:
+    """A MIME bundle with the results side by side, and any note below them."""
     panels = [panel for result in results for panel in _panels(result, spacing)]
     body = "".join(
         f'<g transform="translate({WIDTH * at})">{each}</g>' for at, each in enumerate(panels)
     )
+    height = HEIGHT + 18 * bool(note)
+    body += _text(10, height - 7, note) * bool(note)
     markup = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{HEIGHT}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(panels)}" height="{height}" '
         f'font-family="Liberation Sans, Arial, sans-serif" font-size="11">'
         f'<rect width="100%" height="100%" fill="{PAPER}"/>{body}</svg>'
     )
@@ -67,6 +71,8 @@ def _panels(result: Result, spacing: Spacing) -> list[str]:
     if isinstance(result, LimeAllResult):
         return [_beeswarm(result)]
     assert isinstance(result, LimeResult)
+    if result.sequence:
+        return [_bars(result), _heat_map(result.sequence)]
     return [*([_picture(result)] if isinstance(result, LimeImageResult) else []), _bars(result)]
 
 
@@ -112,6 +118,28 @@ def _bars(result: LimeResult) -> str:
             _text(RIGHT, y + 11, number_text(weights[at], 3), "end"),
         ]
     return "".join(parts)
+
+
+def _heat_map(sequence: SequenceWeights) -> str:
+    """The variables that weigh most, in their own order, each with the row's series."""
+    weights, values = sequence.weights.fillna(0).to_numpy(), sequence.values.to_numpy()
+    sizes, n_steps = np.abs(weights).max(axis=1), weights.shape[1]
+    lanes = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BARS])
+    edges, tall = np.linspace(90, RIGHT, n_steps + 1), (BOTTOM - TOP) / len(lanes)
+    parts = [_heading("Series and weights", "Orange raises the output, and blue lowers it")]
+    for top, at in zip(TOP + tall * np.arange(len(lanes)), lanes, strict=True):
+        parts.append(_text(84, top + tall / 2 + 3, shorten(sequence.titles[at], 13), "end", INK))
+        starts = np.flatnonzero(np.diff(weights[at], prepend=np.nan))
+        for start, stop in pairwise([*starts, n_steps]):
+            share = weights[at, start] / (sizes.max() or 1)
+            place = edges[start], top, edges[stop] - edges[start], tall - 3
+            parts.append(_box(*place, RAISES if share > 0 else LOWERS, abs(share)))
+        if len(steps := np.flatnonzero(np.isfinite(values[at]))):
+            ys = _spread(values[at, steps], values[at, steps], top + tall - 5, top + 2)
+            points = " ".join(map("{:.1f},{:.1f}".format, (edges[:-1] + edges[1:])[steps] / 2, ys))
+            parts.append(f'<polyline points="{points}" fill="none" stroke="{INK}"/>')
+    ends = _text(90, BOTTOM + 14, "step 0"), _text(RIGHT, BOTTOM + 14, str(n_steps - 1), "end")
+    return "".join([*parts, *ends])
 
 
 def _beeswarm(result: LimeAllResult) -> str:

@@ -169,11 +169,9 @@ class Explainer(Panel, anywidget.AnyWidget):
         bundle = super()._repr_mimebundle_(**keywords)
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
-            bundle[0].update(
-                picture := preview(
-                    self._pictured_results(), self._session.settings.read(SpacingSettings)
-                )
-            )
+            spacing = self._session.settings.read(SpacingSettings)
+            picture = preview(self._pictured_results(), spacing, self._draft_note())
+            bundle[0].update(picture)
             if is_in_notebook():
                 publish_display_data({"text/html": stand_in(picture)})  # type: ignore[no-untyped-call]
         return bundle

@@ -10,6 +10,7 @@ from shandy.widgets.panels.judging.means import ActualAlongFeature, Calibration
 from shandy.widgets.panels.judging.metrics import GroupMetrics
 from shandy.widgets.panels.judging.rankings import LossRanking
 from shandy.widgets.panels.judging.segments import WeakSegments
+from shandy.widgets.panels.ranking import UNASKED
 from shandy.widgets.runtime.settings import Key, as_key
 from shandy.widgets.runtime.view import View
 
@@ -30,6 +31,8 @@ def closed_tabs(board: Tables) -> list[Key]:
         return []
     has_classes = model.outputs.rivals(model.outputs.find(board.read(TableParameters).output))
     kinds: list[type[View[Any, Any]]] = [*OF_EACH_MODEL, ActualAlongFeature]
+    if not model.is_local and len(model.table.features) > UNASKED:
+        kinds.remove(LossRanking)  # to shuffle every column would cost more than all the rest
     keys = [as_key(kind.switch) for kind in kinds if has_classes or kind is not Calibration]
     return [key for key in keys if not board.settings[key]]
 

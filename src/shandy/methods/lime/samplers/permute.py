@@ -111,7 +111,7 @@ class Permute(Sampler):
             yield self._groups[leader], deviations(self._joint_donors[leader], quantiles)
 
     def _noise_in_groups(self, slopes: Floats, n_samples: int) -> Floats:
-        has_slope = self.grouping.any(slopes.any(axis=0))[self.bars[: len(self.varied)]]
+        has_slope = self.grouping.any(abs(slopes).max(axis=0) > 0)[self.bars[: len(self.varied)]]
         noise = np.zeros((len(slopes), n_samples))
         for members, drawn in self._deviations(n_samples, np.flatnonzero(has_slope)):
             noise += slopes[:, members] @ drawn
