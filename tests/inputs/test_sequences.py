@@ -63,7 +63,7 @@ def test_the_other_functions_find_the_step():
     y = last(X)
     assert shandy.ale_all(last, X).importance.index[0] == (0, 5)
     assert shandy.lime_all(last, X, range(4)).importance.index[0] == (0, 5)
-    assert shandy.permutation_importance(last, X, y).importance.index[0] == (0, 5)
+    assert shandy.permutation_importance(last, X, y).importance.index[0] == 0  # the variable
     assert shandy.metrics(last, X, y + 1).values["rmse"] == pytest.approx(1)
     fit = shandy.actual_vs_predicted(last, X, y, (0, -1))
     assert_allclose(fit.actual, fit.predicted, atol=1e-6)
