@@ -1,5 +1,7 @@
 """The search field, and the selection that it leads to."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -114,7 +116,7 @@ def test_other_queries_get_a_message(explorer, query, words):
     assert request(explorer, {"rows.search": query})["error"] is None
     assert words in shown(explorer, "table")["note"]
     explorer.selection = [1]
-    with pytest.raises(shandy.ShandyError):
+    with pytest.raises(shandy.ShandyError, match=re.escape(words)):
         explorer.selection = query
     assert explorer.selection == [1]
 

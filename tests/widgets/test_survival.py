@@ -35,7 +35,7 @@ def test_a_failure_keeps_the_last_good_view(problem, words):
     assert words in status["error"]
     assert (status["values"]["row"], status["stale"], shown(explorer, "lime")) == (1, [], view)
     assert isinstance(problem, KeyboardInterrupt) or "in trouble" in status["traceback"]
-    with pytest.raises((shandy.ModelError, KeyboardInterrupt)):
+    with pytest.raises(shandy.ModelError if isinstance(problem, OSError) else KeyboardInterrupt):
         explorer.row = 2
     model.trouble = None
     assert request(explorer, {"row": 2})["error"] is None
@@ -54,6 +54,7 @@ def test_a_model_that_raises_now_and_then_never_gives_a_wrong_view():
         assert_allclose(shown(explorer, "lime")["prediction"], expected[status["values"]["row"]])
     assert None in errors
     assert any(errors)
+    assert all("ZeroDivisionError" in error for error in errors if error)
 
 
 @pytest.mark.parametrize(

@@ -40,19 +40,27 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self._entries: LRUCache[Hashable, Any] = LRUCache(max_bytes, size_of)
         self._lock = threading.Lock()  # some caches are shared by a worker's threads
+        self._section: tuple[Hashable, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers get an empty cache.
         return Cache, (self._entries.maxsize,)
 
+    def section(self, name: Hashable) -> "Cache":
+        """A cache within this one's memory, whose keys are apart from those of all others."""
+        other = Cache(0)
+        other._entries, other._lock = self._entries, self._lock
+        other._section = (*self._section, name)
+        return other
+
     def find(self, key: Hashable) -> Any:
         with self._lock:
-            return self._entries.get(key)
+            return self._entries.get((self._section, key))
 
     def keep(self, key: Hashable, value: T) -> T:
         if size_of(value) <= self._entries.maxsize:
             with self._lock:
-                self._entries[key] = value
+                self._entries[self._section, key] = value
         return value
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:

@@ -136,6 +136,12 @@ class Dataset:
         elif self.test and is_column_name(given, self.train):
             self.test.weigh(read_weights(given, self.test, "sample_weight in X_test", "X_test"))
 
+    def with_train(self, table: Table) -> "Dataset":
+        """With another table in place of the training rows. It has no targets."""
+        other = copy.copy(self)
+        other.train = table
+        return other
+
     def table(self, *, use_test: bool) -> Table:
         if not use_test:
             return self.train

@@ -165,7 +165,7 @@ class OpenedOnTable(Model[Dataset]):
 
     def _gives_chance_of_y(self, predictor: Predictor) -> bool:
         """Whether a function's one number is a probability, since y says yes or no."""
-        data, answers = self.data, predictor.probe_answers
+        data, answers = self._taken, predictor.probe_answers
         targets = data.targets(data.train) or (data.test and data.targets(data.test))
         if predictor.adapter.response or len(predictor.outputs) > 1 or not targets:
             return False

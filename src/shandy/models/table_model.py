@@ -1,22 +1,22 @@
 """The questions that methods ask about a table model. They never learn how it answers."""
 
+import copy
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from shandy.core.arrays import Floats, Hashes, Ints, distinct_rows, row_hashes
 from shandy.core.cache import cached, fingerprint
 from shandy.core.steps import Steps, T, part, run, scheduler
+from shandy.data.table.table import Table
 from shandy.models.changes import Change
 from shandy.models.execution.predictor import Batch
 from shandy.models.execution.sweeps import sweep_in_batches
 from shandy.models.kept_answers import KeptAnswers
 from shandy.models.opening import OpenedOnTable, rows_batch
-from shandy.models.threshold import (
-    AtThreshold,
-)
+from shandy.models.threshold import AtThreshold
 from shandy.models.trees.ensemble import Unsupported
 from shandy.models.trees.path import TreePath, is_compiled
 
@@ -36,6 +36,17 @@ class TableModel(OpenedOnTable):
 
     keeps_sweeps = True
     """A caller that will repeat no sweep turns this off, since large ones are slow to key."""
+    _stand_in: Hashable = None
+
+    def on_stand_in(self, table: Table, name: Hashable) -> Self:
+        """The same estimator and budget, with ``table`` in place of the training rows.
+
+        Such a table makes other inputs of the same points, so its answers are kept under ``name``.
+        """
+        other = copy.copy(self)
+        other.data, other.table = self.data.with_train(table), table
+        other.cache, other._stand_in = self.cache.section(name), name
+        return other
 
     def predict_all(self, points: Floats) -> Steps[Floats]:
         """Points by outputs. It shares its cache with `predict`."""
@@ -138,8 +149,9 @@ class TableModel(OpenedOnTable):
         """Whether `with_leaf_sums` is worth trying. Unlike that, this does not start numba.
 
         Under a budget no trees are read, since a check of them that fails would be paid in vain.
+        Nor do trees know what the points of a stand-in table mean.
         """
-        return not self.budget.is_set and self._runner.ensemble is not None
+        return not (self.budget.is_set or self._stand_in) and self._runner.ensemble is not None
 
     def with_leaf_sums(self, bars: Ints, work: Callable[["LeafSums"], Steps[T]]) -> Steps[T | None]:
         """Do ``work`` on the model as sums over leaves, given each feature's bar in LIME.
@@ -176,7 +188,7 @@ class TableModel(OpenedOnTable):
     @property
     def _table_name(self) -> Hashable:
         """Tells apart the tables whose models share a runner."""
-        return "train" if self.table is self.data.train else "test"
+        return self._stand_in or ("train" if self.table is self.data.train else "test")
 
     def _predict(self, points: Floats, wanted: slice, kept: slice) -> Steps[Floats]:
         """Points by the ``wanted`` outputs, which are among those to be ``kept``."""

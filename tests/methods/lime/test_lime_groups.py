@@ -114,7 +114,7 @@ def test_everything_can_be_fixed(neighborhood):
 )
 def test_refusals(keywords, message):
     batches = []
-    with pytest.raises((ValueError, TypeError), match=message):
+    with pytest.raises(shandy.ShandyError, match=message):
         shandy.lime(recording(batches), table(), **keywords)
     assert not batches
 

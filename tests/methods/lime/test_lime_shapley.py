@@ -125,3 +125,17 @@ def test_drafts_add_up_too():
     assert drafts
     for draft in drafts:
         assert draft.local_prediction == pytest.approx(draft.prediction)
+
+
+def test_padded_sequences_of_each_length_get_their_own_background():
+    rng = np.random.default_rng(0)
+    is_real = np.arange(6) < rng.integers(2, 7, size=(60, 1))
+    is_real[0, 2:], is_real[1] = False, True  # a full row comes after a short one
+    rows = rng.normal(1, size=(60, 6, 2)) * is_real[..., None]
+    every = shandy.lime_all(
+        lambda batch: batch.sum(axis=(1, 2)), rows, range(12), neighborhood="shapley"
+    )
+    # A background row lends its last real step in place of a padded one.
+    last = is_real.sum(axis=1, keepdims=True) - 1
+    step_means = np.take_along_axis(rows.sum(axis=2), np.arange(6).clip(0, last), 1).mean(axis=0)
+    assert every.intercepts.to_numpy() == pytest.approx(is_real[:12] @ step_means)

@@ -276,7 +276,7 @@ def test_a_tree_and_the_view_of_samples():
     ],
 )
 def test_refusals(keywords, message):
-    with pytest.raises((ValueError, TypeError), match=message):
+    with pytest.raises(shandy.ShandyError, match=message):
         shandy.lime(additive, messages(), 0, **{"text_features": "message", **keywords})
 
 

@@ -41,6 +41,11 @@ class WeightedRows:
             self.weights, self.total = weights, float(weights.sum())
             self.n_counted = int(np.count_nonzero(weights))
 
+    def weigh_like(self, other: "WeightedRows") -> None:
+        """Take the weights of another table of the same rows."""
+        self.weights, self.total, self.n_counted = other.weights, other.total, other.n_counted
+        self.weight_unit, self.has_whole_weights = other.weight_unit, other.has_whole_weights
+
     def sample(self, size: int | None, seed: int) -> Ints:
         """Ascending positions. With one seed, a smaller sample lies within a larger one.
 

@@ -1,5 +1,6 @@
 """The names of X's features, and how other tables and typed-in rows are matched to them."""
 
+import copy
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -51,8 +52,7 @@ class Schema:
         self.groups = self._dummy_groups(declared)
         owners = {at: group for group in self.groups.values() for at in group.positions}
         every = (owners.get(at, column) for at, column in enumerate(self._singles))
-        self.columns: list[Column] = list(dict.fromkeys(every))
-        self._features = {column.name: at for at, column in enumerate(self.columns)}
+        self._set_columns(list(dict.fromkeys(every)))
         if self.groups:
             _refuse_repeats([column.name for column in self.columns], "X with its feature_groups")
         self._owners = {self._column_names[at]: group.name for at, group in owners.items()}
@@ -61,6 +61,16 @@ class Schema:
                 self.find(member)  # refuses an unknown name
         for position in self.listed(categorical_features, "categorical_features"):
             self._singles[position].declared_categorical = True
+
+    def _set_columns(self, columns: list[Column]) -> None:
+        self.columns = columns
+        self._features = {column.name: at for at, column in enumerate(columns)}
+
+    def with_columns(self, columns: list[Column]) -> "Schema":
+        """For the same X, with these as its features."""
+        other = copy.copy(self)
+        other._set_columns(columns)
+        return other
 
     def narrowed(self, source: Source, taken: Sequence[int], feature_groups: Any) -> "Schema":
         """For a ``source`` that has only these columns."""

@@ -40,11 +40,13 @@ class SequenceSchema(Schema):
         self._columns_of = _by_variable(keys)
         self._declared = declared_groups(groups)
         super().__init__(source, keys, categorical_features, {})
-        self._features_of = _by_variable([column.name for column in self.columns])
+
+    def _set_columns(self, columns: list[Column]) -> None:
+        super()._set_columns(columns)
         self.series = {
             name: positions
-            for name, positions in self._features_of.items()
-            if has_step(self.columns[positions[0]].name)
+            for name, positions in _by_variable([column.name for column in columns]).items()
+            if has_step(columns[positions[0]].name)
         }
 
     def find(self, name: Any) -> int:

@@ -31,11 +31,13 @@ class Table(WeightedRows):
     noun = "column"
     """What a feature that has only a number is called."""
 
-    def __init__(self, source: Source, schema: Schema) -> None:
+    def __init__(self, source: Source, schema: Schema, features: Iterable[Feature] = ()) -> None:
         super().__init__(source.n_rows, source.cache)
         self.source = source
         self.schema = schema
-        self.features = [Feature(column, at, source) for at, column in enumerate(schema.columns)]
+        self.features = list(features) or [
+            Feature(column, at, source) for at, column in enumerate(schema.columns)
+        ]
         self.names = [feature.name for feature in self.features]
         self.context: list[Feature] = []
 

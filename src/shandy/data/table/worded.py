@@ -17,7 +17,6 @@ from shandy.data.table.conform import objects
 from shandy.data.table.donors import MOST_CELLS
 from shandy.data.table.feature import Feature
 from shandy.data.table.level_codecs import CategoryCodec
-from shandy.data.table.schema import Schema
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 
@@ -40,13 +39,6 @@ class _WordColumn(Column):
         return self.read(self.source.column)
 
 
-class _WordSchema(Schema):
-    def __init__(self, whole: Schema, columns: list[Column]) -> None:
-        vars(self).update(vars(whole))
-        self.columns = columns
-        self._features = {column.name: at for at, column in enumerate(columns)}
-
-
 class WordedTable(Table):
     """The features are those of ``table`` but the text columns, then the words.
 
@@ -56,27 +48,29 @@ class WordedTable(Table):
     """
 
     def __init__(self, table: Table, texts: RowTexts, is_in_half: bool) -> None:
-        vars(self).update(vars(table))  # the source and the rows' weights
-        self.cache, self.key = Cache(192 * MEGABYTE), (texts, is_in_half)
+        self.key = (texts, is_in_half)
         self.words = {table.features[at]: _words(table.features[at], text) for at, text in texts}
         self.others = [each for each in table.features if each not in self.words]
         shares = np.ones(table.n_rows) if table.weights is None else table.weights
         self._is_in = (shares.cumsum() - shares / 2 < table.total / 2) & is_in_half
         flags = open_source(self._is_in[:, None])
         flags.cache = Cache(0)
-        self.features = list(map(copy.copy, self.others))
-        for position, feature in enumerate(self.features):
+        features = list(map(copy.copy, self.others))
+        for position, feature in enumerate(features):
             feature.position = position
         for feature, words in self.words.items():
             for word in words.names:
                 column = _WordColumn(flags, 0, (feature.name, word))
                 column.declared_categorical = True
-                self.features.append(Feature(column, len(self.features), flags))
-        self.names = [each.name for each in self.features]
-        self.schema = _WordSchema(table.schema, [each.column for each in self.features])
-        self.n_words = len(self.features) - len(self.others)
-        self.source = copy.copy(table.source)
-        self.source.text_bytes += sum(4 * len(text) for _, text in texts)
+                features.append(Feature(column, len(features), flags))
+        source = copy.copy(table.source)
+        source.cache = Cache(192 * MEGABYTE)
+        source.text_bytes += sum(4 * len(text) for _, text in texts)
+        super().__init__(
+            source, table.schema.with_columns([each.column for each in features]), features
+        )
+        self.weigh_like(table)
+        self.n_words = len(features) - len(self.others)
         self.nbytes = 16 * min(int(self.total) * len(self.features), MOST_CELLS)
         """About what its cache will hold: the donors, and what is derived from them."""
 

@@ -22,7 +22,6 @@ from shandy.methods.lime.parameters import LimeParameters, NeighborhoodParameter
 from shandy.methods.lime.results import LimeResult, WeighedText
 from shandy.methods.row import find_row
 from shandy.models.table_model import TableModel
-from shandy.models.worded import WordedModel
 
 P = TypeVar("P", bound=NeighborhoodParameters)
 Explain: TypeAlias = Callable[[TableModel, LimeParameters, Floats | None], Steps[LimeResult]]
@@ -111,7 +110,7 @@ def among_words(
     if table.n_words > WIDE and not (parameters.n_samples or model.budget.is_set):
         # A long text is costly to predict, so it gets as many samples as a text on its own.
         parameters = replace(parameters, n_samples=MOST_BY_DEFAULT)
-    return WordedModel(model, table), parameters, table.with_all_words(point)
+    return model.on_stand_in(table, table.key), parameters, table.with_all_words(point)
 
 
 @cached
