@@ -10,8 +10,8 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.data.table.context import add_context, narrow, taken_columns
 from shandy.data.table.given_weights import is_column_name, read_weights
-from shandy.data.table.padding import PadValue
-from shandy.data.table.sequences import SequenceTable, open_table
+from shandy.data.table.sequences.padding import PadValue
+from shandy.data.table.sequences.table import SequenceTable, open_table
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 from shandy.data.table.targets import open_targets

@@ -1,7 +1,7 @@
 """A model of padded sequences, as LIME and a flip search ask it about one row."""
 
 from shandy.core.arrays import Floats
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.models.table_model import TableModel
 
 

@@ -10,11 +10,11 @@ import pandas as pd
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.labels import value_text
-from shandy.data.table.codec_choice import choose_codec
 from shandy.data.table.codecs import Codec, NumberCodec, Values, WidenedCodec
-from shandy.data.table.conform import conform, objects
+from shandy.data.table.codecs.choice import choose_codec
+from shandy.data.table.codecs.conform import conform, objects
+from shandy.data.table.codecs.levels import CategoryCodec, LevelCodec
 from shandy.data.table.dummies import level_words
-from shandy.data.table.level_codecs import CategoryCodec, LevelCodec
 from shandy.data.table.sources.base import PandasSource, Source
 
 Reader = Callable[[int], Values]

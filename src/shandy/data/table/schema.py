@@ -13,8 +13,8 @@ import pandas as pd
 from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
 from shandy.core.rules import one_or_many
+from shandy.data.table.codecs.conform import objects
 from shandy.data.table.columns import Column, DummyGroup, Reader
-from shandy.data.table.conform import objects
 from shandy.data.table.dummies import find_dummies
 from shandy.data.table.sources import Source, is_sparse, open_source
 from shandy.data.table.sources.stacks import to_numpy

@@ -12,11 +12,11 @@ from shandy.core.cache import MEGABYTE, Cache
 from shandy.core.errors import ShandyError, shorten
 from shandy.data.media.texts import MAX_CHARACTERS, Words, find_words
 from shandy.data.table.codecs import Values
+from shandy.data.table.codecs.conform import objects
+from shandy.data.table.codecs.levels import CategoryCodec
 from shandy.data.table.columns import Column
-from shandy.data.table.conform import objects
 from shandy.data.table.donors import MOST_CELLS
 from shandy.data.table.feature import Feature
-from shandy.data.table.level_codecs import CategoryCodec
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.table import Table
 

@@ -14,7 +14,7 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.feature import Feature
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.data.table.table import Table
 from shandy.data.table.weights import Sample, draw
 from shandy.methods.diagnostics.estimates import mean

@@ -14,7 +14,7 @@ from shandy.core.steps import Steps, part
 from shandy.data.labels import feature_title, has_step
 from shandy.data.table.relatedness import STRONG, relation_strengths
 from shandy.data.table.schema import Declared, declared_groups
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Label
 from shandy.methods.lime.parameters import NeighborhoodParameters

@@ -11,7 +11,7 @@ from shandy.core.arrays import Bools, Floats
 from shandy.core.cache import cached
 from shandy.core.steps import Steps, part, relay
 from shandy.data.labels import feature_title
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import LimeParameters
 from shandy.methods.lime.results import LimeResult, SequenceWeights

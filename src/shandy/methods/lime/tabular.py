@@ -10,7 +10,7 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Steps, T, part, relay, run
 from shandy.data.table.feature import Feature
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.one_row import explain_by_trees

@@ -6,7 +6,7 @@ from typing import Any
 from shandy.core.errors import ShandyError
 from shandy.data.labels import Step
 from shandy.data.table.schema import Declared
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 
 SHORT_STEPS = 32
 MOST_WINDOWS = 24

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.data.table.codec_choice import fits_float
 from shandy.data.table.codecs import Values
+from shandy.data.table.codecs.choice import fits_float
 from shandy.data.table.sources.base import ALL, Source
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.data.table.codecs import Values, as_series
-from shandy.data.table.conform import objects
+from shandy.data.table.codecs.conform import objects
 from shandy.data.table.sources.base import Source
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.cache import MEGABYTE, Cache, cached
-from shandy.data.table.codec_choice import OBJECT_NUMBERS
 from shandy.data.table.codecs import Values, as_series, as_values
+from shandy.data.table.codecs.choice import OBJECT_NUMBERS
 
 WIDE = 64
 """With more columns, a frame of floats is read faster whole than column by column."""

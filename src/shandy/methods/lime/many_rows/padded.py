@@ -6,7 +6,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats, distinct_rows
 from shandy.core.steps import Steps, part
-from shandy.data.table.sequences import SequenceTable
+from shandy.data.table.sequences.table import SequenceTable
 from shandy.methods.lime.many_rows.separate import OneByOne, ShapleyRows
 from shandy.methods.lime.many_rows.weights import RowWeights
 from shandy.methods.lime.samplers.background import find_background

@@ -11,8 +11,8 @@ import pandas as pd
 from shandy.core.arrays import plain
 from shandy.core.errors import InputTypeError, ShandyError, shorten, suggestion
 from shandy.data.labels import Step, has_step
+from shandy.data.table.codecs.conform import objects
 from shandy.data.table.columns import Column, DummyGroup, Reader
-from shandy.data.table.conform import objects
 from shandy.data.table.schema import Declared, Schema, declared_groups
 from shandy.data.table.sources import open_source
 from shandy.data.table.sources.stacks import Input, StackedSource, to_numpy

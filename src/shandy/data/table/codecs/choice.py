@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shandy.data.table.codecs import EXACT, Codec, NumberCodec, Scale, TimeCodec, Values, as_series
-from shandy.data.table.level_codecs import CategoryCodec, LevelCodec, ObservedCodec, distinct
+from shandy.data.table.codecs.levels import CategoryCodec, LevelCodec, ObservedCodec, distinct
 
 OBJECT_NUMBERS = {
     "floating": "float64",

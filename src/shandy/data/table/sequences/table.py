@@ -11,9 +11,9 @@ from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.data.labels import feature_title
 from shandy.data.table.feature import Feature
-from shandy.data.table.padding import Padding, fill, guess_value, padded_steps
 from shandy.data.table.schema import Schema
-from shandy.data.table.sequence_schema import SequenceSchema
+from shandy.data.table.sequences.padding import Padding, fill, guess_value, padded_steps
+from shandy.data.table.sequences.schema import SequenceSchema
 from shandy.data.table.sources import Source, open_source
 from shandy.data.table.sources.stacks import Input, StackedSource, to_numpy
 from shandy.data.table.table import Table

@@ -12,7 +12,7 @@ import pandas as pd
 from shandy.core.arrays import plain
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.table.codecs import Codec, NumberCodec, Values, as_series, as_values
-from shandy.data.table.level_codecs import distinct
+from shandy.data.table.codecs.levels import distinct
 
 _MISFITS = (TypeError, ValueError, ArithmeticError, NotImplementedError)
 

@@ -1,0 +1,1 @@
+"""Sequences and dicts of arrays: their names, their padding, and the table that they make."""
