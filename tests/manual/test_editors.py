@@ -52,6 +52,15 @@ assert_type(shandy.__version__, str)
 assert_type(explorer.to_code(), str)
 shandy.Explorer(m, X, grid_size=5, spread=0.2, ale={"bins": 5}, layout={"width": "50%"})
 shandy.lime_image(m, X, fill=(0, 0, 0))
+shandy.ale(m, X, "age", sample_weight="exposure", budget=500, multipliers=True).multipliers
+shandy.lime(m, X, text_features="note", window=4).sequence
+shandy.ice(m, X).to_altair(feature_axis="log")
+assert_type(explorer.budget, int | None)
+assert_type(explorer.ale.multipliers, bool)
+explorer.feature_axis = "rank"
+explorer.lime.window = "all"
+explorer.lime.text_features = ["note"]
+shandy.ModelError().resume()
 explorer.random_state = None
 explorer.ice.observe(print, "result")
 """
@@ -60,6 +69,9 @@ WRONG = {
     'shandy.ice(m, X, grid_size="many")': "call-overload",
     'shandy.ice(m, X, kind="centred")': "call-overload",
     'shandy.lime({"a": m}, X).weights': "attr-defined",
+    'shandy.ice(m, X, budget="small")': "call-overload",
+    'shandy.ice(m, X).to_altair(feature_axis="logs")': "arg-type",
+    'explorer.feature_axis = "logs"': "assignment",
     "shandy.nonsense()": "attr-defined",
     "shandy.Explorer(m, X, gridsize=5)": "call-arg",
     'explorer.ice.grid_size = "many"': "assignment",
@@ -122,3 +134,16 @@ def test_every_trait_is_offered_and_documented(editor, path):
     assert documented <= {each.name for each in editor(f"{path}.").complete()}
     (hover,) = editor(f"{path}.batch_size").help()
     assert hover.docstring(raw=True) == traits["batch_size"].help
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("shandy.ModelError().", "resume"),
+        ("shandy.ale(m, X).", "multipliers"),
+        ("explorer.lime.result.", "sequence"),
+        ("explorer.lime.result.", "texts"),
+    ],
+)
+def test_results_and_errors_offer_their_attributes(editor, code, name):
+    assert name in {each.name for each in editor(code).complete()}

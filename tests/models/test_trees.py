@@ -277,8 +277,8 @@ def test_threads_tiles_and_steps_change_nothing(monkeypatch):
 def test_many_rows_of_the_table_are_walked():
     model = fitted(forests.RandomForestClassifier(**FEW), GAPPY, "many")
     asked, rows = ask(model, GAPPY), np.arange(600) % N
-    walked = run(asked.predict_rows(rows, slice(1, 2)))
-    np.testing.assert_allclose(walked, model.predict_proba(GAPPY)[rows, 1:2], atol=1e-12)
+    walked = run(asked.predict_rows(rows))
+    np.testing.assert_allclose(walked, model.predict_proba(GAPPY)[rows], atol=1e-12)
     assert vars(asked._runner)["ensemble"] is not None
 
 

@@ -106,3 +106,11 @@ def test_shapley_values_are_not_captioned_as_a_fit():
     figures, basis, *_ = chart.title.subtitle
     assert figures == f"Model 3, mean prediction {model(X).mean():.4g}."
     assert basis == "Shapley values against 60 background rows. The weights are exact."
+
+
+def test_a_saved_figure_has_the_axes_that_are_asked_for(tmp_path):
+    result = shandy.ale(lambda rows: rows[:, 0], np.geomspace(1, 1000, 50)[:, None], 0)
+    result.save(tmp_path / "log.svg", feature_axis="log")
+    result.save(tmp_path / "linear.svg", feature_axis="linear")
+    assert ">10</text>" in (tmp_path / "log.svg").read_text(encoding="utf-8")
+    assert ">10</text>" not in (tmp_path / "linear.svg").read_text(encoding="utf-8")

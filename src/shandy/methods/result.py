@@ -4,13 +4,15 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 if TYPE_CHECKING:
     from shandy.render.altair.figure import Figure
+
+AxisSpacing: TypeAlias = Literal["auto", "linear", "log", "rank"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -39,7 +41,11 @@ class Result:
         raise NotImplementedError
 
     def to_altair(
-        self, *, distribution: bool = True, feature_axis: str = "auto", output_axis: str = "auto"
+        self,
+        *,
+        distribution: bool = True,
+        feature_axis: AxisSpacing = "auto",
+        output_axis: AxisSpacing = "auto",
     ) -> "Figure":
         """The result as an Altair chart that carries its own data.
 
@@ -65,7 +71,11 @@ class Result:
         return chart(self, distribution, feature_axis=feature_axis, output_axis=output_axis)
 
     def save(
-        self, path: str | PathLike[str], *, feature_axis: str = "auto", output_axis: str = "auto"
+        self,
+        path: str | PathLike[str],
+        *,
+        feature_axis: AxisSpacing = "auto",
+        output_axis: AxisSpacing = "auto",
     ) -> None:
         """Write the chart, with its title and notes, as a figure for print.
 

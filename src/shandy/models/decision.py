@@ -34,7 +34,7 @@ class Decision:
     """Whether `predict` follows no known rule, and must be asked about every input."""
 
     def standings(self, answers: Floats) -> Floats:
-        """Without asking `predict`; `overrule` corrects those that are `is_unsure`."""
+        """Found without asking `predict`; `overrule` then corrects those that are `is_unsure`."""
         return answers + np.array([self.shift, -self.shift]) if self.shift else answers
 
     def is_unsure(self, standings: Floats) -> Bools:

@@ -43,7 +43,7 @@ class Parts(Protocol):
         """What the model gets."""
 
     def describe(self, variant: Any) -> str:
-        """For a message."""
+        """The input of a mask in words, for an error message."""
 
 
 class _Known:

@@ -27,7 +27,7 @@ CACHE_BYTES = KEPT_BYTES + 64 * MEGABYTE
 
 
 class Runners(dict[str, Runner]):
-    """By their purpose. Copies of a model share them, but a worker calls the model for itself."""
+    """A model's runners by purpose. Its copies share them, but a worker opens its own."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Runners, ()

@@ -182,5 +182,5 @@ def rows_batch(table: Table, rows: Ints) -> Batch:
 
 
 def _columns(data: Dataset) -> Sequence[int]:
-    """By position in X."""
+    """The positions in X of the columns that the model is given."""
     return data.train.schema.taken or range(data.train.source.n_columns)

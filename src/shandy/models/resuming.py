@@ -64,7 +64,7 @@ class _Call:
 
 
 _current = ContextVar[tuple[dict[Hashable, Runner], dict[Hashable, Runner]]]("runners")
-"""Those that earlier tries have left, and those to leave to the next."""
+"""The runners that earlier tries have left, and those to leave to the next."""
 
 
 def runner_for(purpose: Hashable, open_new: Callable[[], Runner]) -> Runner:
@@ -97,7 +97,7 @@ def resumable(function: Function) -> Function:
 
 
 def _rereadable(argument: Any) -> Callable[[], Any]:
-    """What gives it afresh. An iterator is read only as far as the function reads it."""
+    """A function that gives the argument afresh. An iterator is read no further than needed."""
     if isinstance(argument, Iterator) and not hasattr(argument, "read"):
         return functools.partial(copy.copy, tee(argument, 1)[0])
     return lambda: argument

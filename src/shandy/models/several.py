@@ -22,7 +22,7 @@ from shandy.models.table_model import TableModel
 
 
 def are_several(model: Any) -> bool:
-    """Some estimators are mappings too."""
+    """Whether it is a dict of models, and not an estimator that is also a mapping."""
     return isinstance(model, Mapping) and not (callable(model) or hasattr(model, "predict"))
 
 
@@ -78,7 +78,7 @@ def _may_be_probability(model: TableModel) -> bool:
 
 
 def leading_outputs(models: Mapping[str, TableModel]) -> Outputs:
-    """Those in which a user's ``output`` is looked up."""
+    """The outputs of the model that has the most. A user's ``output`` is looked up in them."""
     return max((model.outputs for model in models.values()), key=len)
 
 

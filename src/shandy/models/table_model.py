@@ -61,9 +61,9 @@ class TableModel(OpenedOnTable):
         kept = self.kept_outputs(len(points), output)
         return (yield from self._predict(points, slice(output, output + 1), kept))[:, 0]
 
-    def predict_rows(self, rows: Ints, kept: slice = slice(None)) -> Steps[Floats]:
+    def predict_rows(self, rows: Ints) -> Steps[Floats]:
         """Rows of the table by outputs, not cached."""
-        table = self.table
+        table, kept = self.table, slice(None)
         self.budget.afford(len(rows))
 
         def build(places: slice | Ints) -> Batch:
@@ -133,7 +133,7 @@ class TableModel(OpenedOnTable):
         return self._decide(answers, inputs, build, self.table.source.row_bytes)
 
     def predicted_classes(self, points: Floats) -> Steps[Ints]:
-        """By position."""
+        """For each point, the position of the output that the model predicts."""
         answers = yield from part(self.predict_all(points), 0, 0)
         standings = yield from part(self.decide_points(points, answers), 0, 0)
         return np.asarray(standings.argmax(axis=1))

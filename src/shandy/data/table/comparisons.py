@@ -64,13 +64,13 @@ def has_level_with(column: Feature, typed: str) -> Bools:
 
 
 def contains(values: "pd.Series[Any]", typed: str) -> Bools:
-    """In any case."""
+    """Upper and lower case count as the same."""
     found = values.astype(str).str.contains(unquoted(typed), case=False, regex=False)
     return found.to_numpy(dtype=bool)
 
 
 def _levels(column: Feature) -> dict[str, float]:
-    """By label. A category that no row has is still a level."""
+    """The levels by their labels. A category that no row has is still a level."""
     dtype, levels = column.column.codec.dtype, column.distinct()[0]
     if isinstance(dtype, pd.CategoricalDtype):
         levels = np.arange(float(len(dtype.categories)))

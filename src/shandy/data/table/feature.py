@@ -73,7 +73,7 @@ class Feature:
         self.position = position
         self.name: Hashable = column.name
         self.weights: Floats | None = None
-        """Those of the table's rows."""
+        """The weights of the table's rows."""
         self._source = source
 
     @property

@@ -86,8 +86,14 @@ class WeightedRows:
         rng = np.random.default_rng(seed)
         if self.has_whole_weights and self.total <= MOST_SHUFFLED:
             places = np.sort(rng.permutation(int(self.total))[:size])
-            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
+            return self.rows_at(places)
         return draw(self.weights, (np.arange(size) + rng.random(size)) / size)
+
+    def rows_at(self, places: Ints) -> Ints:
+        """The rows at these places of a table that repeats each as often as its whole weight."""
+        if self.weights is None:
+            return places
+        return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
 
     def weighted_rows(self, rows: Ints | None = None) -> Sample:
         """These rows, or all, with their own weights. Those of weight 0 are left out."""
@@ -99,11 +105,8 @@ class WeightedRows:
 
     def draw(self, rng: np.random.Generator, shape: int | tuple[int, ...]) -> Ints:
         """Random positions with repeats, each as likely as it is heavy."""
-        if self.weights is None:
-            return rng.integers(self.n_rows, size=shape)
-        if self.has_whole_weights:  # the very rows that a table of repeated rows would give
-            places = rng.integers(int(self.total), size=shape)
-            return np.asarray(self.weights.cumsum().searchsorted(places, "right"))
+        if self.weights is None or self.has_whole_weights:
+            return self.rows_at(rng.integers(int(self.total), size=shape))
         return draw(self.weights, rng.random(shape))
 
     @cached

@@ -11,7 +11,7 @@ HEAP_SHARE = 0.25
 
 
 def percentiles(values: Floats, weights: Any) -> Floats:
-    """101 of some distinct, ascending values, from the lowest to the highest."""
+    """Percentiles 0 to 100 of ``values``, which are distinct and ascending."""
     if len(values) < 2:
         return values
     capped = np.minimum(weights, (weights.sum() - weights) * (HEAP_SHARE / (1 - HEAP_SHARE)))
@@ -21,5 +21,5 @@ def percentiles(values: Floats, weights: Any) -> Floats:
 
 
 def percentiles_of(values: Floats) -> Floats:
-    """Of the finite ones among any values."""
+    """`percentiles` for values in any order, without those that are not finite."""
     return percentiles(*np.unique(values[np.isfinite(values)], return_counts=True))

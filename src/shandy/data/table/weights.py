@@ -20,7 +20,7 @@ TIE = 1e-9
 
 
 def mean(values: Floats, weights: Floats | None) -> Any:
-    """Along the first axis."""
+    """The weighted mean along the first axis."""
     if weights is None:
         return values.mean(axis=0)
     shares = weights / weights.sum()
@@ -109,7 +109,7 @@ class Sample:
         return totals, totals * (totals / np.where(totals > 0, squares, 1))
 
     def quantile(self, values: Floats, levels: Any) -> Any:
-        """Of a value per row, along the first axis."""
+        """The weighted quantiles of a value per row, along the first axis."""
         return quantile(values, levels, self.counted().weights)
 
     def counted(self, part: "Sample | None" = None) -> "Sample":

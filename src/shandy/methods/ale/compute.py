@@ -10,8 +10,8 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.relatedness import related_features
 from shandy.data.table.weights import mean
+from shandy.methods.ale.budgeting import ANY_CURVE, within_budget
 from shandy.methods.ale.first_order import first_order
-from shandy.methods.ale.fitting import ANY_CURVE, within_budget
 from shandy.methods.ale.parameters import AleParameters
 from shandy.methods.ale.question import Question, ask
 from shandy.methods.ale.result import AleResult

@@ -15,8 +15,8 @@ from shandy.core.rules import one_or_many
 from shandy.core.steps import Steps, part, run
 from shandy.data.labels import feature_title, number_text
 from shandy.data.table.columns import DummyGroup
+from shandy.methods.ale.budgeting import within_budget
 from shandy.methods.ale.first_order import first_order
-from shandy.methods.ale.fitting import within_budget
 from shandy.methods.ale.parameters import AleAllParameters
 from shandy.methods.ale.question import ask
 from shandy.methods.ale.result import AleResult

@@ -10,7 +10,7 @@ from shandy.models.adapters.wrappers import METHODS, is_a
 
 
 def input_names(model: Any) -> tuple[Hashable, ...]:
-    """Empty where they are not known."""
+    """The names of the columns that the model was fitted on; empty if they are not known."""
     if getattr(model, "__name__", None) in METHODS:
         model = getattr(model, "__self__", model)
     with suppress(Exception):  # each library has its own error for a model that is not fitted

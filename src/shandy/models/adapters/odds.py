@@ -15,7 +15,7 @@ _MEMBERS = ("estimators_", "calibrated_classifiers_", "calibrators")
 
 
 def log_odds(shares: Floats, floor: float, *, add_up: bool) -> Floats:
-    """0 and 1 are moved in by ``floor``."""
+    """Probabilities stay ``floor`` away from 0 and 1, so that the result is finite."""
     rest = 1 - shares
     # Near 1 a probability has lost its digits, which those of its rivals still have.
     if add_up and shares.shape[-1] == 2:

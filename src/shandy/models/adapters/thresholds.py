@@ -79,7 +79,7 @@ def _of_several_targets(adapter: Adapter, outputs: Outputs) -> Decision:
 
 
 def own_threshold(model: Any) -> Threshold | None:
-    """That of the outermost layer which has one."""
+    """The decision threshold of the outermost wrapper or estimator that has one."""
     for layer in layers(model):
         if is_a(layer, "sklearn", *THRESHOLDED):
             return _scikit_threshold(layer)

@@ -34,7 +34,7 @@ _Task: TypeAlias = tuple[Any, int, slice]
 
 
 class _Answers:
-    """To some inputs, as far as the model has given them."""
+    """The answers to some inputs, as far as the model has given them."""
 
     def __init__(self, n_inputs: int, n_outputs: int) -> None:
         self.values = np.empty((n_inputs, n_outputs))
@@ -84,7 +84,7 @@ class Runner:
         return scheduler.get().step_size(self.predictor)
 
     def expected_seconds(self, n_inputs: int) -> float:
-        """By batches, going by the largest so far."""
+        """How long the model would take, judging by the largest batch so far."""
         return self._timed_seconds * n_inputs / self._timed_size
 
     def outputs_in(self, kept: slice) -> int:

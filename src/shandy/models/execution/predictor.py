@@ -74,10 +74,10 @@ class Predictor:
         self._fit = self._still_there(before)  # some models also write while they predict
         self._threshold = own_threshold(self.adapter.estimator)
         self._probed = numbers = self._numbers(answer, batch)
-        self._meaning = interpret(
+        self._interpretation = interpret(
             self.adapter, answer, numbers, response_method, output_names, self._probe_for_predict
         )
-        self.outputs, self.on_scale = self._meaning.outputs, self._meaning.on_scale
+        self.outputs, self.on_scale = self._interpretation.outputs, self._interpretation.on_scale
         self.probe_answers = self.on_scale(numbers)
         self._is_trusted = True
         self._expect_repeat(numbers[::-1])
@@ -96,7 +96,7 @@ class Predictor:
                 f"The model gave {numbers.shape[1]} outputs per input after giving {width}; "
                 "it must always give the same number."
             )
-        if self._meaning.assumes_shares and not are_shares(numbers):
+        if self._interpretation.assumes_shares and not are_shares(numbers):
             at = int(np.abs(numbers - 0.5).max(axis=1).argmax())
             raise ModelError(
                 f"The model's first answers looked like probabilities, but that for "

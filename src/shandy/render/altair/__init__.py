@@ -1,6 +1,6 @@
 """Results as Altair charts. Each carries its own data and touches no global setting.
 
-To add one, put a function marked with `draws` in any module of this folder.
+To add one, put a function marked with `draws` in any module under this folder.
 """
 
 import importlib
@@ -15,8 +15,8 @@ from shandy.render.spacing import Spacing
 
 PRINT_PPI = 300
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    importlib.import_module(_module.name)
 
 
 def chart(result: Result, distribution: bool, **axes: str) -> Figure:
@@ -36,6 +36,7 @@ def save(result: Result, path: Path, **axes: str) -> None:
     except ImportError as error:
         raise ImportError(
             "Saving a figure needs vl-convert: run `pip install vl-convert-python`, or where that "
-            "has no build, use chart(result, True, **axes).save('figure.html')."
+            "has no build, use result.to_altair().save('figure.html')."
         ) from error
-    result.to_altair().save(path, format=kind, **({"ppi": PRINT_PPI} if kind == "png" else {}))
+    figure = chart(result, distribution=True, **axes)
+    figure.save(path, format=kind, **({"ppi": PRINT_PPI} if kind == "png" else {}))

@@ -21,7 +21,7 @@ from shandy.render.altair.bars import MOST_BARS, value_texts
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draw, draws, effect_figure, figure
 from shandy.render.altair.judging import metric_dots
-from shandy.render.altair.lime import lime_title
+from shandy.render.altair.lime.table import lime_title
 from shandy.render.altair.style import (
     HEIGHT,
     OWN_COLORS,

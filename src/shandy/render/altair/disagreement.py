@@ -7,7 +7,7 @@ from shandy.data.labels import number_text
 from shandy.methods.comparing.disagreement import DisagreementResult
 from shandy.render.altair.bars import bars
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.lime import weights
+from shandy.render.altair.lime.table import weights
 from shandy.render.altair.style import (
     brief,
 )

@@ -12,7 +12,7 @@ from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
-from shandy.methods.ale.fitting import ANY_CURVE
+from shandy.methods.ale.budgeting import ANY_CURVE
 from shandy.methods.effects.choice import screen, screen_size
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel

@@ -69,8 +69,8 @@ class Models(Generic[M]):
         variants = self._known[name or next(iter(self._known))]
         if key not in variants:
             self.verify()
-            kin = variants.get((key[0], not key[1])) or next(iter(variants.values()))
-            variants[key] = kin.variant(parameters)
+            nearest = variants.get((key[0], not key[1])) or next(iter(variants.values()))
+            variants[key] = nearest.variant(parameters)
         if isinstance(known := variants[key], TableModel):
             variants[key] = known.with_threshold(parameters.threshold)
         variants[key].execute_with(parameters)

@@ -23,7 +23,7 @@ class PadValue(Rule):
 
 @dataclass(frozen=True)
 class Padding:
-    """That of one input."""
+    """Where one array of sequences has its steps in a point, and what a padded step holds."""
 
     features: Ints
     """Steps by variables: the positions of its features."""
@@ -31,12 +31,12 @@ class Padding:
     """The coordinates of a padded step."""
 
     def find(self, points: Floats) -> Bools:
-        """Points by steps."""
+        """Points by steps: whether the step is padded."""
         return _at_ends(same(points[:, self.features], self.step).all(axis=2))
 
 
 def padded_steps(cells: Any, value: Any) -> Bools:
-    """Rows by steps, for an array of rows by steps by variables."""
+    """Rows by steps: whether the step is padded. ``cells`` is rows by steps by variables."""
     return _at_ends(same(cells, value).all(axis=2))
 
 

@@ -35,7 +35,7 @@ class Input:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of one row: (), (variables,) or (steps, variables)."""
+        """The shape of one row: (), (variables,) or (steps, variables)."""
         return tuple(self.given.shape[1:])
 
     @property

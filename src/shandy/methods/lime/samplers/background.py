@@ -66,7 +66,7 @@ def _shuffled_rows(table: Table, most: int) -> Ints:
     if weights is not None and not table.has_whole_weights:
         return random.permutation(draw(weights, (np.arange(most) + random.random(most)) / most))
     places = random.choice(int(table.total), min(int(table.total), most), replace=False)
-    return np.asarray(places if weights is None else weights.cumsum().searchsorted(places, "right"))
+    return table.rows_at(places)
 
 
 def _most_typical(answers: Floats, size: int) -> Ints:

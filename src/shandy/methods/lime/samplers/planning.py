@@ -51,6 +51,7 @@ def plan_samples(
 
 
 def limited(recipe: Recipe, allowance: int) -> Recipe:
+    """The recipe for at most ``allowance`` inputs, some of which may go to probes."""
     if allowance >= (recipe.n_samples or MOST_SAMPLES) + AMPLE:
         return replace(recipe, allowance=UNLIMITED, most_probes=UNLIMITED)
     most_probes = allowance // PROBE_PARTS if allowance >= FEWEST_PROBED else 0

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 import numpy as np
 from PIL import Image
 
-from shandy.core.cache import Cache, fingerprint
+from shandy.core.cache import cached
 from shandy.core.parameters import parameter
 from shandy.core.rules import Choice, Number, Whole
 from shandy.core.steps import Steps
@@ -96,7 +96,7 @@ class SegmentWeights(PartWeights[ImageSlots]):
         return {
             "lime": self.bars(result),
             "overlay": self.overlay(result, map(_name, result.all_weights.index), summary),
-            "picture": _picture(result, self.model.data.cache),
+            "picture": _picture(result, self.model.data),
         }
 
 
@@ -142,19 +142,20 @@ def thumbnail_url(picture: images.Picture) -> str:
     return "data:image/webp;base64," + base64.b64encode(_encoded(picture)).decode()
 
 
-def _picture(result: LimeImageResult, cache: Cache) -> Picture:
-    def encoded(picture: images.Picture) -> U8:
-        key = ("encoded", fingerprint(picture))
-        return cache.get(key, lambda: np.frombuffer(_encoded(picture), dtype=np.uint8))
+@cached
+def _encoded_once(owner: images.Images, picture: images.Picture) -> U8:
+    return np.frombuffer(_encoded(picture), dtype=np.uint8)
 
+
+def _picture(result: LimeImageResult, owner: images.Images) -> Picture:
     segments = result.picture_segments.ravel()
     starts = np.append(0, np.flatnonzero(segments[1:] != segments[:-1]) + 1)
     height, width = result.picture_segments.shape
     return {
         "width": width,
         "height": height,
-        "image": encoded(result.picture),
-        "fill": encoded(result.hidden_picture),
+        "image": _encoded_once(owner, result.picture),
+        "fill": _encoded_once(owner, result.hidden_picture),
         "run_segments": segments[starts].astype(np.uint16),
         "run_lengths": np.diff(starts, append=len(segments)).astype(np.uint32),
     }

@@ -8,8 +8,8 @@ import numpy as np
 from shandy.methods.lime.media.image.compute import LimeImageResult
 from shandy.methods.lime.media.text.compute import LimeTextResult
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.lime import fit_notes, lime_title, weights
-from shandy.render.altair.passage import passage
+from shandy.render.altair.lime.passage import passage
+from shandy.render.altair.lime.table import fit_notes, lime_title, weights
 from shandy.render.altair.style import data, panel, side_by_side
 from shandy.render.captions import caption
 from shandy.render.overlay import fitted_size, overlay_url, strengths_of

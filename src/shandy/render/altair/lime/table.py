@@ -10,10 +10,10 @@ from shandy.core.arrays import Floats
 from shandy.data.labels import feature_title, number_text
 from shandy.methods.flip import FlipResult
 from shandy.methods.lime import LimeResult
-from shandy.render.altair import neighborhood, sequences
 from shandy.render.altair.bars import MOST_BARS, bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.passage import passage
+from shandy.render.altair.lime import neighborhood, sequences
+from shandy.render.altair.lime.passage import passage
 from shandy.render.altair.style import brief
 from shandy.render.captions import bar_labels, caption, fit_figures, row_name, weight_title
 from shandy.render.level_names import shorten_apart

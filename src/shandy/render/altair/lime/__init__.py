@@ -1,0 +1,1 @@
+"""The charts of LIME: for tables, sequences, images and texts, and for many rows."""
