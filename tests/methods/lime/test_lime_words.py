@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 import shandy
 from shandy.core.steps import run
 from shandy.data.dataset import Dataset
-from shandy.data.table.prose import prose_columns
 from shandy.data.table.table import Table
+from shandy.data.table.text.columns import prose_columns
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel

@@ -11,7 +11,7 @@ from shandy.core.errors import ShandyError
 from shandy.core.steps import Progress, Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import given_grid
-from shandy.data.table.prose import prose_columns
+from shandy.data.table.text.columns import prose_columns
 from shandy.methods.effects.donors import donor_values
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel

@@ -10,8 +10,8 @@ from shandy.core.parameters import takes
 from shandy.core.steps import Steps, part, run
 from shandy.data.table.donors import Donors, same
 from shandy.data.table.feature import Feature
-from shandy.data.table.prose import prose_columns
 from shandy.data.table.table import Table
+from shandy.data.table.text.columns import prose_columns
 from shandy.methods.flip.goals import ClassGoal, ValueGoal, choose_goal, leader
 from shandy.methods.flip.limits import Limit, read_limits
 from shandy.methods.flip.options import Options

@@ -10,8 +10,8 @@ from shandy.core.arrays import Floats
 from shandy.core.parameters import Parameters, parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
-from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
+from shandy.data.table.text.columns import text_columns
 from shandy.methods.effects import most_important
 from shandy.methods.lime import LimeParameters
 from shandy.models.parameters import TableParameters

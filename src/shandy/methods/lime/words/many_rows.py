@@ -11,7 +11,7 @@ import pandas as pd
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Progress, Steps, part, run
 from shandy.data.table.feature import Feature
-from shandy.data.table.worded import WordedTable, row_texts
+from shandy.data.table.text.words import WordedTable, row_texts
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.many_rows.result import LimeAllResult
 from shandy.methods.lime.many_rows.weights import RowWeights

@@ -12,9 +12,9 @@ from shandy.core.cache import cached
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.steps import Progress, Steps, part, relay
 from shandy.data.table.feature import Feature
-from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
-from shandy.data.table.worded import RowTexts, WordedTable, row_texts
+from shandy.data.table.text.columns import text_columns
+from shandy.data.table.text.words import RowTexts, WordedTable, row_texts
 from shandy.methods.lime.fit.surrogate import WIDE
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.media.explaining import MOST_BY_DEFAULT, MOST_IN_OVERLAY

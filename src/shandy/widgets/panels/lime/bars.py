@@ -11,8 +11,8 @@ from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag
 from shandy.core.steps import Steps, run
-from shandy.data.table.prose import text_columns
 from shandy.data.table.table import Table
+from shandy.data.table.text.columns import text_columns
 from shandy.methods.lime import LimeParameters, compute_lime
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.results import LimeResult

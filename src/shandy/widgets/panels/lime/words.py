@@ -7,8 +7,8 @@ from typing import TypedDict
 import numpy as np
 
 from shandy.core.arrays import Ints
-from shandy.data.table.prose import prose_columns
 from shandy.data.table.table import Table
+from shandy.data.table.text.columns import prose_columns
 from shandy.methods.lime.results import LimeResult
 from shandy.widgets.runtime.wire import F32
 

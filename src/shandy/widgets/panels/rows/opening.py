@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from shandy.core.parameters import parameter
 from shandy.core.rules import Rule
 from shandy.core.steps import Steps, part
-from shandy.data.table.prose import prose_columns
+from shandy.data.table.text.columns import prose_columns
 from shandy.methods.effects.choice import FEWEST_ROWS, screen_size
 from shandy.models.parameters import TableParameters
 from shandy.models.table_model import TableModel

@@ -1,0 +1,1 @@
+"""Columns of free text in a table, and their words as features."""
