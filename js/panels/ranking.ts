@@ -4,6 +4,7 @@ import { card, notes } from "../lib/card";
 import { checkbox, type Options, select, toolbar } from "../lib/controls";
 import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
+import { fitNames } from "../lib/names";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import { curveScale, featureItem, type Score } from "../views/effects/ranking";
@@ -16,6 +17,7 @@ const HELP =
   "interactions. Click a feature to open it; press + or Shift-click for its joint effect with the " +
   "current one.";
 const BATCH = 60;
+const NAME_WIDTH = 150;
 
 export function featuresPanel(store: Store): HTMLElement {
   const list = html("div", {
@@ -61,11 +63,14 @@ export function featuresPanel(store: Store): HTMLElement {
         rivals: others ?? [],
       };
       const entry = shown.includes(chosen[0]) ? chosen[0] : shown[0];
-      const item = (feature: number) =>
+      const listed = shown.map((feature) => names[feature]);
+      const shortNames = fitNames(listed, NAME_WIDTH, store.isLive ? 2 : 5);
+      const item = (feature: number, at: number) =>
         featureItem({
           ...shared,
           feature,
           name: names[feature],
+          shortName: shortNames[at].join(""),
           ranked: known.get(feature),
           isChosen: chosen.includes(feature),
           isEntry: feature === entry,

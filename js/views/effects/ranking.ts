@@ -1,5 +1,5 @@
-import { div, html, listItem, path, set, span, svg } from "../../lib/dom";
-import { number } from "../../lib/format";
+import { classes, div, html, listItem, path, set, span, svg } from "../../lib/dom";
+import { number, textWidth } from "../../lib/format";
 import { wrapping } from "../../lib/names";
 import { numberRuler, type Scale, Spaced } from "../../lib/rulers";
 import { trace } from "../../lib/surface";
@@ -8,9 +8,13 @@ import { rivalColor } from "./tags";
 
 export type Score = "importance" | "heterogeneity";
 
+const ROOM_BESIDE_CURVE = 150;
+
 interface Props {
   feature: number;
   name: string;
+  /** What is shown of it. */
+  shortName: string;
   /** Absent until it has been computed. */
   ranked?: Ranked;
   score: Score;
@@ -71,14 +75,15 @@ export function featureItem(props: Props) {
   return html(
     "div",
     {
-      class: "feature",
+      class: classes("feature", textWidth(name, 12) > ROOM_BESIDE_CURVE && "long"),
       role: "option",
+      "aria-description": props.shortName !== name && name,
       "aria-selected": isChosen,
       ...listItem(feature, isEntry, (event) => pick((event as MouseEvent).shiftKey)),
     },
     div(
       "feature-text",
-      set(wrapping(name), { title: name }),
+      set(wrapping(props.shortName), { title: name }),
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
       rivals,
     ),

@@ -9,6 +9,8 @@ import type { Histogram } from "../../lib/wire";
 export const STRIP_HEIGHT = 22;
 /** Narrower neighbours are drawn as one bar. */
 const NARROWEST = 2.5;
+/** Any rows at all must show above the axis's line. */
+const LOWEST = 2.5;
 /** A bar that is this many times as high as the next is cut short, and labelled. */
 const HEAP = 4;
 
@@ -74,7 +76,7 @@ export class Strip {
     const shapes = this.bars.map((bar) => {
       const [own, whole] = [counts, histogram.counts].map((each) => this.height(bar, each));
       if (!own) return "";
-      const height = Math.max(1, ((bottom - top) * own) / Math.max(ceiling, whole));
+      const height = Math.max(LOWEST, ((bottom - top) * own) / Math.max(ceiling, whole));
       const limit = bar.left > frame.end ? frame.right : frame.end;
       const [left, right] = [Math.max(bar.left, frame.left), Math.min(bar.right, limit)];
       const gap = right - left > 3 ? 0.5 : 0;

@@ -199,7 +199,7 @@ export class IceChart {
       );
     };
     const apart = curves.meansApart(flags);
-    const groups = apart ? [] : curves.groupMeans();
+    const groups = curves.groupMeans();
     const means = apart
       ? [...named("rest", apart[0], "mean"), ...named("selected", apart[1], "selected")]
       : named(rivals[0]?.beside ?? "mean", curves.average, groups.length ? "mean thin" : "mean");

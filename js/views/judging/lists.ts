@@ -37,7 +37,8 @@ export function segmentList(list: SegmentList, selecting: Selecting): HTMLElemen
     cell(),
   );
   const name = list.loss_name.replace(/./, (first) => first.toUpperCase());
-  return grid("Weak segments", ["Segment", "Rows", name, "Bias"], [all, ...lines]);
+  const hasBias = list.segments.some((each) => each.bias !== null);
+  return grid("Weak segments", ["Segment", "Rows", name, hasBias && "Bias"], [all, ...lines]);
 }
 
 /** Actual classes down, predicted across. A cell's shade is its share of its line. */

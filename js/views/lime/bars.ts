@@ -34,8 +34,7 @@ const PICTURE_SIDE = 30;
 export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
 /** Each bar's label in lines. A name is shortened before its value is. */
-function barLabels(bars: Bar[], width: number): string[][] {
-  const most = width < 200 ? 3 : 2;
+function barLabels(bars: Bar[], width: number, most: number): string[][] {
   const values = fitNames(
     bars.map(({ value }) => value),
     width,
@@ -99,8 +98,8 @@ export class BarsView {
     const figure = (bar: Bar) => (bar.is_constant ? "constant" : signed(bar.weight, size));
     const figureRoom = Math.max(0, ...bars.map((bar) => textWidth(figure(bar)))) + 10;
     const widest = Math.max(20, ...bars.map((bar) => textWidth(wholeLabel(bar), 12)));
-    const labelRoom = Math.min(Math.max(width * 0.5, width - figureRoom - 150), widest + 1, 420);
-    const labels = barLabels(bars, labelRoom);
+    const labelRoom = Math.min(Math.max(width * 0.54, width - figureRoom - 150), widest + 1, 420);
+    const labels = barLabels(bars, labelRoom, labelRoom < 180 ? 3 : 2);
     const domain: [number, number] = high > low ? [low, high] : [low - 1, high + 1];
     const pictureRoom = picture ? PICTURE_SIDE + 2 : 0;
     const labelEnd = Math.max(labelRoom, picture ? 24 + pictureRoom : 0) + 6;

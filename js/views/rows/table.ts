@@ -1,11 +1,12 @@
 import { classes, fill, html, listItem, span } from "../../lib/dom";
-import { fitNames, wrapping } from "../../lib/names";
+import { breakLines, fitNames, wrapping } from "../../lib/names";
 import type { TablePage } from "../../lib/wire";
 
 const HEADING_WIDTH = 68;
-const CELL_WIDTH = 94;
+const NARROW_HEADING = 58;
+const CELL_WIDTH = 82;
 /** About as many letters as a cell shows. */
-const CELL_LETTERS = 13;
+const CELL_LETTERS = 11;
 
 const standIn = (text: string, whole: string, names: string) =>
   html("span", { class: names, title: whole, dir: "auto" }, text);
@@ -20,6 +21,14 @@ function shortened(texts: string[], width: number, most: number): string[] {
     if (lines.join("") === texts[at]) return lines.join("\n");
     const kept = lines.map((line) => line.replace(/(?:^|[_\s]+)…|_+/g, " ").trim()).filter(Boolean);
     return kept.join("\n") + (kept.some((line) => line.includes("…")) ? "" : "…");
+  });
+}
+
+/** A name of two words goes on two lines, so that more columns are in sight. */
+function headingsOf(titles: string[]): string[] {
+  return shortened(titles, HEADING_WIDTH, 2).map((usual, at) => {
+    const lines = breakLines(titles[at], NARROW_HEADING);
+    return lines.length === 2 && /[\s_-]$/.test(lines[0]) ? lines.join("\n") : usual;
   });
 }
 
@@ -42,7 +51,7 @@ export function drawTable(
   { page, row, pinned, selected, sort, pick, isWhole }: Props,
 ): void {
   const titles = page.columns.map(({ title }) => title);
-  const headings = isWhole ? [] : shortened(titles, HEADING_WIDTH, 2);
+  const headings = isWhole ? [] : headingsOf(titles);
   const heading = (at: number) =>
     isWhole ? wrapping(titles[at]) : standIn(headings[at], titles[at], "column-name");
   const texts = page.rows.map(({ label, cells }) => [label, ...cells]);

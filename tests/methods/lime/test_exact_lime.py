@@ -314,7 +314,9 @@ def test_steps_and_haste_change_nothing(monkeypatch):
     outer = scheduler.set(Hurried())
     try:
         steps = compute_lime(*TableModel.open(BOOSTED, LEVELS, {}, LimeParameters))
-        assert not next(each for each in steps if each.can_wait).draft.is_exact
+        draft = next(each for each in steps if each.can_wait).draft
+        assert not draft.is_exact
+        assert not draft.notes
         assert run(steps).weights.equals(expected[0])
         assert_allclose(shandy.lime_all(BOOSTED, LEVELS).weights, expected[1], atol=1e-12)
     finally:

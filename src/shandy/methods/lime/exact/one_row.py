@@ -41,7 +41,9 @@ def explain_by_trees(
         return None
     rough = replace(parameters, n_samples=FIRST)
     if scheduler.get().puts_off_compiling(0) and "shandy.models.exact.kernels" not in sys.modules:
-        yield Progress(0, (yield from part(sample(rough), 0, 0)), can_wait=True)
+        draft = yield from part(sample(rough), 0, 0)
+        # Better weights are on their way, so there is nothing for the user to do about these.
+        yield Progress(0, replace(draft, notes=()), can_wait=True)
     result = yield from model.with_leaf_sums(
         grouping.owners,
         lambda sums: _explain(Fitter(model, parameters, grouping, sums), point, fields),

@@ -22,7 +22,7 @@ JUDGED_OF_WIDE = 20
 
 def not_steady(*, by_budget: bool = False) -> str:
     return (
-        "The weights are not steady yet: their errors exceed 4% of their length. "
+        "The weights are not steady yet. "
         f"Trust only the large ones, or raise {'budget' if by_budget else 'n_samples'}."
     )
 
