@@ -39,10 +39,12 @@ interface CardParts {
   actions?: Child[];
   /** What a download pictures, if that is not the card's stage or its list. */
   chart?: HTMLElement;
+  /** Where Python can write all of a table's pages to a file: what it will hold, and the order. */
+  wholeTable?: false | { label(): string; save(): void };
 }
 
 /** The buttons that save a card's view, and a table that stands beside it. */
-function downloads(card: HTMLElement, name: string, chart?: HTMLElement): HTMLElement[] {
+function downloads(card: HTMLElement, { name, chart, wholeTable }: CardParts): HTMLElement[] {
   const find = (selector: string) => card.querySelector<HTMLElement>(selector);
   const view = find(".shandy-stage") ?? chart ?? find(".shandy-scroller") ?? card;
   const table = find("table");
@@ -55,15 +57,21 @@ function downloads(card: HTMLElement, name: string, chart?: HTMLElement): HTMLEl
           "aria-label": `Download ${noun && `the ${noun} `}as ${type.toUpperCase()}`,
         },
       );
-    const label = table && span("label", noun ? "This page of the table" : "Chart");
+    const label = table && span("label", noun ? "Table as shown" : "Chart");
     return div("toolbar downloads", label, (["svg", "png", ...more] as const).map(saver));
   };
+  if (table && wholeTable) {
+    const whole = button("CSV", wholeTable.save, { "aria-label": "Download the table as CSV" });
+    const label = span("label", wholeTable.label());
+    return [line(view, ""), line(table, "table"), div("toolbar downloads", label, whole)];
+  }
   if (table) return [line(view, ""), line(table, "table", "csv")];
   return [view.querySelector("[role=grid]") ? line(view, "", "csv") : line(view, "")];
 }
 
 /** A view under the question that it answers. */
-export function card({ name, help, actions, chart }: CardParts, ...content: (Child | Child[])[]) {
+export function card(parts: CardParts, ...content: (Child | Child[])[]) {
+  const { name, help, actions } = parts;
   const title = div("title");
   const files = div("");
   const saving = popover(
@@ -72,7 +80,7 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
     files,
   );
   // What there is to save is known only once the view has been drawn.
-  saving.firstChild?.addEventListener("click", () => fill(files, downloads(element, name, chart)));
+  saving.firstChild?.addEventListener("click", () => fill(files, downloads(element, parts)));
   const element: HTMLElement = html(
     "div",
     { class: `card card-${name}`, role: "group" },
@@ -82,7 +90,7 @@ export function card({ name, help, actions, chart }: CardParts, ...content: (Chi
   return {
     element,
     setTitle(question: string, method?: string) {
-      fill(title, wrapping(question, "question"), method && span("method", method));
+      fill(title, wrapping(question, "question"), method && " ", method && span("method", method));
       set(element, { "aria-label": question });
     },
   };

@@ -8,8 +8,17 @@ import type { About, Actions, Gesture, Job, Pending, Request, State, Status, Val
 /** The settings whose values are of a type. */
 export type KeyOf<T> = { [K in keyof Values]: Values[K] extends T ? K : never }[keyof Values];
 type Asks = Values & Actions;
-/** Actions that outdate nothing that is shown. */
-const QUIET = ["do.name", "do.code", "do.export", "do.stop", "do.resume", "do.retry", "do.dismiss"];
+/** Gestures that outdate nothing that is shown. */
+const QUIET = [
+  "do.name",
+  "do.code",
+  "do.export",
+  "do.stop",
+  "do.resume",
+  "do.retry",
+  "do.dismiss",
+  "axes.zoom",
+];
 const FIRST_REPEAT_MS = 8000;
 const UNANSWERED: Pending = { share: 0, is_draft: false, is_halted: false };
 
@@ -37,7 +46,8 @@ export class Store {
     const receive = () => this.schedule();
     const download = (message: { client?: string; name: string }, buffers: DataView[]) => {
       if (message.client !== this.client) return;
-      save(message.name, new Blob([buffers[0] as DataView<ArrayBuffer>], { type: "text/html" }));
+      const type = `text/${message.name.split(".").at(-1)}`;
+      save(message.name, new Blob([buffers[0] as DataView<ArrayBuffer>], { type }));
     };
     // Python sends a new status with whatever else has changed.
     model.on("change:_status", receive);

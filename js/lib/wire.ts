@@ -90,6 +90,7 @@ export interface Values {
   base: [number, string] | null;
   feature_axis: "auto" | "linear" | "log" | "rank";
   output_axis: "auto" | "linear" | "log" | "rank";
+  "axes.zoom": [string, [number, number]][];
   "ice.grid_size": number;
   "ice.sample_size": number | null;
   "ice.kind": "raw" | "centered" | "derivative";
@@ -497,6 +498,7 @@ export interface Swarms {
   swarms: Swarm[];
   n_others: number;
   rows: Rows;
+  amounts: Float64Array | null;
   count: number;
   has_crowd: boolean;
   is_exact: boolean;
@@ -510,6 +512,7 @@ export interface TablePage {
   page: number;
   page_size: number;
   total: number;
+  most_saved: number;
   sort: number | null;
   is_descending: boolean;
   selected: number[];

@@ -12,21 +12,19 @@ export const AXES_HELP =
   " A grey stretch of an axis is a long tail, compressed. Drag along an axis’s labels to zoom, " +
   "or press + and −; 0 resets.";
 
-const NO_ZOOMS: Lens["zooms"] = new Map();
-
 export function followAxes(store: Store, surface: Surface): void {
-  const zooms = () => store.local<Lens["zooms"]>("zooms") ?? NO_ZOOMS;
+  const zooms = () => new Map(store.value("axes.zoom"));
   const zoom: Lens["zoom"] = (changes) => {
-    const all = new Map(zooms());
+    const all = zooms();
     for (const [name, part] of changes) {
       if (part) all.set(name, part);
       else all.delete(name);
     }
-    store.setLocal("zooms", all);
+    store.assign({ "axes.zoom": [...all] });
   };
   store.watch(
-    () => [store.value("feature_axis"), store.value("output_axis"), zooms()],
-    (feature, output, all) => surface.look({ feature, output, zooms: all, zoom }),
+    () => [store.value("feature_axis"), store.value("output_axis"), String([...zooms()])],
+    (feature, output, _zooms) => surface.look({ feature, output, zooms: zooms(), zoom }),
   );
 }
 

@@ -128,7 +128,7 @@ def test_after_any_gestures_the_code_gives_the_same_settings_and_results(seed):
     ],
 )
 def test_a_selection_is_written_as_a_rule(mask, rule):
-    explorer = open_explorer(selection=mask)
+    explorer = open_explorer(selection=mask, view={"rows.search": "unknown > 3"})
     assert rule in explorer.to_code()
     assert remade(explorer).selection == np.flatnonzero(mask).tolist()
 
@@ -166,3 +166,26 @@ def test_a_view_that_does_not_exist_is_refused():
         open_explorer(view={"rows.serch": "a"})
     with pytest.raises(shandy.ShandyError, match="There is no column 'dya'"):
         open_explorer(view={"rows.x": "dya"})
+
+
+@pytest.mark.parametrize("is_by_rule", [True, False])
+def test_a_brush_among_drawn_lines_is_a_rule_where_one_finds_its_rows(is_by_rule):
+    explorer = open_explorer()
+    drawn = explorer.ice.result.rows
+    rows = drawn[X.a.to_numpy()[drawn] > 0.5] if is_by_rule else drawn[::2]
+    request(explorer, {"brush.asked": {"rows": rows.tolist(), "among": drawn.tolist()}})
+    said = "'among 150 drawn rows: a >= 0.5" if is_by_rule else "# No search finds just the 75"
+    assert said in explorer.to_code()
+    again = remade(explorer)
+    assert again.selection == sorted(rows)
+    assert shown(again, "selected")["among"] == 150
+
+
+def test_a_zoom_is_copied():
+    explorer, zoom = open_explorer(), [[HOSTILE, [2, 4.5]]]
+    request(explorer, {"axes.zoom": zoom})
+    assert shown(remade(explorer), "status")["values"]["axes.zoom"] == zoom
+    request(explorer, {"axes.zoom": []})
+    assert "zoom" not in explorer.to_code()
+    with pytest.raises(shandy.ShandyError, match="must be a dict such as"):
+        open_explorer(view={"axes.zoom": {"a": 3}})

@@ -1,6 +1,7 @@
 import { card, icon, notes } from "../../lib/card";
 import { labelled, type Options, pager, select, toolbar, when } from "../../lib/controls";
 import { button, type Child, div, html, set } from "../../lib/dom";
+import { count, counted } from "../../lib/format";
 import { busy, pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
 import { ScatterView } from "../../views/rows/scatter";
@@ -93,6 +94,13 @@ export function rowsPanel(store: Store): HTMLElement {
       name: "rows",
       help: store.get("scatter")?.crowd ? CROWD_HELP : HELP + (store.isLive ? LIVE_HELP : ""),
       chart,
+      wholeTable: store.isLive && {
+        label() {
+          const { total = 0, most_saved = 0 } = page() ?? {};
+          return total > most_saved ? `First ${count(most_saved)} rows` : counted(total, "row");
+        },
+        save: () => store.act("do.export", "table"),
+      },
       actions: [store.isLive && !hasTabs && search, widenButton(both)],
     },
     both,

@@ -12,15 +12,16 @@ const TOP = 30;
 const THINNEST = 16;
 
 /** The mean weights of the selected rows and of the rest. */
-function meanWeights(swarm: Swarm, selected: Uint8Array): number[] {
+function meanWeights(swarm: Swarm, selected: Uint8Array, amounts: Float64Array | null): number[] {
   const [sums, counts] = [
     [0, 0],
     [0, 0],
   ];
   const weights = readings(swarm, 1);
   for (let at = 0; at < selected.length; at++) {
-    sums[1 - selected[at]] += weights[at];
-    counts[1 - selected[at]]++;
+    const amount = amounts?.[at] ?? 1;
+    sums[1 - selected[at]] += amount * weights[at];
+    counts[1 - selected[at]] += amount;
   }
   return sums.map((sum, side) => sum / counts[side]);
 }
@@ -41,7 +42,9 @@ export class BeeswarmView extends DotsView {
     const [, size] = extent(swarms.map((swarm) => swarm.size));
     const figures = swarms.map((swarm) =>
       selected && compared
-        ? (swarm.means ?? meanWeights(swarm, selected)).map((mean) => signed(mean, size))
+        ? (swarm.means ?? meanWeights(swarm, selected, all.amounts)).map((mean) =>
+            signed(mean, size),
+          )
         : [number(swarm.size, size)],
     );
     const heads = compared ? ["Selected", "Rest"] : ["Mean size"];

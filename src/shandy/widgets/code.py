@@ -14,7 +14,7 @@ from shandy.widgets.panels.focus import ROW
 from shandy.widgets.panels.rows.matching import SearchSettings
 from shandy.widgets.panels.rows.rules import RowsByRule
 from shandy.widgets.panels.rows.scores import ColumnKey, column_name
-from shandy.widgets.panels.selection import SELECTION, BrushSettings
+from shandy.widgets.panels.selection import SELECTION, BrushSettings, SelectionSettings
 from shandy.widgets.runtime.board import Board
 
 BY_NAME = ("X_test", "y_test", "segments", "tokenizer", "sample_weight", "sample_weight_test")
@@ -80,6 +80,9 @@ def python_code(call: Call, board: Board[Any]) -> str:
     arguments = [*call.arguments, *(f"{name}={text}" for name, text in keywords.items())]
     start = f"widget = shandy.{call.name}("
     lines = [start + _listed(arguments, len(start) + 1) + ")", "widget"]
+    if keywords.get("selection", "").startswith("'packed:"):
+        count = len(board.read(SelectionSettings).selection)
+        lines.insert(0, f"# No search finds just the {count:,} selected rows, so they are packed.")
     return "\n".join([*sorted(write.imports), "import shandy", "", *lines])
 
 

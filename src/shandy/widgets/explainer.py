@@ -217,6 +217,6 @@ class Explainer(Panel, anywidget.AnyWidget):
     def _export(self, rows: Any, columns: Any = None, title: str | None = None) -> Steps[str]:
         return export_steps(self._session, self._esm, self._call.name, rows, columns, title)
 
-    def _deliver(self, client: str, page: str) -> None:
-        name = f"shandy-{self._call.name}.html".lower()
-        self.send({"client": client, "name": name}, [page.encode()])
+    def _deliver(self, client: str, text: str, ending: str) -> None:
+        name = f"shandy-{self._call.name}.{ending}".lower()
+        self.send({"client": client, "name": name}, [text.encode()])

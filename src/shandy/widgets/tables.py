@@ -52,7 +52,7 @@ from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, 
 from shandy.widgets.panels.rows.scores import WorstRows
 from shandy.widgets.panels.rows.table import COLUMN_CONTROLS, TABLE_CONTROLS, RowOrder, RowTable
 from shandy.widgets.panels.selection import SELECTION_CONTROLS, SelectedRows
-from shandy.widgets.panels.spacing import SPACING_CONTROLS
+from shandy.widgets.panels.spacing import SPACING_CONTROLS, ZOOM_CONTROLS
 from shandy.widgets.panels.what_if import WHAT_IF_CONTROLS, Editor
 from shandy.widgets.runtime.keywords import sort_keywords
 from shandy.widgets.runtime.session import Session
@@ -70,7 +70,7 @@ _PANELS = {
 }
 _ROW = (HEADER_CONTROLS, CHOICE_CONTROLS, FOCUS_CONTROLS, Header, ModelNames)
 _SELECTION = (SELECTION_CONTROLS, SelectedRows)
-_FEATURE = (FEATURE_CONTROLS, RATIO_CONTROLS, SPACING_CONTROLS, *_SELECTION)
+_FEATURE = (FEATURE_CONTROLS, RATIO_CONTROLS, SPACING_CONTROLS, ZOOM_CONTROLS, *_SELECTION)
 _BRUSH = (BRUSH_CONTROLS, BrushedRows, RowsByRule)
 _WHAT_IF = (WHAT_IF_CONTROLS, Editor)
 _FLIP = (FLIP_CONTROLS, FlipSearch)

@@ -12,6 +12,8 @@ from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
 from shandy.models.table_model import TableModel
 from shandy.render.packing import Packet, pack
+from shandy.widgets.panels.rows.spreadsheet import table_as_csv
+from shandy.widgets.panels.rows.table import RowOrder
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.job import Job
 from shandy.widgets.runtime.models import M
@@ -26,10 +28,10 @@ MOST_REMEMBERED = 256
 
 
 class Order(NamedTuple):
-    """A view's wish for a file with these ``rows``, and the work on it."""
+    """A view's wish for a file, and the work on it. ``choice`` is "default", "all" or "table"."""
 
     client: str
-    rows: str | None
+    choice: str
     steps: Steps[str]
 
 
@@ -40,12 +42,13 @@ class Export(View[None, None]):
     is_background = True
 
     orders: deque[Order]
-    deliver: Callable[[str, str], None]
+    deliver: Callable[[str, str, str], None]
 
     def compute(self) -> Steps[None]:
         while self.orders:
             order = self.orders[0]
-            self.deliver(order.client, (yield from order.steps))
+            ending = "csv" if order.choice == "table" else "html"
+            self.deliver(order.client, (yield from order.steps), ending)
             self.orders.popleft()
 
 
@@ -57,7 +60,7 @@ class Connection(Generic[M]):
         session: Session[M],
         code: Callable[[], str],
         export: Callable[[str | None], Steps[str]],
-        deliver: Callable[[str, str], None],
+        deliver: Callable[[str, str, str], None],
     ) -> None:
         self._session, self._code, self._export, self._deliver = session, code, export, deliver
         self._applied: LRUCache[str, int] = LRUCache(MOST_CLIENTS)
@@ -123,9 +126,13 @@ class Connection(Generic[M]):
         }
         return {**packets, "status": pack(status)}
 
-    def _order(self, client: str, rows: str | None) -> None:
+    def _order(self, client: str, choice: str) -> None:
         self._session.board.begin_request()
-        self._orders.append(Order(client, rows, self._export(rows)))
+        if choice == "table" and (table := self._session.board.job(RowOrder)):
+            steps = table_as_csv(table.build())
+        else:
+            steps = self._export("all" if choice == "all" else None)
+        self._orders.append(Order(client, choice, steps))
         export = partial(Export, orders=self._orders, deliver=self._deliver)
         self._session.board.jobs.setdefault(Export.slot, Job(Export, export))
 
@@ -141,11 +148,11 @@ class Connection(Generic[M]):
             case [("do.code", _)]:
                 self._replies["code"] = self._code()
             case [("do.export", choice)]:
-                self._order(client, "all" if choice == "all" else None)
+                self._order(client, choice)
             case [("do.retry", _)]:
                 session.retry()
                 for order in self._failed_orders:
-                    self._order(order.client, order.rows)
+                    self._order(order.client, order.choice)
             case [("do.stop", _)]:
                 session.stop()
                 session.notice = (

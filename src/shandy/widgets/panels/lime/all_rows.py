@@ -21,7 +21,7 @@ from shandy.widgets.panels.rows.points import Points
 from shandy.widgets.panels.rows.scatter import plotted_column
 from shandy.widgets.runtime.controls import Controls
 from shandy.widgets.runtime.settings import keyed, keys_of
-from shandy.widgets.runtime.wire import RowName
+from shandy.widgets.runtime.wire import F64, RowName
 from shandy.widgets.terms import Terms
 
 MOST_SWARMS = 24
@@ -52,12 +52,16 @@ ALL_ROWS_CONTROLS = Controls(
 
 
 class Swarms(TypedDict):
-    """Of ``count`` dots in each swarm the first are ``rows``, and any others are a crowd."""
+    """Of ``count`` dots in each swarm the first are ``rows``, and any others are a crowd.
+
+    With row weights, ``amounts`` says how much each of ``rows`` counts in a mean.
+    """
 
     title: str
     swarms: list[Swarm]
     n_others: int
     rows: Rows
+    amounts: F64 | None
     count: int
     has_crowd: bool
     is_exact: bool
@@ -107,7 +111,8 @@ class AllRows(TableView[Stages, Swarms]):
         swarms = [
             swarm(self._points(result[0], bar, rows, weights), span, sizes[bar]) for bar in bars
         ]
-        return {**self._view(result, rows, bars, swarms), "picks": self._picks(result)}
+        view = self._view(result, rows, bars, swarms)
+        return {**view, "amounts": self._amounts(rows), "picks": self._picks(result)}
 
     def share(self, terms: Terms) -> Steps[Swarms | None]:
         if terms.keeps_plotted:
@@ -120,11 +125,11 @@ class AllRows(TableView[Stages, Swarms]):
         if len(terms.rows):
             own = (yield from part(self._explain(terms.rows), 0, 0.2)).weights.to_numpy()
         span, sizes = float(np.ptp(np.append(weights, 0))), self._sizes(rows, weights)
-        bars, swarms = _leading(sizes), list[Swarm]()
+        bars, swarms, amounts = _leading(sizes), list[Swarm](), self._amounts(rows)
         for bar in bars:
             crowd = self._points(self.result[0], bar, rows, weights)
             held = self._points(self.result[0], bar, terms.rows, own)
-            swarms.append(shared_swarm(crowd, held.places, span, sizes[bar], terms))
+            swarms.append(shared_swarm(crowd, held.places, span, sizes[bar], terms, amounts))
             yield Progress(0.2 + 0.8 * len(swarms) / len(bars))
         view = self._view(self.result, terms.rows, bars, swarms)
         return {**view, "count": len(rows) + len(own), "has_crowd": True}
@@ -135,13 +140,15 @@ class AllRows(TableView[Stages, Swarms]):
 
     def _sizes(self, rows: Ints, weights: Floats) -> Floats:
         """Each bar's mean size, in which a row counts for as much as it stands for."""
-        counts = None
-        if self.table.weights is not None:
-            # Rows are drawn by weight, so all but the heaviest stand for the same amount.
-            sample = self.table.weighted_sample(len(rows), self.parameters.random_state)
-            assert sample.weights is not None
-            counts = np.maximum(self.table.weights[rows], sample.weights.min())
-        return np.asarray(np.average(np.abs(weights), axis=0, weights=counts))
+        return np.asarray(np.average(np.abs(weights), axis=0, weights=self._amounts(rows)))
+
+    def _amounts(self, rows: Ints) -> Floats | None:
+        """Rows are drawn by weight, so all but the heaviest stand for the same amount."""
+        if self.table.weights is None:
+            return None
+        sample = self.table.weighted_sample(len(rows), self.parameters.random_state)
+        assert sample.weights is not None
+        return np.asarray(np.maximum(self.table.weights[rows], sample.weights.min()))
 
     def _points(self, result: LimeAllResult, bar: int, rows: Ints, weights: Floats) -> Points:
         """Weights against values. A group has the values of its first member."""
@@ -160,6 +167,7 @@ class AllRows(TableView[Stages, Swarms]):
             "swarms": swarms,
             "n_others": len(first.importance) - len(bars),
             "rows": rows_view(self.table, rows),
+            "amounts": None,
             "count": len(rows),
             "has_crowd": False,
             "is_exact": all(each.is_exact for each in result),

@@ -55,7 +55,9 @@ def swarm(points: Points, span: float, size: float) -> Swarm:
     }
 
 
-def shared_swarm(crowd: Points, own: Floats, span: float, size: float, terms: Terms) -> Swarm:
+def shared_swarm(
+    crowd: Points, own: Floats, span: float, size: float, terms: Terms, amounts: Floats | None
+) -> Swarm:
     """The counted rows' ``own`` places, and then each other row at the centre of its group."""
     shared, own, groups = shared_points(crowd, own, terms)
     low, high = np.array(
@@ -75,5 +77,7 @@ def shared_swarm(crowd: Points, own: Floats, span: float, size: float, terms: Te
         n_selected = len(dots[-1]) * group["is_selected"]
     found = swarm(replace(shared, places=np.vstack(dots)), span, size)
     if (is_selected := terms.selected_among(crowd.rows)).any() and not is_selected.all():
-        found["means"] = [weights[is_selected].mean(), weights[~is_selected].mean()]
+        counts = np.ones(len(weights)) if amounts is None else amounts
+        sides = (is_selected, ~is_selected)
+        found["means"] = [np.average(weights, weights=counts * side) for side in sides]
     return {**found, "n_selected": n_selected}

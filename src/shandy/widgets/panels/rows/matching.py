@@ -65,8 +65,11 @@ class SearchingView(ScoringView[R, V]):
         frame = pd.DataFrame(values, index=rows).reindex(range(self.table.n_rows))
         return {each.title: each for each in Table.open(frame).features}
 
-    def matching(self, query: str) -> Steps[Ints]:
-        """The model is asked only if the query names it, and then about as few rows as can be."""
+    def matching(self, query: str, among: Ints | None = None) -> Steps[Ints]:
+        """The model is asked only if the query names it, and then about as few rows as can be.
+
+        Rows outside ``among`` may be left out.
+        """
         table, given, rows = self.table, self.given_columns(), np.arange(self.table.n_rows)
         unknown = yield from self.predicted_columns(rows[:0])
         own = {each.title.casefold() for each in table.columns}
@@ -76,7 +79,9 @@ class SearchingView(ScoringView[R, V]):
         known = [term for term in terms if term.column not in unknown.values()]
         if len(known) == len(terms):
             return rows_meeting(table, terms)
-        if table.n_rows > n_plotted(self.model):  # else the table has had them all predicted
+        if among is not None:
+            rows = np.sort(among)
+        elif table.n_rows > n_plotted(self.model):  # else the table has had them all predicted
             rows = rows_meeting(table, known)
         predicted = yield from self.predicted_columns(rows)
         terms = Query(table, given, predicted).terms(query)

@@ -1,7 +1,8 @@
 """A selection as a short text, and back. Copied code holds the text in place of the rows.
 
 Most selections are a box in a few columns, however they were made. The text is then a query, as in
-the search field. Any other selection, such as one among ICE's lines, is packed.
+the search field. One among the drawn rows begins with the size of their sample. Any other is
+packed.
 """
 
 import base64
@@ -31,6 +32,7 @@ MOST_LISTED = 20
 MOST_CONDITIONS = 8
 MOST_COLUMNS = 500
 _PACKED = re.compile(r"packed:(\d+):([\w=-]+)")
+_AMONG_DRAWN = re.compile(r"among (\d+) drawn rows: (.*)", re.DOTALL)
 
 
 class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
@@ -41,6 +43,9 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
     rule: str | None = setting(BRUSH.rule)
 
     def compute(self) -> Steps[tuple[Ints, Ints | None, None]]:
+        if drawn := _AMONG_DRAWN.fullmatch(self.rule or ""):
+            pool = self._pool(int(drawn[1]))
+            return np.intersect1d((yield from self.matching(drawn[2], pool)), pool), pool, None
         if not (packed := _PACKED.fullmatch(self.rule or "")):
             return (yield from self.matching(self.rule or "")), None, None
         pool = self._pool(int(packed[1]))
@@ -57,9 +62,10 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
     def describe(self, rows: Ints, among: Ints | None, search: str) -> Steps[str | list[int]]:
         """What `compute` turns into these rows, and those that they are compared with."""
         if among is None:
-            with suppress(ShandyError):  # a search that cannot be read, or a spent budget
+            with suppress(ShandyError):  # the search cannot be read, or the budget is spent
                 if search.strip() and np.array_equal((yield from self.matching(search)), rows):
                     return search
+            with suppress(ShandyError):
                 if len(rows) > MOST_LISTED and (rule := (yield from self._rule(rows))):
                     return rule
             if len(rows) <= 3 * MOST_LISTED:
@@ -67,6 +73,10 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
             among = rows[:0]
         is_sample = len(among) and np.array_equal(np.union1d(rows, among), self._pool(len(among)))
         size = len(among) if is_sample else 0
+        if is_sample:
+            with suppress(ShandyError):
+                if rule := (yield from self._rule_among(rows, among)):
+                    return f"among {size} drawn rows: {rule}"
         flags = np.packbits([np.isin(self._pool(size), each) for each in (rows, among)], axis=1)
         return (
             f"packed:{size}:{base64.urlsafe_b64encode(zlib.compress(flags.tobytes(), 9)).decode()}"
@@ -89,6 +99,12 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
             if np.array_equal((yield from self.matching(rule)), rows):
                 return rule
         return None
+
+    def _rule_among(self, rows: Ints, pool: Ints) -> Steps[str | None]:
+        given = self.given_columns()
+        if rule := self._box(given, rows, pool):
+            return rule
+        return self._box((yield from self.predicted_columns(pool)) | given, rows, pool)
 
     def _box(self, more: Mapping[str, Feature], rows: Ints, pool: Ints) -> str | None:
         """Of the conditions that all these rows meet, a few that no other row of the pool does."""

@@ -42,6 +42,8 @@ from shandy.widgets.terms import Terms
 
 PAGE_SIZE = 10
 MOST_COLUMNS = 30
+MOST_SAVED = 100_000
+"""Rows in a CSV file."""
 
 
 @keyed("rows")
@@ -151,6 +153,7 @@ class TablePage(TypedDict):
     page: int
     page_size: int
     total: int
+    most_saved: int
     sort: int | None
     is_descending: bool
     selected: list[int]
@@ -211,6 +214,7 @@ class RowTable(TableView[TablePage, TablePage]):
             "page": 0,
             "page_size": PAGE_SIZE,
             "total": len(scores.rows),
+            "most_saved": MOST_SAVED,
             "sort": None,
             "is_descending": False,
             "note": "",
