@@ -1,12 +1,12 @@
 /** The spacing and the zoom of axes, which a widget's charts share. */
 
+import type { Surface } from "../lib/charts/surface";
+import type { Lens } from "../lib/charts/zoom";
 import { choice, when } from "../lib/controls";
 import { fill, span } from "../lib/dom";
 import { count } from "../lib/format";
 import type { Store } from "../lib/store";
-import type { Surface } from "../lib/surface";
 import type { Axis } from "../lib/wire";
-import type { Lens } from "../lib/zoom";
 
 export const AXES_HELP =
   " A grey stretch of an axis is a long tail, compressed. Drag along an axis’s labels to zoom, " +

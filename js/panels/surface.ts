@@ -1,9 +1,9 @@
 /** What the ICE and ALE cards share: a chart for one feature, and one for a pair. */
 
+import type { Surface } from "../lib/charts/surface";
 import { flag, when } from "../lib/controls";
 import { button, clipped, div, fill, set } from "../lib/dom";
 import type { Store } from "../lib/store";
-import type { Surface } from "../lib/surface";
 import { HeatView } from "../views/effects/heat";
 import { axisChoices, followAxes } from "./spacing";
 

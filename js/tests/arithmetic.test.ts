@@ -2,9 +2,9 @@ import "./page";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { among, closest, extent, unpack } from "../lib/arrays";
-import { featureRuler, numberRuler, scale } from "../lib/axes";
+import { featureRuler, numberRuler, scale } from "../lib/charts/axes";
+import { trace } from "../lib/charts/surface";
 import { fit, number, percent, signed, textWidth } from "../lib/format";
-import { trace } from "../lib/surface";
 import type { Axis } from "../lib/wire";
 
 test("arrays are read from a buffer that is not aligned", () => {

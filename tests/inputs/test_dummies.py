@@ -10,7 +10,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import shandy
-from shandy.data.table.search import search
+from shandy.data.table.search.query import search
 from shandy.data.table.table import Table
 
 N = 400

@@ -1,4 +1,5 @@
 import { clamp, closest, type Numbers } from "../../lib/arrays";
+import { caption } from "../../lib/captions";
 import {
   type Frame,
   featureRuler,
@@ -7,12 +8,11 @@ import {
   precisionAt,
   ribbon,
   zeroLine,
-} from "../../lib/axes";
-import { caption } from "../../lib/captions";
+} from "../../lib/charts/axes";
+import { heightRuler, heightText } from "../../lib/charts/rulers";
+import { ARROWS, Surface, trace } from "../../lib/charts/surface";
 import { type Child, dot, fill, path, set } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
-import { heightRuler, heightText } from "../../lib/rulers";
-import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { AleMarks, Curve, Histogram, RivalCurve } from "../../lib/wire";
 import { STRIP_HEIGHT, Strip } from "./strip";

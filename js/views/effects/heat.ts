@@ -7,11 +7,11 @@ import {
   numberRuler,
   type Scale,
   signedRamp,
-} from "../../lib/axes";
+} from "../../lib/charts/axes";
+import { Spaced } from "../../lib/charts/rulers";
+import { ARROWS, Surface, trace } from "../../lib/charts/surface";
 import { fill, path } from "../../lib/dom";
 import { number } from "../../lib/format";
-import { Spaced } from "../../lib/rulers";
-import { ARROWS, Surface, trace } from "../../lib/surface";
 import { css, diverging, groupRole, paint, ramp } from "../../lib/theme";
 import type { Axis, Surface as Effect } from "../../lib/wire";
 

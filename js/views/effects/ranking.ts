@@ -1,8 +1,8 @@
+import { numberRuler, type Scale, Spaced } from "../../lib/charts/rulers";
+import { trace } from "../../lib/charts/surface";
 import { classes, div, html, listItem, path, set, span, svg } from "../../lib/dom";
 import { number, textWidth } from "../../lib/format";
 import { wrapping } from "../../lib/names";
-import { numberRuler, type Scale, Spaced } from "../../lib/rulers";
-import { trace } from "../../lib/surface";
 import type { Ranked, RivalRanking, Warps } from "../../lib/wire";
 import { rivalColor } from "./tags";
 

@@ -1,7 +1,7 @@
 /** How many rows lie where, under a chart. */
 import { min, pairs, sum } from "d3-array";
 import { clamp, type Numbers, upTo } from "../../lib/arrays";
-import type { Frame } from "../../lib/axes";
+import type { Frame } from "../../lib/charts/axes";
 import { type Child, path, svg } from "../../lib/dom";
 import { percent } from "../../lib/format";
 import type { Histogram } from "../../lib/wire";

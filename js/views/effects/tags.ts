@@ -1,4 +1,4 @@
-import { type Frame, label } from "../../lib/axes";
+import { type Frame, label } from "../../lib/charts/axes";
 import type { Child } from "../../lib/dom";
 import { textWidth } from "../../lib/format";
 import { css, groupRole } from "../../lib/theme";

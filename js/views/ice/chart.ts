@@ -1,10 +1,10 @@
 import { among, extent } from "../../lib/arrays";
-import { featureRuler, frame, type Key, ribbon, zeroLine } from "../../lib/axes";
-import { Cloud, cloudColors } from "../../lib/density";
+import { featureRuler, frame, type Key, ribbon, zeroLine } from "../../lib/charts/axes";
+import { Cloud, cloudColors } from "../../lib/charts/density";
+import { heightRuler } from "../../lib/charts/rulers";
+import { Surface } from "../../lib/charts/surface";
 import { dot, fill, path, svg } from "../../lib/dom";
 import { counted } from "../../lib/format";
-import { heightRuler } from "../../lib/rulers";
-import { Surface } from "../../lib/surface";
 import { css, groupRole } from "../../lib/theme";
 import type { AddedLines, Lines, Mark, RivalCurve } from "../../lib/wire";
 import { STRIP_HEIGHT } from "../effects/strip";

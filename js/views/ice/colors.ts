@@ -1,6 +1,6 @@
 /** The colours of ICE's lines, and the keys that explain them. */
 import { upTo } from "../../lib/arrays";
-import type { Key } from "../../lib/axes";
+import type { Key } from "../../lib/charts/axes";
 import { counted } from "../../lib/format";
 import { fitNames } from "../../lib/names";
 import { css, groupRole, N_GROUP_COLORS, paint, type Rgb, ramp, rgb } from "../../lib/theme";

@@ -1,8 +1,6 @@
 import { clamp, closest, upTo } from "../../lib/arrays";
-import { precisionAt } from "../../lib/axes";
-import { fill } from "../../lib/dom";
-import { counted, number } from "../../lib/format";
-import { heightText } from "../../lib/rulers";
+import { precisionAt } from "../../lib/charts/axes";
+import { heightText } from "../../lib/charts/rulers";
 import {
   ARROWS,
   between,
@@ -10,7 +8,9 @@ import {
   type Gestures,
   type Point,
   type Surface,
-} from "../../lib/surface";
+} from "../../lib/charts/surface";
+import { fill } from "../../lib/dom";
+import { counted, number } from "../../lib/format";
 import { flagged, type Picking } from "../rows/picking";
 import { crossing, heightAt } from "./arithmetic";
 import type { IceLayout } from "./layout";

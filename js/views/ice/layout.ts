@@ -1,8 +1,8 @@
 import { clamp, extent, nearest, upTo } from "../../lib/arrays";
-import type { Frame } from "../../lib/axes";
+import type { Frame } from "../../lib/charts/axes";
+import { placeAll } from "../../lib/charts/rulers";
+import { type Point, trace } from "../../lib/charts/surface";
 import { type Child, path } from "../../lib/dom";
-import { placeAll } from "../../lib/rulers";
-import { type Point, trace } from "../../lib/surface";
 import type { Lines, Mark } from "../../lib/wire";
 import { Strip } from "../effects/strip";
 import { type Curves, heightAt, type Run } from "./arithmetic";

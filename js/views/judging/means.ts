@@ -1,8 +1,15 @@
 import { clamp, closest } from "../../lib/arrays";
-import { type Frame, featureRuler, frame, numberRuler, precisionAt, ribbon } from "../../lib/axes";
+import {
+  type Frame,
+  featureRuler,
+  frame,
+  numberRuler,
+  precisionAt,
+  ribbon,
+} from "../../lib/charts/axes";
+import { ARROWS, type Point, Surface, trace } from "../../lib/charts/surface";
 import { dot, fill, path, set, svg } from "../../lib/dom";
 import { counted, fit, number } from "../../lib/format";
-import { ARROWS, type Point, Surface, trace } from "../../lib/surface";
 import { css } from "../../lib/theme";
 import type { ActualView, CalibrationView, MeanPoint } from "../../lib/wire";
 import { STRIP_HEIGHT, Strip } from "../effects/strip";

@@ -1,9 +1,9 @@
 import { clamp, extent } from "../../lib/arrays";
-import { label, scale } from "../../lib/axes";
+import { label, scale } from "../../lib/charts/axes";
+import { Surface } from "../../lib/charts/surface";
 import { classes, div, fill, listItem, path, set, svg } from "../../lib/dom";
 import { fit, number, signed, textWidth } from "../../lib/format";
 import { fitNames, nameLabel } from "../../lib/names";
-import { Surface } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
 import type { Bar, RivalWeights } from "../../lib/wire";
 import { rivalColor } from "../effects/tags";

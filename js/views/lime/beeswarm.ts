@@ -1,6 +1,6 @@
 import { clamp, extent } from "../../lib/arrays";
-import { featureRuler, frame, label, numberRuler, scale, zeroLine } from "../../lib/axes";
 import { caption, inSentence } from "../../lib/captions";
+import { featureRuler, frame, label, numberRuler, scale, zeroLine } from "../../lib/charts/axes";
 import { classes, dot, fill, path, svg } from "../../lib/dom";
 import { number, signed, textWidth } from "../../lib/format";
 import { fitNames, nameLabel } from "../../lib/names";

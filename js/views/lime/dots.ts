@@ -1,7 +1,7 @@
 import { extent, nearest, upTo } from "../../lib/arrays";
+import { type Box, between, boxRect, type Point, Surface } from "../../lib/charts/surface";
 import { fill } from "../../lib/dom";
 import { number, signed } from "../../lib/format";
-import { type Box, between, boxRect, type Point, Surface } from "../../lib/surface";
 import { groupRole, mix, ramp, rgb } from "../../lib/theme";
 import type { Bar, Swarm, Swarms } from "../../lib/wire";
 import type { Picking } from "../rows/picking";

@@ -1,9 +1,9 @@
 import { extent, upTo } from "../../lib/arrays";
-import { featureRuler, frame, type Key } from "../../lib/axes";
 import { caption } from "../../lib/captions";
+import { featureRuler, frame, type Key } from "../../lib/charts/axes";
+import { Surface, trace } from "../../lib/charts/surface";
 import { div, dot, fill, path, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
-import { Surface, trace } from "../../lib/surface";
 import { css, mix, paint, rgb } from "../../lib/theme";
 import type { Neighborhood } from "../../lib/wire";
 

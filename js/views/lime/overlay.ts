@@ -1,6 +1,6 @@
 import { extent, upTo } from "../../lib/arrays";
+import { type Box, boxRect, type Point, Surface } from "../../lib/charts/surface";
 import { fill, html, svg } from "../../lib/dom";
-import { type Box, boxRect, type Point, Surface } from "../../lib/surface";
 import { rgb, signRole } from "../../lib/theme";
 import type { Picture } from "../../lib/wire";
 

@@ -1,8 +1,8 @@
 import { clamp, extent, upTo } from "../../lib/arrays";
-import { label, numberRuler, rampLegend, scale } from "../../lib/axes";
+import { label, numberRuler, rampLegend, scale } from "../../lib/charts/axes";
+import { ARROWS, boxRect, type Point, Surface, trace } from "../../lib/charts/surface";
 import { div, fill, path, set, svg } from "../../lib/dom";
 import { number, signed, textWidth } from "../../lib/format";
-import { ARROWS, boxRect, type Point, Surface, trace } from "../../lib/surface";
 import { diverging, paint } from "../../lib/theme";
 import type { Series } from "../../lib/wire";
 

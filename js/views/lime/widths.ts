@@ -1,9 +1,9 @@
 import { closest, upTo } from "../../lib/arrays";
-import { type Frame, frame, label, numberRuler, zeroLine } from "../../lib/axes";
 import { caption } from "../../lib/captions";
+import { type Frame, frame, label, numberRuler, zeroLine } from "../../lib/charts/axes";
+import { Surface, trace } from "../../lib/charts/surface";
 import { fill, path, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
-import { Surface, trace } from "../../lib/surface";
 import { signRole } from "../../lib/theme";
 import type { WidthPath } from "../../lib/wire";
 

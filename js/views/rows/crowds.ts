@@ -1,7 +1,7 @@
 import { sum } from "d3-array";
 import { clamp, upTo } from "../../lib/arrays";
-import type { Crowd, Density } from "../../lib/density";
-import { valueAt } from "../../lib/rulers";
+import type { Crowd, Density } from "../../lib/charts/density";
+import { valueAt } from "../../lib/charts/rulers";
 import type { LineCrowd, LineDensity, PointCrowd } from "../../lib/wire";
 
 export const CELLS = 256;

@@ -1,11 +1,19 @@
 import { sum } from "d3-array";
 import { among, extent, nearest, upTo } from "../../lib/arrays";
-import { type Frame, featureRuler, frame } from "../../lib/axes";
-import { Cloud, cloudColors } from "../../lib/density";
+import { type Frame, featureRuler, frame } from "../../lib/charts/axes";
+import { Cloud, cloudColors } from "../../lib/charts/density";
+import { valueAt } from "../../lib/charts/rulers";
+import {
+  ARROWS,
+  type Box,
+  between,
+  boxRect,
+  type Point,
+  Surface,
+  trace,
+} from "../../lib/charts/surface";
 import { dot, fill, path, set } from "../../lib/dom";
 import { counted } from "../../lib/format";
-import { valueAt } from "../../lib/rulers";
-import { ARROWS, type Box, between, boxRect, type Point, Surface, trace } from "../../lib/surface";
 import type { Axis, Scatter } from "../../lib/wire";
 import { jitter } from "../lime/neighborhood";
 import { pointCrowd } from "./crowds";

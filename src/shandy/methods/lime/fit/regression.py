@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from shandy.core.arrays import Bools, Floats, Ints
-from shandy.core.cache import cached
 from shandy.methods.lime.fit.design import Design, Matrix
 
 CHUNK_CELLS = 2**21
@@ -67,23 +66,17 @@ class Weighted:
         self._matrix = design.matrix if columns is None else design.matrix.take(columns, axis=1)
         self.own = design.own if columns is None else design.own[columns]
         self._last_chunk: tuple[slice, Floats] | None = None
-        self.cache = design.cache.section((width, None if columns is None else columns.tobytes()))
-        self._centre = self._find_centre(width)
+        self._key = width, None if columns is None else columns.tobytes()
+        self._centre = design.cache.get(("centre", self._key), lambda: self._find_centre(width))
         self.weights = self._centre.weights
         self.mean = self._centre.origin + self._centre.offset
 
     def matrix(self) -> Matrix:
         return self._matrix
 
-    @cached
     def gram(self) -> Floats:
         """The weighted covariance of the columns."""
-        roots, offset = np.sqrt(self.weights)[:, None], self._centre.offset
-        gram = -np.outer(offset, offset)
-        for rows, chunk in self._from_origin():
-            scaled = chunk * roots[rows]
-            gram += scaled.T @ scaled
-        return gram
+        return self.design.cache.get(("gram", self._key), self._find_gram)
 
     def variances(self) -> Floats:
         squares = sum(self.weights[rows] @ chunk**2 for rows, chunk in self._from_origin())
@@ -124,13 +117,20 @@ class Weighted:
     def _from_origin(self) -> Iterator[tuple[slice, Floats]]:
         return self._chunks(self._centre.origin)
 
-    @cached
     def _find_centre(self, width: float) -> "_Centre":
         weights = self.design.weights(width)
         heaviest = int(weights.argmax())
         origin = self._matrix[heaviest].astype(np.float64)
         offset = sum(weights[rows] @ chunk for rows, chunk in self._chunks(origin))
         return _Centre(weights, heaviest, origin, np.asarray(offset))
+
+    def _find_gram(self) -> Floats:
+        roots, offset = np.sqrt(self.weights)[:, None], self._centre.offset
+        gram = -np.outer(offset, offset)
+        for rows, chunk in self._from_origin():
+            scaled = chunk * roots[rows]
+            gram += scaled.T @ scaled
+        return gram
 
 
 @dataclass(frozen=True)

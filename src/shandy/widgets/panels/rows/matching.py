@@ -13,7 +13,7 @@ from shandy.core.rules import Text
 from shandy.core.steps import Steps
 from shandy.data.labels import name_text
 from shandy.data.table.feature import Feature
-from shandy.data.table.search import Query, rows_meeting
+from shandy.data.table.search.query import Query, rows_meeting
 from shandy.data.table.table import Table
 from shandy.methods.diagnostics.pairing import pair
 from shandy.methods.diagnostics.scores import predict_and_decide, scores_of

@@ -19,9 +19,9 @@ from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
 from shandy.data.labels import MISSING
-from shandy.data.table.comparisons import quoted
 from shandy.data.table.feature import Feature
-from shandy.data.table.search import Query
+from shandy.data.table.search.comparisons import quoted
+from shandy.data.table.search.query import Query
 from shandy.widgets.panels.focus import PLOTTED_ROWS
 from shandy.widgets.panels.rows.matching import SearchingView
 from shandy.widgets.panels.selection import BRUSH, SELECTION

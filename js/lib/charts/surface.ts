@@ -1,5 +1,5 @@
+import { button, type Child, div, dot, fill, html, perFrame, set, svg } from "../dom";
 import type { Frame } from "./axes";
-import { button, type Child, div, dot, fill, html, perFrame, set, svg } from "./dom";
 import { type Lens, resetZoom, type Side, sideAt, zoomBox, zoomByKey, zoomTo } from "./zoom";
 
 export interface Point {

@@ -1,9 +1,9 @@
 /** What an axis shows, and where its values go on the screen. Python chooses the knots. */
 import { type ScaleLinear, scaleLinear } from "d3-scale";
-import { extent, type Numbers } from "./arrays";
-import { number } from "./format";
+import { extent, type Numbers } from "../arrays";
+import { number } from "../format";
+import type { Axis, Ratio, Warps, WarpView } from "../wire";
 import { ratioTicks, TICKS, type Tick } from "./ticks";
-import type { Axis, Ratio, Warps, WarpView } from "./wire";
 import type { Lens, Range } from "./zoom";
 
 /** What an axis shows, before it has a place on the screen. */

@@ -1,9 +1,9 @@
 /** Two axes laid out around a plot. */
 import { max } from "d3-array";
-import { type Child, path, set, svg } from "./dom";
-import { textWidth } from "./format";
+import { type Child, path, set, svg } from "../dom";
+import { textWidth } from "../format";
+import { fitNames, nameLabel } from "../names";
 import { axisTitle, fitWhole, type Key, legend, type Ramp, rampLegend, rampWidth } from "./legend";
-import { fitNames, nameLabel } from "./names";
 import { type Ruler, type Scale, Spaced } from "./rulers";
 import { type Box, boxRect, trace } from "./surface";
 import type { Tick } from "./ticks";

@@ -1,5 +1,5 @@
 import { sum } from "d3-array";
-import { mix, type Rgb, rgb } from "./theme";
+import { mix, type Rgb, rgb } from "../theme";
 
 /** A colour's channels times a weight, and that weight. A pixel shows the weighted mean. */
 type Tint = number[];

@@ -15,8 +15,8 @@ import pandas as pd
 from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.data.labels import MISSING
-from shandy.data.table.comparisons import QUOTED, compare, contains, has_level_with, unquoted
 from shandy.data.table.feature import Feature
+from shandy.data.table.search.comparisons import QUOTED, compare, contains, has_level_with, unquoted
 from shandy.data.table.table import Table
 
 SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "is": "=", "is not": "!="}

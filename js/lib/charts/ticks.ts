@@ -1,8 +1,8 @@
 /** Round values along an axis, and their labels. */
 import { range, ticks as roundValues, tickStep } from "d3-array";
 import { utcTicks } from "d3-time";
-import { clamp } from "./arrays";
-import { exponential, fixed, SPANS, trimmed } from "./format";
+import { clamp } from "../arrays";
+import { exponential, fixed, SPANS, trimmed } from "../format";
 
 export interface Tick {
   value: number;

@@ -1,8 +1,8 @@
 /** Looking closer at a part of an axis. */
-import { clamp } from "./arrays";
+import { clamp } from "../arrays";
+import type { Values } from "../wire";
 import type { Frame } from "./axes";
 import type { Box, Point } from "./surface";
-import type { Values } from "./wire";
 
 export type Range = [number, number];
 

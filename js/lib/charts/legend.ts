@@ -1,9 +1,9 @@
 /** The keys above a chart. */
-import { upTo } from "./arrays";
-import { type Child, svg } from "./dom";
-import { fit, number, textWidth } from "./format";
-import { breakLines, fitNames, nameLabel } from "./names";
-import { diverging, paint } from "./theme";
+import { upTo } from "../arrays";
+import { type Child, svg } from "../dom";
+import { fit, number, textWidth } from "../format";
+import { breakLines, fitNames, nameLabel } from "../names";
+import { diverging, paint } from "../theme";
 
 export interface Ramp {
   ends: string[];
