@@ -110,15 +110,19 @@ def test_a_search_with_no_match_on_a_classifier():
 
 def test_test_rows_without_targets_leave_the_training_order_alone():
     explorer = shandy.Explorer(truth, X, y, X_test=X[:50])
+    request(explorer)
     explorer.use_test = True
+    request(explorer)
     assert (listed(explorer)[0], shown(explorer, "about")["has_y"]) == (0, False)
     explorer.use_test = False
+    request(explorer)
     assert listed(explorer)[0] == 299
 
 
 def test_a_selection_is_marked_in_the_table_and_a_reordered_mask_refused():
     explorer = shandy.Explorer(truth, X)
     explorer.selection = X.b > 4
+    request(explorer)
     assert shown(explorer, "table")["selected"] == list(np.flatnonzero(X.b[:10] > 4))
     with pytest.raises(ValueError, match="another order"):
         explorer.selection = (X.b > 4).sort_values()

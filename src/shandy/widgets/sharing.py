@@ -23,10 +23,10 @@ from shandy.widgets.panels.header import Header, HeaderSettings
 from shandy.widgets.panels.judging.metrics import grouped_rows
 from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.ranking import FeatureRanking
+from shandy.widgets.panels.report import OF_EACH_MODEL, closed_tabs, smaller_samples
 from shandy.widgets.panels.rows.opening import ColumnOrder
 from shandy.widgets.panels.rows.scores import WorstRows
 from shandy.widgets.panels.selection import SelectionSettings
-from shandy.widgets.report import OF_EACH_MODEL, closed_tabs, smaller_samples
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
 from shandy.widgets.runtime.job import Job
