@@ -32,7 +32,10 @@ function choices(card: HTMLElement): string {
   );
   const rows = textsIn(header, ".shandy-tab[aria-pressed=true]").map((name) => ["Rows", name]);
   const sliders = shownIn(card, ".shandy-readout:not(.shandy-more *, .shandy-flip *)").map(
-    (each) => [each.previousSibling?.textContent, each.textContent],
+    (each) => [
+      each.previousSibling?.textContent,
+      [each.textContent, ...textsIn(each.parentElement, ".shandy-used")].join(" "),
+    ],
   );
   return [...fixed, ...lists, ...rows, ...sliders]
     .filter(([, value]) => value && value !== "none")

@@ -56,3 +56,12 @@ def test_the_beeswarms_means_follow_row_weights(notebook):
         "float(np.average(X.a, weights=heavy * chosen) - np.average(X.a, weights=heavy))"
     )
     assert float(mean) == pytest.approx(expected, abs=0.04)
+
+
+def test_a_classs_name_is_not_broken_beside_the_buttons(notebook):
+    root = notebook.show(
+        "shandy.Explorer(Model().predict_proba, X, ['Chinstrap'] * len(X), row=0, "
+        "output_names=['Adelie', 'Chinstrap', 'Gentoo'], layout={'width': '980px'})"
+    )
+    names = card(root, "lime").locator(".shandy-figures").first.locator("strong")
+    assert max(each.bounding_box()["height"] for each in names.all()) < 20

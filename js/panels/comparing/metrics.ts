@@ -17,7 +17,7 @@ export function headlineTable(
   const lines = own.lines.flatMap(({ label }) =>
     (store.get("models") ?? []).flatMap((name) => {
       const found = tables.get(name)?.lines.find((each) => each.label === label);
-      const short = fit(name, 70, 10);
+      const short = fit(name, 90, 10);
       return found
         ? { ...found, label: own.lines.length > 1 ? `${short}, ${label.toLowerCase()}` : short }
         : [];
