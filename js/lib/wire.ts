@@ -585,6 +585,7 @@ export interface Curve {
   lower: Float64Array;
   upper: Float64Array;
   counts: Float64Array;
+  histogram: Histogram | null;
   spread: Float64Array;
   sparse: Uint8Array;
   pdp: Float64Array | null;

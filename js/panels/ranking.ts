@@ -97,7 +97,11 @@ export function featuresPanel(store: Store): HTMLElement {
     },
   );
   store.watch(
-    () => [store.progress("ranking")?.is_halted, store.isPending("ranking") ? "" : (store.get("ranking")?.note ?? ""), rivals()],
+    () => [
+      store.progress("ranking")?.is_halted,
+      store.isPending("ranking") ? "" : (store.get("ranking")?.note ?? ""),
+      rivals(),
+    ],
     (isHalted, note, others) => {
       const names = others?.length ? [others[0].beside, ...others.map(({ name }) => name)] : [];
       const key = names.length ? [`Bars: ${names.join("; ")}.`] : [];

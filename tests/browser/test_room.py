@@ -65,3 +65,14 @@ def test_a_classs_name_is_not_broken_beside_the_buttons(notebook):
     )
     names = card(root, "lime").locator(".shandy-figures").first.locator("strong")
     assert max(each.bounding_box()["height"] for each in names.all()) < 20
+
+
+def test_under_ale_an_empty_stretch_inside_a_bin_looks_empty(notebook):
+    notebook.python("heaped = pd.DataFrame({'loss': np.r_[[0] * 900, 1000:1300:3]})")
+    root = notebook.show("shandy.AleExplainer(lambda t: t.loss, heaped, feature_axis='linear')")
+    is_filled = """(strip, share) => {
+        const { x, y, width, height } = strip.getBBox();
+        return strip.isPointInFill(new DOMPoint(x + share * width, y + height - 2));
+    }"""
+    strip = chart(root, "ale").locator(".shandy-strip")
+    assert [strip.evaluate(is_filled, share) for share in (0.005, 0.4, 0.99)] == [True, False, True]

@@ -116,7 +116,7 @@ export class AleChart {
           line(values, "mean"),
           ...Array.from(sparse, (isSparse, bin) => isSparse > 0 && sparseDot(bin)),
         ];
-    const histogram = rowsPerBin(curve, isPoints);
+    const histogram = curve.histogram ?? rowsPerLevel(curve);
     const stepXs = Array.from(
       spread,
       (_, at) => xs[stepEnd(at)] + (isPoints ? Math.min(7, slot) : 0),
@@ -226,20 +226,19 @@ function keys({ curve, marks, hasSpread, restName }: Props): (Key | null | false
   ];
 }
 
-function rowsPerBin(
-  { axis, edges, counts, missing, n_missing }: Curve,
-  isPoints: boolean,
-): Histogram {
-  const positions = Float64Array.from(edges, (at) => axis.positions[at]);
-  // The first bin holds its lower edge too, which for whole numbers is one value more.
-  if (!isPoints && axis.scale === "number" && axis.positions.every(Number.isInteger))
-    positions[0]--;
-  const withMissing = (list: Float64Array, last: number) =>
+function rowsPerLevel({ axis, edges, counts, missing, n_missing }: Curve): Histogram {
+  const positions = edges.map((at) => axis.positions[at]);
+  const withMissing = (list: Iterable<number>, last: number) =>
     Float64Array.from(missing === null ? list : [...list, last]);
+  const side = (offset: number) =>
+    withMissing(
+      positions.map((at) => at + offset),
+      0,
+    );
   return {
-    left: withMissing(isPoints ? positions.map((at) => at - 0.25) : positions.slice(0, -1), 0),
-    right: withMissing(isPoints ? positions.map((at) => at + 0.25) : positions.slice(1), 0),
+    left: side(-0.25),
+    right: side(0.25),
     counts: withMissing(counts, n_missing),
-    is_by_value: isPoints,
+    is_by_value: true,
   };
 }

@@ -99,7 +99,7 @@ def _spread(values: Any, over: Floats, start: float, end: float) -> Any:
 
 def _bars(result: LimeResult) -> str:
     """Shapley values are a waterfall, whose last bar holds all that the others leave."""
-    labels, weights = bar_labels(result, MOST_BARS, 25), result.weights.to_numpy()[:MOST_BARS]
+    labels, weights = bar_labels(result, MOST_BARS, 32), result.weights.to_numpy()[:MOST_BARS]
     colors, ends = [RAISES if weight > 0 else LOWERS for weight in weights], weights
     if result.background is not None:
         if n_others := result.n_others + len(result.weights) - len(weights):
@@ -108,12 +108,12 @@ def _bars(result: LimeResult) -> str:
             weights = np.append(weights, rest)
         ends = result.intercept + np.cumsum(weights)
     sides = np.sort([ends - weights, ends], axis=0)
-    lefts, rights = _spread(sides, sides, 150, RIGHT - 48)
+    lefts, rights = _spread(sides, sides, 182, RIGHT - 48)
     parts = [_heading(weight_title(result.output_title), f"LIME: {fit_figures(result, 3)}")]
     for at, label in enumerate(labels):
         y = TOP + 19 * at
         parts += [
-            _text(144, y + 11, label, "end", INK),
+            _text(176, y + 11, label, "end", INK),
             _box(lefts[at], y, rights[at] - lefts[at], 14, colors[at]),
             _text(RIGHT, y + 11, number_text(weights[at], 3), "end"),
         ]

@@ -18,6 +18,7 @@ from shandy.render.heights import Heights
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.axis import Axis, Bins, SharedAxis, axis_view, percentiles_on
 from shandy.widgets.panels.focus import TableView
+from shandy.widgets.panels.ice.histogram import Histogram, histogram_view, shared_histogram
 from shandy.widgets.panels.ratios import Ratio, ratio_view
 from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.panels.surface import Surface, shared_surface, sliced, surface_view
@@ -48,7 +49,10 @@ ALE_CONTROLS = Controls(
 
 
 class Curve(TypedDict):
-    """``edges`` are places on the axis; ``counts``, ``spread`` and ``sparse`` lie between them."""
+    """``edges`` are places on the axis; ``counts``, ``spread`` and ``sparse`` lie between them.
+
+    ``histogram`` shows where the rows lie within the bins, which may be wide. Levels have none.
+    """
 
     feature: int
     axis: Axis
@@ -62,6 +66,7 @@ class Curve(TypedDict):
     lower: F64
     upper: F64
     counts: F64
+    histogram: Histogram | None
     spread: F64
     sparse: U8
     pdp: F64 | None
@@ -127,6 +132,9 @@ class AleCurve(TableView[AleResult, AleView]):
         if table.weights is not None and result.local:  # a sample's weights have no unit to show
             counts = result.local.weights * table.weight_unit
             n_missing = feature.summary.n_missing * table.weight_unit
+        histogram = None
+        if len(axis) > 1 and not feature.is_categorical:
+            histogram = histogram_view(feature, axis, with_missing=result.missing is not None)
         curve: Curve = {
             "feature": feature.position,
             "axis": axis_view(axis),
@@ -140,6 +148,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "lower": per_point(result.lower),
             "upper": per_point(result.upper),
             "counts": counts.astype(np.float64),
+            "histogram": histogram,
             "spread": np.zeros(0) if result.spread is None else result.spread,
             "sparse": result.sparse.astype(np.uint8),
             "pdp": result.pdp if len(axis) else None,
@@ -192,7 +201,12 @@ class AleCurve(TableView[AleResult, AleView]):
             is_kept, cells = is_kept[:-1] & is_kept[1:] & (np.diff(cells) == 1), cells[:-1]
         if len(spread):
             spread[cells[is_kept]] = live["spread"][is_kept]
-        has_missing = self.shares_missing
+        has_missing, histogram = self.shares_missing, None
+        if live["histogram"]:
+            feature, nobody = self.table.at(live["feature"]), np.arange(0)
+            histogram, _ = shared_histogram(
+                feature, self.result.axes[0], self.shared_axis, nobody, with_missing=has_missing
+            )
         curve: Curve = {
             "feature": live["feature"],
             "axis": axis.view,
@@ -206,6 +220,7 @@ class AleCurve(TableView[AleResult, AleView]):
             "lower": axis.heights(live["lower"]),
             "upper": axis.heights(live["upper"]),
             "counts": weights * (counts >= FEWEST),
+            "histogram": histogram,
             "spread": spread,
             "sparse": (counts < SPARSE_ROWS).astype(np.uint8),
             "pdp": None if live["pdp"] is None else axis.heights(live["pdp"]),
