@@ -81,6 +81,11 @@ export function card(parts: CardParts, ...content: (Child | Child[])[]) {
   );
   // What there is to save is known only once the view has been drawn.
   saving.firstChild?.addEventListener("click", () => fill(files, downloads(element, parts)));
+  files.addEventListener("click", ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    saving.open = false;
+    saving.querySelector("summary")?.focus();
+  });
   const element: HTMLElement = html(
     "div",
     { class: `card card-${name}`, role: "group" },

@@ -30,8 +30,8 @@ def test_a_download_keeps_the_words_of_its_card(notebook, tmp_path, name):
     code, selector = CASES[name]
     element = card(notebook.show(code), name)
     element.locator(selector).first.wait_for()
-    element.get_by_label("Download the chart").click()
     for kind in ("SVG", "PNG"):
+        element.get_by_label("Download the chart").click()
         with notebook.page.expect_download() as download:
             element.get_by_label(f"Download as {kind}").click()
         download.value.save_as(tmp_path / f"{name}.{kind.lower()}")
@@ -47,7 +47,6 @@ def saved(element, label):
     element.get_by_label("Download the chart").click()
     with element.page.expect_download() as download:
         element.get_by_label(label).click()
-    element.page.keyboard.press("Escape")
     return download.value.path()
 
 

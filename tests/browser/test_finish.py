@@ -115,9 +115,9 @@ def test_the_keyboard_reaches_rows_lines_and_bars(notebook):
 @pytest.mark.parametrize("name", ["rows", "lime", "ice", "ale"])
 def test_downloads(notebook, name):
     root = notebook.show("shandy.Explorer(truth, X, y)")
-    card(root, name).get_by_label("Download the chart").click()
     paths = {}
     for kind in ("SVG", "PNG"):
+        card(root, name).get_by_label("Download the chart").click()
         with notebook.page.expect_download() as download:
             card(root, name).get_by_label(f"Download as {kind}").click()
         paths[kind] = download.value.path()

@@ -131,4 +131,4 @@ def test_an_exported_explorer(page, tmp_path):
 def test_every_widget_exports(page, tmp_path, make, words):
     root = open_export(page, make(), tmp_path / "file.html")
     expect(root).to_contain_text(words)
-    expect(root.locator(".shandy-more")).to_have_count(0)
+    expect(root.get_by_label("Seed")).to_have_count(0)  # as all that needs a kernel

@@ -13,6 +13,9 @@ Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
 Hashes: TypeAlias = NDArray[np.uint64]
 
+CACHED_CELLS = 2**17
+"""So many numbers stay in the processor's cache between two passes."""
+
 
 def plain(items: Iterable[Any]) -> list[Any]:
     """The items, with NumPy's scalars as Python's."""
@@ -31,9 +34,14 @@ def stretches(sizes: Iterable[int]) -> list[slice]:
 
 def row_hashes(matrix: Floats) -> Hashes:
     bits = np.asarray(matrix, dtype=np.float64).view(np.uint64)
-    # Round numbers differ only in their high bits, which a product would shift out.
-    folded = bits ^ (bits >> np.uint64(32))
-    return np.asarray(np.einsum("ij,j->i", folded, _odd_numbers(bits.shape[1])))
+    hashes, factors = np.empty(len(bits), np.uint64), _odd_numbers(bits.shape[1])
+    size = max(1, CACHED_CELLS // max(1, bits.shape[1])) if bits.flags.c_contiguous else len(bits)
+    for start in range(0, len(bits), size):
+        some = bits[start : start + size]
+        # Round numbers differ only in their high bits, which a product would shift out.
+        folded = some ^ (some >> np.uint64(32))
+        np.einsum("ij,j->i", folded, factors, out=hashes[start : start + size])
+    return hashes
 
 
 def distinct_rows(matrix: Floats, hashes: Hashes | None = None) -> tuple[Ints, Ints]:

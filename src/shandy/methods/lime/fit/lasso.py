@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Floats, Ints
+from shandy.core.arrays import CACHED_CELLS, Bools, Floats, Ints
 from shandy.core.cache import cached
 from shandy.methods.lime.fit.design import Design, Matrix
 from shandy.methods.lime.fit.regression import Weighted, invert, standardize
@@ -12,7 +12,6 @@ from shandy.methods.lime.fit.regression import Weighted, invert, standardize
 TINY = 1e-9
 SCREEN_ROUNDS = (0.125, 0.5, 1.0)
 ROUNDS_OF_MANY_SAMPLES = (0.25, 1.0)
-CACHED_CELLS = 2**17
 """So many numbers stay in the processor's cache."""
 
 

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from shandy.core.arrays import Floats
+from shandy.core.arrays import CACHED_CELLS, Floats
 from shandy.core.cache import cached
 from shandy.core.errors import shorten
 from shandy.data.table.donors import Donors
 from shandy.data.table.table import Table
 from shandy.methods.lime.fit.design import Label, Matrix
-from shandy.methods.lime.fit.lasso import CACHED_CELLS
 from shandy.methods.lime.samplers.rare import RareValues
 from shandy.methods.lime.samplers.sampler import Sampler
 from shandy.methods.lime.samplers.sobol import uniforms

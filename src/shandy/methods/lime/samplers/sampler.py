@@ -238,7 +238,8 @@ class Sampler(ABC):
             )
 
     def _squared_distances(self, matrix: Matrix) -> Floats:
-        return np.asarray(matrix.shape[1] - matrix.sum(axis=1, dtype=np.int32), dtype=np.float64)
+        n_kept = matrix.sum(axis=1, dtype=np.min_scalar_type(max(256, matrix.shape[1])))
+        return np.asarray(matrix.shape[1] - n_kept, dtype=np.float64)
 
     def _refuse_if_huge(self, n_samples: int) -> None:
         room = MOST_BYTES // (self.cell_bytes * max(1, len(self.varied)))
