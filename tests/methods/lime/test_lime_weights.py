@@ -32,8 +32,12 @@ def models():
     y = function(X)
     return {
         "function": function,
-        "exact": HistGradientBoostingRegressor(max_iter=15).fit(X, y),
-        "bent": HistGradientBoostingClassifier(max_iter=15).fit(X, y > 1.5),
+        "exact": HistGradientBoostingRegressor(categorical_features="from_dtype", max_iter=15).fit(
+            X, y
+        ),
+        "bent": HistGradientBoostingClassifier(categorical_features="from_dtype", max_iter=15).fit(
+            X, y > 1.5
+        ),
     }
 
 
