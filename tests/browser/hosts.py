@@ -17,7 +17,7 @@ import nbformat
 import numpy as np
 import psutil
 from PIL import Image
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_MS = 90_000
@@ -192,9 +192,16 @@ def settled(root):
 
 def point_in(locator, across, down):
     """The place on the page at these shares of an element's width and height."""
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+    for _ in range(5):
+        try:
+            locator.scroll_into_view_if_needed()
+        except Error as error:
+            if "not attached" not in error.message:  # else a redraw has just replaced it
+                raise
+        else:
+            if box := locator.bounding_box():
+                return box["x"] + across * box["width"], box["y"] + down * box["height"]
+    raise AssertionError(f"{locator} is replaced again and again.")
 
 
 def drag(page, start, end, steps=6):

@@ -82,6 +82,7 @@ def test_what_if(notebook):
     root = notebook.show("w = shandy.Explorer(truth, X, y, feature='a', row=1); w")
     start = notebook.value("w.lime.result.prediction")
     root.get_by_role("button", name="Pin").click()
+    settled(root)
     drag(
         notebook.page,
         point_in(root.locator(".shandy-grip"), 0.5, 0.5),
