@@ -24,23 +24,25 @@ def warm_best(job):
     return best(job)
 
 
+def split_time(job, predict):
+    """A job's seconds outside the model and inside it, and its result. ``job`` takes the model."""
+    inside = []
+
+    def timed(batch):
+        started = time.perf_counter()
+        answer = predict(batch)
+        inside.append(time.perf_counter() - started)
+        return answer
+
+    started = time.perf_counter()
+    result = job(timed)
+    return time.perf_counter() - started - sum(inside), sum(inside), result
+
+
 def model_share(job, predict):
     """The share of a job's time that is spent in the model. ``job`` takes the model."""
-
-    def share():
-        inside = []
-
-        def timed(batch):
-            started = time.perf_counter()
-            answer = predict(batch)
-            inside.append(time.perf_counter() - started)
-            return answer
-
-        started = time.perf_counter()
-        job(timed)
-        return sum(inside) / (time.perf_counter() - started)
-
-    return f"{best(share)[1]:.0%}"
+    own, inside, _ = best(lambda: split_time(job, predict))[1]
+    return f"{inside / (own + inside):.0%}"
 
 
 def duration(seconds):

@@ -1,6 +1,6 @@
 """LIME for one row of a very wide table: shandy's own time beside the model's."""
 
-import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPRegressor
 
 import shandy
-from benchmarks.timing import duration
+from benchmarks.timing import duration, split_time
 
 N_COLUMNS = 2000
 
@@ -25,20 +25,6 @@ def _models(X, slopes):
     yield "neural net", lambda: net.fit(X[:500], y[:500]).predict
 
 
-def _times(predict, X, row):
-    inside = []
-
-    def timed(batch):
-        started = time.perf_counter()
-        answer = predict(batch)
-        inside.append(time.perf_counter() - started)
-        return answer
-
-    started = time.perf_counter()
-    n_samples = shandy.lime(timed, X, row).n_samples
-    return time.perf_counter() - started - sum(inside), sum(inside), n_samples
-
-
 def wide_row(only):
     array = np.random.default_rng(0).normal(size=(2000, N_COLUMNS))
     slopes = np.append(np.arange(10.0, 0, -1), np.zeros(N_COLUMNS - 10))
@@ -46,10 +32,10 @@ def wide_row(only):
     for kind, X in {"array": array, "DataFrame": pd.DataFrame(array).add_prefix("x")}.items():
         for name, fit in _models(X, slopes):
             if only.lower() in f"{name}, {kind}".lower():
-                own, inside, n_samples = _times(fit(), X, 0)
+                own, inside, result = split_time(partial(shandy.lime, X=X, row=0), fit())
                 yield {
                     f"One row of {N_COLUMNS:,} columns": f"{name}, {kind}",
-                    "Samples": f"{n_samples:,}",
+                    "Samples": f"{result.n_samples:,}",
                     "In shandy": duration(own),
                     "In the model": duration(inside),
                 }
