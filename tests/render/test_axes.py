@@ -144,3 +144,65 @@ def test_rare_claims_are_not_all_in_the_tail_of_their_rates(tmp_path):
     actual, predicted = SharedFile(explorer, tmp_path, rows="all").one("scatter")["axes"]
     assert actual["warps"]["auto"]["bulk"][1] > np.median(claims[claims > 0])
     assert_allclose(predicted["positions"], [rates.min(), rates.max()])
+
+
+def test_a_compressed_axis_keeps_its_width_beside_other_charts():
+    chart = shandy.ale(model, X, "price").to_altair(distribution=False)
+    narrow = chart.properties(width=200)
+    for joined in (chart | narrow, chart & narrow):
+        assert_allclose([np.ptp(each[:, 0]) for each in line_points(joined)], [480, 200], atol=0.01)
+
+
+@pytest.mark.parametrize("name", X.columns)
+def test_a_chart_that_can_zoom_starts_as_the_plain_one(name):
+    chart = shandy.ice(model, X, name, sample_size=3, grid_size=12).to_altair()
+    plain = chart.to_json()
+    zooming = chart.interactive().interactive()
+    assert chart.to_json() == plain
+    assert_allclose(line_points(zooming), line_points(chart), atol=0.01)
+    labels = [
+        sorted(re.findall(r">([^<]+)</t", vl_convert.vegalite_to_svg(each.to_json())))
+        for each in (chart, zooming)
+    ]
+    assert labels[0] == labels[1]
+
+
+def test_layers_come_before_the_zoom():
+    chart = shandy.ale(model, X, "price").to_altair(distribution=False)
+    for first, second in ((chart, chart.interactive()), (chart.interactive(), chart)):
+        with pytest.raises(ValueError, match=r"\(a \+ b\)\.interactive\(\)"):
+            first + second
+
+
+def strip_of(result):
+    strip = result.to_altair().vconcat[1]
+    return pd.DataFrame((strip.data if len(strip.layer) == 1 else strip.layer[-1].data)["values"])
+
+
+@pytest.mark.parametrize("n_rows", [2000, 50_000])
+def test_the_strip_shows_the_rows_inside_a_bin(n_rows):
+    random = np.random.default_rng(0)
+    values = np.append(random.uniform(0, 1, n_rows * 3 // 4), random.uniform(2, 3, n_rows // 4))
+    bars = strip_of(shandy.ale(lambda rows: rows[:, 0], values[:, None], 0, bins=2))
+    counts = np.array(
+        [((values >= a) & (values <= b)).sum() for a, b in zip(bars.x, bars.x2, strict=True)]
+    )
+    assert counts.sum() == n_rows
+    assert not bars.x.between(1.05, 1.9).any()
+    is_tall = counts > 0.1 * counts.max()  # the lowest bars are raised, so that they show
+    assert_allclose((bars.y / bars.y.max())[is_tall], counts[is_tall] / counts.max(), atol=0.015)
+
+
+def test_a_column_with_few_values_has_a_bar_for_each_and_they_are_weighted():
+    table = pd.DataFrame({"rooms": [1, 2, 2, 3, 7] * 20, "w": [1, 1, 2, 2, 1] * 20})
+    bars = strip_of(shandy.ale(lambda rows: rows["rooms"] / 3, table, "rooms", sample_weight="w"))
+    assert ((bars.x <= [1, 2, 3, 7]) & (bars.x2 >= [1, 2, 3, 7])).all()
+    assert_allclose(bars.y / bars.y[0], [1, 3, 2, 1])
+
+
+def test_long_names_are_wrapped_in_titles_and_not_cut():
+    names = [f"customer_account_transaction_total_amount_last_{days}_days" for days in (7, 30)]
+    table = X[["price", "normal"]].set_axis(names, axis=1)
+    result = shandy.ale(lambda rows: rows.prod(axis=1), table, tuple(names), bins=4)
+    assert all(name in "".join(result.to_altair().title.text) for name in names)
+    assert "…" not in vl_convert.vegalite_to_svg(result.to_altair().to_json())

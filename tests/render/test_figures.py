@@ -114,3 +114,8 @@ def test_a_saved_figure_has_the_axes_that_are_asked_for(tmp_path):
     result.save(tmp_path / "linear.svg", feature_axis="linear")
     assert ">10</text>" in (tmp_path / "log.svg").read_text(encoding="utf-8")
     assert ">10</text>" not in (tmp_path / "linear.svg").read_text(encoding="utf-8")
+
+
+def test_a_heat_map_on_its_own_keeps_its_cells():
+    chart = shandy.ice(model, X, ("x", "g"), grid_size=4).to_altair(distribution=False)
+    assert [len(cells) for cells in marks(chart, "rect")] == [12]

@@ -27,9 +27,9 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def effect_question(result: IceResult | AleResult) -> tuple[str, str]:
-    """The question that a chart answers, and the name of its method."""
-    names = [shorten(axis.title, 56 // len(result.axes)) for axis in result.axes]
+def effect_question(result: IceResult | AleResult, room: int) -> tuple[str, str]:
+    """The question that a chart answers, with ``room`` letters for names; and its method."""
+    names = shorten_apart([axis.title for axis in result.axes], room // len(result.axes))
     if isinstance(result, AleResult):
         return caption("ALE pair" if result.is_pair else "ALE", *names), "ALE"
     method = "PDP" if result.is_pair else "ICE"

@@ -10,7 +10,7 @@ GAP = "…"
 
 def shorten_apart(names: Sequence[str], limit: int) -> list[str]:
     """A name that is too long loses the words that most others share, and at last its middle."""
-    words = [re.findall(r"[^\s_/-]+[\s_/-]*|[\s_/-]+", name) for name in names]
+    words = list(map(_words, names))
     sharers = Counter(word for each in words for word in set(each))
 
     def shortened(own: list[str]) -> str:
@@ -34,6 +34,23 @@ def wrap_whole(names: Sequence[str], width: int, most: int = 3) -> list[list[str
     lines = [textwrap.wrap(name, max(1, width), break_long_words=False) or [name] for name in names]
     fits = all(len(each) <= most and max(map(len, each)) <= width for each in lines)
     return lines if fits else None
+
+
+def break_name(name: str, width: int) -> list[str]:
+    """Lines that join to the whole name. They may end after an underscore too."""
+    lines = [""]
+    for word in _words(name):
+        for start in range(0, len(word), width + 1):
+            piece = word[start : start + width + 1]
+            if lines[-1] and len(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return lines
+
+
+def _words(name: str) -> list[str]:
+    """Each keeps the separators that follow it. A short remark in brackets is one word."""
+    return re.findall(r"\([^()]{1,24}\)[\s_/-]*|[^\s_/-]+[\s_/-]*|[\s_/-]+", name)
 
 
 def _joined(words: list[str]) -> str:

@@ -192,7 +192,7 @@ class _Side(NamedTuple):
 
 def _effect(result: Any, spacing: Spacing) -> str:
     """Levels whose names do not fit side by side run down the picture."""
-    question, method = effect_question(result)
+    question, method = effect_question(result, 56)
     title = (
         result.value_title if isinstance(result, IceResult) else effect_title(result.output_title)
     )

@@ -68,31 +68,36 @@ class Warp:
         ends = self.value(np.linspace(0, 1, n_stretches + 1)).tolist()
         return [roundest(low, high, self.scale) for low, high in pairwise(ends)]
 
-    def ticks(self) -> Floats:
-        """More than fit, the best first: a chart takes each that it still has room for."""
-        first, others = list[float](), [value for _, value in sorted(self._round_values(24))]
+    def ticks(self, closer: int = 1) -> Floats:
+        """More than fit, the best first: a chart takes each that it still has room for.
+
+        An axis that is seen some times ``closer`` has that many times more.
+        """
+        first = list[float]()
+        others = [value for _, value in sorted(self._round_values(24 * closer))]
         if self.bulk:
             low, high = self.bulk
             first = [end for end in self.bulk if self.knots[0] < end < self.knots[-1]]
             if self.scale == "date":
-                ends = np.linspace(low, high, 5).tolist()
+                ends = np.linspace(low, high, 4 * closer + 1).tolist()
                 first += [roundest(start, end, "date")[1] for start, end in pairwise(ends)]
             else:
-                first += multiples(round_step((high - low) / 6, self.scale), low, high).tolist()
+                step = round_step((high - low) / 6 / closer, self.scale)
+                first += multiples(step, low, high).tolist()
             others = [each for each in others if not low <= each <= high]
         outer = [roundest(low, high, self.scale)[1] for low, high in self.value(FAR_ENDS).tolist()]
         if self.bulk:  # how far a tail reaches
             first += [each for each in outer if not self.bulk[0] <= each <= self.bulk[1]]
         return np.array(list(dict.fromkeys(first + others)))
 
-    def ticks_apart(self, least: float) -> list[float]:
-        """Ascending, with this share of the axis or more between them."""
-        taken: dict[float, float] = {}
-        for value, share in zip(ticks := self.ticks(), self.share(ticks), strict=True):
-            is_inside = self.knots[0] <= value <= self.knots[-1]
-            if is_inside and all(abs(share - each) >= least for each in taken):
-                taken[share] = float(value)
-        return sorted(taken.values())
+    def ticks_apart(self, least: float, closer: int = 1) -> list[float]:
+        """Ascending, with this share of what is in sight, or more, between them."""
+        ticks = self.ticks(closer)
+        ticks = ticks[(ticks >= self.knots[0]) & (ticks <= self.knots[-1])]
+        shares, is_taken = self.share(ticks), np.zeros(len(ticks), bool)
+        for at, share in enumerate(shares):
+            is_taken[at] = (abs(shares[is_taken] - share) >= least / closer).all()
+        return sorted(ticks[is_taken].tolist())
 
     @property
     def tails(self) -> list[tuple[float, float]]:

@@ -14,7 +14,7 @@ from shandy.data.labels import number_text
 from shandy.data.table.codecs import Scale
 from shandy.data.table.feature import Feature, distinct_labels
 from shandy.data.table.grids import level_index, tally
-from shandy.data.table.spread import percentiles
+from shandy.data.table.spread import clumps, percentiles
 from shandy.methods.effects.ratios import Ratio
 from shandy.methods.result import Result
 
@@ -38,6 +38,8 @@ class Axis:
     percentiles : ndarray
         Where the column's rows lie, in the units of ``positions``; charts space the axis by them.
         Empty for levels.
+    clumps : ndarray of shape (2, n)
+        Up to 4,096 positions, and the weight of the rows at or near each. Empty for levels.
     counts : ndarray
         For levels, the rows that have each.
     n_hidden_levels : int
@@ -56,6 +58,7 @@ class Axis:
     n_hidden_levels: int
     is_constant: bool
     make_percentiles: Later[Floats] = field(repr=False, default=Later(lambda: np.empty(0)))
+    make_clumps: Later[Floats] = field(repr=False, default=Later(lambda: np.empty((2, 0))))
     counts: Floats = field(repr=False, default_factory=lambda: np.empty(0))
 
     @classmethod
@@ -83,6 +86,7 @@ class Axis:
             is_constant=feature.is_constant,
             counts=counts,
             make_percentiles=Later(lambda: place(percentiles(values, weights))),
+            make_clumps=Later(lambda: clumps(place(values), weights[: len(values)])),
         )
 
     @property
@@ -92,6 +96,10 @@ class Axis:
     @property
     def percentiles(self) -> Floats:
         return self.make_percentiles()
+
+    @property
+    def clumps(self) -> Floats:
+        return self.make_clumps()
 
     def __len__(self) -> int:
         return len(self.coordinates)

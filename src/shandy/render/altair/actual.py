@@ -7,8 +7,9 @@ import numpy as np
 
 from shandy.data.labels import name_text, number_text
 from shandy.methods.diagnostics.actual import ActualVsPredictedResult, CalibrationResult
-from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label, rows_panel
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draws, figure
+from shandy.render.altair.strip import rows_panel
 from shandy.render.altair.style import (
     HEIGHT,
     QUIET,
@@ -86,9 +87,8 @@ def _marks(
 
 
 def _counts(result: ActualVsPredictedResult, ruler: Ruler) -> Any:
-    edges = ruler.cell_edges(len(result.counts))
     title = "Weight" if result.is_weighted else "Rows"
-    return rows_panel(ruler, edges, result.counts, EDGE, 0.15 * ruler.has_slots, title)
+    return rows_panel(ruler, result.counts, EDGE, 0.15 * ruler.has_slots, title)
 
 
 def _calibration_panels(result: CalibrationResult) -> Any:

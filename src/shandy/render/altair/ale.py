@@ -8,9 +8,10 @@ import numpy as np
 from shandy.data.labels import number_text
 from shandy.methods.ale import AleAllResult, AleResult
 from shandy.render.altair import surfaces
-from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label, rows_panel
+from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draws, effect_figure, figure
-from shandy.render.altair.style import HEIGHT, brief, data, number_axis, panel, zero_line
+from shandy.render.altair.strip import histogram_panel, rows_panel
+from shandy.render.altair.style import HEIGHT, data, lines_of, number_axis, panel, zero_line
 from shandy.render.altair.warped import guide, heights, piecewise, ratio_axis, tail_marks
 from shandy.render.captions import caption, effect_title, heat_notes, related_notes
 from shandy.render.heights import Heights, heights_of
@@ -53,11 +54,15 @@ def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure
         notes.append(f"{'Diamonds' if ruler.has_slots else 'Dashes'} show the partial dependence.")
     if result.missing is not None:
         layers += [_gap_dot(result, y, ruler.length + GAP_OFFSET), gap_label(ruler.length, HEIGHT)]
+    if result.sparse.any() and not ruler.has_slots:
+        layers.append(_sparse_dots(result, ruler, x, y))
+        notes.append(f"Bins with a hollow point have {caption('sparse')}.")
     panels = [panel(layers, ruler.length)]
-    if distribution:
-        panels.append(_counts(result, ruler))
-        if result.sparse.any():
-            notes.append(f"Hollow bars have {caption('sparse')}.")
+    if distribution and ruler.has_slots:
+        panels.append(_level_counts(result, ruler))
+        notes += [f"Hollow bars have {caption('sparse')}."] * bool(result.sparse.any())
+    elif distribution:
+        panels.append(histogram_panel(ruler))
     return effect_figure(result, [" ".join(notes), *related_notes(result)], panels)
 
 
@@ -75,7 +80,7 @@ def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
         scale = piecewise(warp, SMALL_HEIGHT, is_upright=True)
     ticks = guide(warp, SMALL_HEIGHT, 16) if warp else {"tickCount": 4}
     panels = []
-    names = shorten_apart([each.axes[0].title for each in leaders], 24)
+    names = shorten_apart([each.axes[0].title for each in leaders], 64)
     for at, result in enumerate(leaders):
         ruler = Ruler(result.axes[0], SMALL_WIDTH, spacing.feature_axis)
         axis = number_axis(None, every, labels=at % COLUMNS == 0, ticks=False, **ticks)
@@ -88,7 +93,7 @@ def ale_all_chart(results: AleAllResult, spacing: Spacing) -> Figure:
         if result.missing is not None:
             layers.append(_gap_dot(result, y, SMALL_WIDTH + 8))
         heading = alt.TitleParams(
-            brief(names[at]),
+            lines_of(names[at], 24),
             subtitle=f"{number_text(result.importance, 3)}; {number_text(result.heterogeneity, 3)}",
             color=INK,
             subtitleColor=MUTED,
@@ -138,14 +143,18 @@ def _band(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
     return band.mark_area(color=LINE, opacity=0.25).encode(x, y, y2="y2:Q")
 
 
-def _counts(result: AleResult, ruler: Ruler) -> Any:
-    edges, inset = ruler.positions[result.edge_places[0]], 0.0
-    if ruler.has_slots:
-        edges = ruler.cell_edges(len(result.counts))
-        inset = (1 - _bar_share(len(result.counts))) / 2
+def _sparse_dots(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
+    shares = ruler.shares(ruler.positions)
+    edges = shares[result.edge_places[0]]
+    middles = ((edges[:-1] + edges[1:]) / 2)[result.sparse]
+    dots = data(x=ruler.at(middles), y=np.interp(middles, shares, result.values))
+    return dots.mark_point(color=INK, fill=PAPER, opacity=1, size=20, strokeWidth=1).encode(x, y)
+
+
+def _level_counts(result: AleResult, ruler: Ruler) -> Any:
     title = "Rows" if np.array_equal(result.counts, result.records) else "Weighted rows"
-    fill = np.where(result.sparse, PAPER, EDGE)
-    return rows_panel(ruler, edges, result.counts, fill, inset, title)
+    inset = (1 - _bar_share(len(result.counts))) / 2
+    return rows_panel(ruler, result.counts, np.where(result.sparse, PAPER, EDGE), inset, title)
 
 
 def _surface(result: AleResult, spacing: Spacing) -> Figure:

@@ -19,22 +19,19 @@ from shandy.render.altair.style import (
     brief,
     data,
     legend,
+    lines_of,
     lookup,
-    number_axis,
     number_format,
-    panel,
 )
 from shandy.render.altair.warped import guide, noted, piecewise, tail_marks
 from shandy.render.level_names import shorten_apart, wrap_whole
-from shandy.render.theme import LINE, MUTED, RAMP
+from shandy.render.theme import MUTED, RAMP
 from shandy.render.warps import Warp, feature_warp
 
 DURATION_UNITS = {"days": 86_400_000, "hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
 LABEL_PIXELS = 12
 CHARACTER_PIXELS = 6
 LONGEST_NAME = 36
-NARROWEST_BAR = 2.5
-HEAP = 4
 GAP_OFFSET = 36
 """How far to the right of a panel the mark for "missing" stands."""
 
@@ -79,10 +76,16 @@ class Ruler:
         low, high = self._ends
         return np.asarray((positions - low) / (high - low or 1))
 
+    def at(self, shares: Floats) -> Floats:
+        """The reverse of `shares`, within the axis."""
+        if self.warp:
+            return self.convert(self.warp.value(shares))
+        return np.asarray(np.interp(shares, [0, 1], self._ends))
+
     @property
     def title(self) -> str:
         unit = "" if self.warp else self._unit[0]  # its ticks name their units
-        (name,) = shorten_apart([self.axis.title], self.length // 7)
+        (name,) = shorten_apart([self.axis.title], self.length // 3)
         return noted(brief(name, 200) + (f" ({unit})" if unit else ""), self.warp)
 
     @property
@@ -196,7 +199,7 @@ class Ruler:
 
     def _guide(self, room: int = 50, **options: Any) -> alt.Axis:
         """Ticks that are not evenly spaced get ``room`` pixels each."""
-        settings: dict[str, Any] = {"title": self.title, "grid": False}
+        settings: dict[str, Any] = {"title": lines_of(self.title, self.length // 5), "grid": False}
         if self.has_slots:
             lines, angle = self._level_lines
             settings |= {
@@ -216,41 +219,6 @@ class Ruler:
             if self.warp:
                 settings |= guide(self.warp, self.length, room, self._unit[1])
         return alt.Axis(**QUIET, **(settings | options))
-
-
-def rows_panel(
-    ruler: Ruler, edges: Floats, counts: Any, fill: Any, inset: float, title: str = "Rows"
-) -> Any:
-    """Bars between ``edges``. For a number their areas count the rows."""
-    axis, heights, labels = number_axis(title, counts, tickCount=2, grid=False), counts, []
-    if not ruler.has_slots:
-        heights = counts / np.maximum(NARROWEST_BAR, np.diff(ruler.shares(edges)) * ruler.length)
-        axis = number_axis("Density", heights, grid=False, labels=False, ticks=False)
-        first, second, third = np.sort(np.append(heights, [0, 0]))[:-4:-1]
-        if third and first > HEAP * second:  # it would flatten all others
-            heap, heights = heights.argmax(), np.minimum(heights, 1.5 * second)
-            share = data(
-                x=[edges[heap + 1]], text=[f"{counts[heap] / counts.sum():.0%}, cut short"]
-            )
-            side = 1 if ruler.shares(edges)[heap] < 0.8 else -1
-            text = share.mark_text(
-                align="left" if side > 0 else "right", dx=3 * side, color=MUTED, fontSize=10
-            )
-            labels = [text.encode(ruler.x(), y=alt.value(4), text="text:N")]
-    bars = data(
-        x=edges[:-1] + inset,
-        x2=edges[1:] - inset,
-        y=heights,
-        fill=np.broadcast_to(fill, len(counts)),
-    )
-    encoded = bars.mark_rect(stroke=LINE, strokeWidth=0.4).encode(
-        ruler.x(),
-        alt.Y("y:Q", axis=axis),
-        alt.Fill("fill:N", scale=None),
-        x2="x2:Q",
-        y2=alt.datum(0),
-    )
-    return panel([*ruler.tails(ruler.x()), encoded, *labels], ruler.length, 36)
 
 
 def gap_label(width: int, height: int) -> Any:

@@ -8,14 +8,16 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 import altair as alt
 
+from shandy.core.errors import ShandyError
 from shandy.methods.ale import AleResult
 from shandy.methods.ice import IceResult
-from shandy.render.altair.style import OWN_COLORS, brief
-from shandy.render.altair.warped import fit_any_size, without_tails
+from shandy.render.altair.style import OWN_COLORS, brief, lines_of
+from shandy.render.altair.warped import fit_size, without_tails
+from shandy.render.altair.zoom import is_zoomable, zoomable
 from shandy.render.captions import axis_notes, effect_question
 from shandy.render.theme import INK, MUTED
 
-NOTE_WIDTH = 100
+TITLE_WIDTH, NOTE_WIDTH = 72, 100
 CHARTS: dict[type, Callable[..., "Figure"]] = {}
 _Draw = TypeVar("_Draw", bound=Callable[..., "Figure"])
 
@@ -45,6 +47,10 @@ class _ScriptSafe(json.JSONEncoder):
 class Figure(alt.TopLevelMixin):
     """Altair pastes JSON into a script element as it is, so "</script>" in a name would end it."""
 
+    def interactive(self, name: str | None = None, bind_x: bool = True, bind_y: bool = True) -> Any:
+        """A copy that zooms with the wheel, pans by dragging, and resets on a double click."""
+        return zoomable(self, name, ["x"] * bind_x + ["y"] * bind_y)
+
     def to_html(self, *args: Any, **keywords: Any) -> str:
         return super().to_html(*args, **_script_safe(keywords))
 
@@ -67,6 +73,8 @@ class _Layered(Figure, alt.LayerChart):
     """Altair's own ``+`` leaves a size on the inner chart, where Vega-Lite refuses it."""
 
     def __add__(self, other: Any) -> Any:
+        if is_zoomable(self) or is_zoomable(other):  # the layers would not move together
+            raise ShandyError("Layer the charts first, and then zoom: (a + b).interactive().")
         has_tails = without_tails(self) is not self  # its spacing is the one that is drawn
         return _Layered(layer=[self, without_tails(other) if has_tails else other])
 
@@ -74,6 +82,13 @@ class _Layered(Figure, alt.LayerChart):
         return _Layered(layer=[other, self])
 
     __iadd__ = __add__
+
+    def properties(self, **changes: Any) -> Any:
+        chart = super().properties(**changes)
+        if {"width", "height"} & set(changes):
+            chart = chart.copy(deep=True, ignore=["data"])
+            fit_size(chart)
+        return chart
 
 
 def _script_safe(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +98,7 @@ def _script_safe(keywords: dict[str, Any]) -> dict[str, Any]:
 def figure(title: str, notes: Iterable[str], panels: Sequence[Any]) -> Figure:
     """Panels from top to bottom, under a title and the notes that are not empty."""
     heading = alt.TitleParams(
-        brief(title, 90),
+        lines_of(title, TITLE_WIDTH),
         subtitle=[line for note in notes for line in textwrap.wrap(brief(note, 600), NOTE_WIDTH)]
         or "",
         anchor="start",
@@ -97,7 +112,7 @@ def figure(title: str, notes: Iterable[str], panels: Sequence[Any]) -> Figure:
 
 
 def effect_figure(result: IceResult | AleResult, notes: list[str], panels: list[Any]) -> Figure:
-    question, method = effect_question(result)
+    question, method = effect_question(result, 2 * TITLE_WIDTH)
     return figure(f"{question} ({method})", [*notes, *axis_notes(result.axes)], panels)
 
 
@@ -105,8 +120,8 @@ def first_panel(whole: Any) -> Figure:
     """The main panel under the figure's title, which ``+`` can layer. A grid stays whole."""
     main = whole.vconcat[0]
     main = main.hconcat[0] if isinstance(main, alt.HConcatChart) else main
-    kept = ("layer", "width", "height", "view", "resolve")
+    kept = ("layer", "data", "width", "height", "view", "resolve")
     if not isinstance(main, alt.LayerChart):
         return cast(Figure, whole)
-    fit_any_size(main)
+    fit_size(main)
     return _Layered(title=whole.title, **{key: main[key] for key in kept})

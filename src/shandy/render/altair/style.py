@@ -15,10 +15,12 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.render.captions import printable
+from shandy.render.level_names import break_name
 from shandy.render.theme import EDGE, GROUPS, INK, LOWERS, MUTED, RAISES, RULE, WASH
 
 PLAIN_ZERO = "datum.value ? datum.label : '0'"
 WIDTH, HEIGHT = 480, 260
+STRIP_HEIGHT = 36
 QUIET: dict[str, Any] = {
     "domainColor": EDGE,
     "tickColor": EDGE,
@@ -57,6 +59,12 @@ def brief(text: str, limit: int = 60) -> str:
     return short + " " if RESERVED.fullmatch(short) else short
 
 
+def lines_of(text: str, width: int) -> str | list[str]:
+    """A user's text as a title, on as many lines as it needs."""
+    lines = [brief(line.strip(), 2 * width) for line in break_name(shorten(text, 300), width)]
+    return lines if len(lines) > 1 else lines[0]
+
+
 def named_lines(names: Sequence[str], **axis: Any) -> alt.Y:
     """Places the field "y", which counts ``names`` from the top down."""
     labelled = alt.Axis(
@@ -78,6 +86,11 @@ def lookup(labels: Sequence[str]) -> str:
     return f"{json.dumps([brief(label, 200) for label in labels])}[datum.value]"
 
 
+def names_levels(axis: Any) -> bool:
+    """Whether an axis has the labels of a `lookup`."""
+    return isinstance(axis, alt.Axis) and str(axis["labelExpr"]).endswith("[datum.value]")
+
+
 def number_format(values: Any, digits: int | None = None) -> str:
     """A d3 format. Without ``digits``, an axis shows as many as its ticks need."""
     size = np.nanmax(np.abs(np.asarray(values)), initial=0)
@@ -89,12 +102,12 @@ def number_axis(title: str | None, values: Any, /, **options: Any) -> alt.Axis:
     """``values`` decide how the numbers are written."""
     options = {"format": number_format(values), "tickCount": 6, "domain": False, **options}
     options.setdefault("labelExpr", PLAIN_ZERO)
-    return alt.Axis(title=title and brief(title, 70), **QUIET, **options)
+    return alt.Axis(title=title and lines_of(title, 56), **QUIET, **options)
 
 
 def legend(title: str | None, **options: Any) -> alt.Legend:
     plain: dict[str, Any] = {"labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
-    return alt.Legend(title=title and brief(title, 30), **plain, **options)
+    return alt.Legend(title=title and lines_of(title, 26), titleLimit=0, **plain, **options)
 
 
 def group_color(labels: Sequence[str], title: str | None, **options: Any) -> alt.Color:
@@ -122,13 +135,17 @@ def zero_line(channel: str) -> alt.Chart:
     return rule.encode(**{channel: "zero:Q"})
 
 
+def set_on_mark(layer: Any, name: str, value: Any) -> None:
+    mark = layer.mark
+    layer.mark = alt.MarkDef(cast(Any, mark)) if isinstance(mark, str) else mark
+    layer.mark[name] = value
+
+
 def panel(layers: Sequence[Any], width: float, height: float = HEIGHT, **more: Any) -> Any:
     for layer in layers:
         if isinstance(layer, alt.Chart):
             # Vega-Lite would paste titles into a mark's description without full quoting.
-            mark: Any = layer.mark
-            layer.mark = alt.MarkDef(cast(Any, mark)) if isinstance(mark, str) else mark
-            layer.mark["aria"] = False
+            set_on_mark(layer, "aria", value=False)
     return alt.LayerChart(layer=layers, width=width, height=height, view=UNFRAMED, **more)
 
 

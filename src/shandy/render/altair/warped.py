@@ -2,40 +2,85 @@
 
 import json
 import operator
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
 import numpy as np
 
+from shandy.core.arrays import Floats
 from shandy.methods.effects.ratios import Ratio
-from shandy.render.altair.style import HEIGHT, brief, data, number_axis
+from shandy.render.altair.style import HEIGHT, WIDTH, data, number_axis
 from shandy.render.heights import ratio_ticks
 from shandy.render.rounding import tick_text
 from shandy.render.theme import LINE, MUTED
 from shandy.render.warps import Warp
 
 TAIL = "compressed tail"
+KNOTS = ".knots"
+
+
+@dataclass(frozen=True)
+class Piecewise:
+    """A warp as a scale, for data that count in multiples of ``unit``.
+
+    The scale spells out the whole warp, so a chart that a user has copied or layered can still be
+    resized and zoomed.
+    """
+
+    warp: Warp
+    unit: int = 1
+
+    @classmethod
+    def of(cls, scale: Any) -> "Piecewise | None":
+        raw = scale["domainRaw"] if isinstance(scale, alt.Scale) else None
+        if not (isinstance(raw, alt.ExprRef) and str(raw.expr).endswith(KNOTS)):
+            return None
+        knots, unit, shares, kind, bulk = json.loads(str(raw.expr).removesuffix(KNOTS)).values()
+        warp = Warp(np.array(knots) * unit, np.array(shares), kind, "", bulk and tuple(bulk))
+        return cls(warp, unit)
+
+    def scale(self, pixels: list[Any]) -> alt.Scale:
+        """``domainRaw`` keeps the knots whole when charts are layered, which joins domains."""
+        warp, knots = self.warp, (self.warp.knots / self.unit).tolist()
+        whole = {
+            "knots": knots,
+            "unit": self.unit,
+            "shares": warp.shares.tolist(),
+            "kind": warp.scale,
+            "bulk": warp.bulk,
+        }
+        return alt.Scale(
+            type="utc" if warp.scale == "date" else "linear",
+            domain=[knots[0], knots[-1]],
+            domainRaw=alt.ExprRef(json.dumps(whole) + KNOTS),
+            range=pixels,
+            nice=False,
+        )
+
+    def shares(self, *, is_upright: bool) -> Floats:
+        """From the left, or from the top."""
+        return 1 - self.warp.shares if is_upright else self.warp.shares
 
 
 def piecewise(warp: Warp, length: float, *, is_upright: bool, unit: int = 1) -> alt.Scale:
-    """``domainRaw`` keeps the knots whole when charts are layered, which joins their domains."""
-    knots, shares = (warp.knots / unit).tolist(), 1 - warp.shares if is_upright else warp.shares
-    return alt.Scale(
-        type="utc" if warp.scale == "date" else "linear",
-        domain=[knots[0], knots[-1]],
-        domainRaw=alt.ExprRef(json.dumps(knots)),
-        range=(shares * length).tolist(),
-        nice=False,
-    )
+    pieces = Piecewise(warp, unit)
+    return pieces.scale((pieces.shares(is_upright=is_upright) * length).tolist())
+
+
+def tick_labels(ticks: list[float], scale: str) -> list[str]:
+    labels = [tick_text(each, scale) for each in ticks]
+    if any("," in each for each in labels):  # 5,000 beside 10,000
+        return [re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", each) for each in labels]
+    return labels
 
 
 def guide(warp: Warp, length: float, room: float, unit: int = 1) -> dict[str, Any]:
     """The options of an axis, with ticks that are ``room`` pixels apart or more."""
     ticks = warp.ticks_apart(room / length)
-    values, labels = (
-        [each / unit for each in ticks],
-        [tick_text(each, warp.scale) for each in ticks],
-    )
+    values, labels = [each / unit for each in ticks], tick_labels(ticks, warp.scale)
     return {
         "values": values,
         "tickCount": len(values) + 1,  # or Vega would thin them
@@ -80,7 +125,7 @@ def heights(
         axis = ratio_axis(ratio.title, values, ratio) if ratio else number_axis(title, values)
         return alt.Y("y:Q", scale=alt.Scale(**scale), axis=axis), []
     warp = warp.over(np.nanmin(values), np.nanmax(values))
-    axis = number_axis(noted(brief(title, 44), warp), values, **guide(warp, height, 20))
+    axis = number_axis(noted(title, warp), values, **guide(warp, height, 20))
     y = alt.Y("y:Q", scale=piecewise(warp, height, is_upright=True), axis=axis)
     return y, tail_marks(warp, y)
 
@@ -110,12 +155,33 @@ def without_tails(chart: Any) -> Any:
     return plain
 
 
-def fit_any_size(chart: Any) -> None:
-    """Let the piecewise scales of a chart that stands alone follow its width and height."""
-    for layer in chart.layer:
-        for name, size in (("x", "width"), ("y", "height")):
+def layers_of(chart: Any) -> Iterator[Any]:
+    """The charts with a mark, however deep they are layered."""
+    for each in chart.layer:
+        yield from layers_of(each) if isinstance(each, alt.LayerChart) else [each]
+
+
+def size_of(panel: Any, channel: str) -> tuple[float, str]:
+    """The pixels along x or y, as a number and as an expression.
+
+    Vega knows the size of a chart that stands alone, even if it was set later. Beside other
+    charts it gives 0.
+    """
+    name, usual = ("width", WIDTH) if channel == "x" else ("height", HEIGHT)
+    length = panel[name] if isinstance(panel[name], int | float) else usual
+    return length, f"({name} || {length})"
+
+
+def fit_size(chart: Any) -> None:
+    """Let the piecewise scales of a layered chart follow its width and height."""
+    for layer in layers_of(chart):
+        for name in ("x", "y"):
             channel = layer.encoding[name] if layer.encoding is not alt.Undefined else None
-            scale: Any = getattr(channel, "_kwds", {}).get("scale")
-            pixels = scale["range"] if isinstance(scale, alt.Scale) else None
-            if isinstance(pixels, list) and isinstance(pixels[0], float):
-                scale["range"] = [alt.ExprRef(f"{each / chart[size]} * {size}") for each in pixels]
+            if isinstance(channel, alt.X | alt.Y) and (pieces := Piecewise.of(channel["scale"])):
+                shares, size = pieces.shares(is_upright=name == "y"), size_of(chart, name)[1]
+                # A place that is an expression already, and may follow a zoom, only gets the size.
+                places = [
+                    each.expr.rpartition(" * ")[0] if isinstance(each, alt.ExprRef) else share
+                    for each, share in zip(channel["scale"]["range"], shares, strict=True)
+                ]
+                channel["scale"] = pieces.scale([alt.ExprRef(f"{at} * {size}") for at in places])

@@ -10,12 +10,11 @@ from shandy.data.table import grids
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import bin_index, histogram, level_index, tally
 from shandy.methods import effects
+from shandy.render.strips import BARS, bar_edges, between_whole
 from shandy.render.summaries import FEWEST, pooled_runs
-from shandy.render.warps import Warp, choose_warp
+from shandy.render.warps import choose_warp
 from shandy.widgets.panels.axis import SharedAxis, percentiles_on, places
 from shandy.widgets.runtime.wire import F64
-
-BARS = 60
 
 
 class Histogram(TypedDict):
@@ -37,22 +36,14 @@ def _histogram(feature: Feature, axis: effects.Axis) -> grids.Histogram:
     if bars.by_level or not warp:
         return bars
     values, counts = feature.distinct()
-    edges = np.interp(_warped_edges(warp), feature.axis(values), values)
+    spots = bar_edges(warp.knots[0], warp.knots[-1], warp, is_whole=False)
+    edges = np.interp(spots, feature.axis(values), values)
     if axis.scale == "number" and feature.summary.is_whole:
-        edges = _between_whole(edges)
+        edges = between_whole(edges)
     edges = np.unique(edges)
     return replace(
         bars, coordinates=edges, counts=tally(bin_index(edges, values), len(edges) - 1, counts)
     )
-
-
-def _warped_edges(warp: Warp) -> Floats:
-    """Of bars that are equally wide on the screen."""
-    return warp.value(np.linspace(0, 1, BARS + 1))
-
-
-def _between_whole(edges: Floats) -> Floats:
-    return np.unique(np.append(edges[0] - 0.5, np.floor(edges[1:]) + 0.5))
 
 
 def bar_of(feature: Feature, axis: effects.Axis, coordinates: Floats) -> Ints:
@@ -151,13 +142,7 @@ def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats
     distinct, counts = np.unique(values[is_plotted], return_counts=True)
     if 0 < len(distinct) <= BARS and counts.min() >= FEWEST:
         return level_index(distinct, values), *level_bars(distinct, is_categorical=False), True
-    edges = np.linspace(low, high, BARS + 1)
-    is_whole = not (distinct % 1).any()
-    if warp := choose_warp(axis.percentiles, axis.view["scale"]):
-        edges = _warped_edges(warp.over(low, high))
-        edges = _between_whole(edges) if is_whole else edges
-    elif is_whole:  # whole widths, or some bars would hold one value more
-        width = np.ceil((high - low + 1) / BARS)
-        edges = low - 0.5 + width * np.arange((high - low) // width + 2)
+    warp = choose_warp(axis.percentiles, axis.view["scale"])
+    edges = bar_edges(low, high, warp, is_whole=not (distinct % 1).any())
     edges = edges[pooled_runs(tally(bin_index(edges, values), len(edges) - 1))[0]]
     return bin_index(edges, values), edges[:-1], edges[1:], False

@@ -1,0 +1,80 @@
+"""The strip under a chart, which shows where the rows lie."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from shandy.core.arrays import Floats
+from shandy.data.table.grids import bin_index, tally
+from shandy.render.altair.features import Ruler
+from shandy.render.altair.style import STRIP_HEIGHT, data, number_axis, panel
+from shandy.render.strips import BARS, bar_edges
+from shandy.render.theme import EDGE, LINE, MUTED
+
+NARROWEST_BAR = 2.5
+HEAP = 4
+"""A bar that is this many times as high as the next is cut short, and labelled."""
+LOWEST = 0.06
+"""Of the strip's height. Any rows at all must show above the axis's line."""
+
+
+def histogram_panel(ruler: Ruler) -> Any:
+    """The whole column on a continuous axis. One with few values has a bar for each."""
+    low, high = ruler.axis.positions[[0, -1]]
+    positions, weights = ruler.axis.clumps
+    is_plotted = (positions >= low) & (positions <= high)
+    total, positions, weights = weights.sum(), positions[is_plotted], weights[is_plotted]
+    if len(positions) <= BARS:
+        middles = ruler.shares(ruler.convert(positions))
+        reach = np.clip(0.4 * np.diff(middles).min(initial=0.1), 1.5 / ruler.length, None)
+        left, right = ruler.at(middles - reach), ruler.at(middles + reach)
+        return _density_panel(ruler, left, right, weights, weights / total)
+    is_whole = ruler.axis.scale == "number" and not (positions % 1).any()
+    edges = bar_edges(low, high, ruler.warp, is_whole=is_whole)
+    counts = tally(bin_index(edges, positions), len(edges) - 1, weights)
+    drawn = ruler.convert(edges.clip(low, high))
+    widths = np.diff(ruler.shares(drawn)) * np.diff(edges) / np.diff(edges.clip(low, high))
+    return _density_panel(ruler, drawn[:-1], drawn[1:], counts / widths, counts / total)
+
+
+def rows_panel(ruler: Ruler, counts: Any, fill: Any, inset: float, title: str) -> Any:
+    """A bar for each level or bin of the axis. For bins, their areas count the rows."""
+    edges = ruler.cell_edges(len(counts))
+    left, right = edges[:-1] + inset, edges[1:] - inset
+    if not ruler.has_slots:
+        widths = np.maximum(NARROWEST_BAR, np.diff(ruler.shares(edges)) * ruler.length)
+        return _density_panel(ruler, left, right, counts / widths, counts / counts.sum())
+    axis = number_axis(title, counts, tickCount=2, grid=False)
+    bars = _bars(ruler, axis, x=left, x2=right, y=counts, fill=np.broadcast_to(fill, len(counts)))
+    return panel([bars], ruler.length, STRIP_HEIGHT)
+
+
+def _density_panel(
+    ruler: Ruler, left: Floats, right: Floats, heights: Floats, shares: Floats
+) -> Any:
+    labels = []
+    first, second, third = np.sort(np.append(heights, [0, 0, 0]))[:-4:-1]
+    if third and first > HEAP * second:
+        heap, heights = heights.argmax(), np.minimum(heights, 1.5 * second)
+        side = 1 if ruler.shares(left)[heap] < 0.8 else -1
+        share = data(
+            x=[(right if side > 0 else left)[heap]], text=[f"{shares[heap]:.0%}, cut short"]
+        )
+        text = share.mark_text(
+            align="left" if side > 0 else "right", dx=3 * side, color=MUTED, fontSize=10
+        )
+        labels = [text.encode(ruler.x(), y=alt.value(4), text="text:N")]
+    is_held = heights > 0
+    heights = np.maximum(heights[is_held], LOWEST * heights.max(initial=0))
+    axis = number_axis("Density", heights, grid=False, labels=False, ticks=False)
+    bars = _bars(
+        ruler, axis, x=left[is_held], x2=right[is_held], y=heights, fill=[EDGE] * len(heights)
+    )
+    return panel([*ruler.tails(ruler.x()), bars, *labels], ruler.length, STRIP_HEIGHT)
+
+
+def _bars(ruler: Ruler, axis: alt.Axis, **columns: Any) -> Any:
+    y = alt.Y("y:Q", axis=axis, scale=alt.Scale(nice=ruler.has_slots))
+    bars = data(**columns).mark_rect(stroke=LINE, strokeWidth=0.4)
+    return bars.encode(ruler.x(), y, alt.Fill("fill:N", scale=None), x2="x2:Q", y2=alt.datum(0))
