@@ -6,8 +6,8 @@ import { textWidth } from "./format";
 const GAP = "…";
 
 /** Each word keeps the separators that follow it. */
-const wordsOf = (name: string): string[] =>
-  name.split(/(?<=[\s_/:-]|\D\.)(?![\s_/:.-])(?<!(?:^|\s)-)|(?<=\p{Ll})(?=\p{Lu})/u);
+export const wordsOf = (name: string): string[] =>
+  name.split(/(?<=[^\S\u00a0]|[_/:-]|\D\.)(?![\s_/:.-])(?<!(?:^|\s)-)|(?<=\p{Ll})(?=\p{Lu})/u);
 
 const lettersOf = (word: string): string[] =>
   Array.from(new Intl.Segmenter().segment(word), (each) => each.segment);

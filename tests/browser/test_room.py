@@ -1,5 +1,7 @@
 """Words and figures have room, beside JupyterLab's file browser and in a narrow window."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -76,3 +78,37 @@ def test_under_ale_an_empty_stretch_inside_a_bin_looks_empty(notebook):
     }"""
     strip = chart(root, "ale").locator(".shandy-strip")
     assert [strip.evaluate(is_filled, share) for share in (0.005, 0.4, 0.99)] == [True, False, True]
+    expect(card(root, "ale")).to_contain_text(re.compile(r"Tied values leave \d bins, measured at"))
+
+
+def test_a_widened_table_shows_whole_names_and_levels(notebook):
+    notebook.python(LONG_NAMES)
+    notebook.python(
+        "wide['depot'] = [f'Regional distribution centre {k % 7} north' for k in range(200)]"
+    )
+    root = notebook.show(
+        "shandy.Explorer(lambda t: t[names[0]] + 9 * t.depot.str.contains('3'), wide, row=3)"
+    )
+    rows = card(root, "rows")
+    expect(rows.locator("tbody")).not_to_contain_text("Regional distribution centre 3 north")
+    expect(card(root, "lime").locator(".shandy-bar-label", has_text="depot")).to_contain_text("= ")
+    rows.get_by_label("Widen the table").press("Enter")
+    expect(rows.locator("tbody")).to_contain_text("Regional distribution centre 3 north")
+    expect(rows.locator("thead")).to_contain_text(notebook.value("names[0]"))
+    is_cut = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
+    assert not rows.locator("td span, th").evaluate_all(is_cut)
+
+
+def test_the_names_of_lines_hide_neither_a_line_nor_the_rows_dot(notebook):
+    root = notebook.show("shandy.IceExplainer(lambda t: t.a**3 + t.b, X, 'a', row=X.a.idxmax())")
+    hidden = """(surface) => {
+        const lines = [...surface.querySelectorAll(".shandy-stroke, .shandy-grip, circle")];
+        const points = lines.flatMap((line) => Array.from({ length: 400 }, (_, at) =>
+            line.getPointAtLength(line.getTotalLength() * at / 399)));
+        return [...surface.querySelectorAll(".shandy-tag")].map((tag) => {
+            const { x, y, width, height } = tag.getBBox();
+            return points.filter((at) =>
+                at.x > x && at.x < x + width && at.y > y + 2 && at.y < y + height - 2).length;
+        });
+    }"""
+    assert chart(root, "ice").evaluate(hidden) == [0, 0]

@@ -72,7 +72,7 @@ export function legend(
 
 /** An axis's title on up to two lines, with a quieter note on how the axis is spaced. */
 export function axisTitle(title: string, note: string, width: number) {
-  const ending = note && ` (${note})`;
+  const ending = note && ` (${note.replace(/(?<!,) /g, "\u00a0")})`;
   const [lines] = fitNames([title], width, 2, 11, (name) => name + ending);
   const plainLength = lines.join("").length - ending.length;
   const draw = (x: number, top: number, names = "") => {

@@ -2,8 +2,10 @@ import { caption } from "../../lib/captions";
 import { card, notes } from "../../lib/card";
 import { choice, entry, flag, more, slider, toolbar, when } from "../../lib/controls";
 import { button, fill } from "../../lib/dom";
+import { counted } from "../../lib/format";
 import { pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
+import type { AleView } from "../../lib/wire";
 import { AleChart } from "../../views/effects/ale";
 import { rivalsOf } from "../comparing/rivals";
 import { ratioControls } from "../ratios";
@@ -14,7 +16,7 @@ const HELP =
   "The mean change in the output as the feature rises, measured only among rows that really have " +
   "such values, so related features do not distort it. Zero is the average row. The band is the " +
   "curve’s sampling error, not the model’s uncertainty. A hollow point has under 10 rows, and a " +
-  "hatched cell has none. The area of a bar below counts the rows in its bin. Of a selection and the " +
+  "hatched cell has none. The area of a bar below counts its rows. Of a selection and the " +
   "rest, compare the shapes: their levels carry no meaning.";
 
 /** Beside the note on related features, in a widget that has LIME too. */
@@ -31,6 +33,15 @@ function groupingOffer(store: Store): HTMLElement {
   const isRelated = () =>
     store.get("ale")?.notes.some((note) => note.startsWith(caption("related")));
   return when(store, () => isOn() || (isOn() === false && isRelated()), chip);
+}
+
+/** Why a curve has far more steps than the few bins that are used. */
+function tiesNote({ bins, n_bins, curve }: AleView): string {
+  const points = curve?.axis.positions.length ?? 0;
+  const isFew = curve?.histogram && bins && n_bins[0] < bins && points > 2 * (n_bins[0] + 1);
+  return isFew
+    ? `Tied values leave ${counted(n_bins[0], "bin")}, measured at ${points} points.`
+    : "";
 }
 
 export function alePanel(store: Store, isAlone = false): HTMLElement {
@@ -103,7 +114,7 @@ export function alePanel(store: Store, isAlone = false): HTMLElement {
       const [first, second] = ale?.surface?.axes ?? [ale?.curve?.axis];
       const name = first?.title ?? "this feature";
       setTitle(caption(second ? "ALE pair" : "ALE", name, second?.title), "ALE");
-      remarks.show(said);
+      remarks.show([...said, store.isLive && ale ? tiesNote(ale) : ""]);
       const restName = isAmongDrawn ? "other drawn rows" : "rest";
       if (ale?.curve)
         view.show({ curve: ale.curve, marks, rivals: others ?? [], hasSpread, restName });

@@ -27,42 +27,40 @@ export function rowsPanel(store: Store): HTMLElement {
   const scatter = new ScatterView(picking(store, "scatter"));
   followAxes(store, scatter.surface);
   const table = html("table", { role: "grid", "aria-label": "Rows" });
+  const chart = pending(store, div("chart", scatter.surface.element), "scatter");
+  const both = div("rows", chart, div("scroller", table));
   const worst =
     store.isLive &&
     when(store, () => store.about.has_y && !store.get("matches"), worstButton(store));
   const remarks = notes(toolbar(matchesButton(store), selectionControls(store), worst));
   const matches = () => unselectedMatches(store)?.plotted ?? null;
   const page = () => store.get("table");
+  const selected = () => (store.isLive ? null : (store.get("selected")?.plotted ?? null));
   const sort = (key: number) => {
     const isDescending =
       key === page()?.sort ? !page()?.is_descending : key === ERROR || key === PREDICTION;
     store.assign({ "rows.sort": key, "rows.descending": isDescending });
   };
-  store.watch(
-    () => [
-      page(),
-      store.value("row"),
-      store.value("pinned"),
-      store.isLive ? null : (store.get("selected")?.plotted ?? null),
-    ],
-    (shown, row, pinned, selected) => {
-      if (!shown) return;
-      drawTable(table, {
-        page: shown,
-        row,
-        pinned: typeof pinned === "number" ? pinned : null,
-        selected,
-        sort: store.isLive ? sort : undefined,
-        pick: (at) => store.assign({ row: at }, "table"),
-      });
-      remarks.show([shown.note]);
-    },
-  );
+  const draw = () => {
+    const [shown, pinned] = [page(), store.value("pinned")];
+    if (!shown) return;
+    drawTable(table, {
+      page: shown,
+      row: store.value("row"),
+      pinned: typeof pinned === "number" ? pinned : null,
+      selected: selected(),
+      sort: store.isLive ? sort : undefined,
+      pick: (at) => store.assign({ row: at }, "table"),
+      isWhole: both.classList.contains("shandy-table-only"),
+    });
+    remarks.show([shown.note]);
+  };
+  store.watch(() => [page(), store.value("row"), store.value("pinned"), selected()], draw);
   store.watch(
     () => [store.get("scatter"), store.get("spot"), selectedRows(store), matches()],
-    (points, spot, selected, found) => {
+    (points, spot, chosen, found) => {
       const row = store.value("row") ?? -1;
-      if (points) scatter.show({ scatter: points, row, spot, selected, matches: found });
+      if (points) scatter.show({ scatter: points, row, spot, selected: chosen, matches: found });
     },
   );
   store.watch(
@@ -87,8 +85,6 @@ export function rowsPanel(store: Store): HTMLElement {
   pending(store, scatter.surface.front, "spot");
   pending(store, table, "table");
   pending(store, remarks.text, "table");
-  const chart = pending(store, div("chart", scatter.surface.element), "scatter");
-  const both = div("rows", chart, div("scroller", table));
   const { element, setTitle } = card(
     {
       name: "rows",
@@ -101,7 +97,7 @@ export function rowsPanel(store: Store): HTMLElement {
         },
         save: () => store.act("do.export", "table"),
       },
-      actions: [store.isLive && !hasTabs && search, widenButton(both)],
+      actions: [store.isLive && !hasTabs && search, widenButton(both, draw)],
     },
     both,
     store.isLive && controls(store, hasTabs && search),
@@ -114,10 +110,13 @@ export function rowsPanel(store: Store): HTMLElement {
   return busy(store, element, "table", "scatter");
 }
 
-/** Gives the table the scatter's room too. */
-function widenButton(both: HTMLElement): HTMLElement {
+/** Gives the table the scatter's room too, and with it whole names and texts. */
+function widenButton(both: HTMLElement, redraw: () => void): HTMLElement {
   const label = "Widen the table";
-  const toggle = () => set(element, { "aria-pressed": both.classList.toggle("shandy-table-only") });
+  const toggle = () => {
+    set(element, { "aria-pressed": both.classList.toggle("shandy-table-only") });
+    redraw();
+  };
   const attributes = { class: "icon", title: label, "aria-label": label, "aria-pressed": false };
   const element: HTMLElement = button(
     icon("M2 8h12M4.8 5.2 2 8l2.8 2.8M11.2 5.2 14 8l-2.8 2.8"),

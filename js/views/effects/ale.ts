@@ -16,7 +16,7 @@ import { counted, number } from "../../lib/format";
 import { css } from "../../lib/theme";
 import type { AleMarks, Curve, Histogram, RivalCurve } from "../../lib/wire";
 import { STRIP_HEIGHT, Strip } from "./strip";
-import { endLabels, rivalColor, type Tag } from "./tags";
+import { lineLabels, rivalColor, type Tag } from "./tags";
 
 interface Props {
   curve: Curve;
@@ -152,7 +152,7 @@ export class AleChart {
       line(pdp, "pdp"),
       rivalMarks,
       main,
-      tags.length > 0 && endLabels([[rivals[0].beside, values, "mean"], ...tags], box, xs),
+      tags.length > 0 && lineLabels([[rivals[0].beside, values, "mean"], ...tags], box, xs),
       hasMissing && dot(gapRole, { x: box.missing, y: box.y(missing) }),
     );
     const ownXs = own?.points.map((at) => xs[at]) ?? [];

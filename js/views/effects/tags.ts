@@ -1,37 +1,91 @@
+/** Names beside the lines that they belong to. */
+import { bisectRight, least, range, sum } from "d3-array";
+import { clamp, extent } from "../../lib/arrays";
 import { type Frame, label } from "../../lib/charts/axes";
+import type { Box, Point } from "../../lib/charts/surface";
 import type { Child } from "../../lib/dom";
 import { textWidth } from "../../lib/format";
 import { css, groupRole } from "../../lib/theme";
+import { heightAt } from "../ice/arithmetic";
 
 export type Tag = [text: string, curve: Float64Array, role: string, color?: string];
 
 const LONGEST = 130;
+const HEIGHT = 12;
+const CLEARANCE = 3;
+/** How many pixels a name may stray from its line, rather than hide something. */
+const HIDING = 60;
 
 export const rivalColor = (at: number): string => css(groupRole(at));
 
-/** Names at the end of their lines, whose points are at `xs`, pushed apart. */
-export function endLabels(tags: Tag[], box: Frame, xs: number[]): Child[] {
-  const inSight = xs.findLastIndex((x) => x <= box.end + 0.5) + 1;
-  const height = (curve: Float64Array) =>
-    box.isTurned
-      ? curve.find(Number.isFinite)
-      : curve.subarray(0, inSight).findLast(Number.isFinite);
-  const room = (text: string) => (box.isTurned ? Math.min(LONGEST, textWidth(text)) + 12 : 13);
+/** The lines' points are at `xs`. Names keep clear of the `dots`. */
+export function lineLabels(tags: Tag[], box: Frame, xs: number[], dots: Point[] = []): Child[] {
+  const drawn = tags.filter(([, curve]) => curve.some(Number.isFinite));
+  return box.isTurned ? aboveTurned(drawn, box) : inClearings(drawn, box, xs, dots);
+}
+
+const overlaps = (one: Box, other: Box): boolean =>
+  one.left < other.right &&
+  other.left < one.right &&
+  one.top < other.bottom &&
+  other.top < one.bottom;
+
+/** Each name goes above or below its line, where it hides least, and far to the right if it can. */
+function inClearings(tags: Tag[], box: Frame, xs: number[], dots: Point[]): Child[] {
+  const run = { xs, columns: range(xs.length) };
+  const [start, end] = [Math.max(xs[0], box.left), Math.min(xs.at(-1) as number, box.end)];
+  const taken = dots.map(({ x, y }) => ({ left: x - 7, right: x + 7, top: y - 7, bottom: y + 7 }));
+  /** The box around each line, between two pixels. */
+  const stretches = (left: number, right: number): Box[] => {
+    const edges = [left, right].map((x) => heightAt(run, x));
+    return tags.map(([, curve]) => {
+      const inside = curve.subarray(bisectRight(xs, left), bisectRight(xs, right));
+      const [low, high] = extent(inside, ...edges.map((edge) => [edge(curve)]));
+      return { left, right, top: box.y(high), bottom: box.y(low) };
+    });
+  };
+  return tags.map(([text, , role, color], own) => {
+    const width = Math.min(LONGEST, 1.12 * textWidth(text)); // it is bold
+    const rights = [end - 4, ...range(end - 16, start + width, -12)];
+    const places = rights.flatMap((right) => {
+      const lines = stretches(right - width, right);
+      const { top: above, bottom: below } = lines[own];
+      return [above - CLEARANCE - HEIGHT, below + CLEARANCE].map((wanted, side) => {
+        const top = clamp(wanted, box.top, box.bottom - HEIGHT);
+        const area = { left: right - width, right, top, bottom: top + HEIGHT };
+        const away = ({ top: from, bottom: to }: Box) => Math.max(from - area.bottom, top - to);
+        // Another line that is nearer than its own would seem to have the name.
+        const nearer = sum(lines, (each) => +(away(each) < away(lines[own]) - 1));
+        const hidden = sum(lines, (each) => +overlaps(area, each));
+        const covered = sum(taken, (each) => +overlaps(area, each));
+        const distance = (below - above) / 2 + Math.abs(top - wanted) + (end - right) / 12 + side;
+        return { area, cost: distance + HIDING * (nearer / 3 + hidden + 4 * covered) };
+      });
+    });
+    const { area } = least(places, ({ cost }) => cost) ?? places[0];
+    taken.push(area);
+    const place = { x: area.right, y: area.bottom - 2 };
+    return label(text, LONGEST, { class: `tag end ${role}`, style: ink(color), ...place });
+  });
+}
+
+const ink = (color?: string) => color && `fill:${color}`;
+
+/** In a row above the plot, each as near to the start of its line as the others allow. */
+function aboveTurned(tags: Tag[], box: Frame): Child[] {
+  const room = (text: string) => Math.min(LONGEST, textWidth(text)) + 12;
   const placed = tags
-    .map(([text, curve, role, color]) => ({ text, role, color, y: box.y(height(curve) ?? NaN) }))
-    .filter(({ y }) => !Number.isNaN(y))
+    .map(([text, curve, role, color]) => {
+      return { text, role, color, y: box.y(curve.find(Number.isFinite) as number) };
+    })
     .sort((one, other) => other.y - one.y);
   // Each takes its room upwards from the last, and leaves enough for those that follow.
   let floor = box.bottom + 6;
-  let waiting = placed.reduce((total, { text }) => total + room(text), 0);
+  let waiting = sum(placed, ({ text }) => room(text));
   return placed.map(({ text, role, color, y }) => {
-    const wanted = box.isTurned ? y + room(text) / 2 : y - 1;
-    const start = Math.max(box.top + waiting, Math.min(wanted, floor));
+    const start = Math.max(box.top + waiting, Math.min(y + room(text) / 2, floor));
     [floor, waiting] = [start - room(text), waiting - room(text)];
-    const place = box.isTurned
-      ? { transform: `translate(${box.left - 2},${start - room(text) / 2}) rotate(-90)` }
-      : { x: Math.min(xs.at(-1) as number, box.end) - 6, y: start - 5 };
-    const names = `tag ${box.isTurned ? "middle" : "end"} ${role}`;
-    return label(text, LONGEST, { class: names, style: color && `fill:${color}`, ...place });
+    const transform = `translate(${box.left - 2},${start - room(text) / 2}) rotate(-90)`;
+    return label(text, LONGEST, { class: `tag middle ${role}`, style: ink(color), transform });
   });
 }

@@ -8,7 +8,7 @@ import { counted } from "../../lib/format";
 import { css, groupRole } from "../../lib/theme";
 import type { AddedLines, Lines, Mark, RivalCurve } from "../../lib/wire";
 import { STRIP_HEIGHT } from "../effects/strip";
-import { endLabels, rivalColor, type Tag } from "../effects/tags";
+import { lineLabels, rivalColor, type Tag } from "../effects/tags";
 import { lineCrowds } from "../rows/crowds";
 import type { Picking } from "../rows/picking";
 import { type Center, Curves } from "./arithmetic";
@@ -183,7 +183,7 @@ export class IceChart {
     gestures.selected = flags;
     const tags: Tag[] = [];
     const named = (...[text, curve, role, color]: Tag) => {
-      tags.push([text, curve.subarray(0, curves.points), role, color]);
+      tags.push([text, Float64Array.from(runs[0].columns, (at) => curve[at]), role, color]);
       return bundle.stroke(curve, role, color);
     };
     const tally = (includes: (line: number) => unknown) => {
@@ -198,6 +198,7 @@ export class IceChart {
         all[at] ? (total * chosen[at]) / all[at] : 0,
       );
     };
+    const dots = marks.map((mark) => bundle.dot(mark));
     const apart = curves.meansApart(flags);
     const groups = curves.groupMeans();
     const means = apart
@@ -217,9 +218,14 @@ export class IceChart {
       ),
       means,
       marks.flatMap((mark) => named(mark.label, curves.centered(mark.curve), mark.role)),
-      endLabels(tags, box, runs[0].xs),
-      marks.map((mark) => {
-        const at = bundle.dot(mark);
+      lineLabels(
+        tags,
+        box,
+        runs[0].xs,
+        dots.filter((at) => !!at),
+      ),
+      marks.map((mark, place) => {
+        const at = dots[place];
         const grip = this.move && mark.role === "row" ? "grip" : "";
         return at && dot(`${mark.role} ${grip}`, at, 5);
       }),

@@ -30,25 +30,34 @@ interface Handlers {
 }
 
 const PICTURE_SIDE = 30;
+const LEADING = 12;
 
 export const wholeLabel = ({ prefix, name, value }: Bar): string => prefix + name + value;
 
 /** Each bar's label in lines. A name is shortened before its value is. */
 function barLabels(bars: Bar[], width: number, most: number): string[][] {
+  const signs = bars.map(({ value }) => value.match(/^ \S /)?.[0] ?? "");
   const values = fitNames(
-    bars.map(({ value }) => value),
+    bars.map(({ value }, at) => value.slice(signs[at].length)),
     width,
     most - 1,
     12,
+    (value, at) => signs[at] + value,
   );
   const dress = (name: string, at: number) => bars[at].prefix + name + values[at].join("");
-  return fitNames(
+  const labels = fitNames(
     bars.map(({ name }) => name),
     width,
     most,
     12,
     dress,
   );
+  // Two lines read best as the name, and then its value.
+  return labels.map((lines, at) => {
+    const parts = [bars[at].prefix + bars[at].name, bars[at].value];
+    const isBetter = lines.length > 1 && parts.every((part) => textWidth(part, 12) <= width);
+    return isBetter ? parts : lines;
+  });
 }
 
 /** Signed bars with their intervals, from zero or as a waterfall. */
@@ -106,7 +115,7 @@ export class BarsView {
     const place = scale(domain, labelEnd + 10, width - figureRoom - 4);
     const margins = isWaterfall ? 34 : 20;
     const least = labels.map(({ length }) =>
-      Math.max(17 + 4 * rivals.length, 13 * length + 3, pictureRoom),
+      Math.max(17 + 4 * rivals.length, LEADING * length + 5, pictureRoom),
     );
     const needed = least.reduce((sum, each) => sum + each, margins);
     this.surface.reserve(needed);
@@ -169,11 +178,16 @@ export class BarsView {
             width: PICTURE_SIDE,
             height: PICTURE_SIDE,
           }),
-        nameLabel(labels[at], wholeLabel(bar), {
-          class: "bar-label end",
-          x: labelEnd - (hasPicture ? pictureRoom + 4 : 0),
-          y: middle,
-        }),
+        nameLabel(
+          labels[at],
+          wholeLabel(bar),
+          {
+            class: "bar-label end",
+            x: labelEnd - (hasPicture ? pictureRoom + 4 : 0),
+            y: middle,
+          },
+          LEADING,
+        ),
         isWaterfall &&
           path(
             "link",

@@ -1,19 +1,18 @@
+import { max } from "d3-array";
+import { clamp } from "../../lib/arrays";
 import { classes, fill, html, listItem, span } from "../../lib/dom";
-import { breakLines, fitNames, wrapping } from "../../lib/names";
+import { textWidth } from "../../lib/format";
+import { breakLines, fitNames, wordsOf, wrapping } from "../../lib/names";
 import type { TablePage } from "../../lib/wire";
 
-const HEADING_WIDTH = 68;
+/** A heading is as wide as its words need, within these. */
+const HEADING_WIDTHS = [68, 96] as const;
 const NARROW_HEADING = 58;
-const CELL_WIDTH = 82;
-/** About as many letters as a cell shows. */
-const CELL_LETTERS = 11;
+/** A column with a wider text than this is shortened, to the second width. */
+const [WIDEST_CELL, SHORT_CELL] = [128, 86];
 
 const standIn = (text: string, whole: string, names: string) =>
   html("span", { class: names, title: whole, dir: "auto" }, text);
-
-/** Whether cutting their ends would make two different texts look alike. */
-const shareTheirStart = (texts: string[]) =>
-  new Set(texts.map((text) => text.slice(0, CELL_LETTERS))).size < new Set(texts).size;
 
 /** A text that must lose words keeps those that tell it apart, and one mark for all its gaps. */
 function shortened(texts: string[], width: number, most: number): string[] {
@@ -26,7 +25,9 @@ function shortened(texts: string[], width: number, most: number): string[] {
 
 /** A name of two words goes on two lines, so that more columns are in sight. */
 function headingsOf(titles: string[]): string[] {
-  return shortened(titles, HEADING_WIDTH, 2).map((usual, at) => {
+  const longestWord = max(titles.flatMap(wordsOf), (word) => textWidth(word)) ?? 0;
+  const width = clamp(longestWord + textWidth("…"), ...HEADING_WIDTHS);
+  return shortened(titles, width, 2).map((usual, at) => {
     const lines = breakLines(titles[at], NARROW_HEADING);
     return lines.length === 2 && /[\s_-]$/.test(lines[0]) ? lines.join("\n") : usual;
   });
@@ -41,7 +42,7 @@ interface Props {
   /** Absent where rows cannot be sorted. */
   sort?(key: number): void;
   pick?(row: number): void;
-  /** Whether long texts wrap, as on paper, and are never shortened. */
+  /** Whether long texts wrap, as on paper or in a widened table, and are never shortened. */
   isWhole?: boolean;
 }
 
@@ -57,9 +58,8 @@ export function drawTable(
   const texts = page.rows.map(({ label, cells }) => [label, ...cells]);
   const faces = page.columns.map(({ is_number }, column) => {
     const cells = texts.map((each) => each[column]);
-    return isWhole || is_number || !shareTheirStart(cells)
-      ? cells
-      : shortened(cells, CELL_WIDTH, 1);
+    const fits = isWhole || is_number || cells.every((text) => textWidth(text) <= WIDEST_CELL);
+    return fits ? cells : shortened(cells, SHORT_CELL, 1);
   });
   const head = page.columns.map(({ key, is_number }, at) => {
     const isSorted = key === page.sort;
