@@ -82,6 +82,16 @@ QUERIES = {
     "day >= 2020-01-01 06:00+00:00": T.index >= 1,
     "wait > 2 days": T.wait > pd.Timedelta(days=2),
     "shop, note = rock and roll": NOTE == "rock and roll",
+    "city in (Oslo, Washington, D.C.)": T.city.isin(["Washington, D.C.", "Oslo"]),
+    "city not in {Washington, D.C., Oslo} and age > 40": (
+        ~T.city.isin(["Washington, D.C.", "Oslo"]) & (T.age > 40)
+    ),
+    "(net pay ($) ≤ 500 or missing) and age > 40": ~(PAY > 500) & (T.age > 40),
+    "net pay ($) > 1.5k": PAY > 1500,
+    "net pay ($) missing": PAY.isna(),
+    "bmi>30 = no": ~T["bmi>30"],
+    "oslo or tobago": T.city.isin(["Trinidad and Tobago", "Oslo"]),
+    "wait > 0": T.wait > pd.Timedelta(0),
     "sex = Male, age >": T.sex == "Male",
 }
 
@@ -108,6 +118,9 @@ def test_a_query_finds_and_selects_the_rows_that_pandas_does(explorer, query):
         ("sex = Femal", "sex has no level 'Femal': did you mean 'Female'?"),
         ("age > old", "age cannot be 'old'; type a number."),
         ("day > soon", "type a date such as"),
+        ("wait > 48", "type a duration with its unit"),
+        ("shop, note = blues", "shop, note has no level 'blues'"),
+        ("city in (Oslo, Rome)", "city has no level 'Rome'"),
         ("> 7", "Put a column’s name before '> 7'."),
         ("age > 70 or sex = Male", "“or” joins values of one column"),
     ],

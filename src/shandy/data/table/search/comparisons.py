@@ -16,6 +16,14 @@ from shandy.data.table.feature import Feature
 
 QUOTED = r""""(?:[^"]|"")*"|'[^']*'|`[^`]*`|“[^”]*”"""
 """Inside double quotes, two stand for one."""
+EXAMPLES = {
+    "number": "a number",
+    "date": "a date such as 2024-03-31",
+    "duration": "a duration with its unit, such as 48 h",
+}
+POWERS = {"k": 3, "M": 6, "B": 9}
+"""As axes print them."""
+ANSWERS = {"yes": "True", "no": "False"}
 GAP_WORDS = {MISSING, "nan", "na", "nat", "null", "none"}
 
 
@@ -91,21 +99,27 @@ def _on_one_scale(column: Feature, typed: str, *, is_rounded: bool) -> tuple[Flo
     if scale == "category" or column.is_categorical:
         if (level := _find(levels := _levels(column), typed)) is not None:
             return coordinates, level, level
+        if (answer := ANSWERS.get(text.casefold())) in levels:
+            return coordinates, levels[answer], levels[answer]
         if scale == "category":
             level = _unlisted_level(column, text, levels)
             return coordinates, level, level
+    if short := re.fullmatch(r"([+−-]?[\d.]*\d)([kKMB])", text):
+        text = f"{short[1]}e{POWERS[short[2].replace('K', 'k')]}"
     values = column.axis(coordinates)
     try:
         if scale == "date":
             return values, *_period(column, text)
         if scale == "duration":
+            if re.fullmatch(r"[\d.,+-]*[1-9][\d.,]*", text):  # pandas would take nanoseconds
+                raise ValueError(text)
             length = pd.Timedelta(text) / pd.Timedelta(milliseconds=1)
             return values, length, length
         number = float(read_value(text, Decimal()))
         if np.isnan(number):
             raise ValueError(text)
     except (ValueError, ArithmeticError):
-        cure = "type a date such as 2024-03-31." if scale == "date" else f"type a {scale}."
+        cure = f"type {EXAMPLES[scale]}."
         raise ShandyError(f"{column.title} cannot be {shorten(repr(text))}; {cure}") from None
     # In the column's own precision; but a bound need not be a value that it can hold.
     with suppress(ShandyError):

@@ -6,7 +6,6 @@ that could end a term, and the longest run of pieces that makes sense is taken a
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +56,24 @@ def _pieces(text: str, separator: str) -> list[str]:
     return [text[start:end].strip() for start, end in _spans(text, separator)]
 
 
+def _among(column: Feature, listed: str) -> Bools:
+    """A level may hold commas too, so the longest run of pieces that is one is taken."""
+    spans, found = _spans(listed, ","), []
+    while spans:
+        most = MOST_PIECES if column.column.codec.scale == "category" else 1
+        for count in range(min(len(spans), most), 0, -1):
+            try:
+                found.append(
+                    compare(column, "=", listed[spans[0][0] : spans[count - 1][1]].strip())
+                )
+                break
+            except ShandyError:
+                if count == 1:
+                    raise
+        spans = spans[count:]
+    return np.asarray(np.any(found, axis=0))
+
+
 class Query:
     """Reads queries on one table. Its own columns hide others of the same name.
 
@@ -85,16 +102,29 @@ class Query:
 
     def _longest(self, texts: list[str]) -> tuple[int, Term]:
         """The longest of these ever longer texts that is a term, and its number of pieces."""
+        refusal, is_list = None, re.search(r"\sin\s*[(\[{][^)\]}]*$", texts[0], re.I)
         for count in range(len(texts) if texts[0] else 1, 1, -1):
-            with suppress(ShandyError):
-                term = self._term(texts[count - 1])
-                if term.column or term.is_met.any():
-                    return count, term
+            text = texts[count - 1]
+            try:
+                term = self._term(text)
+            except ShandyError as problem:
+                # The first piece ends inside a list, or inside a column's name.
+                is_whole = (
+                    text.endswith((")", "]", "}")) if is_list else not any(self._readings(texts[0]))
+                )
+                refusal = problem if is_whole and any(self._readings(text)) else refusal
+                continue
+            if term.column or term.is_met.any():
+                return count, term
+        if refusal:
+            raise refusal
         return 1, self._term(texts[0])
 
     def _term(self, text: str) -> Term:
         if re.fullmatch(r"#\d+", text):
             return Term(None, np.arange(self._table.n_rows) == int(text[1:]))
+        if (inner := re.fullmatch(r"\((.+)\)", text)) and any(self._readings(inner[1])):
+            return self._term(inner[1])
         refusal = None
         for column, sign, value in self._readings(text):
             if not value:  # it is still being typed
@@ -107,9 +137,19 @@ class Query:
             raise refusal
         if term := self._range(text):
             return term
-        is_met = self._mentions(text)
-        if not is_met.any() and (refusal := self._unknown(text)):
+        return self._words(text)
+
+    def _words(self, text: str) -> Term:
+        """A text that is no condition: a label or a level, several of them, or "age missing"."""
+        if (is_met := self._mentions(text)).any():
+            return Term(None, is_met)
+        name, _, last = text.rpartition(" ")
+        if last.casefold() == MISSING and (column := self._column(name)):
+            return Term(column, compare(column, "=", MISSING))
+        if refusal := self._unknown(text):
             raise refusal
+        for each in filter(None, _pieces(text, _OR)):
+            is_met |= self._mentions(each)
         return Term(None, is_met)
 
     def _column(self, text: str) -> Feature | None:
@@ -128,8 +168,7 @@ class Query:
     def _meets(self, column: Feature, sign: str, text: str) -> Bools:
         if sign in ("in", "not in"):
             is_list = text[0] in "([{" and text[-1] in ")]}"
-            values = _pieces(text[1:-1], ",") if is_list else [text]
-            is_in = np.any([compare(column, "=", value) for value in values], axis=0)
+            is_in = _among(column, text[1:-1]) if is_list else compare(column, "=", text)
             return np.asarray(is_in == (sign == "in"))
         if sign == "between":
             if len(ends := _pieces(text, r"\s+and\s+")) != 2:
