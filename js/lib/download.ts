@@ -10,6 +10,9 @@ const MARGIN = 14;
 /** Browsers refuse a canvas with a longer side. */
 const LONGEST_SIDE = 16_000;
 
+const SELECTION_MARKS =
+  ".shandy-selected, .shandy-chosen, .shandy-swarms, .shandy-line[aria-selected=true]";
+
 const shownIn = (parent: Element | null | undefined, selector: string) =>
   [...(parent?.querySelectorAll<HTMLElement>(selector) ?? [])].filter((each) => each.offsetParent);
 
@@ -51,6 +54,15 @@ function wordsFor(card: HTMLElement, view: HTMLElement) {
   const kinds = textsIn(card, ".shandy-method, .shandy-card-tab[aria-selected=true]").join(", ");
   const isOfRow = !has(".shandy-swarms");
   const isBesideTable = card.querySelector("table") && !view.matches("table");
+  const chip = card
+    .closest(".shandy")
+    ?.querySelector<HTMLElement>(".shandy-selection:not([hidden])");
+  const showsSelection = !!card.querySelector("table") || has(SELECTION_MARKS);
+  const search = card.querySelector<HTMLInputElement>("input[type=search]")?.value ?? "";
+  const partners = shownIn(card, ".shandy-partners > button").map(
+    ({ firstElementChild: name, lastChild }) =>
+      `${name?.getAttribute("title")} ${lastChild?.textContent}`,
+  );
   const shortened = [...view.querySelectorAll("text:has(> title)")]
     .filter((each) => each.getClientRects().length)
     .map(({ textContent, lastChild }) =>
@@ -68,7 +80,9 @@ function wordsFor(card: HTMLElement, view: HTMLElement) {
       card.matches("[data-pending], :has([data-pending]:not([hidden], [hidden] *))") &&
         "Unfinished: these numbers may still change.",
       ...textsIn(card, ".shandy-answer:has(button) > span, .shandy-ways span"),
-      ...textsIn(card, ".shandy-selection").map((text) => text.replace(/×$/, "")),
+      showsSelection && (chip?.dataset.whole ?? false),
+      search && `Search: ${search}`,
+      partners.length > 0 && `Interacts with ${partners.join("; ")}`,
       ...(isBesideTable ? [] : textsIn(source, ".shandy-notes")),
       has(".shandy-picture, .shandy-word, .shandy-bar") && caption("signs"),
       has(".shandy-error-bar") && caption("whiskers"),

@@ -69,14 +69,3 @@ export function wrap(text: string, width: number, most = Infinity, size = 11): s
   }
   return lines;
 }
-
-/** Cut text to a width, between graphemes. */
-export function fit(text: string, width: number, size = 11): string {
-  const whole = textWidth(text, size);
-  if (whole <= width) return text;
-  const parts = Array.from(new Intl.Segmenter().segment(text), (each) => each.segment);
-  const cut = (length: number) => `${parts.slice(0, length).join("").trimEnd()}…`;
-  let length = Math.ceil((parts.length * width) / whole);
-  while (length > 1 && textWidth(cut(length), size) > width) length--;
-  return cut(length);
-}

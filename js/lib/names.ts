@@ -43,10 +43,11 @@ function thin(pieces: string[], order: number[], fits: (text: string) => boolean
   return text();
 }
 
-const fromMiddle = (pieces: string[]): number[] =>
-  [...pieces.keys()].sort(
-    (one, other) => Math.abs(2 * one - pieces.length) - Math.abs(2 * other - pieces.length),
-  );
+/** From a share of the way through them, outwards. */
+const outwards = (pieces: string[], share: number): number[] => {
+  const distance = (at: number) => Math.abs(at - share * pieces.length);
+  return [...pieces.keys()].sort((one, other) => distance(one) - distance(other));
+};
 
 /** A few of a name's words that no other name has all of. */
 function tellingWords(own: Set<string>, all: Set<string>[]): Set<string> {
@@ -84,11 +85,16 @@ export function fitNames(
     const shared = words
       .map(stem)
       .map((word) => (telling.has(word) ? 0 : all.filter((other) => other.has(word)).length));
-    const order = fromMiddle(words).sort((one, other) => shared[other] - shared[one]);
+    // Names mostly differ towards their ends.
+    const order = outwards(words, 0.3).sort((one, other) => shared[other] - shared[one]);
     const letters = lettersOf(thin(words, order, fits));
-    return lines(thin(letters, fromMiddle(letters), fits));
+    return lines(thin(letters, outwards(letters, 0.5), fits));
   });
 }
+
+/** A name on one line, with no others to be told from. */
+export const fitName = (name: string, width: number, size = 11): string =>
+  fitNames([name], width, 1, size)[0][0];
 
 /** Lines that are centred on the height `y`. If they are not the `whole` name, hovering tells it. */
 export function nameLabel(

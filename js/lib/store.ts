@@ -10,6 +10,10 @@ export type KeyOf<T> = { [K in keyof Values]: Values[K] extends T ? K : never }[
 type Asks = Values & Actions;
 /** Gestures that outdate nothing that is shown. */
 const QUIET = [
+  "rows.is_wide",
+  "features.search",
+  "features.order",
+  "features.as_grid",
   "do.name",
   "do.code",
   "do.export",

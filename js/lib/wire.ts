@@ -36,6 +36,7 @@ export interface State {
   actual: ActualView | string;
   scatter: Scatter;
   spot: Uint16Array;
+  selection_name: NamedSelection;
   probe: Probe;
   overlay: Overlay;
   picture: Picture;
@@ -120,9 +121,13 @@ export interface Values {
   "rows.sort": number | null;
   "rows.descending": boolean;
   "rows.page": number;
+  "rows.is_wide": boolean;
   "losses.is_open": boolean;
   "pairs.is_open": boolean;
   "ranking.wanted": number[];
+  "features.search": string;
+  "features.order": "importance" | "heterogeneity";
+  "features.as_grid": boolean;
   "actual.is_open": boolean;
   "rows.x": number | null;
   "rows.y": number | null;
@@ -199,6 +204,7 @@ export type Job =
   | "scatter"
   | "segments"
   | "selected"
+  | "selection_name"
   | "spot"
   | "table"
   | "worst";
@@ -365,6 +371,11 @@ export interface MetricTable {
   selection: string;
   has_classes: boolean;
   notes: string[];
+}
+
+export interface NamedSelection {
+  count: number;
+  rule: string;
 }
 
 export interface Overlay {

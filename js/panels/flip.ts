@@ -1,6 +1,7 @@
 import { choice, entry, numbered, slider, toolbar } from "../lib/controls";
-import { button, clipped, div, fill, html, set, span } from "../lib/dom";
+import { button, div, fill, html, set, span } from "../lib/dom";
 import { counted } from "../lib/format";
+import { wrapping } from "../lib/names";
 import type { Store } from "../lib/store";
 import type { Field, LimitView } from "../lib/wire";
 
@@ -134,11 +135,11 @@ function limitLine(store: Store, feature: number, field: Field) {
     class: "icon",
     "aria-label": `Remove the limit of ${name}`,
   });
-  const line = div("limit", clipped(name), kind, div("grow", range, folded), remove);
+  const line = div("limit", wrapping(name, "whole-name"), kind, div("grow", range, folded), remove);
   const chip = (level: string, at: number) => {
     const isOn = now.values.includes(level);
     const values = isOn ? now.values.filter((each) => each !== level) : [...now.values, level];
-    return button(clipped(level), () => change({ ...now, values }), {
+    return button(wrapping(level, "whole-name"), () => change({ ...now, values }), {
       class: "chip",
       "data-key": at,
       "aria-pressed": isOn,

@@ -1,13 +1,13 @@
 import { upTo } from "../lib/arrays";
 import { caption } from "../lib/captions";
 import { card, notes } from "../lib/card";
-import { checkbox, type Options, select, toolbar } from "../lib/controls";
+import { flag, type Options, select, toolbar } from "../lib/controls";
 import { button, div, fill, html, set } from "../lib/dom";
 import { count } from "../lib/format";
 import { fitNames } from "../lib/names";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
-import { curveScale, featureItem, type Score } from "../views/effects/ranking";
+import { curveScale, featureItem } from "../views/effects/ranking";
 import { rivalsOf } from "./comparing/rivals";
 import { chooseFeature, features } from "./focus";
 
@@ -26,7 +26,7 @@ export function featuresPanel(store: Store): HTMLElement {
     "aria-label": "Features",
     "aria-multiselectable": true,
   });
-  const score = () => store.local<Score>("score") ?? "importance";
+  const score = () => store.value("features.order");
   const limit = () => store.local<number>("featureLimit") ?? BATCH;
   const rest = button("", () => store.setLocal("featureLimit", limit() + BATCH));
   const scroller = div("scroller", list, rest);
@@ -37,7 +37,7 @@ export function featuresPanel(store: Store): HTMLElement {
     () => [
       store.get("ranking"),
       score(),
-      store.local<string>("featureSearch") ?? "",
+      store.value("features.search").toLowerCase(),
       features(store),
       limit(),
       rivals(),
@@ -113,7 +113,7 @@ export function featuresPanel(store: Store): HTMLElement {
     type: "search",
     placeholder: "Search features",
     "aria-label": "Search features",
-    oninput: () => store.setLocal("featureSearch", search.value.toLowerCase()),
+    oninput: () => store.assign({ "features.search": search.value }),
   });
   // Without y the card has no tabs in sight, and this leads to the pairs.
   const { has_y, features: all } = store.about;
@@ -122,18 +122,24 @@ export function featuresPanel(store: Store): HTMLElement {
     store,
     () => [[["importance", "Importance"], ["heterogeneity", "Heterogeneity"], ...pairs], score()],
     (by) => {
-      if (by) return store.setLocal("score", by);
+      if (by) return store.assign({ "features.order": by });
       order.value = score();
       store.assign({ "pairs.is_open": true });
     },
   );
-  const grid = checkbox("Grid", (on) => element.classList.toggle("shandy-as-grid", on));
   const { element, setTitle } = card(
     { name: "features", help: HELP, chart: scroller },
     search,
     scroller,
-    toolbar(set(order, { "aria-label": "Rank by" }), grid.element),
+    toolbar(set(order, { "aria-label": "Rank by" }), flag(store, "features.as_grid")),
     remarks.element,
+  );
+  store.watch(
+    () => [store.value("features.search"), store.value("features.as_grid")],
+    (text, isGrid) => {
+      search.value = text;
+      element.classList.toggle("shandy-as-grid", isGrid);
+    },
   );
   setTitle(caption("ranking"));
   return pending(store, element, "ranking", "ranking_rivals");

@@ -15,6 +15,7 @@ import { judged } from "./judging/base";
 import { averagePanel } from "./judging/means";
 import { errorsPanel } from "./judging/metrics";
 import { limePanel } from "./lime/bars";
+import { selectionRule } from "./selection";
 
 const MOST_METRICS = 6;
 const MOST_RANKED = 15;
@@ -99,11 +100,16 @@ function metrics(models: Model[]): Section {
   const notes = models.flatMap(
     (each) => judged(each.store, "groups")?.notes ?? refusal(each, "groups"),
   );
+  const hasSelected = [...tables.values()].some(({ lines }) =>
+    lines.some(({ key }) => key === "Selected"),
+  );
+  const rule = selectionRule(models[0].store);
+  const selected = hasSelected ? `Selected: ${rule || "rows that the author picked"}.` : undefined;
   return section(
     "Metrics",
     "Each has its 95% interval below it. Bias is predicted minus actual.",
     [...tables.values()].flatMap(narrowed).map((table) => metricTable(table, {})),
-    remarks(notes),
+    remarks([selected, ...notes]),
   );
 }
 

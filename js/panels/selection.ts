@@ -31,6 +31,12 @@ export function picking(store: Store, job: Job): Picking {
   };
 }
 
+/** What the selected rows have in common, or nothing. */
+export function selectionRule(store: Store): string {
+  const named = store.isPending("selection_name") ? null : store.get("selection_name");
+  return named && named.count === store.get("selected")?.count ? named.rule : "";
+}
+
 export function selectionChip(store: Store): HTMLElement {
   const isFixed = (store.get("scatter") ?? store.get("ice")?.lines)?.crowd;
   const chip = isFixed
@@ -43,15 +49,15 @@ export function selectionChip(store: Store): HTMLElement {
       store.get("selected")?.count ?? 0,
       store.get("selected")?.among,
       store.get("selected")?.weight,
+      selectionRule(store),
     ],
-    (size, among, weight) => {
+    (size, among, weight, rule) => {
       const rows = among ? `${count(size)} of ${count(among)} drawn rows` : counted(size, "row");
       const hint = among ? "They are compared with the other drawn rows. " : "";
-      set(chip, { hidden: !size, title: hint + (isFixed ? "" : "Click to clear the selection.") });
-      fill(
-        chip,
-        `${rows} selected${weight == null ? "" : `, weight ${number(weight)}`}${isFixed ? "" : " ×"}`,
-      );
+      const text = `${rows} selected${weight == null ? "" : `, weight ${number(weight)}`}`;
+      const whole = `${text}${rule && `: ${rule}`}. `;
+      const title = whole + hint + (isFixed ? "" : "Click to clear the selection.");
+      fill(set(chip, { hidden: !size, title, "data-whole": whole + hint }), text, !isFixed && " ×");
     },
   );
   return chip;

@@ -1,8 +1,9 @@
 import { upTo } from "../lib/arrays";
 import { card } from "../lib/card";
 import { when } from "../lib/controls";
-import { button, clipped, div, fill, html, set, span } from "../lib/dom";
-import { count } from "../lib/format";
+import { button, classes, clipped, div, fill, html, set, span } from "../lib/dom";
+import { count, textWidth } from "../lib/format";
+import { wrapping } from "../lib/names";
 import { pending } from "../lib/pending";
 import type { Store } from "../lib/store";
 import type { Field } from "../lib/wire";
@@ -14,9 +15,12 @@ const HELP =
   "that flips the class or reaches a target, and for up to two other ways. A limit says where it " +
   "may move a feature. The real model confirms every answer.";
 const MOST_FIELDS = 60;
+/** The pixels of a name that fits beside its field, in one of two columns. */
+const TWO_SHORT_LINES = 150;
 
 export function whatIfPanel(store: Store): HTMLElement {
-  const list = div("fields");
+  const hasLongNames = store.about.features.some((name) => textWidth(name, 12) > TWO_SHORT_LINES);
+  const list = div(classes("fields", hasLongNames && "one-column"));
   const search = html("input", {
     type: "search",
     placeholder: "Find a feature",
@@ -99,7 +103,7 @@ function editor(store: Store, feature: number) {
   const aside = span("aside");
   const row = div(
     "field",
-    div("field-name", clipped(name), aside),
+    div("field-name", wrapping(name, "whole-name"), aside),
     input,
     levels,
     html("label", { class: "control muted" }, lock, "lock"),

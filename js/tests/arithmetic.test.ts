@@ -4,7 +4,8 @@ import { test } from "node:test";
 import { among, closest, extent, unpack } from "../lib/arrays";
 import { featureRuler, numberRuler, scale } from "../lib/charts/axes";
 import { trace } from "../lib/charts/surface";
-import { fit, number, percent, signed, textWidth } from "../lib/format";
+import { number, percent, signed, textWidth } from "../lib/format";
+import { fitName } from "../lib/names";
 import type { Axis } from "../lib/wire";
 
 test("arrays are read from a buffer that is not aligned", () => {
@@ -81,5 +82,5 @@ test("a path breaks at a gap", () => {
 });
 
 test("text is cut between graphemes", () => {
-  assert.equal(fit("👍🏽👍🏽👍🏽", textWidth("12345")), "👍🏽👍🏽…");
+  assert.equal(fitName("👍🏽👍🏽👍🏽", textWidth("12345")), "👍🏽…👍🏽");
 });

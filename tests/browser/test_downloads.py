@@ -1,5 +1,6 @@
 """A downloaded chart holds what its card shows as HTML, so that it stands alone."""
 
+import re
 import xml.etree.ElementTree as ElementTree
 
 import pandas as pd
@@ -70,3 +71,15 @@ def test_lists_and_tables_are_saved_whole_and_the_widget_stays_as_it_was(noteboo
     )
     assert set(table["note"]) == {"'=1+1"}
     assert boxes == [each.bounding_box() for each in root.locator(".shandy-card:visible").all()]
+
+
+def test_a_download_says_which_rows_are_selected_where_it_shows_them(notebook, tmp_path):
+    root = notebook.show("shandy.Explorer(truth, X, y, selection=X.a >= X.a.median())")
+    expect(root.locator(".shandy-selection").first).to_have_attribute("title", re.compile(": a ≥"))
+    for name, says_so in (("ice", True), ("lime", False)):
+        card(root, name).get_by_label("Download the chart").click()
+        with notebook.page.expect_download() as download:
+            card(root, name).get_by_label("Download as SVG").click()
+        download.value.save_as(tmp_path / "chart.svg")
+        drawn = "".join(ElementTree.parse(tmp_path / "chart.svg").getroot().itertext())
+        assert ("rows selected: a ≥" in drawn) == says_so

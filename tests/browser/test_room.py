@@ -95,8 +95,7 @@ def test_a_widened_table_shows_whole_names_and_levels(notebook):
     rows.get_by_label("Widen the table").press("Enter")
     expect(rows.locator("tbody")).to_contain_text("Regional distribution centre 3 north")
     expect(rows.locator("thead")).to_contain_text(notebook.value("names[0]"))
-    is_cut = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
-    assert not rows.locator("td span, th").evaluate_all(is_cut)
+    assert not is_cut(rows.locator("td span, th"))
 
 
 def test_the_names_of_lines_hide_neither_a_line_nor_the_rows_dot(notebook):
@@ -112,3 +111,75 @@ def test_the_names_of_lines_hide_neither_a_line_nor_the_rows_dot(notebook):
         });
     }"""
     assert chart(root, "ice").evaluate(hidden) == [0, 0]
+
+
+def is_cut(elements):
+    return elements.evaluate_all("(all) => all.some((each) => each.scrollWidth > each.clientWidth)")
+
+
+def test_the_other_tabs_show_whole_names(notebook):
+    notebook.python(LONG_NAMES)
+    root = notebook.show("shandy.Explorer(total, wide, total(wide) + 1, layout={'width': '980px'})")
+    names = notebook.value("names")
+    card(root, "features").get_by_role("tab", name="Loss").click()
+    root.get_by_text("What if", exact=True).click()
+    for name in ("features", "what-if"):
+        shown = card(root, name).locator(".shandy-whole-name:visible")
+        expect(shown).to_have_count(6)
+        assert sorted(shown.all_text_contents()) == sorted(names)
+        assert not is_cut(shown)
+
+
+def test_long_classes_and_models_stay_apart_and_the_probability_stays_whole(notebook):
+    notebook.python(
+        "classes = [f'Customer complaint about {each}' for each in ('fees', 'staff', 'delays')]\n"
+        "models = {f'logistic regression with scaling v{k}': Model().predict_proba for k in (1, 2)}"
+    )
+    root = notebook.show(
+        "shandy.Explorer(models, X, np.resize(classes, len(X)), output_names=classes, "
+        "layout={'width': '980px'})"
+    )
+    assert card(root, "lime").locator(".shandy-main strong").first.bounding_box()["height"] < 20
+    tags = chart(root, "ale").locator(".shandy-tag")
+    expect(tags).to_have_text([re.compile("v1$"), re.compile("v2$")])
+    card(root, "rows").get_by_role("tab", name="Calibration").click()
+    sides = root.locator(".shandy-confusion .shandy-side > :first-child")
+    expect(sides).to_have_text(notebook.value("classes"))
+    assert not is_cut(sides)
+
+
+def test_each_of_eighty_levels_is_named(notebook):
+    notebook.python("shops = pd.DataFrame({'shop': [f'shop {at % 80}' for at in range(800)]})")
+    root = notebook.show("shandy.AleExplainer(lambda t: t.shop.str[5:].astype(float), shops)")
+    expect(chart(root, "ale").locator(".shandy-tick", has_text="shop")).to_have_count(80)
+
+
+@pytest.mark.parametrize("method", ["Ice", "Ale"])
+def test_heights_follow_a_zoom_across(notebook, method):
+    notebook.python("line = pd.DataFrame({'x': np.linspace(0, 1, 400)})")
+    root = notebook.show(
+        f"shandy.{method}Explainer(lambda t: t.x**6, line, view={{'axes.zoom': {{'x': (0, 0.5)}}}})"
+    )
+    surface = chart(root, method.lower())
+    rise = surface.locator(".shandy-stroke.shandy-mean").evaluate("""(line) => {
+        const right = line.closest(".shandy-surface").clientWidth - 10;
+        const seen = line.getAttribute("d").slice(1).split("L")
+            .map((each) => each.split(",").map(Number)).filter(([x]) => x <= right);
+        return seen[0][1] - seen.at(-1)[1];
+    }""")
+    assert rise > 0.25 * surface.bounding_box()["height"]
+
+
+def test_copied_code_remakes_the_look_of_the_lists(notebook):
+    root = notebook.show("model = truth; w = shandy.Explorer(model, X); w")
+    root.get_by_label("Widen the table").click()
+    root.get_by_label("Rank by").select_option("heterogeneity")
+    root.get_by_label("Search features").fill("a")
+    root.get_by_label("Grid", exact=True).check()
+    root.get_by_label("Copy code").click()
+    expect(root.locator("pre")).to_contain_text("as_grid")
+    root = notebook.show(notebook.value("w.to_code()"))
+    expect(root.get_by_label("Widen the table")).to_have_attribute("aria-pressed", "true")
+    expect(root.get_by_label("Rank by")).to_have_value("heterogeneity")
+    expect(root.get_by_label("Search features")).to_have_value("a")
+    expect(root.locator(".shandy-as-grid")).to_be_visible()

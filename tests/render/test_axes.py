@@ -190,7 +190,11 @@ def test_the_strip_shows_the_rows_inside_a_bin(n_rows):
     assert counts.sum() == n_rows
     assert not bars.x.between(1.05, 1.9).any()
     is_tall = counts > 0.1 * counts.max()  # the lowest bars are raised, so that they show
-    assert_allclose((bars.y / bars.y.max())[is_tall], counts[is_tall] / counts.max(), atol=0.015)
+    assert_allclose(
+        (bars.y / bars.y.max())[is_tall],
+        counts[is_tall] / counts.max(),
+        atol=2.5 / counts.max() ** 0.5,
+    )
 
 
 def test_a_column_with_few_values_has_a_bar_for_each_and_they_are_weighted():
@@ -206,3 +210,16 @@ def test_long_names_are_wrapped_in_titles_and_not_cut():
     result = shandy.ale(lambda rows: rows.prod(axis=1), table, tuple(names), bins=4)
     assert all(name in "".join(result.to_altair().title.text) for name in names)
     assert "…" not in vl_convert.vegalite_to_svg(result.to_altair().to_json())
+
+
+def test_a_rare_classs_probabilities_get_four_powers_of_ten_and_no_more():
+    def rare(table):
+        return 1 / (1 + np.exp(14 - 4.5 * table["normal"]))
+
+    result = shandy.ice(rare, X[:200], "both", grid_size=2)
+    chances, lines = result.curves[:, 0], line_points(result.to_altair())[:200]
+    order, heights = np.argsort(chances), np.array([each[0, 1] for each in lines])
+    assert chances.min() < 1e-9
+    down = np.interp(chances.max() * np.array([1e-2, 1e-4]), chances[order], heights[order])
+    assert 0.35 * 260 < down[0] < 0.55 * 260
+    assert down[1] > 0.8 * 260

@@ -1,5 +1,6 @@
 """Figures that leave the notebook: files, layers, and names that Vega knows as its own."""
 
+import re
 import sys
 import xml.etree.ElementTree as ElementTree
 
@@ -119,3 +120,61 @@ def test_a_saved_figure_has_the_axes_that_are_asked_for(tmp_path):
 def test_a_heat_map_on_its_own_keeps_its_cells():
     chart = shandy.ice(model, X, ("x", "g"), grid_size=4).to_altair(distribution=False)
     assert [len(cells) for cells in marks(chart, "rect")] == [12]
+
+
+def weak_table():
+    random = np.random.default_rng(0)
+    depots = [f"Regional distribution centre in the north, number {at}" for at in range(6)]
+    table = pd.DataFrame({"depot": random.choice(depots, 1500), "x": random.random(1500)})
+    table.loc[::4, "x"] = np.nan
+    is_weak = table.depot.isin(depots[:2]) & ~(table.x > 0.4)
+    return table, random.normal(0, 1 + 9 * is_weak), depots
+
+
+def test_a_segments_rule_is_whole_and_finds_its_rows():
+    table, y, depots = weak_table()
+    found = shandy.weak_segments(lambda t: t.x.fillna(0) / 99, table, y)
+    rule = found.segments[0].rule
+    assert f"{{{depots[0]}, {depots[1]}}}" in rule
+    assert re.search(r"\(x ≤ 0\.\d+ or missing\)", rule)
+    widget = shandy.IceExplainer(lambda t: t.x.fillna(0) / 99, table, "x", selection=rule)
+    assert widget.selection == sorted(found.segments[0].rows)
+    for chart in (found.to_altair(), found.to_altair(distribution=False)):
+        (bars,) = marks(chart, "rect")
+        losses = [*(each.loss for each in found.segments), found.loss]
+        assert {each["x"] for each in bars} == {0}
+        assert np.divide([each["width"] for each in bars], losses) == pytest.approx(
+            bars[0]["width"] / losses[0]
+        )
+        assert " ".join(marks(chart, "text")[0][0]["text"]).split() == rule.split()
+
+
+def test_each_models_segments_are_drawn():
+    table, y, _ = weak_table()
+    models = {name: lambda t, k=k: t.x.fillna(0) / k for name, k in (("one", 9), ("other", 99))}
+    found = shandy.weak_segments(models, table, y)
+    drawn = [len(bars) for bars in marks(found.to_altair(), "rect")]
+    assert drawn == [len(each.segments) + 1 for each in found.values()]
+
+
+def test_layers_on_levels_take_the_colours_that_they_are_given():
+    first, second = (
+        shandy.ale(lambda t, k=k: k * model(t), X, "g")
+        .to_altair(distribution=False)
+        .encode(color=alt.datum(f"times {k}"))
+        for k in (1, 2)
+    )
+    colors = [{dot["fill"] for dot in dots} for dots in marks(first + second, "symbol")]
+    assert [len(each) for each in colors] == [1, 1]
+    assert colors[0] != colors[1]
+    assert all(color.startswith("#") for each in colors for color in each)
+
+
+def test_a_pair_keeps_all_hours_and_tells_of_its_gaps():
+    table = pd.DataFrame({"hour": np.arange(480) % 24, "wind": np.linspace(0, 1, 480)})
+    table.loc[:39, "wind"] = np.nan
+    for method in (shandy.ice, shandy.ale):
+        result = method(lambda t: t.hour * t.wind.fillna(0), table, ("hour", "wind"))
+        assert "wind has 40 gaps" in " ".join(result.to_altair().title.subtitle)
+    hours, winds = shandy.ice(lambda t: t.hour / 7, table, ("hour", "wind")).grid
+    assert (hours.tolist(), len(winds)) == (list(range(24)), 20)

@@ -79,3 +79,55 @@ def test_only_the_page_carries_the_reports_code():
     static = Path(shandy.__file__).with_name("static")
     sizes = [(static / name).stat().st_size for name in ("explorer.js", "page/report.js")]
     assert sizes[0] < sizes[1] < 170_000
+
+
+def test_actual_points_stay_in_place_on_a_column_with_few_bins(tmp_path):
+    random = np.random.default_rng(0)
+    gain = np.where(random.random(4000) < 0.9, 0, random.lognormal(8.5, 0.6, 4000).round())
+    table = pd.DataFrame({"gain": gain})
+    explorer = shandy.Explorer(
+        lambda t: t.gain / 7, table, gain / 7 + 1, view={"actual.is_open": True}, **SMALL
+    )
+    request(explorer)
+    live = [each["x"] for each in shown(explorer, "actual")["points"]]
+    shared = [each["x"] for each in SharedFile(explorer, tmp_path).all("actual")[0]["points"]]
+    assert len(live) > 2
+    assert shared == pytest.approx(live, rel=0.05)
+
+
+PEOPLE = pd.DataFrame(
+    {
+        "age": np.arange(400) % 60 + 18,
+        "sex": ["Female", "Male", "Male"] * 133 + ["Other"],
+        "pay": np.random.default_rng(0).permutation(400) * 1001 + 100_007,
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("selection", "keywords", "live", "shared"),
+    [
+        ("sex = female, age > 40", {}, "age ≥ 42 and sex = Female", "age ≥ 42 and sex = Female"),
+        ("pay > 300,000", {}, "pay ≥ 300207", "pay ≥ about 300,000"),
+        ("sex != Male", {}, "sex != Male", "sex != Male"),
+        ("age > 40", {"columns": ["sex", "pay"]}, "age ≥ 41", None),
+        (np.arange(400) % 7 == 0, {}, "", ""),
+    ],
+)
+def test_a_selection_is_named_by_what_its_rows_share(tmp_path, selection, keywords, live, shared):
+    explorer = shandy.Explorer(
+        lambda t: t.age / 3 + (t.sex == "Male") * 40, PEOPLE, selection=selection, **SMALL
+    )
+    request(explorer)
+    assert sorted(shown(explorer, "selection_name")["rule"].split(" and ")) == live.split(" and ")
+    held = SharedFile(explorer, tmp_path, **keywords).all("selection_name")
+    assert [sorted(each["rule"].split(" and ")) for each in held[:1]] == (
+        [] if shared is None else [shared.split(" and ")]
+    )
+
+
+def test_lines_that_are_brushed_are_measured_against_the_other_drawn_rows():
+    explorer = shandy.Explorer(truth, X, y, **SMALL)
+    request(explorer, {"brush.asked": {"rows": list(range(30)), "among": list(range(100))}})
+    table = shown(explorer, "headline")
+    assert [each["count"] for each in table["lines"]] == [len(X), 30, 70]

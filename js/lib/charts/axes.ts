@@ -49,7 +49,7 @@ const SLANT = 0.62;
 const LINE = 13;
 const LOWEST_PLOT = 140;
 /** Of more levels than this, only some are named. */
-const MOST_NAMED = 60;
+const MOST_NAMED = 200;
 /** Up to this many levels, a long name may take two lines. */
 const MOST_WRAPPED = 16;
 
@@ -92,11 +92,8 @@ export function frame(
   const right = width - rightMargin;
   const flatEnd = hasMissing && !isTurned ? right - 50 : right;
   const columns = footLabels(flat, left, flatEnd, hasMissing && !isTurned ? flatEnd + 6 : width);
-  const lower = axisTitle(
-    flat.ruler.title,
-    flat.note,
-    width - 8 - 100 * +sides.some((each) => each.isZoomed),
-  );
+  const titleRoom = width - 100 * +sides.some((each) => each.isZoomed); // beside "Reset zoom"
+  const lower = axisTitle(flat.ruler.title, flat.note, titleRoom - 8);
   const floor = height - lower.height - 4 - columns.height;
   const bottom = isTurned ? floor : floor - strip;
   const tallEnd = hasMissing && isTurned ? bottom - 22 : bottom;
@@ -112,7 +109,7 @@ export function frame(
   const gridY = (value: number) => `M${left},${Math.round(y(value)) + 0.5}H${right}`;
   const tail = (area: Box, d: string) => [boxRect(area, "tail"), path("tail-edge", d)];
   const inner = (side: Spaced, part: number[]) => part[+(part[0] === side.shown[0])];
-  const half = Math.min(width, textWidth(flat.ruler.title + flat.note) + 20) / 2;
+  const half = Math.min(titleRoom, textWidth(flat.ruler.title + flat.note) + 20) / 2;
   const axes = [
     ...flat.tails.flatMap((part) =>
       tail({ left: x(part[0]), right: x(part[1]), top, bottom: floor }, gridX(inner(flat, part))),
@@ -136,7 +133,7 @@ export function frame(
         ? svg("text", { class: "tick end", x: labelEnd, y: missing + 4 }, "missing")
         : svg("text", { class: "tick middle", x: missing + 2, y: floor + 14 }, "missing")),
     lower.draw(
-      lower.height > LINE ? width / 2 : Math.min((left + flatEnd) / 2, width - half),
+      lower.height > LINE ? titleRoom / 2 : Math.min((left + flatEnd) / 2, titleRoom - half),
       height - lower.height + 10,
       "middle",
     ),
@@ -170,7 +167,7 @@ function sideLabels(side: Spaced, width: number, height: number) {
   const found = side.ticks(Math.max(3, height / 45), height, () => LINE + 2);
   const texts = found.map(({ label }) => label);
   const isLevels = side.ruler.isCategorical;
-  const most = Math.max(44, width * 0.38);
+  const most = Math.max(44, width * 0.38, Math.min(150, width * 0.5, width - 120));
   const nLines = isLevels && widest(texts) > most && found.length <= MOST_WRAPPED ? 2 : 1;
   const named = (lines: number) => fitNames(texts, most, lines);
   const room = Math.ceil(Math.max(isLevels ? 42 : 12, widest(named(nLines).flat())));

@@ -1,8 +1,8 @@
 /** The keys above a chart. */
 import { upTo } from "../arrays";
 import { type Child, svg } from "../dom";
-import { fit, number, textWidth } from "../format";
-import { breakLines, fitNames, nameLabel } from "../names";
+import { number, textWidth } from "../format";
+import { breakLines, fitName, fitNames, nameLabel } from "../names";
 import { diverging, paint } from "../theme";
 
 export interface Ramp {
@@ -29,7 +29,7 @@ export function label(
   attributes: Parameters<typeof svg>[1],
   size = 11,
 ) {
-  const short = fit(text, width, size);
+  const short = fitName(text, width, size);
   return svg("text", attributes, short, short !== text && svg("title", {}, text));
 }
 

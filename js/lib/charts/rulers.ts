@@ -1,4 +1,5 @@
 /** What an axis shows, and where its values go on the screen. Python chooses the knots. */
+import { bisectLeft, bisectRight } from "d3-array";
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import { extent, type Numbers } from "../arrays";
 import { number } from "../format";
@@ -208,6 +209,16 @@ export class Spaced {
     }
     return taken.sort((one, other) => one.value - other.value);
   }
+}
+
+/** The first point and the one past the last that a zoom leaves in sight, with their neighbours. */
+export function pointsInSight(axis: Axis, lens?: Lens): Range | null {
+  const { shown, isZoomed } = new Spaced(featureRuler(axis), axis.title, lens);
+  const [first, last] = [
+    bisectRight(axis.positions, shown[0]),
+    bisectLeft(axis.positions, shown[1]),
+  ];
+  return isZoomed ? [Math.max(0, first - 1), Math.min(axis.positions.length, last + 1)] : null;
 }
 
 /** From values to shares, with room for any values beyond the outer knots. */

@@ -123,7 +123,8 @@ export class Surface {
     this.clip({
       ...UNCLIPPED,
       ...(across && { left: box.left, right: box.right }),
-      ...(up && { top: box.top, bottom: box.bottom }),
+      // Heights follow what a zoom across leaves in sight.
+      ...((up || across) && { top: box.top, bottom: box.bottom }),
     });
     for (const layer of this.turned) set(layer, { transform: box.isTurned && "rotate(90)" });
     this.reset.hidden = !across && !up;

@@ -3,8 +3,9 @@
 import { extent } from "../../lib/arrays";
 import { card, notes } from "../../lib/card";
 import { labelled, type Options, select, toolbar, when } from "../../lib/controls";
-import { clipped, div, fill, html, listItem } from "../../lib/dom";
+import { div, fill, html, listItem } from "../../lib/dom";
 import { count, number, signed } from "../../lib/format";
+import { wrapping } from "../../lib/names";
 import { pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
 import type { Tab } from "../../lib/tabs";
@@ -75,8 +76,7 @@ function lists(store: Store, { names, segments, rows }: DisagreementView, curren
   const [, size] = extent(rows.map(({ outputs: [one, other] }) => Math.abs(one - other)));
   const open = (row: number) => store.assign({ row }, "disagreement");
   const difference = (value: number) => cell(html("strong", {}, signed(value, size)));
-  const rule = (text: string) =>
-    cell(html("div", { class: "rule", title: text, dir: "auto" }, text));
+  const rule = (text: string) => cell(div("rule", wrapping(text)));
   const groups = segments.map((each, at) =>
     line(
       listItem(each.key, at === 0, () => {
@@ -99,7 +99,11 @@ function lists(store: Store, { names, segments, rows }: DisagreementView, curren
   );
   return [
     groups.length > 0 && div("", grid("Segments", ["Segment", "", "Rows", "Difference"], groups)),
-    grid("Rows", ["Row", ...names.map((name) => clipped(name)), "Difference"], singles),
+    grid(
+      "Rows",
+      ["Row", ...names.map((name) => wrapping(name, "whole-name")), "Difference"],
+      singles,
+    ),
   ];
 }
 

@@ -1,6 +1,6 @@
 /** The header's metrics, for several models. */
 
-import { fit } from "../../lib/format";
+import { fitNames } from "../../lib/names";
 import type { Store } from "../../lib/store";
 import type { MetricTable, RivalMetrics } from "../../lib/wire";
 
@@ -14,10 +14,12 @@ export function headlineTable(
   const tables = new Map([[rivals[0].beside, own]]);
   for (const { name, table } of rivals)
     if (typeof table !== "string" && `${table.titles}` === `${own.titles}`) tables.set(name, table);
+  const names = store.get("models") ?? [];
+  const shortNames = fitNames(names, 110, 1, 10);
   const lines = own.lines.flatMap(({ label }) =>
-    (store.get("models") ?? []).flatMap((name) => {
+    names.flatMap((name, at) => {
       const found = tables.get(name)?.lines.find((each) => each.label === label);
-      const short = fit(name, 90, 10);
+      const short = shortNames[at][0];
       return found
         ? { ...found, label: own.lines.length > 1 ? `${short}, ${label.toLowerCase()}` : short }
         : [];

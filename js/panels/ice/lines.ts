@@ -14,8 +14,9 @@ import {
   toolbar,
   when,
 } from "../../lib/controls";
-import { button, clipped, div, fill, span } from "../../lib/dom";
+import { button, clipped, div, fill, set, span } from "../../lib/dom";
 import { number } from "../../lib/format";
+import { fitNames } from "../../lib/names";
 import { pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
 import type { Lines } from "../../lib/wire";
@@ -196,17 +197,23 @@ function centerChoice(store: Store): HTMLElement {
 }
 
 function partners(store: Store): HTMLElement {
-  const list = div("toolbar");
+  const list = div("toolbar partners");
   store.watch(
     () => [
       store.isPending("partners") ? null : store.get("partners"),
       store.progress("partners")?.is_halted,
     ],
     (ranked, isHalted) => {
-      const chips = (ranked ?? []).map(({ feature, strength, h }) =>
+      const names = fitNames(
+        (ranked ?? []).map(({ feature }) => store.about.features[feature]),
+        130,
+        1,
+        12,
+      );
+      const chips = (ranked ?? []).map(({ feature, strength, h }, at) =>
         button(
           [
-            clipped(store.about.features[feature]),
+            set(clipped(names[at][0]), { title: store.about.features[feature] }),
             span("muted", `${number(strength, ranked?.[0].strength)} (H ${h.toFixed(2)})`),
           ],
           () => chooseFeature(store, feature, true),

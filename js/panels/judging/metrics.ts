@@ -17,6 +17,8 @@ import { segmentsCard } from "./segments";
 const GROUPS_HELP =
   "Each metric has its 95% interval below it. Bias is predicted minus actual. Choose a feature " +
   "to measure each of its groups, and click a group to select its rows.";
+const GROUPS_HINT = "Choose a column below to compare its groups.";
+
 export function errorsPanel(store: Store) {
   const hasY = () => store.about.has_y;
   const hasClasses = () =>
@@ -61,6 +63,9 @@ function groupsCard(store: Store): HTMLElement {
     help: GROUPS_HELP,
     body,
     controls: store.isLive && toolbar(labelled("By", by)),
-    draw: (table, selecting) => void fill(body, metricTable(table, selecting)),
+    draw(table, selecting) {
+      const hint = store.isLive && !table.lines.some((each) => each.is_group) && GROUPS_HINT;
+      return void fill(body, metricTable(table, selecting), hint && div("reason", hint));
+    },
   }).element;
 }

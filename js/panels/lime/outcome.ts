@@ -2,9 +2,9 @@
 
 import { extent } from "../../lib/arrays";
 import { inSentence } from "../../lib/captions";
-import { type Child, div, fill, html, span } from "../../lib/dom";
+import { classes, div, fill, html, span } from "../../lib/dom";
 import { number, textWidth } from "../../lib/format";
-import { fitNames, wrapping } from "../../lib/names";
+import { fitName, wrapping } from "../../lib/names";
 import type { Store } from "../../lib/store";
 import type { Bar, LimeView } from "../../lib/wire";
 import { wholeLabel } from "../../views/lime/bars";
@@ -18,8 +18,13 @@ export function digitsFor({ bars, prediction }: LimeView): number {
 /** Whether the output is the predicted amount itself, and not a score or a logarithm. */
 const isAmount = ({ title }: LimeView) => /^Predict(ion$|ed (?!.*\(1 or 0\)))/.test(title);
 
-export const figure = (label: string, value: Child, names = "") =>
-  div(`figure ${names}`, span("label", label), " ", html("strong", { dir: "auto" }, value));
+export const figure = (label: string, value: string, names = "") =>
+  div(
+    classes("figure", names, value.length > 20 && "long-figure"),
+    span("label", label),
+    " ",
+    html("strong", { dir: "auto" }, value),
+  );
 
 /** What the model predicts, and what really happened. */
 export function figures(store: Store): HTMLElement {
@@ -39,7 +44,11 @@ export function figures(store: Store): HTMLElement {
       fill(
         element,
         predicted
-          ? figure("Predicted", is_wrong ? `${predicted} ✗` : predicted, is_wrong ? "mistaken" : "")
+          ? figure(
+              "Predicted",
+              is_wrong ? `${predicted}\u00a0✗` : predicted,
+              is_wrong ? "mistaken" : "",
+            )
           : output,
         actual && figure("Actual", actual),
         predicted && output,
@@ -72,7 +81,7 @@ export function gist(store: Store): HTMLElement {
       if (!clear.length) return fill(element, `Nothing clearly moves ${output} here.`);
       const clause = (bar: Bar, object: string, more: string) => [
         bar.is_slope && more,
-        html("strong", {}, wrapping(fitNames([named(bar)], 640, 1, 12)[0][0])),
+        html("strong", {}, wrapping(fitName(named(bar), 640, 12))),
         ` ${bar.weight > 0 ? "raises" : "lowers"} ${object} most`,
       ];
       const isShort = opposed && textWidth(named(clear[0]) + named(opposed), 12) < 400;

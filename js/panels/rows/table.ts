@@ -4,7 +4,7 @@ import { button, type Child, div, html, set } from "../../lib/dom";
 import { count, counted } from "../../lib/format";
 import { busy, pending } from "../../lib/pending";
 import type { Store } from "../../lib/store";
-import { ScatterView } from "../../views/rows/scatter";
+import { needsRoom, ScatterView } from "../../views/rows/scatter";
 import { drawTable } from "../../views/rows/table";
 import { featureOptions } from "../focus";
 import { picking, selectedRows, selectionControls } from "../selection";
@@ -43,6 +43,8 @@ export function rowsPanel(store: Store): HTMLElement {
   };
   const draw = () => {
     const [shown, pinned] = [page(), store.value("pinned")];
+    const isWide = store.value("rows.is_wide");
+    both.classList.toggle("shandy-table-only", isWide);
     if (!shown) return;
     drawTable(table, {
       page: shown,
@@ -51,15 +53,25 @@ export function rowsPanel(store: Store): HTMLElement {
       selected: selected(),
       sort: store.isLive ? sort : undefined,
       pick: (at) => store.assign({ row: at }, "table"),
-      isWhole: both.classList.contains("shandy-table-only"),
+      isWhole: isWide,
     });
     remarks.show([shown.note]);
   };
-  store.watch(() => [page(), store.value("row"), store.value("pinned"), selected()], draw);
+  store.watch(
+    () => [
+      page(),
+      store.value("row"),
+      store.value("pinned"),
+      selected(),
+      store.value("rows.is_wide"),
+    ],
+    draw,
+  );
   store.watch(
     () => [store.get("scatter"), store.get("spot"), selectedRows(store), matches()],
     (points, spot, chosen, found) => {
       const row = store.value("row") ?? -1;
+      both.classList.toggle("shandy-with-levels", !!points && needsRoom(points));
       if (points) scatter.show({ scatter: points, row, spot, selected: chosen, matches: found });
     },
   );
@@ -97,7 +109,7 @@ export function rowsPanel(store: Store): HTMLElement {
         },
         save: () => store.act("do.export", "table"),
       },
-      actions: [store.isLive && !hasTabs && search, widenButton(both, draw)],
+      actions: [store.isLive && !hasTabs && search, widenButton(store)],
     },
     both,
     store.isLive && controls(store, hasTabs && search),
@@ -111,17 +123,16 @@ export function rowsPanel(store: Store): HTMLElement {
 }
 
 /** Gives the table the scatter's room too, and with it whole names and texts. */
-function widenButton(both: HTMLElement, redraw: () => void): HTMLElement {
-  const label = "Widen the table";
-  const toggle = () => {
-    set(element, { "aria-pressed": both.classList.toggle("shandy-table-only") });
-    redraw();
-  };
-  const attributes = { class: "icon", title: label, "aria-label": label, "aria-pressed": false };
-  const element: HTMLElement = button(
+function widenButton(store: Store): HTMLElement {
+  const { label } = store.about.controls["rows.is_wide"];
+  const element = button(
     icon("M2 8h12M4.8 5.2 2 8l2.8 2.8M11.2 5.2 14 8l-2.8 2.8"),
-    toggle,
-    attributes,
+    () => store.assign({ "rows.is_wide": !store.value("rows.is_wide") }),
+    { class: "icon", title: label, "aria-label": label },
+  );
+  store.watch(
+    () => [store.value("rows.is_wide")],
+    (isWide) => set(element, { "aria-pressed": isWide }),
   );
   return element;
 }

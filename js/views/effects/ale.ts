@@ -9,7 +9,7 @@ import {
   ribbon,
   zeroLine,
 } from "../../lib/charts/axes";
-import { heightRuler, heightText } from "../../lib/charts/rulers";
+import { heightRuler, heightText, pointsInSight } from "../../lib/charts/rulers";
 import { ARROWS, Surface, trace } from "../../lib/charts/surface";
 import { type Child, dot, fill, path, set } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
@@ -72,7 +72,10 @@ export class AleChart {
     const others = [pdp, marks?.selected, marks?.rest, ...rivals.map((each) => each.values)].filter(
       (each) => !!each,
     );
-    const heights = [values, lower, upper, below, above, singles, ...others];
+    const inSight = pointsInSight(axis, this.surface.lens);
+    const heights = inSight
+      ? [values, lower, upper, ...others].map((list) => list.subarray(...inSight))
+      : [values, lower, upper, below, above, singles, ...others];
     const up = heightRuler(curve.title, heights, 0.07, curve.warps, curve.ratio);
     const hasMissing = missing !== null;
     const box = frame(this.surface, across, up, {

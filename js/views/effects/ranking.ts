@@ -83,7 +83,10 @@ export function featureItem(props: Props) {
     },
     div(
       "feature-text",
-      set(wrapping(props.shortName), { title: name }),
+      set(wrapping(props.shortName, props.shortName === name ? "" : "when-folded"), {
+        title: name,
+      }),
+      props.shortName !== name && wrapping(name, "when-unfolded"),
       div("feature-score", span("meter", meter), ranked ? number(ranked[score], best) : "…"),
       rivals,
     ),

@@ -1,10 +1,11 @@
 /** Names beside the lines that they belong to. */
 import { bisectRight, least, range, sum } from "d3-array";
 import { clamp, extent } from "../../lib/arrays";
-import { type Frame, label } from "../../lib/charts/axes";
+import type { Frame } from "../../lib/charts/axes";
 import type { Box, Point } from "../../lib/charts/surface";
-import type { Child } from "../../lib/dom";
+import { type Child, svg } from "../../lib/dom";
 import { textWidth } from "../../lib/format";
+import { fitNames } from "../../lib/names";
 import { css, groupRole } from "../../lib/theme";
 import { heightAt } from "../ice/arithmetic";
 
@@ -20,7 +21,13 @@ export const rivalColor = (at: number): string => css(groupRole(at));
 
 /** The lines' points are at `xs`. Names keep clear of the `dots`. */
 export function lineLabels(tags: Tag[], box: Frame, xs: number[], dots: Point[] = []): Child[] {
-  const drawn = tags.filter(([, curve]) => curve.some(Number.isFinite));
+  const texts = fitNames(
+    tags.map(([text]) => text),
+    LONGEST,
+  );
+  const drawn = tags
+    .map(([, ...rest], at): Tag => [texts[at][0], ...rest])
+    .filter(([, curve]) => curve.some(Number.isFinite));
   return box.isTurned ? aboveTurned(drawn, box) : inClearings(drawn, box, xs, dots);
 }
 
@@ -45,7 +52,7 @@ function inClearings(tags: Tag[], box: Frame, xs: number[], dots: Point[]): Chil
     });
   };
   return tags.map(([text, , role, color], own) => {
-    const width = Math.min(LONGEST, 1.12 * textWidth(text)); // it is bold
+    const width = 1.12 * textWidth(text); // it is bold
     const rights = [end - 4, ...range(end - 16, start + width, -12)];
     const places = rights.flatMap((right) => {
       const lines = stretches(right - width, right);
@@ -65,7 +72,7 @@ function inClearings(tags: Tag[], box: Frame, xs: number[], dots: Point[]): Chil
     const { area } = least(places, ({ cost }) => cost) ?? places[0];
     taken.push(area);
     const place = { x: area.right, y: area.bottom - 2 };
-    return label(text, LONGEST, { class: `tag end ${role}`, style: ink(color), ...place });
+    return svg("text", { class: `tag end ${role}`, style: ink(color), ...place }, text);
   });
 }
 
@@ -73,7 +80,7 @@ const ink = (color?: string) => color && `fill:${color}`;
 
 /** In a row above the plot, each as near to the start of its line as the others allow. */
 function aboveTurned(tags: Tag[], box: Frame): Child[] {
-  const room = (text: string) => Math.min(LONGEST, textWidth(text)) + 12;
+  const room = (text: string) => textWidth(text) + 12;
   const placed = tags
     .map(([text, curve, role, color]) => {
       return { text, role, color, y: box.y(curve.find(Number.isFinite) as number) };
@@ -86,6 +93,6 @@ function aboveTurned(tags: Tag[], box: Frame): Child[] {
     const start = Math.max(box.top + waiting, Math.min(y + room(text) / 2, floor));
     [floor, waiting] = [start - room(text), waiting - room(text)];
     const transform = `translate(${box.left - 2},${start - room(text) / 2}) rotate(-90)`;
-    return label(text, LONGEST, { class: `tag middle ${role}`, style: ink(color), transform });
+    return svg("text", { class: `tag middle ${role}`, style: ink(color), transform }, text);
   });
 }

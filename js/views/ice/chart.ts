@@ -1,7 +1,7 @@
-import { among, extent } from "../../lib/arrays";
+import { among, extent, upTo } from "../../lib/arrays";
 import { featureRuler, frame, type Key, ribbon, zeroLine } from "../../lib/charts/axes";
 import { Cloud, cloudColors } from "../../lib/charts/density";
-import { heightRuler } from "../../lib/charts/rulers";
+import { heightRuler, pointsInSight } from "../../lib/charts/rulers";
 import { Surface } from "../../lib/charts/surface";
 import { dot, fill, path, svg } from "../../lib/dom";
 import { counted } from "../../lib/format";
@@ -108,7 +108,17 @@ export class IceChart {
       center === "mean" ? "less each line’s mean" : `change from ${axis.labels[center ?? 0] ?? ""}`;
     const { density, average } = curves;
     const crowded = density ? [[density.low, density.high], average] : [];
-    const heights = [curves.values, ...crowded, ...this.markCurves()];
+    const inSight = pointsInSight(axis, surface.lens);
+    const seen = (all: Float64Array, start = 0) =>
+      inSight ? all.subarray(start + inSight[0], start + inSight[1]) : all;
+    const own = inSight
+      ? upTo(curves.count).map((line) => seen(curves.values, line * curves.columns))
+      : [curves.values];
+    const heights = [
+      own.filter((each) => each.length).flatMap((each) => extent(each)),
+      ...crowded,
+      ...this.markCurves().map((each) => seen(each)),
+    ];
     const title = center === null ? lines.title : `${lines.title}, ${base}`;
     const warps =
       density?.warps ??

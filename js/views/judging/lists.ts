@@ -1,7 +1,11 @@
-import { clipped, div, html, listItem, span } from "../../lib/dom";
-import { count, number, percent, signed } from "../../lib/format";
+import { div, html, listItem, span } from "../../lib/dom";
+import { count, number, percent, signed, textWidth } from "../../lib/format";
+import { wrapping } from "../../lib/names";
 import type { CalibrationView, Scored, SegmentList } from "../../lib/wire";
 import { cell, grid, line, type Selecting, selectable } from "./grid";
+
+/** About what a card leaves for the columns of the confusion counts. */
+const CONFUSION_WIDTH = 220;
 
 /** A bar up to a share of its room, and a line for its margin of error. */
 export function meter(share: number, margin = 0): HTMLElement {
@@ -23,7 +27,7 @@ export function segmentList(list: SegmentList, selecting: Selecting): HTMLElemen
   const lines = list.segments.map((each, at) =>
     line(
       selectable(each.key, at === 0, selecting),
-      cell(html("div", { class: "rule", title: each.rule, dir: "auto" }, each.rule)),
+      cell(div("rule", wrapping(each.rule))),
       cell(count(each.count)),
       loss(each.loss),
       cell(each.bias === null ? "" : signed(each.bias)),
@@ -43,6 +47,10 @@ export function segmentList(list: SegmentList, selecting: Selecting): HTMLElemen
 
 /** Actual classes down, predicted across. A cell's shade is its share of its line. */
 export function confusion({ classes, cells }: CalibrationView, selecting: Selecting): HTMLElement {
+  // Names that do not fit above their columns are numbered in the lines.
+  const isNumbered = classes.some((name) => textWidth(name, 12) > CONFUSION_WIDTH / classes.length);
+  const side = (at: number) =>
+    span("side", wrapping(classes[at]), isNumbered && span("muted", `${at + 1}`));
   const entry = cells.flat().find((each) => each.count);
   const counts = cells.flatMap((row, actual) => {
     const total = row.reduce((sum, each) => sum + (each.count ?? 0), 0);
@@ -64,12 +72,12 @@ export function confusion({ classes, cells }: CalibrationView, selecting: Select
         classes.length < 6 && !!size && div("small", percent(share)),
       );
     };
-    return [clipped(classes[actual], "side"), ...row.map(box)];
+    return [side(actual), ...row.map(box)];
   });
   return html(
     "div",
     {
-      class: "confusion",
+      class: classes.length > 5 ? "confusion many-classes" : "confusion",
       role: "listbox",
       "aria-label": "Confusion counts",
       style: `--shandy-columns:${classes.length}`,
@@ -77,7 +85,7 @@ export function confusion({ classes, cells }: CalibrationView, selecting: Select
     span(""),
     span("across label", "Predicted"),
     span("side label", "Actual"),
-    classes.map((name) => clipped(name, "top")),
+    classes.map((name, at) => (isNumbered ? span("muted", `${at + 1}`) : wrapping(name))),
     counts,
   );
 }
@@ -105,7 +113,7 @@ export function scoreList(
       },
       div(
         "feature-text",
-        clipped(item.name ?? features.map((at) => names[at]).join(" × ")),
+        wrapping(item.name ?? features.map((at) => names[at]).join(" × "), "whole-name"),
         div(
           "feature-score",
           meter(score / most, (error ?? 0) / most),

@@ -9,7 +9,7 @@ import {
 } from "../../lib/charts/axes";
 import { ARROWS, type Point, Surface, trace } from "../../lib/charts/surface";
 import { dot, fill, path, set, svg } from "../../lib/dom";
-import { counted, fit, number } from "../../lib/format";
+import { counted, number } from "../../lib/format";
 import { css } from "../../lib/theme";
 import type { ActualView, CalibrationView, MeanPoint } from "../../lib/wire";
 import { STRIP_HEIGHT, Strip } from "../effects/strip";
@@ -117,7 +117,7 @@ export class ActualChart extends MeansChart<ActualView> {
       keys: [
         { text: "actual", color: css("ink"), shape },
         { text: "95% interval", color: css("line"), shape: "area" },
-        { text: this.model ? `predicted by ${fit(this.model, 120, 11)}` : "predicted", color },
+        { text: this.model ? `predicted by ${this.model}` : "predicted", color },
       ],
       mayTurn: true,
     });
@@ -130,7 +130,7 @@ export class ActualChart extends MeansChart<ActualView> {
     this.xs = points.map(({ x }) => (x === null ? box.missing : box.x(x)));
     const xs = across.isCategorical ? [] : this.xs.slice(0, placed.length);
     const standsAlone = ({ x }: MeanPoint) => x === null || xs.length < 2;
-    const slot = Math.min(9, (box.right - box.left) / points.length / 2.5);
+    const slot = clamp((box.right - box.left) / points.length / 2.5, 6.5, 9);
     const tick = (each: MeanPoint, at: number) =>
       standsAlone(each) ? `M${this.xs[at] - slot},${box.y(each.predicted)}h${2 * slot}` : "";
     const predicted = trace(xs, (at) => box.y(points[at].predicted)) + points.map(tick).join("");

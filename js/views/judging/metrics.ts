@@ -1,5 +1,6 @@
-import { classes, clipped, div, html, span } from "../../lib/dom";
+import { classes, div, html, span } from "../../lib/dom";
 import { count, counted, number } from "../../lib/format";
+import { wrapping } from "../../lib/names";
 import type { Measured, MetricTable } from "../../lib/wire";
 import { cell, grid, line, type Selecting, selectable } from "./grid";
 
@@ -44,7 +45,7 @@ export function metricTable(table: MetricTable, selecting: Selecting): HTMLEleme
         class: classes("line", tone(each), !each.is_group && "whole"),
         ...selectable(each.key, each === entry, selecting),
       },
-      cell(clipped(each.label)),
+      cell(wrapping(each.label, "whole-name")),
       cell(count(each.count), each.weight !== null && div("small", number(each.weight))),
       table.titles.map((_, at) => {
         const { value, interval } = metric(table, each, at);
@@ -56,5 +57,5 @@ export function metricTable(table: MetricTable, selecting: Selecting): HTMLEleme
     ),
   );
   const amount = table.lines.some((each) => each.weight !== null) ? "Rows, weight" : "Rows";
-  return grid("Metrics", [clipped(table.name), amount, ...table.titles], lines);
+  return grid("Metrics", [wrapping(table.name, "whole-name"), amount, ...table.titles], lines);
 }

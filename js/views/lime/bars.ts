@@ -1,8 +1,9 @@
 import { clamp, extent } from "../../lib/arrays";
-import { label, scale } from "../../lib/charts/axes";
+import { scale } from "../../lib/charts/axes";
+import { axisTitle, legend } from "../../lib/charts/legend";
 import { Surface } from "../../lib/charts/surface";
 import { classes, div, fill, listItem, path, set, svg } from "../../lib/dom";
-import { fit, number, signed, textWidth } from "../../lib/format";
+import { number, signed, textWidth } from "../../lib/format";
 import { fitNames, nameLabel } from "../../lib/names";
 import { signRole } from "../../lib/theme";
 import type { Bar, RivalWeights } from "../../lib/wire";
@@ -113,14 +114,21 @@ export class BarsView {
     const pictureRoom = picture ? PICTURE_SIDE + 2 : 0;
     const labelEnd = Math.max(labelRoom, picture ? 24 + pictureRoom : 0) + 6;
     const place = scale(domain, labelEnd + 10, width - figureRoom - 4);
-    const margins = isWaterfall ? 34 : 20;
+    const heading = axisTitle(title, "", width);
+    const keys = rivals.map(({ name, prediction }, at) => ({
+      text: `${name}: ${number(prediction, size)}`,
+      color: rivalColor(at),
+    }));
+    const key = legend(keys, width, 12 + heading.height);
+    const top = 7 + heading.height + key.height;
+    const margins = top + 14 * +isWaterfall;
     const least = labels.map(({ length }) =>
       Math.max(17 + 4 * rivals.length, LEADING * length + 5, pictureRoom),
     );
     const needed = least.reduce((sum, each) => sum + each, margins);
     this.surface.reserve(needed);
     const spare = clamp((height - needed) / bars.length, 0, 13);
-    const tops = [20];
+    const tops = [top];
     for (const [at, each] of least.entries()) tops.push(tops[at] + each + spare);
     const thickness = Math.round(
       Math.min(16, (Math.max(17, pictureRoom) + spare) * 0.62 - rivals.length / 2),
@@ -215,18 +223,7 @@ export class BarsView {
         svg("text", { class: "bar-figure end", x: width - 5, y: middle + 4 }, figure(bar)),
       );
     });
-    // The rivals' names and predictions end the title's line.
-    let right = width;
-    const keys = rivals.map(({ name, prediction }, at) => {
-      const text = `▬ ${fit(name, 70)} ${number(prediction, size)}`;
-      right -= textWidth(text) + 14;
-      return svg(
-        "text",
-        { class: "tag", x: right + 6, y: 11, style: `fill:${rivalColor(at)}` },
-        text,
-      );
-    });
-    fill(this.surface.back, label(title, right, { class: "axis-title", x: 0, y: 11 }), keys, rows);
+    fill(this.surface.back, heading.draw(0, 11), key.marks, rows);
     const floor = tops[bars.length];
     const [from, to] = [bases[0], bases[bars.length]];
     const texts = [`Mean ${number(from, size)}`, `Model ${number(to, size)}`];
@@ -238,7 +235,7 @@ export class BarsView {
       svg("text", { class: `${names} middle`, x, y: floor + 12 }, texts[at]);
     fill(
       this.surface.front,
-      path(isWaterfall ? "link" : "zero", `M${Math.round(place(from)) + 0.5},20V${floor}`),
+      path(isWaterfall ? "link" : "zero", `M${Math.round(place(from)) + 0.5},${top}V${floor}`),
       isWaterfall && [tag(0, "tick", place(from) - shift), tag(1, "tag row", place(to) + shift)],
     );
     this.surface.describe(title);

@@ -51,7 +51,7 @@ export class SamplesChart {
       hasMissing: lacksX,
       headroom: lacksY ? GAP_BAND : 0,
       ramp: {
-        ends: [`Model ${number(low, high - low)}`, number(high, high - low)],
+        ends: [`Output from ${number(low, high - low)}`, number(high, high - low)],
         color: (share) => color(low + share * (high - low)),
       },
     });

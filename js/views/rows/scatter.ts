@@ -13,7 +13,7 @@ import {
   trace,
 } from "../../lib/charts/surface";
 import { dot, fill, path, set } from "../../lib/dom";
-import { counted } from "../../lib/format";
+import { counted, textWidth } from "../../lib/format";
 import type { Axis, Scatter } from "../../lib/wire";
 import { jitter } from "../lime/neighborhood";
 import { pointCrowd } from "./crowds";
@@ -31,6 +31,15 @@ interface Props {
   selected: Uint32Array | null;
   /** The rows that the search has found. */
   matches: Uint32Array | null;
+}
+
+/** Whether the names of levels would leave the points little of the usual width. */
+export function needsRoom({ axes: [across, up], keys }: Scatter): boolean {
+  const widths = ({ scale, labels }: Axis) =>
+    scale === "category" ? labels.map((label) => textWidth(label)) : [];
+  // Classes are there unasked, so they take the table's room only if two lines would not do.
+  const widest = keys[1] < 0 ? 130 : 70;
+  return sum(widths(across)) > 130 || widths(up).some((width) => width > widest);
 }
 
 /** Rows as points. */

@@ -8,7 +8,7 @@ import type { TablePage } from "../../lib/wire";
 /** A heading is as wide as its words need, within these. */
 const HEADING_WIDTHS = [68, 96] as const;
 const NARROW_HEADING = 58;
-/** A column with a wider text than this is shortened, to the second width. */
+/** A column with a wider text than this is shortened, if it can be to the second width. */
 const [WIDEST_CELL, SHORT_CELL] = [128, 86];
 
 const standIn = (text: string, whole: string, names: string) =>
@@ -56,10 +56,14 @@ export function drawTable(
   const heading = (at: number) =>
     isWhole ? wrapping(titles[at]) : standIn(headings[at], titles[at], "column-name");
   const texts = page.rows.map(({ label, cells }) => [label, ...cells]);
-  const faces = page.columns.map(({ is_number }, column) => {
+  const faces = page.columns.map(({ key, is_number }, column) => {
     const cells = texts.map((each) => each[column]);
     const fits = isWhole || is_number || cells.every((text) => textWidth(text) <= WIDEST_CELL);
-    return fits ? cells : shortened(cells, SHORT_CELL, 1);
+    if (fits) return cells;
+    const short = shortened(cells, SHORT_CELL, 1);
+    // Classes that the page lacks may share more words, and all depends on telling them apart.
+    const needsRoom = key < 0 || new Set(short).size < new Set(cells).size;
+    return needsRoom ? shortened(cells, WIDEST_CELL, 1) : short;
   });
   const head = page.columns.map(({ key, is_number }, at) => {
     const isSorted = key === page.sort;

@@ -9,6 +9,9 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas as pd
 
+from shandy.core.errors import shorten
+
+LONGEST_NAME = 120
 MISSING = "missing"
 
 
@@ -80,6 +83,11 @@ def feature_title(name: object, noun: str = "column") -> str:
     """A feature's name as text. A bare number would read as a value."""
     is_number = isinstance(name, int | np.integer) and not isinstance(name, bool)
     return f"{noun} {name}" if is_number else name_text(name)
+
+
+def whole_name(text: str) -> str:
+    """For rules and notes, which wrap. Names often differ only at the end, so only prose is cut."""
+    return shorten(text, LONGEST_NAME)
 
 
 def in_sentence(title: str) -> str:

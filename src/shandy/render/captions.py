@@ -8,12 +8,13 @@ from importlib.resources import files
 import numpy as np
 
 from shandy.core.errors import shorten
-from shandy.data.labels import feature_title, in_sentence, number_text
+from shandy.data.labels import feature_title, in_sentence, number_text, whole_name
 from shandy.methods.ale import AleResult
 from shandy.methods.effects import Axis
 from shandy.methods.ice import IceResult, Split
 from shandy.methods.lime import LimeResult
 from shandy.render.level_names import shorten_apart
+from shandy.render.summaries import FEWEST
 
 _TEXTS: dict[str, str] = json.loads(files("shandy.render").joinpath("captions.json").read_bytes())
 
@@ -71,11 +72,13 @@ def bar_labels(result: LimeResult, count: int, limit: int) -> list[str]:
 def axis_notes(axes: Sequence[Axis]) -> list[str]:
     notes = []
     for axis in axes:
-        name = shorten(axis.title, 30)
+        name = whole_name(axis.title)
         if axis.is_constant:
             notes.append(f"{name} is constant, the same in every row, so its effect is exactly 0.")
         if axis.n_hidden_levels:
             notes.append(f"{axis.n_hidden_levels:,} levels of {name} are left out.")
+        if len(axes) == 2 and axis.n_missing >= FEWEST:  # an export may hold this note
+            notes.append(f"{name} has {axis.n_missing:,} gaps, which only its own chart shows.")
     return notes
 
 
@@ -93,7 +96,7 @@ def heat_notes(result: IceResult | AleResult) -> list[str]:
 
 def related_notes(result: AleResult, most: int = 5) -> list[str]:
     pairs = [] if result.related is None else result.related.head(most).items()
-    names = ", ".join(f"{shorten(feature_title(name), 24)} ({size:.2f})" for name, size in pairs)
+    names = ", ".join(f"{whole_name(feature_title(name))} ({size:.2f})" for name, size in pairs)
     return [f"{caption('related')} {names}, so ICE and PDP may mislead."] if names else []
 
 

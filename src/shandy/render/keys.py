@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from shandy.core.arrays import Ints
-from shandy.core.errors import shorten
-from shandy.data.labels import MISSING
+from shandy.data.labels import MISSING, whole_name
 from shandy.data.table.grids import heaviest_first
 from shandy.methods.effects import Axis
 from shandy.render.captions import axis_notes
@@ -22,7 +21,7 @@ def other_label(axis: Axis) -> str:
 
 def slice_notes(first: Axis, second: Axis) -> list[str]:
     """For a pair's effect as lines."""
-    name, shown = shorten(second.title, 30), len(slices_of(second))
+    name, shown = whole_name(second.title), len(slices_of(second))
     total = len(second) + second.n_hidden_levels
     note = f"A line for each value of {name}."
     if shown < total and second.scale == "category":

@@ -15,6 +15,10 @@ LONG_TAIL = 1.5
 TAIL_ROOM = 0.2
 CROWDED = 0.1
 """If half of the rows would still have less of the axis than this, all of it is logarithmic."""
+RARE = 0.01
+"""So it is for probabilities whose bulk ends below this share of the largest."""
+NEGLIGIBLE = 1e-4
+"""Of the largest probability. Unasked, a logarithm spends no room on telling smaller ones apart."""
 MOST_RATIO = 1.3
 """Between neighbouring knots of a logarithm, which straight pieces stand in for."""
 MOST_PIECES = 64
@@ -135,10 +139,16 @@ def choose_warp(
     warp = _with_short_tails(percentiles, scale, straight)
     is_signed = percentiles[0] < 0 < percentiles[-1]  # a curve would leap across zero
     if warp and scale != "date" and not (straight and is_signed):
-        logarithmic = _logarithmic(percentiles, scale)
-        if _narrowest_half(warp, percentiles) < min(
+        is_probability = percentiles[0] >= 0 and percentiles[-1] <= 1
+        logarithmic = _logarithmic(
+            percentiles, scale, is_probability * NEGLIGIBLE * percentiles[-1]
+        )
+        is_crowded = _narrowest_half(warp, percentiles) < min(
             CROWDED, _narrowest_half(logarithmic, percentiles) / 2
-        ):
+        )
+        # All the rows that such a model picks out would lie in the tail.
+        is_rare = is_probability and warp.bulk and warp.bulk[1] < RARE * percentiles[-1]
+        if is_crowded or is_rare:
             return logarithmic
     return warp
 
@@ -185,12 +195,12 @@ def _with_short_tails(
     return Warp(knots, shares - shares[0], scale, "tail compressed", bulk)
 
 
-def _logarithmic(percentiles: Floats, scale: str) -> Warp:
-    """Where values reach zero or cross it, the axis is linear around zero."""
+def _logarithmic(percentiles: Floats, scale: str, floor: float = 0) -> Warp:
+    """Where values reach zero, cross it or go below ``floor``, the axis is linear around zero."""
     lowest, highest = percentiles[[0, -1]]
     sizes = np.sort(np.abs(percentiles[percentiles != 0]))
-    small = round_step(sizes[len(sizes) // 20] / 2, "number")
-    if np.sign(lowest) == np.sign(highest) and sizes[0] > small / 100:
+    small = round_step(max(sizes[len(sizes) // 20] / 2, floor), "number")
+    if np.sign(lowest) == np.sign(highest) and sizes[0] > max(small / 100, floor):
         knots = np.sort(np.sign(lowest) * _geometric(sizes[0], sizes[-1]))
         places, note = np.sign(lowest) * np.log(np.abs(knots)), "log scale"
     else:

@@ -35,7 +35,7 @@ from shandy.widgets.panels.judging.rankings import LossRanking, PairRanking
 from shandy.widgets.panels.judging.segments import WeakSegments
 from shandy.widgets.panels.lime.all_rows import ALL_ROWS_CONTROLS, AllRows
 from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
-from shandy.widgets.panels.ranking import RANKING_CONTROLS, FeatureRanking
+from shandy.widgets.panels.ranking import LIST_CONTROLS, RANKING_CONTROLS, FeatureRanking
 from shandy.widgets.panels.ratios import RATIO_CONTROLS
 from shandy.widgets.panels.rows.matching import Matches
 from shandy.widgets.panels.rows.opening import (
@@ -47,10 +47,16 @@ from shandy.widgets.panels.rows.opening import (
     ScreenedFeature,
 )
 from shandy.widgets.panels.rows.output import OUTPUT_CONTROLS, DefaultOutput
-from shandy.widgets.panels.rows.rules import RowsByRule
+from shandy.widgets.panels.rows.rules import RowsByRule, SelectionName
 from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, Spot
 from shandy.widgets.panels.rows.scores import WorstRows
-from shandy.widgets.panels.rows.table import COLUMN_CONTROLS, TABLE_CONTROLS, RowOrder, RowTable
+from shandy.widgets.panels.rows.table import (
+    COLUMN_CONTROLS,
+    TABLE_CONTROLS,
+    WIDTH_CONTROLS,
+    RowOrder,
+    RowTable,
+)
 from shandy.widgets.panels.selection import SELECTION_CONTROLS, SelectedRows
 from shandy.widgets.panels.spacing import SPACING_CONTROLS, ZOOM_CONTROLS
 from shandy.widgets.panels.what_if import WHAT_IF_CONTROLS, Editor
@@ -76,10 +82,10 @@ _WHAT_IF = (WHAT_IF_CONTROLS, Editor)
 _FLIP = (FLIP_CONTROLS, FlipSearch)
 
 # The Explorer's cards. A new view is registered by adding it to its card.
-_ROWS = (TABLE_CONTROLS, COLUMN_CONTROLS, WorstRows, Matches, RowOrder, RowTable)
+_ROWS = (TABLE_CONTROLS, WIDTH_CONTROLS, COLUMN_CONTROLS, WorstRows, Matches, RowOrder, RowTable)
 _SCATTER = (SCATTER_CONTROLS, ScatterPoints, Spot)
 _LIME = (LIME_CONTROLS, LimeBars, PinnedBars, LimeRivals, ALL_ROWS_CONTROLS, AllRows)
-_RANKING = (RANKING_CONTROLS, FeatureRanking, RankingRivals)
+_RANKING = (RANKING_CONTROLS, LIST_CONTROLS, FeatureRanking, RankingRivals)
 _ICE = (ICE_CONTROLS, IceLines, IceMarks, IceAdded, IceRivals, Partners)
 _ALE = (ALE_CONTROLS, AleCurve, AleMarking, AleRivals)
 _ERRORS = (JUDGING_CONTROLS, Calibration, Headline, GROUP_CONTROLS, GroupMetrics, WeakSegments)
@@ -256,7 +262,7 @@ class Explorer(traits_of(*_SHARED), TableExplainer):  # type: ignore[misc]
         *(*_DEFAULTS, *_BRUSH, *_ROW, *_FEATURE, *_WHAT_IF),
         *(*_ERRORS, HeadlineRivals, *DISAGREEMENT, *_ROWS, *_OTHER_RANKINGS, *_RANKING),
         *(*_LIME, *_ICE, *_ALE, ActualAlongFeature, *_SCATTER, *_FLIP),
-        *_AFTER_RANKING,
+        *(*_AFTER_RANKING, SelectionName),
     )
     _shown = (LimeBars, IceLines, AleCurve)
     _panels = tuple(_PANELS)

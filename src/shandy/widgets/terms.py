@@ -14,6 +14,7 @@ import numpy as np
 
 from shandy.core.arrays import Bools, Ints
 from shandy.core.errors import shorten
+from shandy.data.labels import number_text, whole_name
 from shandy.data.table.table import Table
 from shandy.render.summaries import FEWEST, is_safe_cut
 
@@ -24,6 +25,8 @@ FLAGS = {("0",), ("0", "1"), ("False",), ("False", "True")}
 """The levels that a dummy column can have."""
 NAMES, SENTENCES = {"features", "title", "name"}, {"notes", "note", "rule", "text", "labels"}
 """The keys under which payloads hold a feature's name: on its own, and among other words."""
+_NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]\d+)?"
+_BOUND = re.compile(rf"(?<=[≤>≥] ){_NUMBER}(?![^\s)])|(?<![^\s(]){_NUMBER}(?= <)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +69,23 @@ class Terms:
             levels, counts = feature.unweighted.distinct()
             rare = feature.labels(levels[counts < FEWEST]) if feature.is_categorical else []
             is_hidden = feature.position not in self.columns
-            if is_hidden or any(shorten(label, 30) in rule for label in rare):
+            if is_hidden or any(whole_name(label) in rule for label in rare):
                 return False
         return True
+
+    def rounded_rule(self, rule: str, features: Sequence[Hashable]) -> str:
+        """A bound that is the value of under five rows is rounded to three digits."""
+        rare: set[float] = set()
+        for column in map(self.table.column, features):
+            values, counts = column.unweighted.distinct()
+            rare.update(column.axis(values[counts < FEWEST]).tolist())
+
+        def rounded(bound: re.Match[str]) -> str:
+            value = float(bound[0].replace(",", ""))
+            near = float(f"{value:.3g}")
+            return f"about {number_text(near)}" if value in rare and near != value else bound[0]
+
+        return _BOUND.sub(rounded, rule)
 
     def without_rare_names(self, payload: object, key: str = "") -> object:
         """The name of a dummy column is a level, and may be a rare one."""
@@ -94,7 +111,7 @@ class Terms:
             if tuple(feature.labels(values[:3])) not in FLAGS or counts[1:].sum() >= FEWEST:
                 continue
             if not np.isin(feature.coordinates(held), values[1:]).any():
-                forms = (feature.title, shorten(feature.title, 30), shorten(feature.title, 24))
+                forms = (feature.title, shorten(feature.title, 30), whole_name(feature.title))
                 names |= dict.fromkeys(forms, f"(rare level {feature.position + 1})")
         return names
 

@@ -183,7 +183,7 @@ def test_sampling_stops_at_the_first_steady_doubling():
             tangled, X, 1, neighborhood="quartile", n_samples=n_samples, kernel_width=1e9
         )
         assert (np.linalg.norm(flat.errors) < 0.04 * np.linalg.norm(flat.weights)) == is_steady
-        assert any("not steady" in note for note in flat.notes) != is_steady
+        assert any("are rough" in note for note in flat.notes) != is_steady
 
 
 def test_view_settings_never_call_the_model_and_history_changes_nothing():

@@ -1,6 +1,6 @@
 """A short description of where values lie, from which charts space their axes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,12 @@ from shandy.core.arrays import Floats
 
 HEAP_SHARE = 0.25
 """The most that one value counts for, so that a heap of zeros does not hide the other rows."""
-MOST_CLUMPS = 4096
+CUTS = 128
+
+
+class Spread(NamedTuple):
+    percentiles: Floats = np.empty(0)
+    runs: Floats = np.empty((3, 0))
 
 
 def percentiles(values: Floats, weights: Any) -> Floats:
@@ -21,17 +26,21 @@ def percentiles(values: Floats, weights: Any) -> Floats:
     return np.concatenate([values[:1], values[inner], values[-1:]])
 
 
-def clumps(values: Floats, weights: Any) -> Floats:
-    """Two rows: the ``values``, which are distinct and ascending, and their weights.
+def runs(values: Floats, weights: Any) -> Floats:
+    """Rows of the lowest value, the highest and the weight of each run of neighbouring ``values``.
 
-    Of very many, neighbours are pooled at their median. That is enough to draw a histogram.
+    A few hundred are enough to draw a histogram. No run is wide, and a heap has one to itself.
     """
-    if len(values) <= MOST_CLUMPS:
-        return np.array([values, weights], np.float64)
-    starts = np.arange(MOST_CLUMPS) * len(values) // MOST_CLUMPS
-    totals = np.add.reduceat(weights, starts)
-    medians = np.cumsum(weights).searchsorted(np.cumsum(totals) - totals / 2)
-    return np.array([values[medians], totals], np.float64)
+    starts = np.arange(len(values))
+    if len(values) > 2 * CUTS:
+        heaps = np.flatnonzero(weights * CUTS > weights.sum())
+        by_rank = np.arange(CUTS) * len(values) // CUTS
+        shares = np.arange(CUTS) / CUTS
+        by_range = values.searchsorted(values[0] * (1 - shares) + values[-1] * shares)
+        starts = np.unique(np.concatenate([by_rank, by_range, heaps, heaps + 1]))
+        starts = starts[starts < len(values)]
+    ends = np.append(starts[1:], len(values))[: len(starts)] - 1
+    return np.array([values[starts], values[ends], np.add.reduceat(weights, starts)], np.float64)
 
 
 def percentiles_of(values: Floats) -> Floats:

@@ -28,7 +28,7 @@ from shandy.methods.diagnostics.trials import (
     row_errors,
     standardise,
 )
-from shandy.methods.ice.cuts import rule_text
+from shandy.methods.ice.cuts import all_of, rule_text
 from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
@@ -228,7 +228,7 @@ def _describe(
     if len(texts) > 1:
         texts = [f"({text})" if text.endswith(f" or {MISSING}") else text for text in texts]
     return Segment(
-        rule=" and ".join(texts),
+        rule=all_of(texts),
         features=tuple(feature.name for feature in features),
         kind=kind,
         rows=inside.rows,

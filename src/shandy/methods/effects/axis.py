@@ -14,7 +14,7 @@ from shandy.data.labels import number_text
 from shandy.data.table.codecs import Scale
 from shandy.data.table.feature import Feature, distinct_labels
 from shandy.data.table.grids import level_index, tally
-from shandy.data.table.spread import clumps, percentiles
+from shandy.data.table.spread import Spread, percentiles, runs
 from shandy.methods.effects.ratios import Ratio
 from shandy.methods.result import Result
 
@@ -38,12 +38,15 @@ class Axis:
     percentiles : ndarray
         Where the column's rows lie, in the units of ``positions``; charts space the axis by them.
         Empty for levels.
-    clumps : ndarray of shape (2, n)
-        Up to 4,096 positions, and the weight of the rows at or near each. Empty for levels.
+    runs : ndarray of shape (3, n)
+        The lowest position, the highest and the weight of a few hundred stretches of the column,
+        from which a histogram is drawn. Empty for levels.
     counts : ndarray
         For levels, the rows that have each.
     n_hidden_levels : int
         How many levels of the column are not among the points.
+    n_missing : int
+        How many records have a gap.
     is_constant : bool
         Whether all rows have the same value, so that the feature has no effect to show.
     """
@@ -57,8 +60,8 @@ class Axis:
     make_labels: Later[tuple[str, ...]] = field(repr=False)
     n_hidden_levels: int
     is_constant: bool
-    make_percentiles: Later[Floats] = field(repr=False, default=Later(lambda: np.empty(0)))
-    make_clumps: Later[Floats] = field(repr=False, default=Later(lambda: np.empty((2, 0))))
+    make_spread: Later[Spread] = field(repr=False, default=Later(Spread))
+    n_missing: int = 0
     counts: Floats = field(repr=False, default_factory=lambda: np.empty(0))
 
     @classmethod
@@ -84,9 +87,13 @@ class Axis:
             make_labels=Later(lambda: tuple(distinct_labels(shown, coordinates))),
             n_hidden_levels=n_hidden,
             is_constant=feature.is_constant,
+            n_missing=int(feature.summary.n_missing and feature.unweighted.summary.n_missing),
             counts=counts,
-            make_percentiles=Later(lambda: place(percentiles(values, weights))),
-            make_clumps=Later(lambda: clumps(place(values), weights[: len(values)])),
+            make_spread=Later(
+                lambda: Spread(
+                    place(percentiles(values, weights)), runs(place(values), weights[: len(values)])
+                )
+            ),
         )
 
     @property
@@ -95,11 +102,11 @@ class Axis:
 
     @property
     def percentiles(self) -> Floats:
-        return self.make_percentiles()
+        return self.make_spread().percentiles
 
     @property
-    def clumps(self) -> Floats:
-        return self.make_clumps()
+    def runs(self) -> Floats:
+        return self.make_spread().runs
 
     def __len__(self) -> int:
         return len(self.coordinates)

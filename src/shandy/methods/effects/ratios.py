@@ -12,6 +12,7 @@ from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
 from shandy.core.parameters import parameter
 from shandy.core.rules import Flag, Rule
+from shandy.data.labels import whole_name
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import bin_index, heaviest_first, level_index, tally
 from shandy.data.table.table import Table
@@ -61,7 +62,7 @@ class Ratio:
         subject = "".join(outputs.title(output).partition(" of ")[1:])
         label = feature.label(coordinate)
         return cls(
-            f"{kind}{subject}, against {shorten(label, 30)}",
+            f"{kind}{subject}, against {whole_name(label)}",
             LOG_UNITS[outputs.response],
             feature.public_values(np.array([coordinate]))[0],
             label,

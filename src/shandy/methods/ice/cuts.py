@@ -1,6 +1,6 @@
 """The best way to cut some rows in two by one feature."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shandy.core.arrays import Bools, Floats
-from shandy.core.errors import shorten
-from shandy.data.labels import MISSING, feature_title, number_text
+from shandy.data.labels import MISSING, feature_title, number_text, whole_name
 from shandy.data.table.feature import Feature
 
 NAMED_LEVELS = 4
@@ -50,7 +49,7 @@ class Cut:
             words = [("is not" if len(side) else "is", MISSING) for side in (left, right)]
         elif not feature.is_ordered or (feature.is_categorical and len(left) == len(right) == 1):
             names = [
-                [shorten(label, 30) for label in feature.labels(levels)] + [MISSING] * has_gaps
+                [whole_name(label) for label in feature.labels(levels)] + [MISSING] * has_gaps
                 for levels, has_gaps in zip((left, right), gaps, strict=True)
             ]
             words = [_level_words(*names), _level_words(*names[::-1])]
@@ -80,7 +79,7 @@ class Cut:
 def _threshold(feature: Feature, below: float, above: float) -> str:
     """Text for a value that truly parts the sides, which a rounded ``below`` may not."""
     text = _round_between(feature, below, above)
-    return text or shorten(feature.labels(np.array([below, above]))[0], 30)
+    return text or whole_name(feature.labels(np.array([below, above]))[0])
 
 
 def _round_between(feature: Feature, below: float, above: float) -> str:
@@ -111,6 +110,13 @@ def rule_text(feature: Feature, coordinates: Floats, is_inside: Bools) -> str:
     if present.min() == present.max() and (feature.is_categorical or feature.summary.is_whole):
         text = str(Condition(feature.name, "=", high))
     return text + f" or {MISSING}" * bool(len(present) < is_inside.sum())
+
+
+def all_of(conditions: Sequence[str]) -> str:
+    """One rule, in which an "or" stays with its own condition."""
+    is_open = [len(conditions) > 1 and each.endswith(f" or {MISSING}") for each in conditions]
+    pairs = zip(conditions, is_open, strict=True)
+    return " and ".join(f"({each})" if needs_brackets else each for each, needs_brackets in pairs)
 
 
 def _level_words(own: list[str], other: list[str]) -> tuple[str, str]:

@@ -15,6 +15,8 @@ from shandy.methods.ice.parameters import IceParameters
 from shandy.models.table_model import TableModel
 
 MAX_VALUES = 50_000_000
+FEW_VALUES = 32
+"""In a pair, a feature with no more keeps them all: the hours of a day, or a month's days."""
 FEW_ROWS = 20
 """The grid is kept whole while the budget pays for so many curves on it."""
 FEWEST_ROWS, FEWEST_POINTS = 5, 5
@@ -69,7 +71,9 @@ def settings_of(features: Sequence[Feature], grids: Sequence[Floats]) -> Floats:
 
 def _grid(feature: Feature, size: int, in_pair: bool) -> Floats:
     if in_pair:
-        size = min(size, max(20, round(2 * math.sqrt(size))))
+        n_values = len(feature.distinct()[0])
+        least = n_values if n_values <= FEW_VALUES else 0
+        size = min(size, max(20, least, round(2 * math.sqrt(size))))
     grid = curve_grid(feature, max(size, FREQUENT_LEVELS) if feature.is_categorical else size)
     if in_pair and not len(grid):
         raise ShandyError(f"{feature.title} has no finite value; choose another pair.")

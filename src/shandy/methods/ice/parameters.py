@@ -24,7 +24,7 @@ class IceParameters(RatioParameters):
         100,
         Whole(2, MAX_GRID, slider=(5, 200)),
         "Grid points",
-        "The most points on a curve. A pair of features gets 20 each at the default size.",
+        "The most points on a curve. A pair of features gets about 20 each at the default size.",
     )
     grid: Any = parameter(
         None,

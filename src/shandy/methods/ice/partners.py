@@ -13,7 +13,7 @@ from shandy.core.arrays import Floats, Ints, distinct_rows
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.data.labels import feature_title, number_text
+from shandy.data.labels import feature_title, number_text, whole_name
 from shandy.data.table.feature import Feature
 from shandy.data.table.weights import Sample, mean, variance
 from shandy.methods.effects.choice import screen, screen_size
@@ -64,7 +64,7 @@ class InteractionResult(Result):
     def labels(self) -> list[str]:
         """Each partner or pair as short text."""
         pairs = self.strength.index if self.feature is None else zip(self.strength.index)
-        return [" × ".join(shorten(feature_title(name), 30) for name in pair) for pair in pairs]
+        return [" × ".join(whole_name(feature_title(name)) for name in pair) for pair in pairs]
 
     def to_frame(self) -> pd.DataFrame:
         """A row per partner or pair."""

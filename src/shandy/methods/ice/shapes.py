@@ -8,6 +8,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
+from shandy.data.labels import whole_name
 from shandy.data.table.feature import Feature
 from shandy.methods.effects import Axis
 
@@ -54,7 +55,7 @@ class Shape:
         if self.kind == "centered":
             if self.center is None:
                 return f"{output_title}, change from the curve's mean"
-            return f"{output_title}, change from {shorten(self.axis.labels[self.center], 30)}"
+            return f"{output_title}, change from {whole_name(self.axis.labels[self.center])}"
         if self.axis.scale == "category":
             return f"{output_title}, change from the previous level"
         unit = TIME_UNITS[self.axis.scale][0] if self.axis.scale in TIME_UNITS else "unit"

@@ -10,7 +10,7 @@ from shandy.core.steps import Progress, Steps, part
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.data.table.weights import TIE, Sample, mean
-from shandy.methods.ice.cuts import Condition, Cut, best_cut
+from shandy.methods.ice.cuts import Condition, Cut, all_of, best_cut
 from shandy.methods.ice.shapes import rounding
 
 DEPTH = 2
@@ -103,7 +103,7 @@ def describe_split(leaves: Sequence[Leaf], sample: Sample, raw: Floats, curves: 
     spread = (weights @ np.square(shapes)).sum()
     groups = tuple(
         Group(
-            rule=" and ".join(map(str, leaf.conditions)),
+            rule=all_of([str(each) for each in leaf.conditions]),
             features=tuple(condition.feature for condition in leaf.conditions),
             members=leaf.members.copy(),
             rows=sample.rows[leaf.members],

@@ -23,6 +23,7 @@ from shandy.render.altair.style import (
 )
 from shandy.render.altair.warped import heights
 from shandy.render.heights import Heights
+from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
 from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, RAISES
 
@@ -114,7 +115,7 @@ def _curve(result: CalibrationResult) -> Any:
 def _confusion(result: CalibrationResult) -> Any:
     counts = result.confusion.to_numpy()
     shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_CLASSES])
-    labels = [brief(name_text(label), 20) for label in result.confusion.index[shown]]
+    labels = shorten_apart([name_text(label) for label in result.confusion.index[shown]], 28)
     down, across = np.indices((len(shown), len(shown))).reshape(2, -1)
     values = counts[shown[down], shown[across]]
     cells = data(

@@ -41,7 +41,7 @@ def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure
         *ruler.tails(x),
         *tails,
         zero_line("y"),
-        _curve(result, ruler, x, y),
+        _curve(result, ruler, x, y, as_bars=distribution),
         _band(result, ruler, x, y),
     ]
     notes = [f"{'Whiskers' if ruler.has_slots else 'Band'}: {caption('band')} of the effect."]
@@ -127,20 +127,23 @@ def _bar_share(n_bars: int) -> float:
     return min(0.72, n_bars * 0.14)
 
 
-def _curve(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
-    values = result.values
+def _curve(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y, *, as_bars: bool = True) -> Any:
+    """Levels are dots in a chart that may be layered, where bars would cover each other."""
+    points = data(x=ruler.points, y=result.values)
     if not ruler.has_slots:
-        return data(x=ruler.points, y=values).mark_line(color=INK).encode(x, y)
-    bars = data(x=ruler.points, y=values, color=np.where(values > 0, RAISES, LOWERS))
-    size = _bar_share(len(values)) * ruler.length / max(1, len(values))
-    return bars.mark_bar(size=size).encode(x, y.stack(None), alt.Color("color:N", scale=None))
+        return points.mark_line(color=INK).encode(x, y)
+    color = alt.ExprRef(f"datum.y > 0 ? '{RAISES}' : '{LOWERS}'")
+    if not as_bars:
+        return points.mark_circle(color=color, size=55, opacity=1).encode(x, y)
+    size = _bar_share(len(result.values)) * ruler.length / max(1, len(result.values))
+    return points.mark_bar(color=color, size=size).encode(x, y.stack(None))
 
 
 def _band(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
     band = data(x=ruler.points, y=result.lower, y2=result.upper)
     if ruler.has_slots:
         return band.mark_rule(color=INK).encode(x, y, y2="y2:Q")
-    return band.mark_area(color=LINE, opacity=0.25).encode(x, y, y2="y2:Q")
+    return band.mark_area(color=LINE, opacity=1, fillOpacity=0.25).encode(x, y, y2="y2:Q")
 
 
 def _sparse_dots(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:

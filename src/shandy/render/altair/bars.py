@@ -10,19 +10,20 @@ import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.data.labels import number_text
-from shandy.render.altair.style import brief, data, number_axis, panel, zero_line
+from shandy.render.altair.style import WIDTH, brief, data, lines_of, number_axis, panel, zero_line
 from shandy.render.level_names import shorten_apart
 from shandy.render.theme import INK, MUTED, ROW
 
 MOST_BARS = 30
 STEP = 26
 LABEL_WIDTH = 52
+RULE_WIDTH, RULE_LEADING = 100, 13
 
 
 def value_texts(values: Floats) -> list[str]:
     """Three digits each; what is only rounding beside the largest is 0."""
     floor = 1e-9 * np.abs(values).max(initial=0)
-    return [number_text(value if abs(value) > floor else 0, 3) for value in values]
+    return [re.sub("^-", "−", number_text(each * (abs(each) > floor) + 0.0, 3)) for each in values]
 
 
 def _two_lines(text: str) -> list[str]:
@@ -38,7 +39,7 @@ def _two_lines(text: str) -> list[str]:
 def row_axis(labels: Sequence[str]) -> alt.Y:
     """Places the field "at", which indexes ``labels``, from the top down."""
     lines = [
-        [brief(line, 200) for line in _two_lines(label)]
+        [brief(line) for line in _two_lines(label)]
         for label in shorten_apart(labels, 2 * LABEL_WIDTH)
     ]
     lifts = [-5.5 * (len(each) - 1) for each in lines]
@@ -122,3 +123,30 @@ def bars(
     if margins.any():
         layers.append(rows.mark_rule(color=INK).encode(y, x="low:Q", x2="high:Q"))
     return panel(layers, width, STEP * max(1, len(labels)))
+
+
+def rule_bars(
+    rules: Sequence[str], values: Floats, colors: Any, texts: Sequence[str], title: str
+) -> Any:
+    """A rule is too long for an axis, so it stands whole above its bar."""
+    lines = [np.atleast_1d(lines_of(rule, RULE_WIDTH)).tolist() for rule in rules]
+    sizes = np.array([RULE_LEADING * len(each) + STEP for each in lines])
+    ends = np.cumsum(sizes)
+    rows = data(
+        top=ends - sizes + 3, middle=ends - 16, rule=lines, value=values, color=colors, text=texts
+    )
+    top, middle = (alt.value(alt.expr(f"datum.{name}")) for name in ("top", "middle"))
+    x = alt.X(
+        "value:Q", stack=None, axis=number_axis(title, values, tickCount=4, grid=False, domain=True)
+    )
+    words = rows.mark_text(align="left", baseline="top", color=INK, lineHeight=RULE_LEADING)
+    layers = [
+        rows.mark_bar(size=11, orient="horizontal").encode(
+            x, alt.Color("color:N", scale=None), y=middle
+        ),
+        words.encode(x=alt.value(0), y=top, text="rule:N"),
+        rows.mark_text(align="left", color=MUTED).encode(
+            x=alt.value(WIDTH + 8), y=middle, text="text:N"
+        ),
+    ]
+    return panel(layers, WIDTH, int(ends[-1]))

@@ -36,6 +36,7 @@ from shandy.render.altair.style import (
 from shandy.render.altair.warped import heights
 from shandy.render.captions import caption, effect_title, row_name, weight_title
 from shandy.render.heights import heights_of
+from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK
 
@@ -57,8 +58,14 @@ def _one_under_another(results: Mapping[str, Any], spacing: Spacing | None = Non
     for name, result in results.items():
         whole: Any = draw(result, distribution=True, spacing=spacing)
         title = whole.title.copy()
-        title.text = brief(f"{brief(name, 30)}: {title.text}", 110)
-        parts.append(alt.VConcatChart(vconcat=whole.vconcat, title=title, resolve=OWN_COLORS))
+        first, *others = [title.text] if isinstance(title.text, str) else title.text
+        first = brief(f"{name}: {first}")
+        title.text = [first, *others] if others else first
+        parts.append(
+            alt.VConcatChart(
+                data=whole.data, vconcat=whole.vconcat, title=title, resolve=OWN_COLORS
+            )
+        )
     return figure("", [], parts).properties(spacing=28)
 
 
@@ -112,7 +119,9 @@ def _curves(results: Mapping[str, AleResult | IceResult], spacing: Spacing) -> F
         if name in gaps:
             dot = data(y=[gaps[name]]).mark_circle(color=color, opacity=1, size=55)
             layers.append(dot.encode(y, x=alt.value(ruler.length + GAP_OFFSET)))
-        label = data(text=[brief(name, 24)]).mark_text(align="left", color=color, fontWeight="bold")
+        label = data(text=[_model_names(results)[at]]).mark_text(
+            align="left", color=color, fontWeight="bold"
+        )
         layers.append(label.encode(x=alt.value(right), y=alt.value(places[at]), text="text:N"))
     layers += [gap_label(ruler.length, HEIGHT)] * bool(gaps)
     note = f"{'Whiskers' if ruler.has_slots else 'Bands'}: {caption('band')} of the effect."
@@ -159,7 +168,7 @@ def _grouped(
     values, width = values.ravel(), 340
     texts = np.where(np.isnan(values), "–", value_texts(np.nan_to_num(values)))
     rows = data(y=_places(at, group, len(scores)), value=values, group=group, text=texts)
-    y = named_lines([label(key) for key in keys], labelLimit=420, grid=False)
+    y = named_lines([label(key) for key in keys], grid=False)
     layers = [
         rows.mark_bar(size=BAR_HEIGHT - 2, orient="horizontal").encode(
             y,
@@ -182,12 +191,16 @@ def _height(n_lines: int, n_groups: int) -> float:
     return BAR_HEIGHT * (n_groups + 0.8) * max(1, n_lines)
 
 
+def _model_names(names: Iterable[str]) -> list[str]:
+    return [brief(name) for name in shorten_apart(list(names), 36)]
+
+
 def _colors(names: Iterable[str]) -> alt.Color:
-    return group_color([brief(name, 24) for name in names], None, orient="top")
+    return group_color(_model_names(names), None, orient="top")
 
 
 def _feature(name: Hashable) -> str:
-    return brief(feature_title(name), 40)
+    return brief(feature_title(name))
 
 
 def _lime(results: Mapping[str, LimeResult]) -> Figure:
@@ -196,9 +209,9 @@ def _lime(results: Mapping[str, LimeResult]) -> Figure:
         key: text for each in reversed([*results.values()]) for key, text in each.labels.items()
     }
     scores = {name: each.weights for name, each in results.items()}
-    chart = _grouped(scores, lambda key: brief(labels[key], 70), weight_title(first.output_title))
+    chart = _grouped(scores, lambda key: brief(labels[key]), weight_title(first.output_title))
     answers = ", ".join(
-        f"{brief(name, 24)} {number_text(each.prediction)}" for name, each in results.items()
+        f"{brief(name)} {number_text(each.prediction)}" for name, each in results.items()
     )
     has_gaps = any(len(each) < len(labels) for each in scores.values())
     notes = [
@@ -252,7 +265,7 @@ def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
             frame = replace(result, test=None).to_frame()
             for key, value, lower, upper in frame.itertuples(name=None):
                 part, metric = ("", key) if result.by is None else (name_text(key[0]), key[1])
-                line = ", ".join(filter(None, (brief(part, 30), side)))
+                line = ", ".join(filter(None, (brief(part), side)))
                 marks.append((metric, line, group, value, lower, upper))
     table = pd.DataFrame(marks, columns=["metric", "line", "group", "value", "lower", "upper"])
     every = list(dict.fromkeys(table["line"]))
@@ -265,7 +278,7 @@ def _metrics(results: Mapping[str, MetricsResult]) -> Figure:
             text=["n/a" if np.isnan(each) else number_text(each, 3) for each in some["value"]],
             **{name: some[name] for name in ("group", "value", "lower", "upper")},
         )
-        y = named_lines(lines, labels=not at % columns, labelLimit=420, grid=False)
+        y = named_lines(lines, labels=not at % columns, grid=False)
         height = _height(len(lines), len(results))
         panels.append(metric_dots(metric, dots, some["value"], y, _colors(results), height))
     first = next(iter(results.values()))

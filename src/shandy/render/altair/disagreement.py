@@ -5,7 +5,7 @@ import numpy as np
 
 from shandy.data.labels import number_text
 from shandy.methods.comparing.disagreement import DisagreementResult
-from shandy.render.altair.bars import bars
+from shandy.render.altair.bars import rule_bars, value_texts
 from shandy.render.altair.figure import Figure, draws, figure
 from shandy.render.altair.lime.table import weights
 from shandy.render.altair.style import (
@@ -21,8 +21,10 @@ def disagreement_chart(result: DisagreementResult) -> Figure:
     notes = [f"{brief(result.output_title)}: {number_text(result.mean_size, 3)} apart on average."]
     if result.segments:
         means = np.array([each.bias for each in result.segments])
-        labels = [f"{brief(each.rule, 70)} ({each.size:,} rows)" for each in result.segments]
-        panels.append(bars(labels, means, np.where(means > 0, RAISES, LOWERS), title))
+        rules, colors = [each.rule for each in result.segments], np.where(means > 0, RAISES, LOWERS)
+        pairs = zip(value_texts(means), result.segments, strict=True)
+        texts = [f"{text} in {each.size:,} rows" for text, each in pairs]
+        panels.append(rule_bars(rules, means, colors, texts, title))
     else:
         notes.append("No group of rows was confirmed to differ more than the rest.")
     if why := result.explanation:

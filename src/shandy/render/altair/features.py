@@ -86,7 +86,7 @@ class Ruler:
     def title(self) -> str:
         unit = "" if self.warp else self._unit[0]  # its ticks name their units
         (name,) = shorten_apart([self.axis.title], self.length // 3)
-        return noted(brief(name, 200) + (f" ({unit})" if unit else ""), self.warp)
+        return noted(brief(name) + (f" ({unit})" if unit else ""), self.warp)
 
     @property
     def points(self) -> Any:
@@ -94,7 +94,7 @@ class Ruler:
         if not self.has_slots:
             return self.positions
         names: dict[str, None] = {}
-        for name in (brief(label, 200) for label in self.axis.labels):
+        for name in (brief(label) for label in self.axis.labels):
             while name in names:  # such as 1 and "1"
                 name += " "
             names[name] = None
@@ -178,7 +178,7 @@ class Ruler:
     @property
     def _level_names(self) -> list[str]:
         return [
-            brief(name, 200)
+            brief(name)
             for name in shorten_apart(self.axis.labels, min(LONGEST_NAME, self.length // 8))
         ]
 
@@ -187,7 +187,7 @@ class Ruler:
         """Each level's name in lines, side by side or else slanted; and their angle."""
         room = self.length // max(1, len(self.axis)) // CHARACTER_PIXELS - 1
         if lines := wrap_whole(self.axis.labels, room):
-            return [[brief(line, 200) for line in each] for each in lines], 0
+            return [[brief(line) for line in each] for each in lines], 0
         return [[name] for name in self._level_names], -50
 
     def _scale(self, *, is_upright: bool) -> alt.Scale:
@@ -223,5 +223,10 @@ class Ruler:
 
 def gap_label(width: int, height: int) -> Any:
     """The word under the marks that stand beside a panel for the effect of a gap."""
-    mark = data(text=[MISSING]).mark_text(color=MUTED, fontSize=10, baseline="top")
-    return mark.encode(x=alt.value(width + GAP_OFFSET), y=alt.value(height + 7), text="text:N")
+    mark = data(text=[MISSING]).mark_text(fontSize=10, baseline="top")
+    return mark.encode(
+        x=alt.value(width + GAP_OFFSET),
+        y=alt.value(height + 7),
+        color=alt.value(MUTED),
+        text="text:N",
+    )

@@ -12,7 +12,7 @@ from shandy.core.errors import ShandyError
 from shandy.methods.ale import AleResult
 from shandy.methods.ice import IceResult
 from shandy.render.altair.style import OWN_COLORS, brief, lines_of
-from shandy.render.altair.warped import fit_size, without_tails
+from shandy.render.altair.warped import fit_size, on_one_spacing
 from shandy.render.altair.zoom import is_zoomable, zoomable
 from shandy.render.captions import axis_notes, effect_question
 from shandy.render.theme import INK, MUTED
@@ -75,8 +75,7 @@ class _Layered(Figure, alt.LayerChart):
     def __add__(self, other: Any) -> Any:
         if is_zoomable(self) or is_zoomable(other):  # the layers would not move together
             raise ShandyError("Layer the charts first, and then zoom: (a + b).interactive().")
-        has_tails = without_tails(self) is not self  # its spacing is the one that is drawn
-        return _Layered(layer=[self, without_tails(other) if has_tails else other])
+        return _Layered(layer=on_one_spacing(self, other))
 
     def __radd__(self, other: Any) -> Any:
         return _Layered(layer=[other, self])
@@ -118,10 +117,13 @@ def effect_figure(result: IceResult | AleResult, notes: list[str], panels: list[
 
 def first_panel(whole: Any) -> Figure:
     """The main panel under the figure's title, which ``+`` can layer. A grid stays whole."""
-    main = whole.vconcat[0]
-    main = main.hconcat[0] if isinstance(main, alt.HConcatChart) else main
-    kept = ("layer", "data", "width", "height", "view", "resolve")
+    parents = [whole, whole.vconcat[0]]
+    parents += parents[-1].hconcat[:1] if isinstance(parents[-1], alt.HConcatChart) else []
+    main = parents[-1]
     if not isinstance(main, alt.LayerChart):
         return cast(Figure, whole)
     fit_size(main)
-    return _Layered(title=whole.title, **{key: main[key] for key in kept})
+    kept = {key: main[key] for key in ("layer", "width", "height", "view", "resolve")}
+    # Altair moves data that all of a chart's parts share up to that chart.
+    held = (each.data for each in reversed(parents) if each.data is not alt.Undefined)
+    return _Layered(title=whole.title, data=next(held, alt.Undefined), **kept)

@@ -14,12 +14,11 @@ from shandy.render.altair.figure import Figure, draws, effect_figure
 from shandy.render.altair.style import (
     HEIGHT,
     OWN_COLORS,
-    WIDTH,
-    brief,
     data,
     evenly,
     group_color,
     legend,
+    lines_of,
     lookup,
     panel,
     side_by_side,
@@ -112,7 +111,7 @@ def _line_colors(result: IceResult, lines: Ints) -> tuple[dict[str, Any], list[A
     offset = 18 if result.missing is None else 2 * GAP_OFFSET
     if ruler.has_slots:
         groups = positions if len(ruler.axis) > 1 else positions * 0
-        labels, is_other = shorten_apart(ruler.axis.labels, 28), np.isnan(groups)
+        labels, is_other = shorten_apart(ruler.axis.labels, 40), np.isnan(groups)
         colors = [*GROUPS[: len(labels)], LINE]
         labels += [other_label(ruler.axis)] * bool(is_other.any())
         color = group_color(labels, ruler.title, offset=offset)
@@ -128,13 +127,13 @@ def _group_means(
     split: Split, x: Any, points: Ints, place: tuple[Any, ...], *, is_dashed: bool
 ) -> Any:
     """Where colours stand for a feature, the groups are told by their dashes."""
-    labels = [f"{brief(group.rule, 90)} ({group.size:,} rows)" for group in split.groups]
+    labels = [lines_of(f"{group.rule} ({group.size:,} rows)", 90) for group in split.groups]
     means = data(
         x=np.tile(x, len(labels)),
         y=np.concatenate([group.average[points] for group in split.groups]),
         group=np.repeat(np.arange(len(labels)), len(x)),
     )
-    below: dict[str, Any] = {"orient": "bottom", "direction": "vertical", "labelLimit": WIDTH}
+    below: dict[str, Any] = {"orient": "bottom", "direction": "vertical", "labelLimit": 0}
     if not is_dashed:
         return means.mark_line(strokeWidth=2.5).encode(*place, group_color(labels, None, **below))
     key = legend(None, labelExpr=lookup(labels), symbolStrokeColor=INK, symbolSize=500, **below)

@@ -12,10 +12,10 @@ from shandy.methods.diagnostics.measures import TITLES
 from shandy.methods.diagnostics.metrics import MetricsResult, amount_text
 from shandy.methods.diagnostics.permutation import PermutationResult
 from shandy.methods.diagnostics.segments import SegmentsResult
-from shandy.render.altair.bars import MOST_BARS, STEP, bars
+from shandy.render.altair.bars import MOST_BARS, STEP, bars, rule_bars
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.style import WIDTH, brief, data, named_lines, number_axis, panel
-from shandy.render.theme import EDGE, GROUPS, INK, LINE, MUTED, RAISES, RULE
+from shandy.render.altair.style import brief, data, named_lines, number_axis, panel
+from shandy.render.theme import EDGE, GROUPS, INK, LINE, RAISES, RULE
 
 SMALL_WIDTH = 150
 
@@ -31,7 +31,7 @@ def metrics_chart(result: MetricsResult) -> Figure:
     else:
         sizes = pd.concat([each.counts for each in sides], axis=1, sort=False).sum(axis=1)
         shown = sizes.index[np.sort(np.argsort(-sizes.to_numpy(), kind="stable")[:MOST_BARS])]
-        labels = [brief(name_text(group), 30) for group in shown]
+        labels = [name_text(group) for group in shown]
         marks = [
             (at, side, _group_frame(each, place))
             for side, each in enumerate(sides)
@@ -48,7 +48,7 @@ def metrics_chart(result: MetricsResult) -> Figure:
         _metric_panel(name, marks, labels, is_paired=is_paired, is_labelled=not at % columns)
         for at, name in enumerate(names)
     ]
-    by = "" if result.by is None else f", by {brief(feature_title(result.by), 40)}"
+    by = "" if result.by is None else f", by {brief(feature_title(result.by))}"
     grid = alt.ConcatChart(concat=panels, columns=columns, spacing=20)
     return figure(f"How good is the model{by}?", [*notes, *result.notes], [grid])
 
@@ -106,23 +106,13 @@ def segments_chart(result: SegmentsResult) -> Figure:
         for each in segments
     ]
     details.append(f"{result.n_rows:,} rows")
-    rows = data(
-        at=range(len(losses)),
-        rule=[*(brief(each.rule, 120) for each in segments), "All rows"],
-        loss=losses,
-        color=[RAISES] * len(segments) + [EDGE],
-        text=[f"{number_text(x, 3)} in {text}" for x, text in zip(losses, details, strict=True)],
+    ranking = rule_bars(
+        [*(each.rule for each in segments), "All rows"],
+        losses,
+        [RAISES] * len(segments) + [EDGE],
+        [f"{number_text(x, 3)} in {text}" for x, text in zip(losses, details, strict=True)],
+        f"Mean {result.loss_name}",
     )
-    # A rule is too long for an axis, so it stands above its bar.
-    y = alt.Y("at:O", axis=None)
-    axis = number_axis(f"Mean {result.loss_name}", losses, tickCount=4, grid=False, domain=True)
-    x = alt.X("loss:Q", axis=axis)
-    layers = [
-        rows.mark_bar(size=11, yOffset=6).encode(x, y, alt.Color("color:N", scale=None)),
-        rows.mark_text(align="left", dy=-8, color=INK).encode(y, x=alt.value(0), text="rule:N"),
-        rows.mark_text(align="left", dx=6, dy=7, color=MUTED).encode(x, y, text="text:N"),
-    ]
-    ranking = panel(layers, WIDTH, 2 * STEP * len(losses))
     note = "Each rule was found on half of the rows and confirmed on the others."
     if not segments:
         note = "No group of rows was confirmed to be weaker than the rest."
@@ -134,7 +124,7 @@ def segments_chart(result: SegmentsResult) -> Figure:
 def permutation_chart(result: PermutationResult) -> Figure:
     shown = result.to_frame().head(MOST_BARS)
     ranking = bars(
-        [brief(feature_title(name), 40) for name in shown.index],
+        [feature_title(name) for name in shown.index],
         shown["importance"].to_numpy(),
         LINE,
         f"Rise in {result.loss_name} when shuffled",

@@ -12,7 +12,7 @@ from shandy.render.theme import LINE
 def interactions_chart(result: InteractionResult) -> Figure:
     shown = result.to_frame().head(MOST_BARS)
     ranking = bars(
-        [brief(label, 40) for label in result.labels[:MOST_BARS]],
+        result.labels[:MOST_BARS],
         shown["strength"].to_numpy(),
         LINE,
         f"Interaction strength: {result.output_title}",

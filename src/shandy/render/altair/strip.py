@@ -6,7 +6,6 @@ import altair as alt
 import numpy as np
 
 from shandy.core.arrays import Floats
-from shandy.data.table.grids import bin_index, tally
 from shandy.render.altair.features import Ruler
 from shandy.render.altair.style import STRIP_HEIGHT, data, number_axis, panel
 from shandy.render.strips import BARS, bar_edges
@@ -22,17 +21,21 @@ LOWEST = 0.06
 def histogram_panel(ruler: Ruler) -> Any:
     """The whole column on a continuous axis. One with few values has a bar for each."""
     low, high = ruler.axis.positions[[0, -1]]
-    positions, weights = ruler.axis.clumps
-    is_plotted = (positions >= low) & (positions <= high)
-    total, positions, weights = weights.sum(), positions[is_plotted], weights[is_plotted]
-    if len(positions) <= BARS:
+    starts, ends, weights = ruler.axis.runs
+    total, is_plotted = weights.sum(), (ends >= low) & (starts <= high)
+    if (starts == ends).all() and is_plotted.sum() <= BARS:
+        positions, weights = starts[is_plotted], weights[is_plotted]
         middles = ruler.shares(ruler.convert(positions))
         reach = np.clip(0.4 * np.diff(middles).min(initial=0.1), 1.5 / ruler.length, None)
         left, right = ruler.at(middles - reach), ruler.at(middles + reach)
         return _density_panel(ruler, left, right, weights, weights / total)
-    is_whole = ruler.axis.scale == "number" and not (positions % 1).any()
+    is_whole = ruler.axis.scale == "number" and not (ruler.axis.runs[:2] % 1).any()
     edges = bar_edges(low, high, ruler.warp, is_whole=is_whole)
-    counts = tally(bin_index(edges, positions), len(edges) - 1, weights)
+    # Each run's rows are spread evenly over it. The first bar is closed on the left.
+    totals = np.cumsum(weights)
+    places, passed = np.ravel([starts, ends], "F"), np.ravel([totals - weights, totals], "F")
+    cuts = np.append(np.nextafter(edges[0], -np.inf), edges[1:])
+    counts = np.diff(np.interp(cuts, places, passed))
     drawn = ruler.convert(edges.clip(low, high))
     widths = np.diff(ruler.shares(drawn)) * np.diff(edges) / np.diff(edges.clip(low, high))
     return _density_panel(ruler, drawn[:-1], drawn[1:], counts / widths, counts / total)

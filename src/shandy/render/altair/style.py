@@ -15,12 +15,14 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
 from shandy.render.captions import printable
-from shandy.render.level_names import break_name
+from shandy.render.level_names import break_name, shorten_apart
 from shandy.render.theme import EDGE, GROUPS, INK, LOWERS, MUTED, RAISES, RULE, WASH
 
 PLAIN_ZERO = "datum.value ? datum.label : '0'"
 WIDTH, HEIGHT = 480, 260
 STRIP_HEIGHT = 36
+LONGEST_LINE = 56
+"""The letters of a name beside a chart."""
 QUIET: dict[str, Any] = {
     "domainColor": EDGE,
     "tickColor": EDGE,
@@ -53,7 +55,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def brief(text: str, limit: int = 60) -> str:
+def brief(text: str, limit: int = 200) -> str:
     """A user's text, cut short and fit to be a title or a label."""
     short = printable(shorten(text, limit))
     return short + " " if RESERVED.fullmatch(short) else short
@@ -61,7 +63,7 @@ def brief(text: str, limit: int = 60) -> str:
 
 def lines_of(text: str, width: int) -> str | list[str]:
     """A user's text as a title, on as many lines as it needs."""
-    lines = [brief(line.strip(), 2 * width) for line in break_name(shorten(text, 300), width)]
+    lines = [brief(line.strip(), 2 * width) for line in break_name(shorten(text, 600), width)]
     return lines if len(lines) > 1 else lines[0]
 
 
@@ -70,7 +72,8 @@ def named_lines(names: Sequence[str], **axis: Any) -> alt.Y:
     labelled = alt.Axis(
         title=None,
         values=list(range(len(names))),
-        labelExpr=lookup(names),
+        labelExpr=lookup(shorten_apart(names, LONGEST_LINE)),
+        labelLimit=0,
         labelColor=INK,
         labelFontSize=11,
         labelPadding=8,
@@ -81,9 +84,10 @@ def named_lines(names: Sequence[str], **axis: Any) -> alt.Y:
     return alt.Y("y:Q", scale=alt.Scale(domain=[len(names) - 0.5, -0.5], nice=False), axis=labelled)
 
 
-def lookup(labels: Sequence[str]) -> str:
-    """An expression for an axis or a legend that shows label k at the value k."""
-    return f"{json.dumps([brief(label, 200) for label in labels])}[datum.value]"
+def lookup(labels: Sequence[str | list[str]]) -> str:
+    """An expression for an axis or a legend that shows label k, or its `lines_of`, at k."""
+    texts = [brief(label) if isinstance(label, str) else label for label in labels]
+    return f"{json.dumps(texts)}[datum.value]"
 
 
 def names_levels(axis: Any) -> bool:
@@ -110,12 +114,14 @@ def legend(title: str | None, **options: Any) -> alt.Legend:
     return alt.Legend(title=title and lines_of(title, 26), titleLimit=0, **plain, **options)
 
 
-def group_color(labels: Sequence[str], title: str | None, **options: Any) -> alt.Color:
+def group_color(labels: Sequence[str | list[str]], title: str | None, **options: Any) -> alt.Color:
     """Colours by the field "group", which indexes ``labels``."""
     return alt.Color(
         "group:N",
         scale=alt.Scale(domain=list(range(len(labels))), range=list(GROUPS)),
-        legend=legend(title, labelExpr=lookup(labels), symbolOpacity=1, **options),
+        legend=legend(
+            title, labelExpr=lookup(labels), symbolOpacity=1, **{"labelLimit": 0, **options}
+        ),
     )
 
 
@@ -131,8 +137,9 @@ def diverging(values: Floats, middle: float) -> alt.Scale:
 
 
 def zero_line(channel: str) -> alt.Chart:
-    rule: alt.Chart = data(zero=[0]).mark_rule(color=MUTED, strokeWidth=0.7)
-    return rule.encode(**{channel: "zero:Q"})
+    rule: alt.Chart = data(zero=[0]).mark_rule(strokeWidth=0.7)
+    # As an encoding, its colour stays when a user gives one to the whole chart.
+    return rule.encode(color=alt.value(MUTED), **{channel: "zero:Q"})
 
 
 def set_on_mark(layer: Any, name: str, value: Any) -> None:

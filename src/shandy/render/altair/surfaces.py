@@ -108,6 +108,6 @@ def slices(axes: Sequence[Axis], values: Floats, title: str, spacing: Spacing) -
     encoded = lines.mark_line(point=ruler.has_slots).encode(
         ruler.along(),
         y,
-        group_color(shorten_apart([axes[1].labels[at] for at in chosen], 28), axes[1].title),
+        group_color(shorten_apart([axes[1].labels[at] for at in chosen], 40), axes[1].title),
     )
     return panel([*ruler.tails(ruler.along()), *tails, encoded], ruler.length, SIDE)

@@ -1,7 +1,6 @@
 """Axes that are not linear, as piecewise scales. The data keep their own units."""
 
 import json
-import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -103,11 +102,11 @@ def tail_marks(warp: Warp | None, channel: Any, unit: int = 1) -> list[Any]:
     inner, outer = np.array(warp.tails).T / unit
     ends = data(**{name: inner, f"{name}2": outer})
     return [
-        ends.mark_rect(description=TAIL, color=LINE, opacity=0.1).encode(
-            channel, **{f"{name}2": f"{name}2:Q"}
+        ends.mark_rect(description=TAIL, opacity=0.1).encode(
+            channel, color=alt.value(LINE), **{f"{name}2": f"{name}2:Q"}
         ),
-        ends.mark_rule(description=TAIL, color=MUTED, strokeDash=[2, 3], strokeWidth=0.8).encode(
-            channel
+        ends.mark_rule(description=TAIL, strokeDash=[2, 3], strokeWidth=0.8).encode(
+            channel, color=alt.value(MUTED)
         ),
     ]
 
@@ -139,26 +138,48 @@ def ratio_axis(title: str | None, effects: Any, ratio: Ratio, length: int = HEIG
     return axis
 
 
-def without_tails(chart: Any) -> Any:
-    """A chart with none of `tail_marks`, or the chart itself if it has none."""
-    if not isinstance(chart, alt.LayerChart):
-        return chart
-    kept = [
-        without_tails(each)
-        for each in chart.layer
-        if getattr(getattr(each, "mark", None), "description", None) != TAIL
+def on_one_spacing(first: Any, second: Any) -> list[Any]:
+    """Two charts to be layered. The first that has a piecewise axis lends it to the other."""
+    charts = [first, second]
+    for name in ("x", "y"):
+        has_own = [
+            any(Piecewise.of(each["scale"]) for each in channels(own, name)) for own in charts
+        ]
+        if any(has_own) and isinstance(charts[other := int(has_own[0])], alt.LayerChart):
+            charts[other] = charts[other].copy(deep=True, ignore=["data"])
+            _drop_tails(charts[other], name)
+            for each in channels(charts[other], name):
+                each["scale"] = each["axis"] = alt.Undefined
+    return charts
+
+
+def _drop_tails(chart: Any, name: str) -> None:
+    for each in chart.layer:
+        if isinstance(each, alt.LayerChart):
+            _drop_tails(each, name)
+    chart.layer = [
+        each for each in chart.layer if not (is_described(each, TAIL) and channels(each, name))
     ]
-    if len(kept) == len(chart.layer) and all(map(operator.is_, kept, chart.layer)):
-        return chart
-    plain = chart.copy(deep=False)
-    plain.layer = kept
-    return plain
+
+
+def is_described(chart: Any, text: str) -> bool:
+    """Marks are told by their description, which lasts through Altair's copies."""
+    return getattr(getattr(chart, "mark", None), "description", None) == text
+
+
+def channels(chart: Any, name: str) -> list[Any]:
+    """Each layer's x or y that places a field."""
+    found = (getattr(getattr(each, "encoding", None), name, None) for each in layers_of(chart))
+    return [each for each in found if isinstance(each, alt.X | alt.Y)]
 
 
 def layers_of(chart: Any) -> Iterator[Any]:
     """The charts with a mark, however deep they are layered."""
+    if not isinstance(chart, alt.LayerChart):
+        yield chart
+        return
     for each in chart.layer:
-        yield from layers_of(each) if isinstance(each, alt.LayerChart) else [each]
+        yield from layers_of(each)
 
 
 def size_of(panel: Any, channel: str) -> tuple[float, str]:
@@ -174,10 +195,9 @@ def size_of(panel: Any, channel: str) -> tuple[float, str]:
 
 def fit_size(chart: Any) -> None:
     """Let the piecewise scales of a layered chart follow its width and height."""
-    for layer in layers_of(chart):
-        for name in ("x", "y"):
-            channel = layer.encoding[name] if layer.encoding is not alt.Undefined else None
-            if isinstance(channel, alt.X | alt.Y) and (pieces := Piecewise.of(channel["scale"])):
+    for name in ("x", "y"):
+        for channel in channels(chart, name):
+            if pieces := Piecewise.of(channel["scale"]):
                 shares, size = pieces.shares(is_upright=name == "y"), size_of(chart, name)[1]
                 # A place that is an expression already, and may follow a zoom, only gets the size.
                 places = [

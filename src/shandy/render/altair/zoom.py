@@ -14,7 +14,7 @@ import altair as alt
 import numpy as np
 
 from shandy.render.altair.style import STRIP_HEIGHT, data, names_levels, set_on_mark
-from shandy.render.altair.warped import Piecewise, layers_of, size_of, tick_labels
+from shandy.render.altair.warped import Piecewise, is_described, layers_of, size_of, tick_labels
 from shandy.render.warps import Warp
 
 DOUBLINGS = 6
@@ -34,8 +34,7 @@ def zoomable(chart: Any, prefix: str | None, channels: Sequence[str]) -> Any:
 
 
 def is_zoomable(chart: Any) -> bool:
-    layers = layers_of(chart) if isinstance(chart, alt.LayerChart) else []
-    return any(getattr(each.mark, "description", None) == HANDLE for each in layers)
+    return any(is_described(each, HANDLE) for each in layers_of(chart))
 
 
 class _Zoom:

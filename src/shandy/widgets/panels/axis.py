@@ -9,7 +9,7 @@ import numpy as np
 
 from shandy.core.arrays import Floats, Ints
 from shandy.core.errors import shorten
-from shandy.data.labels import MISSING, number_text
+from shandy.data.labels import MISSING, number_text, whole_name
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import level_index, tally
 from shandy.methods import effects
@@ -192,7 +192,7 @@ class SharedAxis:
         return Bins(axis, np.searchsorted(points, edges), cells, len(edges) - 1)
 
     def notes(self) -> list[str]:
-        name = shorten(self.view["title"], 30)
+        name = whole_name(self.view["title"])
         if not len(self):
             return [f"Too few rows have a value of {name} to share its chart."]
         if self.owners is None or len(set(self.owners) - {-1}) == len(self.owners):

@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from shandy.core.arrays import Floats
 from shandy.core.cache import cached
 from shandy.core.parameters import Parameters, parameter
-from shandy.core.rules import Rule
+from shandy.core.rules import Choice, Flag, Rule, Text
 from shandy.core.steps import Progress, Steps, part
 from shandy.methods.ale import AleAllParameters, AleResult, compute_ale_all
 from shandy.methods.ale.budgeting import ANY_CURVE
@@ -22,7 +22,7 @@ from shandy.widgets.panels.axis import SharedAxis
 from shandy.widgets.panels.focus import PLOTTED_ROWS, Tables, TableView
 from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.controls import Changes, Controls, HasChanged, pick
-from shandy.widgets.runtime.settings import keyed
+from shandy.widgets.runtime.settings import keyed, keys_of
 from shandy.widgets.runtime.wire import F32, U8
 from shandy.widgets.terms import Terms
 
@@ -48,6 +48,25 @@ def _settle(board: Tables, _: HasChanged) -> Changes:
 
 
 RANKING_CONTROLS = Controls(RankingSettings, is_public=False, is_copied=False, settle=_settle)
+
+
+@keyed("features")
+class ListSettings(Parameters):
+    """Only the browser reads these. Python holds them for copied code."""
+
+    search: str = parameter("", Text(), "Search features", "List only the names with this text.")
+    order: Literal["importance", "heterogeneity"] = parameter(
+        "importance",
+        Choice({"importance": "Importance", "heterogeneity": "Heterogeneity"}),
+        "Rank by",
+        "The score.",
+    )
+    as_grid: bool = parameter(False, Flag(), "Grid", "Show larger curves, side by side.")
+
+
+LIST_CONTROLS = Controls(
+    ListSettings, is_public=False, for_file=lambda *_: {keys_of(ListSettings).search: ""}
+)
 
 
 class Ranked(TypedDict):

@@ -22,8 +22,8 @@ JUDGED_OF_WIDE = 20
 
 def not_steady(*, by_budget: bool = False) -> str:
     return (
-        "The weights are not steady yet. "
-        f"Trust only the large ones, or raise {'budget' if by_budget else 'n_samples'}."
+        "The weights are rough. "
+        f"Trust only the large ones, or raise {'budget' if by_budget else 'Samples (n_samples)'}."
     )
 
 

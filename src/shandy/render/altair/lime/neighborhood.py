@@ -10,7 +10,7 @@ import pandas as pd
 from shandy.core.cache import Later
 from shandy.data.labels import MISSING, feature_title
 from shandy.data.table.codecs import Scale
-from shandy.data.table.spread import percentiles_of
+from shandy.data.table.spread import Spread, percentiles_of
 from shandy.methods.effects import Axis
 from shandy.methods.lime.results import NeighborhoodView, ViewAxis
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
@@ -109,7 +109,7 @@ def _ruler(axis: ViewAxis) -> Ruler:
         make_labels=Later(lambda: axis.levels),
         n_hidden_levels=0,
         is_constant=False,
-        make_percentiles=Later(lambda: percentiles_of(axis.samples)),
+        make_spread=Later(lambda: Spread(percentiles_of(axis.samples))),
     )
     return Ruler(plotted, SIDE, "auto")
 

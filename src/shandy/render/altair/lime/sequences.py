@@ -8,7 +8,6 @@ import numpy as np
 from shandy.core.arrays import Floats
 from shandy.methods.lime.results import SequenceWeights
 from shandy.render.altair.style import (
-    brief,
     data,
     diverging,
     evenly,
@@ -43,7 +42,7 @@ def heat_map(sequence: SequenceWeights) -> Any:
         scale=alt.Scale(domain=[-0.5, n_steps - 0.5], nice=False),
         axis=number_axis("Step", steps, grid=False, tickMinStep=1),
     )
-    y = named_lines([brief(title, 32) for title in sequence.titles], grid=False)
+    y = named_lines(sequence.titles, grid=False)
     fill = alt.Fill(
         "weight:Q",
         scale=diverging(np.concatenate([shown, -shown, [0]]), 0),

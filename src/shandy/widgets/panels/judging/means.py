@@ -11,7 +11,8 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints
 from shandy.core.steps import Steps
 from shandy.data.labels import MISSING, name_text
-from shandy.data.table.grids import level_index
+from shandy.data.table.grids import curve_grid, level_index
+from shandy.methods import effects
 from shandy.methods.diagnostics.actual import (
     COLUMNS,
     Bin,
@@ -26,7 +27,14 @@ from shandy.render.captions import axis_notes
 from shandy.render.heights import Heights
 from shandy.render.summaries import FEWEST
 from shandy.widgets.panels.ale.curve import ALE, AleCurve
-from shandy.widgets.panels.axis import Axis, SharedAxis, axis_view, percentiles_on, places
+from shandy.widgets.panels.axis import (
+    CURVE_STEPS,
+    Axis,
+    SharedAxis,
+    axis_view,
+    percentiles_on,
+    places,
+)
 from shandy.widgets.panels.judging.base import SMALL_GROUPS, JudgingView, untelling_parts
 from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.view import V, setting
@@ -181,7 +189,7 @@ class ActualAlongFeature(MeansView[ActualView | str]):
             ranks = level_index(self.ale.result.axes[0].coordinates, grid.coordinates)
             order = np.argsort(np.where(ranks < 0, np.inf, ranks), kind="stable")
             grid, means = grid.of(feature, grid.coordinates[order]), [means[at] for at in order]
-        self._feature, self._axis = feature, found.edges or grid
+        self._feature, self._axis, self._middles = feature, found.edges or grid, grid.coordinates
         axis, self._has_ranges = axis_view(self._axis), bool(found.edges)
         xs, labels = axis["positions"], list(grid.labels)
         room = 0.25 if feature.is_categorical else 0.4 * min(np.diff(xs), default=1)
@@ -216,7 +224,8 @@ class ActualAlongFeature(MeansView[ActualView | str]):
             for at, each in enumerate(placed):
                 each.update({"x": at, "left": at - 0.25, "right": at + 0.25})
             return {**live, "axis": axis, "points": points, "notes": notes}
-        shared = SharedAxis.of(self._feature, self._axis)
+        axis_of_file = self._finer_axis() if self._has_ranges else self._axis
+        shared = SharedAxis.of(self._feature, axis_of_file)
         if not len(shared):
             return {**live, "axis": shared.view, "points": [], "notes": shared.notes()}
         room = 0.4 * min(np.diff(shared.points), default=1)
@@ -232,6 +241,13 @@ class ActualAlongFeature(MeansView[ActualView | str]):
                 each.update({"left": x - room, "right": x + room})
         warps = _warps(points, shared.percentiles)
         return {**live, "warps": warps, "axis": shared.view, "points": points, "notes": notes}
+
+    def _finer_axis(self) -> effects.Axis:
+        """A file moves each point to one of its axis, so the edges of a few bins would not do."""
+        known = [self._axis.coordinates, self._middles, curve_grid(self._feature, CURVE_STEPS)]
+        points = np.unique(np.concatenate(known))
+        is_inside = (points >= known[0][0]) & (points <= known[0][-1])
+        return effects.Axis.of(self._feature, points[is_inside])
 
 
 def _warps(points: list[MeanPoint], percentiles: Floats) -> Warps:

@@ -87,7 +87,9 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
             if is_sample:  # the sample may lack a small group
                 chosen = self._outcomes(most, is_test, np.unique(self.selection))
                 sets[SELECTED] = yield from part(or_refusal(chosen), 0.9, 1)
-            sets[REST] = own.take(~is_selected)
+            among = self.brush.among
+            is_compared = np.isin(own.rows, own.rows if among is None else among)
+            sets[REST], self._undrawn = own.take(is_compared & ~is_selected), own.rows[~is_compared]
         self._sets = {
             label: some
             for label, some in sets.items()
@@ -145,6 +147,8 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
         if terms.keeps_plotted:  # a reader's brush would leave the selection's numbers behind
             return {**live, "lines": [line for line, _ in wholes + groups], "selection": ""}
         kept = [each for each in wholes if is_untelling(each[1].rows, terms)]
+        if halves and not is_untelling(self._undrawn, terms):  # the whole, less the two halves
+            halves = []
         for parts in (halves, groups):
             is_kept = untelling_parts([some.rows for _, some in parts], terms)
             kept += [each for each, is_safe in zip(parts, is_kept, strict=True) if is_safe]

@@ -1,13 +1,11 @@
 """Weak segments, each of which a click selects."""
 
-import re
 from typing import TypedDict
 
 import numpy as np
 
 from shandy.core.arrays import Ints
 from shandy.core.steps import Steps
-from shandy.data.labels import number_text
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.segments import Segment, compute_weak_segments
 from shandy.render.summaries import FEWEST
@@ -15,8 +13,6 @@ from shandy.widgets.panels.judging.base import JudgingView, is_untelling
 from shandy.widgets.terms import Terms
 
 LEFT_OUT = "Segments that name a hidden column or tell of under five rows are left out."
-_NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]\d+)?"
-_BOUND = re.compile(rf"(?<=[≤>] ){_NUMBER}(?![^\s)])|(?<![^\s(]){_NUMBER}(?= <)")
 
 
 class WeakSegment(TypedDict):
@@ -47,21 +43,6 @@ def _is_shareable(segment: Segment, judged: Ints, terms: Terms) -> bool:
         is_untelling(np.setxor1d(segment.rows, np.intersect1d(rows, judged)), terms)
         for rows in [*others, *terms.groups]
     )
-
-
-def _shared_rule(segment: Segment, terms: Terms) -> str:
-    """A bound that is the value of under five rows is rounded to three digits."""
-    rare: set[float] = set()
-    for column in map(terms.table.column, segment.features):
-        values, counts = column.unweighted.distinct()
-        rare.update(column.axis(values[counts < FEWEST]).tolist())
-
-    def rounded(bound: re.Match[str]) -> str:
-        value = float(bound[0].replace(",", ""))
-        near = float(f"{value:.3g}")
-        return f"about {number_text(near)}" if value in rare and near != value else bound[0]
-
-    return _BOUND.sub(rounded, segment.rule)
 
 
 class WeakSegments(JudgingView[SegmentList | str]):
@@ -95,7 +76,12 @@ class WeakSegments(JudgingView[SegmentList | str]):
         if isinstance(live, str):
             return live
         kept: list[WeakSegment] = [
-            {**listed, "rule": _shared_rule(segment, terms), "key": "", "worst_row": None}
+            {
+                **listed,
+                "rule": terms.rounded_rule(segment.rule, segment.features),
+                "key": "",
+                "worst_row": None,
+            }
             for listed, segment in zip(live["segments"], self._segments, strict=True)
             if _is_shareable(segment, self._judged, terms)
         ]

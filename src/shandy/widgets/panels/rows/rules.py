@@ -8,29 +8,30 @@ packed.
 import base64
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from shandy.core.arrays import Floats, Ints
+from shandy.core.arrays import Ints
 from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
-from shandy.data.labels import MISSING
 from shandy.data.table.feature import Feature
-from shandy.data.table.search.comparisons import quoted
+from shandy.data.table.search.boxes import box_around
 from shandy.data.table.search.query import Query
+from shandy.methods.ice.cuts import all_of
 from shandy.widgets.panels.focus import PLOTTED_ROWS
 from shandy.widgets.panels.rows.matching import SearchingView
-from shandy.widgets.panels.selection import BRUSH, SELECTION
+from shandy.widgets.panels.selection import BRUSH, SELECTION, SelectionSettings, SelectionView
+from shandy.widgets.runtime.settings import Settings
 from shandy.widgets.runtime.view import setting
+from shandy.widgets.terms import Terms
 
 MOST_LISTED = 20
-"""Rows that are written as they are; and levels in one condition."""
-MOST_CONDITIONS = 8
-MOST_COLUMNS = 500
+"""Rows that are written as they are."""
+MOST_NAMED = 4
+"""Conditions in the name of a selection."""
 _PACKED = re.compile(r"packed:(\d+):([\w=-]+)")
 _AMONG_DRAWN = re.compile(r"among (\d+) drawn rows: (.*)", re.DOTALL)
 
@@ -90,11 +91,12 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
     def _rule(self, rows: Ints) -> Steps[str | None]:
         """Predictions are tried on the plotted rows first, since those have been predicted."""
         given, everyone = self.given_columns(), self._pool(0)
-        if rule := self._box(given, rows, everyone):
+        if rule := (yield from self._box(given, rows, everyone)):
             return rule
         for pool in (self._pool(PLOTTED_ROWS), everyone):
             predicted = yield from self.predicted_columns(pool)
-            if not (rule := self._box(predicted | given, np.intersect1d(rows, pool), pool)):
+            rule = yield from self._box(predicted | given, np.intersect1d(rows, pool), pool)
+            if not rule:
                 return None
             if np.array_equal((yield from self.matching(rule)), rows):
                 return rule
@@ -102,71 +104,53 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
 
     def _rule_among(self, rows: Ints, pool: Ints) -> Steps[str | None]:
         given = self.given_columns()
-        if rule := self._box(given, rows, pool):
+        if rule := (yield from self._box(given, rows, pool)):
             return rule
-        return self._box((yield from self.predicted_columns(pool)) | given, rows, pool)
+        predicted = yield from self.predicted_columns(pool)
+        return (yield from self._box(predicted | given, rows, pool))
 
-    def _box(self, more: Mapping[str, Feature], rows: Ints, pool: Ints) -> str | None:
-        """Of the conditions that all these rows meet, a few that no other row of the pool does."""
-        query, others = Query(self.table, more), np.setdiff1d(pool, rows)
-        names = [*more, *(each.title for each in self.table.columns[-MOST_COLUMNS:][::-1])][::-1]
-        if not (len(rows) and len(others)):
-            return None if len(others) else " "
-        keeps: dict[str, NDArray[np.uint8]] = {}  # a bit for each of the others
-        for name in dict.fromkeys(names):
-            for condition in _conditions(query.columns[name], rows):
-                with suppress(ShandyError):
-                    (term,) = query.terms(text := f"{quoted(name)} {condition}")
-                    if term.is_met[rows].all() and not term.is_met[others].all():
-                        keeps[text] = np.packbits(term.is_met[others])
-        chosen, left = list[str](), np.packbits(np.ones(len(others), dtype=bool))
-        while left.any():
-            if not keeps or len(chosen) == MOST_CONDITIONS:
-                return None
-            chosen.append(min(keeps, key=lambda text: np.unpackbits(keeps[text] & left).sum()))
-            left &= keeps[chosen[-1]]
-        for text in chosen[:-1]:  # later ones may have made it needless
-            rest = [keeps[each] for each in chosen if each != text]
-            if not np.bitwise_and.reduce(rest).any():
-                chosen.remove(text)
-        return ", ".join(sorted(chosen, key=list(keeps).index))
+    def _box(self, more: Mapping[str, Feature], rows: Ints, pool: Ints) -> Steps[str | None]:
+        conditions = yield from box_around(self.table, more, rows, pool)
+        return None if conditions is None else ", ".join(conditions) or " "
 
 
-def _conditions(column: Feature, rows: Ints) -> Iterator[str]:
-    """The narrowest that these rows meet, without the column's name."""
-    values, known = np.unique(column.coordinates(rows)), column.distinct()[0]
-    present = values[~np.isnan(values)]
-    gap = [MISSING] * (len(present) < len(values))
-    if not (gap and len(present)):
-        yield f"= {MISSING}" if gap else f"!= {MISSING}"
-    if not len(present):
-        return
-    if column.is_categorical:
-        labels = np.array([*map(quoted, column.labels(known))] if len(known) < 10**4 else [])
-        is_in = np.isin(known, present)[: len(labels)]
-        absent = [MISSING] * (column.summary.n_missing > 0 and not gap)
-        ways = ("=", [*labels[is_in], *gap]), ("!=", [*labels[~is_in], *absent])
-        sign, levels = min(ways, key=lambda way: len(way[1]))
-        if 0 < len(levels) <= MOST_LISTED:
-            yield f"{sign} {' or '.join(levels)}"
-        return
-    for sign, end, beyond in (
-        (">=", present[0], known[known < present[0]][-1:]),
-        ("<=", present[-1], known[known > present[-1]][:1]),
-    ):
-        if len(beyond) and np.isfinite(end):
-            yield " or ".join([f"{sign} {_bound(column, np.array([end, *beyond]))}", *gap])
+class NamedSelection(TypedDict):
+    """The ``rule`` that just these ``count`` rows meet. It is empty if none is short enough."""
+
+    count: int
+    rule: str
 
 
-def _bound(column: Feature, ends: Floats) -> str:
-    """A short value from the first of two neighbours up to, but without, the second."""
-    if column.column.codec.scale != "number" or column.summary.is_whole:
-        text = str(column.values(ends)[0])
-        return text.removesuffix(".0") if column.summary.is_whole else text
-    end, beyond = (Decimal(str(each)) for each in column.values(ends))
-    rounding = ROUND_FLOOR if beyond < end else ROUND_CEILING
-    for digits in range(17):
-        bound = end.quantize(Decimal(1).scaleb(end.adjusted() - digits), rounding)
-        if abs(bound - end) < abs(beyond - end):
-            return f"{bound.normalize():f}" if abs(bound.adjusted()) < 12 else str(bound)
-    return str(end)
+class SelectionName(
+    SearchingView[NamedSelection, NamedSelection], SelectionView[NamedSelection, NamedSelection]
+):
+    """Tells the reader of a download or a report which rows "selected" means."""
+
+    slot = "selection_name"
+    is_background = True
+
+    @classmethod
+    def is_wanted(cls, settings: Settings) -> bool:
+        return len(settings.read(SelectionSettings).selection) > 0
+
+    def compute(self) -> Steps[NamedSelection]:
+        rows, among = np.array(self.selection, np.intp), self.brush.among
+        pool = np.arange(self.table.n_rows) if among is None else among
+        found = yield from box_around(self.table, self.given_columns(), rows, pool)
+        self._conditions = found if found and len(found) <= MOST_NAMED else []
+        rule = all_of(self._conditions).replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
+        return {"count": len(rows), "rule": rule}
+
+    def share(self, terms: Terms) -> NamedSelection | None:
+        """Only the table's own levels and numbers, which a file knows how to hold."""
+        query, rule = Query(self.table, self.given_columns()), self.payload["rule"]
+        named = [term.column for each in self._conditions for term in query.terms(each)]
+        own = {each.title: each.name for each in self.table.columns}
+        names = [
+            own[each.title]
+            for each in named
+            if each and each.title in own and each.scale in ("number", "category")
+        ]
+        if len(names) < len(named) or not (len(terms.selection) and terms.allows_rule(rule, names)):
+            return None
+        return {**self.payload, "rule": terms.rounded_rule(rule, names)}

@@ -63,6 +63,12 @@ class ColumnSettings(Parameters):
     leading: Any = parameter((), Rule(), "Leading", "The positions of the features to list first.")
 
 
+@keyed("rows")
+class WidthSettings(Parameters):
+    is_wide: bool = parameter(False, Flag(), "Widen the table", "Give it the scatter's room too.")
+
+
+WIDTH_CONTROLS = Controls(WidthSettings, is_public=False)
 ROWS, COLUMNS = keys_of(TableSettings), keys_of(ColumnSettings)
 COLUMN_CONTROLS = Controls(ColumnSettings, is_public=False, is_copied=False)
 TABLE_CONTROLS = Controls(
