@@ -85,8 +85,8 @@ function narrowed(table: MetricTable): MetricTable[] {
 function metrics(models: Model[]): Section {
   // Models with the same metrics share a table, in which each set of rows has them side by side.
   const tables = new Map<string, MetricTable>();
-  for (const { name, store } of models) {
-    const table = judged(store, "groups");
+  for (const { name, store: own } of models) {
+    const table = judged(own, "groups");
     if (!table) continue;
     const known = tables.get(`${table.titles}`)?.lines ?? [];
     const lines = [...known];
@@ -103,8 +103,11 @@ function metrics(models: Model[]): Section {
   const hasSelected = [...tables.values()].some(({ lines }) =>
     lines.some(({ key }) => key === "Selected"),
   );
-  const rule = selectionRule(models[0].store);
-  const selected = hasSelected ? `Selected: ${rule || "rows that the author picked"}.` : undefined;
+  const { store } = models[0];
+  const among = store.get("selected")?.among;
+  const drawn = among ? ` Selected and Rest are from the ${count(among)} drawn rows.` : "";
+  const rule = selectionRule(store) || "rows that the author picked";
+  const selected = hasSelected ? `Selected: ${rule}.${drawn}` : undefined;
   return section(
     "Metrics",
     "Each has its 95% interval below it. Bias is predicted minus actual.",

@@ -39,7 +39,7 @@ def test_single_widgets_switch_models_and_overlay_the_test_rows(notebook):
     expect(root.locator(".shandy-tag.shandy-rival")).to_have_count(2)
     root = notebook.show("shandy.LimeExplainer(MODELS, X)")
     root.get_by_label("Model", exact=True).select_option("gbm")
-    expect(root.locator(".shandy-tag")).to_contain_text("glm")
+    expect(root.locator(".shandy-bars .shandy-tick")).to_contain_text("glm: ")
 
 
 def test_the_header_has_room_for_both_models_on_test_rows_and_the_selection(notebook):

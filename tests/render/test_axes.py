@@ -223,3 +223,13 @@ def test_a_rare_classs_probabilities_get_four_powers_of_ten_and_no_more():
     down = np.interp(chances.max() * np.array([1e-2, 1e-4]), chances[order], heights[order])
     assert 0.35 * 260 < down[0] < 0.55 * 260
     assert down[1] > 0.8 * 260
+
+
+@pytest.mark.parametrize("step", [0.01, 1, 250])
+def test_rounded_values_make_no_comb(step, tmp_path):
+    table = pd.DataFrame({"x": np.arange(1000) % 100 * step})
+    widget = shandy.AleExplainer(lambda rows: rows["x"] / 7, table, "x")
+    assert_allclose(strip_of(widget.result).y, strip_of(widget.result).y[0])
+    for rows in (None, "all"):
+        curve = SharedFile(widget, tmp_path, rows=rows).all("ale")[0]["curve"]
+        assert set(curve["histogram"]["counts"]) == {20}

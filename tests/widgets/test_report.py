@@ -109,7 +109,7 @@ PEOPLE = pd.DataFrame(
     [
         ("sex = female, age > 40", {}, "age ≥ 42 and sex = Female", "age ≥ 42 and sex = Female"),
         ("pay > 300,000", {}, "pay ≥ 300207", "pay ≥ about 300,000"),
-        ("sex != Male", {}, "sex != Male", "sex != Male"),
+        ("sex != Male", {}, "sex ≠ Male", "sex ≠ Male"),
         ("age > 40", {"columns": ["sex", "pay"]}, "age ≥ 41", None),
         (np.arange(400) % 7 == 0, {}, "", ""),
     ],
@@ -131,3 +131,16 @@ def test_lines_that_are_brushed_are_measured_against_the_other_drawn_rows():
     request(explorer, {"brush.asked": {"rows": list(range(30)), "among": list(range(100))}})
     table = shown(explorer, "headline")
     assert [each["count"] for each in table["lines"]] == [len(X), 30, 70]
+
+
+@pytest.mark.parametrize("rare", ['55" screen for J. Doe', "for J. Doe " * 20, "e"])
+def test_a_selections_name_holds_no_rare_level(tmp_path, rare):
+    table = PEOPLE.assign(item=[rare, *np.resize(["red", "green", "blue", "grey", "teal"], 399)])
+    for items, is_shared in ((["red", rare], False), (["red", "green"], True)):
+        chosen = table.item.isin(items) & (table.age < 70)
+        explorer = shandy.Explorer(lambda t: t.age / 3, table, row=100, selection=chosen, **SMALL)
+        request(explorer)
+        assert "item in (" in shown(explorer, "selection_name")["rule"]
+        file = SharedFile(explorer, tmp_path)
+        assert bool(file.all("selection_name")) == is_shared
+        assert "Doe" not in file.texts()

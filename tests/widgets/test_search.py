@@ -89,6 +89,8 @@ QUERIES = {
     "(net pay ($) ≤ 500 or missing) and age > 40": ~(PAY > 500) & (T.age > 40),
     "net pay ($) > 1.5k": PAY > 1500,
     "net pay ($) missing": PAY.isna(),
+    "net pay ($) not missing": PAY.notna(),
+    "(oslo or tobago), age > 40": T.city.isin(["Trinidad and Tobago", "Oslo"]) & (T.age > 40),
     "bmi>30 = no": ~T["bmi>30"],
     "oslo or tobago": T.city.isin(["Trinidad and Tobago", "Oslo"]),
     "wait > 0": T.wait > pd.Timedelta(0),

@@ -10,7 +10,7 @@ import type { CalibrationView } from "../../lib/wire";
 import { confusion } from "../../views/judging/lists";
 import { ActualChart, CalibrationChart } from "../../views/judging/means";
 import { alePanel } from "../ale/curve";
-import { AXES_HELP, followAxes } from "../spacing";
+import { AXES_HELP, followAxes, withUsed } from "../spacing";
 import { errorsCard, judged, tab, tabCard } from "./base";
 
 const CALIBRATION_HELP =
@@ -77,6 +77,11 @@ function actualCard(store: Store): HTMLElement {
   const means = new ActualChart();
   const chart = div("chart", means.surface.element);
   followAxes(store, means.surface);
+  const bins = () => store.get("ale")?.bins;
+  const used = () => {
+    const points = store.isPending("actual") ? undefined : judged(store, "actual")?.points;
+    return points && [points.filter(({ x }) => x !== null).length];
+  };
   const { element, setTitle } = tabCard(store, {
     slot: "actual",
     name: "ale",
@@ -84,7 +89,7 @@ function actualCard(store: Store): HTMLElement {
     help: ACTUAL_HELP + AXES_HELP,
     body: chart,
     chart,
-    controls: toolbar(store.isLive && slider(store, "ale.bins", () => store.get("ale")?.bins)),
+    controls: toolbar(store.isLive && withUsed(store, slider(store, "ale.bins", bins), bins, used)),
     draw(view, selecting) {
       means.model = store.value("model_name");
       means.show(view, selecting);

@@ -29,9 +29,11 @@ export function rowsPanel(store: Store): HTMLElement {
   const table = html("table", { role: "grid", "aria-label": "Rows" });
   const chart = pending(store, div("chart", scatter.surface.element), "scatter");
   const both = div("rows", chart, div("scroller", table));
+  // A selection's controls take the button's room, unless it is needed to sort.
+  const isNeeded = () => !store.get("selected")?.count || store.get("table")?.sort !== ERROR;
   const worst =
     store.isLive &&
-    when(store, () => store.about.has_y && !store.get("matches"), worstButton(store));
+    when(store, () => store.about.has_y && !store.get("matches") && isNeeded(), worstButton(store));
   const remarks = notes(toolbar(matchesButton(store), selectionControls(store), worst));
   const matches = () => unselectedMatches(store)?.plotted ?? null;
   const page = () => store.get("table");

@@ -1,5 +1,5 @@
 /** Names beside the lines that they belong to. */
-import { bisectRight, least, range, sum } from "d3-array";
+import { bisectRight, least, mean, range, sum } from "d3-array";
 import { clamp, extent } from "../../lib/arrays";
 import type { Frame } from "../../lib/charts/axes";
 import type { Box, Point } from "../../lib/charts/surface";
@@ -14,7 +14,7 @@ export type Tag = [text: string, curve: Float64Array, role: string, color?: stri
 const LONGEST = 130;
 const HEIGHT = 12;
 const CLEARANCE = 3;
-/** How many pixels a name may stray from its line, rather than hide something. */
+/** What it costs to mislead, in the units of a name's distance from its line. */
 const HIDING = 60;
 
 export const rivalColor = (at: number): string => css(groupRole(at));
@@ -51,22 +51,28 @@ function inClearings(tags: Tag[], box: Frame, xs: number[], dots: Point[]): Chil
       return { left, right, top: box.y(high), bottom: box.y(low) };
     });
   };
+  /** Each line's heights on the screen, at five places between two pixels. */
+  const samples = (left: number, right: number): number[][] => {
+    const places = range(5).map((at) => heightAt(run, left + ((right - left) * at) / 4));
+    return tags.map(([, curve]) => places.map((height) => box.y(height(curve))));
+  };
   return tags.map(([text, , role, color], own) => {
     const width = 1.12 * textWidth(text); // it is bold
     const rights = [end - 4, ...range(end - 16, start + width, -12)];
     const places = rights.flatMap((right) => {
       const lines = stretches(right - width, right);
+      const heights = samples(right - width, right);
       const { top: above, bottom: below } = lines[own];
       return [above - CLEARANCE - HEIGHT, below + CLEARANCE].map((wanted, side) => {
         const top = clamp(wanted, box.top, box.bottom - HEIGHT);
         const area = { left: right - width, right, top, bottom: top + HEIGHT };
-        const away = ({ top: from, bottom: to }: Box) => Math.max(from - area.bottom, top - to);
+        const away = heights.map((each) => mean(each, (y) => Math.abs(y - top - HEIGHT / 2)) ?? 0);
         // Another line that is nearer than its own would seem to have the name.
-        const nearer = sum(lines, (each) => +(away(each) < away(lines[own]) - 1));
+        const nearer = sum(away, (each) => clamp((away[own] - each) / 4, 0, 1));
         const hidden = sum(lines, (each) => +overlaps(area, each));
         const covered = sum(taken, (each) => +overlaps(area, each));
-        const distance = (below - above) / 2 + Math.abs(top - wanted) + (end - right) / 12 + side;
-        return { area, cost: distance + HIDING * (nearer / 3 + hidden + 4 * covered) };
+        const distance = 2 * away[own] + (end - right) / 12 + side;
+        return { area, cost: distance + HIDING * (nearer + 2 * hidden + 6 * covered) };
       });
     });
     const { area } = least(places, ({ cost }) => cost) ?? places[0];

@@ -54,7 +54,7 @@ def tick_text(position: float, scale: str) -> str:
     if scale == "duration" and position:
         units = zip(TIME_UNITS, ("d", "h", "min", "s", "ms"), strict=True)
         size, name = next(
-            (each for each in units if not position % (each[0] / 2) and abs(position) >= each[0]),
+            (each for each in units if not position % each[0] and abs(position) >= each[0]),
             (1, "ms"),
         )
         return f"{tick_text(position / size, 'number')} {name}"

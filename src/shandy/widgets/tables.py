@@ -38,6 +38,7 @@ from shandy.widgets.panels.lime.bars import LIME_CONTROLS, LimeBars, PinnedBars
 from shandy.widgets.panels.ranking import LIST_CONTROLS, RANKING_CONTROLS, FeatureRanking
 from shandy.widgets.panels.ratios import RATIO_CONTROLS
 from shandy.widgets.panels.rows.matching import Matches
+from shandy.widgets.panels.rows.naming import SelectionName
 from shandy.widgets.panels.rows.opening import (
     OPENING_CONTROLS,
     ColumnOrder,
@@ -47,7 +48,7 @@ from shandy.widgets.panels.rows.opening import (
     ScreenedFeature,
 )
 from shandy.widgets.panels.rows.output import OUTPUT_CONTROLS, DefaultOutput
-from shandy.widgets.panels.rows.rules import RowsByRule, SelectionName
+from shandy.widgets.panels.rows.rules import RowsByRule
 from shandy.widgets.panels.rows.scatter import SCATTER_CONTROLS, ScatterPoints, Spot
 from shandy.widgets.panels.rows.scores import WorstRows
 from shandy.widgets.panels.rows.table import (

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from shandy.core.arrays import Bools, Ints
+from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import shorten
 from shandy.data.labels import number_text, whole_name
+from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
 from shandy.render.summaries import FEWEST, is_safe_cut
 
@@ -72,6 +73,16 @@ class Terms:
             if is_hidden or any(whole_name(label) in rule for label in rare):
                 return False
         return True
+
+    def allows_naming(self, column: Feature, levels: Floats) -> bool:
+        """Whether a rule may name a column and these levels. Only numbers can be rounded."""
+        held = (self.table.columns[at] for at in self.columns)
+        if not any(each.column is column.column for each in held):
+            return False
+        values, counts = column.unweighted.distinct()
+        # The name of a column of two values may itself be a level.
+        is_named = np.isin(values, levels) | (len(values) <= 2)
+        return column.scale in ("number", "category") and bool((counts[is_named] >= FEWEST).all())
 
     def rounded_rule(self, rule: str, features: Sequence[Hashable]) -> str:
         """A bound that is the value of under five rows is rounded to three digits."""

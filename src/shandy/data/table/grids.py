@@ -11,6 +11,7 @@ import numpy as np
 from shandy.core.arrays import Floats, Ints, without_repeats
 from shandy.core.errors import InputTypeError, ShandyError, shorten
 from shandy.data.table.feature import Feature
+from shandy.data.table.spread import even_edges, lattice_step
 from shandy.data.table.weights import TIE, Counts
 
 FREQUENT_LEVELS = 30
@@ -169,11 +170,8 @@ def histogram(
         bars = plotted_levels(feature) if levels is None else levels
     elif by_level:
         bars = values
-    elif feature.summary.is_whole:  # whole widths, or some bars would hold one value more
-        width = np.ceil((values[-1] - values[0] + 1) / bins)
-        bars = values[0] - 0.5 + width * np.arange((values[-1] - values[0]) // width + 2)
     else:
-        bars = np.linspace(values[0], values[-1], bins + 1)
+        bars = even_edges(values[0], values[-1], bins, lattice_step(values))
     n_missing = feature.summary.n_missing
     if rows is not None:
         values = feature.coordinates()[rows]

@@ -9,6 +9,7 @@ from shandy.core.arrays import Floats
 HEAP_SHARE = 0.25
 """The most that one value counts for, so that a heap of zeros does not hide the other rows."""
 CUTS = 128
+MOST_STEPS = 10_000
 
 
 class Spread(NamedTuple):
@@ -41,6 +42,30 @@ def runs(values: Floats, weights: Any) -> Floats:
         starts = starts[starts < len(values)]
     ends = np.append(starts[1:], len(values))[: len(starts)] - 1
     return np.array([values[starts], values[ends], np.add.reduceat(weights, starts)], np.float64)
+
+
+def lattice_step(values: Floats) -> float:
+    """What all the distinct, ascending ``values`` are multiples of, such as 0.01 or 1; or else 0.
+
+    Bars must span whole steps, or some would hold one value more than their neighbours.
+    """
+    if len(values) < 2:
+        return 0.0
+    step = float(f"{np.diff(values).min():.3g}")
+    if values[-1] - values[0] < MOST_STEPS * step:
+        steps = values / step
+        if np.abs(steps - np.rint(steps)).max() < 1e-3:
+            return step
+    return float(not (values % 1).any())
+
+
+def even_edges(low: float, high: float, bars: int, step: float) -> Floats:
+    """With a `lattice_step`, the edges lie between the values, and bars may be fewer."""
+    if not step:
+        return np.linspace(low, high, bars + 1)
+    first, last = np.rint(low / step), np.rint(high / step)
+    width = np.ceil((last - first + 1) / bars)
+    return np.asarray((first - 0.5 + width * np.arange((last - first) // width + 2)) * step)
 
 
 def percentiles_of(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ import pandas as pd
 from shandy.core.arrays import Bools, Ints
 from shandy.core.parameters import takes
 from shandy.core.steps import Progress, Steps, part, run
-from shandy.data.labels import MISSING, number_text
+from shandy.data.labels import number_text
 from shandy.data.table.feature import Feature
 from shandy.methods.diagnostics.outcomes import (
     Outcomes,
@@ -225,8 +225,6 @@ def _describe(
     unseen = outcomes.take(trial.unseen[trial.is_inside[trial.unseen]])
     features = sorted(rule, key=lambda feature: feature.position)
     texts = [rule_text(each, each.coordinates(outcomes.rows), rule[each]) for each in features]
-    if len(texts) > 1:
-        texts = [f"({text})" if text.endswith(f" or {MISSING}") else text for text in texts]
     return Segment(
         rule=all_of(texts),
         features=tuple(feature.name for feature in features),

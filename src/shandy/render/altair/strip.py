@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 
 from shandy.core.arrays import Floats
+from shandy.data.table.spread import lattice_step
 from shandy.render.altair.features import Ruler
 from shandy.render.altair.style import STRIP_HEIGHT, data, number_axis, panel
 from shandy.render.strips import BARS, bar_edges
@@ -29,8 +30,7 @@ def histogram_panel(ruler: Ruler) -> Any:
         reach = np.clip(0.4 * np.diff(middles).min(initial=0.1), 1.5 / ruler.length, None)
         left, right = ruler.at(middles - reach), ruler.at(middles + reach)
         return _density_panel(ruler, left, right, weights, weights / total)
-    is_whole = ruler.axis.scale == "number" and not (ruler.axis.runs[:2] % 1).any()
-    edges = bar_edges(low, high, ruler.warp, is_whole=is_whole)
+    edges = bar_edges(low, high, ruler.warp, lattice_step(np.union1d(starts, ends)))
     # Each run's rows are spread evenly over it. The first bar is closed on the left.
     totals = np.cumsum(weights)
     places, passed = np.ravel([starts, ends], "F"), np.ravel([totals - weights, totals], "F")
@@ -65,9 +65,13 @@ def _density_panel(
             x=[(right if side > 0 else left)[heap]], text=[f"{shares[heap]:.0%}, cut short"]
         )
         text = share.mark_text(
-            align="left" if side > 0 else "right", dx=3 * side, color=MUTED, fontSize=10
+            align="left" if side > 0 else "right",
+            baseline="top",
+            dx=3 * side,
+            color=MUTED,
+            fontSize=10,
         )
-        labels = [text.encode(ruler.x(), y=alt.value(4), text="text:N")]
+        labels = [text.encode(ruler.x(), y=alt.value(0), text="text:N")]
     is_held = heights > 0
     heights = np.maximum(heights[is_held], LOWEST * heights.max(initial=0))
     axis = number_axis("Density", heights, grid=False, labels=False, ticks=False)

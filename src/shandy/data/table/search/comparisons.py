@@ -104,7 +104,7 @@ def _on_one_scale(column: Feature, typed: str, *, is_rounded: bool) -> tuple[Flo
         if scale == "category":
             level = _unlisted_level(column, text, levels)
             return coordinates, level, level
-    if short := re.fullmatch(r"([+−-]?[\d.]*\d)([kKMB])", text):
+    if scale == "number" and (short := re.fullmatch(r"([+−-]?[\d.]*\d)([kKMB])", text)):
         text = f"{short[1]}e{POWERS[short[2].replace('K', 'k')]}"
     values = column.axis(coordinates)
     try:

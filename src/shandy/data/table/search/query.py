@@ -143,12 +143,12 @@ class Query:
         """A text that is no condition: a label or a level, several of them, or "age missing"."""
         if (is_met := self._mentions(text)).any():
             return Term(None, is_met)
-        name, _, last = text.rpartition(" ")
-        if last.casefold() == MISSING and (column := self._column(name)):
-            return Term(column, compare(column, "=", MISSING))
+        gaps = re.fullmatch(rf"(.+?)( not)? {MISSING}", text, re.I)
+        if gaps and (column := self._column(gaps[1])):
+            return Term(column, compare(column, "!=" if gaps[2] else "=", MISSING))
         if refusal := self._unknown(text):
             raise refusal
-        for each in filter(None, _pieces(text, _OR)):
+        for each in filter(None, _pieces(re.sub(r"^\((.+)\)$", r"\1", text), _OR)):
             is_met |= self._mentions(each)
         return Term(None, is_met)
 

@@ -9,8 +9,9 @@ from shandy.core.arrays import Floats, Ints
 from shandy.data.table import grids
 from shandy.data.table.feature import Feature
 from shandy.data.table.grids import bin_index, histogram, level_index, tally
+from shandy.data.table.spread import lattice_step
 from shandy.methods import effects
-from shandy.render.strips import BARS, bar_edges, between_whole
+from shandy.render.strips import BARS, bar_edges, between_steps
 from shandy.render.summaries import FEWEST, pooled_runs
 from shandy.render.warps import choose_warp
 from shandy.widgets.panels.axis import SharedAxis, percentiles_on, places
@@ -36,10 +37,10 @@ def _histogram(feature: Feature, axis: effects.Axis) -> grids.Histogram:
     if bars.by_level or not warp:
         return bars
     values, counts = feature.distinct()
-    spots = bar_edges(warp.knots[0], warp.knots[-1], warp, is_whole=False)
+    spots = bar_edges(warp.knots[0], warp.knots[-1], warp)
     edges = np.interp(spots, feature.axis(values), values)
-    if axis.scale == "number" and feature.summary.is_whole:
-        edges = between_whole(edges)
+    if axis.scale == "number":
+        edges = between_steps(edges, lattice_step(values))
     edges = np.unique(edges)
     return replace(
         bars, coordinates=edges, counts=tally(bin_index(edges, values), len(edges) - 1, counts)
@@ -143,6 +144,6 @@ def _number_bars(values: Floats, axis: SharedAxis) -> tuple[Ints, Floats, Floats
     if 0 < len(distinct) <= BARS and counts.min() >= FEWEST:
         return level_index(distinct, values), *level_bars(distinct, is_categorical=False), True
     warp = choose_warp(axis.percentiles, axis.view["scale"])
-    edges = bar_edges(low, high, warp, is_whole=not (distinct % 1).any())
+    edges = bar_edges(low, high, warp, lattice_step(distinct))
     edges = edges[pooled_runs(tally(bin_index(edges, values), len(edges) - 1))[0]]
     return bin_index(edges, values), edges[:-1], edges[1:], False

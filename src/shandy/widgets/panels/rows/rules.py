@@ -10,7 +10,6 @@ import re
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypedDict
 
 import numpy as np
 
@@ -19,19 +18,13 @@ from shandy.core.errors import ShandyError
 from shandy.core.steps import Steps
 from shandy.data.table.feature import Feature
 from shandy.data.table.search.boxes import box_around
-from shandy.data.table.search.query import Query
-from shandy.methods.ice.cuts import all_of
 from shandy.widgets.panels.focus import PLOTTED_ROWS
 from shandy.widgets.panels.rows.matching import SearchingView
-from shandy.widgets.panels.selection import BRUSH, SELECTION, SelectionSettings, SelectionView
-from shandy.widgets.runtime.settings import Settings
+from shandy.widgets.panels.selection import BRUSH, SELECTION
 from shandy.widgets.runtime.view import setting
-from shandy.widgets.terms import Terms
 
 MOST_LISTED = 20
 """Rows that are written as they are."""
-MOST_NAMED = 4
-"""Conditions in the name of a selection."""
 _PACKED = re.compile(r"packed:(\d+):([\w=-]+)")
 _AMONG_DRAWN = re.compile(r"among (\d+) drawn rows: (.*)", re.DOTALL)
 
@@ -111,46 +104,4 @@ class RowsByRule(SearchingView[tuple[Ints, Ints | None, None], None]):
 
     def _box(self, more: Mapping[str, Feature], rows: Ints, pool: Ints) -> Steps[str | None]:
         conditions = yield from box_around(self.table, more, rows, pool)
-        return None if conditions is None else ", ".join(conditions) or " "
-
-
-class NamedSelection(TypedDict):
-    """The ``rule`` that just these ``count`` rows meet. It is empty if none is short enough."""
-
-    count: int
-    rule: str
-
-
-class SelectionName(
-    SearchingView[NamedSelection, NamedSelection], SelectionView[NamedSelection, NamedSelection]
-):
-    """Tells the reader of a download or a report which rows "selected" means."""
-
-    slot = "selection_name"
-    is_background = True
-
-    @classmethod
-    def is_wanted(cls, settings: Settings) -> bool:
-        return len(settings.read(SelectionSettings).selection) > 0
-
-    def compute(self) -> Steps[NamedSelection]:
-        rows, among = np.array(self.selection, np.intp), self.brush.among
-        pool = np.arange(self.table.n_rows) if among is None else among
-        found = yield from box_around(self.table, self.given_columns(), rows, pool)
-        self._conditions = found if found and len(found) <= MOST_NAMED else []
-        rule = all_of(self._conditions).replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
-        return {"count": len(rows), "rule": rule}
-
-    def share(self, terms: Terms) -> NamedSelection | None:
-        """Only the table's own levels and numbers, which a file knows how to hold."""
-        query, rule = Query(self.table, self.given_columns()), self.payload["rule"]
-        named = [term.column for each in self._conditions for term in query.terms(each)]
-        own = {each.title: each.name for each in self.table.columns}
-        names = [
-            own[each.title]
-            for each in named
-            if each and each.title in own and each.scale in ("number", "category")
-        ]
-        if len(names) < len(named) or not (len(terms.selection) and terms.allows_rule(rule, names)):
-            return None
-        return {**self.payload, "rule": terms.rounded_rule(rule, names)}
+        return None if conditions is None else ", ".join(each.text for each in conditions) or " "
