@@ -233,3 +233,11 @@ def test_rounded_values_make_no_comb(step, tmp_path):
     for rows in (None, "all"):
         curve = SharedFile(widget, tmp_path, rows=rows).all("ale")[0]["curve"]
         assert set(curve["histogram"]["counts"]) == {20}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_strip_keeps_to_a_grid_that_ends_between_two_values():
+    table = pd.DataFrame({"x": np.arange(1000) % 100 / 100})
+    bars = strip_of(shandy.ale(lambda rows: rows["x"] / 7, table, "x", grid=[0.005, 0.5, 0.955]))
+    assert_allclose([bars.x.min(), bars.x2.max()], [0.005, 0.955])
+    assert_allclose(bars.y, bars.y[0])

@@ -36,9 +36,13 @@ def histogram_panel(ruler: Ruler) -> Any:
     places, passed = np.ravel([starts, ends], "F"), np.ravel([totals - weights, totals], "F")
     cuts = np.append(np.nextafter(edges[0], -np.inf), edges[1:])
     counts = np.diff(np.interp(cuts, places, passed))
-    drawn = ruler.convert(edges.clip(low, high))
-    widths = np.diff(ruler.shares(drawn)) * np.diff(edges) / np.diff(edges.clip(low, high))
-    return _density_panel(ruler, drawn[:-1], drawn[1:], counts / widths, counts / total)
+    inside = edges.clip(low, high)
+    kept = np.flatnonzero(np.diff(inside) > 0)
+    left, right = ruler.convert(inside[kept]), ruler.convert(inside[kept + 1])
+    # An outer bar that the axis cuts off is as high as if it were whole.
+    wholes = np.diff(edges)[kept] / np.diff(inside)[kept]
+    widths = (ruler.shares(right) - ruler.shares(left)) * wholes
+    return _density_panel(ruler, left, right, counts[kept] / widths, counts[kept] / total)
 
 
 def rows_panel(ruler: Ruler, counts: Any, fill: Any, inset: float, title: str) -> Any:
