@@ -183,3 +183,13 @@ def test_copied_code_remakes_the_look_of_the_lists(notebook):
     expect(root.get_by_label("Rank by")).to_have_value("heterogeneity")
     expect(root.get_by_label("Search features")).to_have_value("a")
     expect(root.locator(".shandy-as-grid")).to_be_visible()
+
+
+def test_a_narrow_header_shows_the_selections_metrics(notebook):
+    root = notebook.show(
+        "shandy.Explorer(truth, X, y, selection=X.a > 0, layout={'width': '600px'})"
+    )
+    header = root.get_by_role("group", name="Metrics")
+    expect(header).to_contain_text("Rest")
+    room, rest = header.bounding_box(), header.locator("> :last-child").bounding_box()
+    assert rest["y"] + rest["height"] <= room["y"] + room["height"] + 1
