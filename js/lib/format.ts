@@ -58,14 +58,3 @@ ruler.font = `100px ${FONT}`;
 /** With a little to spare, since small type is set slightly wider than it scales. */
 export const textWidth = (text: string, size = 11): number =>
   (ruler.measureText(text).width * size) / 98;
-
-/** Break text between words into lines. The last of `most` lines takes all that is left. */
-export function wrap(text: string, width: number, most = Infinity, size = 11): string[] {
-  const lines = [""];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`.trim();
-    if (textWidth(longer, size) > width && lines.length < most && lines.at(-1)) lines.push(word);
-    else lines[lines.length - 1] = longer;
-  }
-  return lines;
-}

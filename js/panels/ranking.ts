@@ -120,7 +120,7 @@ export function featuresPanel(store: Store): HTMLElement {
   const pairs: Options = store.isLive && !has_y && all.length > 1 ? [[null, "Pairs"]] : [];
   const order: HTMLSelectElement = select(
     store,
-    () => [[["importance", "Importance"], ["heterogeneity", "Heterogeneity"], ...pairs], score()],
+    () => [[...Object.entries(store.about.controls["features.order"].options), ...pairs], score()],
     (by) => {
       if (by) return store.assign({ "features.order": by });
       order.value = score();

@@ -2,7 +2,7 @@
 
 import type { Surface } from "../lib/charts/surface";
 import type { Lens } from "../lib/charts/zoom";
-import { choice, when } from "../lib/controls";
+import { choice, slider, when } from "../lib/controls";
 import { fill, span } from "../lib/dom";
 import { count } from "../lib/format";
 import type { Store } from "../lib/store";
@@ -64,4 +64,15 @@ export function withUsed(
     },
   );
   return control;
+}
+
+/** The size of a method's sample, beside how many rows it really used. */
+export function rowsSlider(store: Store, method: "ice" | "ale"): HTMLElement {
+  const key = `${method}.sample_size` as const;
+  return withUsed(
+    store,
+    slider(store, key, () => store.about.n_rows),
+    () => store.value(key) ?? store.about.n_rows,
+    () => !store.isPending(method) && [store.get(method)?.n_rows ?? []].flat(),
+  );
 }

@@ -9,7 +9,7 @@ import type { AleView } from "../../lib/wire";
 import { AleChart } from "../../views/effects/ale";
 import { rivalsOf } from "../comparing/rivals";
 import { ratioControls } from "../ratios";
-import { AXES_HELP, withUsed } from "../spacing";
+import { AXES_HELP, rowsSlider, withUsed } from "../spacing";
 import { effectChart, rowChip } from "../surface";
 
 const HELP =
@@ -62,13 +62,6 @@ export function alePanel(store: Store, isAlone = false): HTMLElement {
       () => store.get("ale")?.bins,
       () => used()?.n_bins,
     );
-  const rows = () =>
-    withUsed(
-      store,
-      slider(store, "ale.sample_size", () => store.about.n_rows),
-      () => store.value("ale.sample_size") ?? store.about.n_rows,
-      () => [used()?.n_rows ?? []].flat(),
-    );
   const picked = () =>
     store.get("ale_marks")?.own?.label ?? (store.value("row") === null ? undefined : "picked row");
   const spread = ifSingle(flag(store, "ale.spread"));
@@ -89,7 +82,7 @@ export function alePanel(store: Store, isAlone = false): HTMLElement {
           choice(store, "ale.binning"),
           spread,
           ifSingle(flag(store, "ale.related")),
-          rows(),
+          rowsSlider(store, "ale"),
           entry(store, "random_state", "number"),
         ),
   );

@@ -26,7 +26,7 @@ import { rivalsOf } from "../comparing/rivals";
 import { chooseFeature } from "../focus";
 import { ratioControls } from "../ratios";
 import { picking, selectedRows, selectionChip } from "../selection";
-import { AXES_HELP, withUsed } from "../spacing";
+import { AXES_HELP, rowsSlider, withUsed } from "../spacing";
 import { effectChart, rowChip } from "../surface";
 
 const HELP =
@@ -72,13 +72,6 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
       () => store.value("ice.grid_size"),
       () => used()?.n_points,
     );
-  const rows = () =>
-    withUsed(
-      store,
-      slider(store, "ice.sample_size", () => store.about.n_rows),
-      () => store.value("ice.sample_size") ?? store.about.n_rows,
-      () => [used()?.n_rows ?? []].flat(),
-    );
   const controls = store.isLive
     ? toolbar(
         kind,
@@ -102,7 +95,7 @@ export function icePanel(store: Store, isAlone: boolean): HTMLElement {
           ),
           bands,
           flag(store, "ice.interactions"),
-          rows(),
+          rowsSlider(store, "ice"),
           entry(store, "random_state", "number"),
         ),
   );

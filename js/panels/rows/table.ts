@@ -37,44 +37,40 @@ export function rowsPanel(store: Store): HTMLElement {
   const remarks = notes(toolbar(matchesButton(store), selectionControls(store), worst));
   const matches = () => unselectedMatches(store)?.plotted ?? null;
   const page = () => store.get("table");
-  const selected = () => (store.isLive ? null : (store.get("selected")?.plotted ?? null));
   const sort = (key: number) => {
     const isDescending =
       key === page()?.sort ? !page()?.is_descending : key === ERROR || key === PREDICTION;
     store.assign({ "rows.sort": key, "rows.descending": isDescending });
-  };
-  const draw = () => {
-    const [shown, pinned] = [page(), store.value("pinned")];
-    const isWide = store.value("rows.is_wide");
-    both.classList.toggle("shandy-table-only", isWide);
-    if (!shown) return;
-    drawTable(table, {
-      page: shown,
-      row: store.value("row"),
-      pinned: typeof pinned === "number" ? pinned : null,
-      selected: selected(),
-      sort: store.isLive ? sort : undefined,
-      pick: (at) => store.assign({ row: at }, "table"),
-      isWhole: isWide,
-    });
-    remarks.show([shown.note]);
   };
   store.watch(
     () => [
       page(),
       store.value("row"),
       store.value("pinned"),
-      selected(),
+      store.isLive ? null : (store.get("selected")?.plotted ?? null),
       store.value("rows.is_wide"),
     ],
-    draw,
+    (shown, row, pinned, selected, isWide) => {
+      both.classList.toggle("shandy-table-only", isWide);
+      if (!shown) return;
+      drawTable(table, {
+        page: shown,
+        row,
+        pinned: typeof pinned === "number" ? pinned : null,
+        selected,
+        sort: store.isLive ? sort : undefined,
+        pick: (at) => store.assign({ row: at }, "table"),
+        isWhole: isWide,
+      });
+      remarks.show([shown.note]);
+    },
   );
   store.watch(
     () => [store.get("scatter"), store.get("spot"), selectedRows(store), matches()],
-    (points, spot, chosen, found) => {
+    (points, spot, selected, found) => {
       const row = store.value("row") ?? -1;
       both.classList.toggle("shandy-with-levels", !!points && needsRoom(points));
-      if (points) scatter.show({ scatter: points, row, spot, selected: chosen, matches: found });
+      if (points) scatter.show({ scatter: points, row, spot, selected, matches: found });
     },
   );
   store.watch(
