@@ -56,7 +56,7 @@ def lattice_step(values: Floats) -> float:
         steps = values / step
         if np.abs(steps - np.rint(steps)).max() < 1e-3:
             return step
-    return float(not (values % 1).any())
+    return float(np.array_equal(values, np.rint(values)))
 
 
 def even_edges(low: float, high: float, bars: int, step: float) -> Floats:

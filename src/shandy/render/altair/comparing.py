@@ -101,6 +101,7 @@ def _curves(results: Mapping[str, AleResult | IceResult], spacing: Spacing) -> F
     places = _apart(HEIGHT * (1 - shares))
     right = ruler.length + (GAP_OFFSET + 14 if gaps else 8)
     layers = [*ruler.tails(x), *tails, *[zero_line("y")] * is_ale]
+    short_names = _model_names(results)
     for at, (name, result) in enumerate(results.items()):
         own, color = Ruler(result.axes[0], ruler.length), GROUPS[at % len(GROUPS)]
         xs = own.points if ruler.has_slots else ruler.convert(own.axis.positions)
@@ -119,9 +120,7 @@ def _curves(results: Mapping[str, AleResult | IceResult], spacing: Spacing) -> F
         if name in gaps:
             dot = data(y=[gaps[name]]).mark_circle(color=color, opacity=1, size=55)
             layers.append(dot.encode(y, x=alt.value(ruler.length + GAP_OFFSET)))
-        label = data(text=[_model_names(results)[at]]).mark_text(
-            align="left", color=color, fontWeight="bold"
-        )
+        label = data(text=[short_names[at]]).mark_text(align="left", color=color, fontWeight="bold")
         layers.append(label.encode(x=alt.value(right), y=alt.value(places[at]), text="text:N"))
     layers += [gap_label(ruler.length, HEIGHT)] * bool(gaps)
     note = f"{'Whiskers' if ruler.has_slots else 'Bands'}: {caption('band')} of the effect."

@@ -139,13 +139,7 @@ class Ruler:
         """Colours by the field "shade", which holds positions on a continuous axis."""
         is_date = self._type == "temporal"
         form = "%Y-%m-%d" if is_date else number_format(self.positions, 4)
-        shares = np.linspace(0, 1, len(RAMP))
-        spots = (
-            self.warp.value(shares)
-            if self.warp
-            else np.interp(shares, [0, 1], self.axis.positions[[0, -1]])
-        )
-        stops = self.convert(spots).tolist()
+        stops = self.at(np.linspace(0, 1, len(RAMP))).tolist()
         scale = alt.Scale(type="utc" if is_date else "linear", domain=stops, range=list(RAMP))
         key = legend(
             replace(self, spacing="linear").title,

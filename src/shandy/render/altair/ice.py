@@ -133,7 +133,7 @@ def _group_means(
         y=np.concatenate([group.average[points] for group in split.groups]),
         group=np.repeat(np.arange(len(labels)), len(x)),
     )
-    below: dict[str, Any] = {"orient": "bottom", "direction": "vertical", "labelLimit": 0}
+    below: dict[str, Any] = {"orient": "bottom", "direction": "vertical"}
     if not is_dashed:
         return means.mark_line(strokeWidth=2.5).encode(*place, group_color(labels, None, **below))
     key = legend(None, labelExpr=lookup(labels), symbolStrokeColor=INK, symbolSize=500, **below)

@@ -111,7 +111,8 @@ def number_axis(title: str | None, values: Any, /, **options: Any) -> alt.Axis:
 
 def legend(title: str | None, **options: Any) -> alt.Legend:
     plain: dict[str, Any] = {"labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
-    return alt.Legend(title=title and lines_of(title, 26), titleLimit=0, **plain, **options)
+    options = {"titleLimit": 0, "labelLimit": 0, **options}
+    return alt.Legend(title=title and lines_of(title, 26), **plain, **options)
 
 
 def group_color(labels: Sequence[str | list[str]], title: str | None, **options: Any) -> alt.Color:
@@ -119,9 +120,7 @@ def group_color(labels: Sequence[str | list[str]], title: str | None, **options:
     return alt.Color(
         "group:N",
         scale=alt.Scale(domain=list(range(len(labels))), range=list(GROUPS)),
-        legend=legend(
-            title, labelExpr=lookup(labels), symbolOpacity=1, **{"labelLimit": 0, **options}
-        ),
+        legend=legend(title, labelExpr=lookup(labels), symbolOpacity=1, **options),
     )
 
 

@@ -88,7 +88,7 @@ class MetricsView(JudgingView[V], SelectionView[V | str, V]):
                 chosen = self._outcomes(most, is_test, np.unique(self.selection))
                 sets[SELECTED] = yield from part(or_refusal(chosen), 0.9, 1)
             among = self.brush.among
-            is_compared = np.isin(own.rows, own.rows if among is None else among)
+            is_compared = np.ones_like(is_selected) if among is None else np.isin(own.rows, among)
             sets[REST], self._undrawn = own.take(is_compared & ~is_selected), own.rows[~is_compared]
         self._sets = {
             label: some
