@@ -183,7 +183,17 @@ def test_sampling_stops_at_the_first_steady_doubling():
             tangled, X, 1, neighborhood="quartile", n_samples=n_samples, kernel_width=1e9
         )
         assert (np.linalg.norm(flat.errors) < 0.04 * np.linalg.norm(flat.weights)) == is_steady
-        assert any("are rough" in note for note in flat.notes) != is_steady
+
+
+@pytest.mark.parametrize("neighborhood", ["permute", "quartile", "gaussian"])
+def test_a_narrow_miss_of_the_aim_is_no_warning_and_a_wide_one_is(neighborhood):
+    X, kinds = table(), set()
+    for n_samples in (32, 64, 128, 256, 512, 1024, 2048):
+        result = shandy.lime(tangled, X, 1, neighborhood=neighborhood, n_samples=n_samples)
+        share = np.linalg.norm(result.errors) / np.linalg.norm(result.weights)
+        assert any("are rough" in note for note in result.notes) == (share > 0.1)
+        kinds.add(np.digitize(share, [0.04, 0.1]))
+    assert kinds >= {1, 2}
 
 
 def test_view_settings_never_call_the_model_and_history_changes_nothing():

@@ -14,7 +14,7 @@ from shandy.data.table.sequences.table import SequenceTable
 from shandy.data.table.table import Table
 from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.one_row import explain_by_trees
-from shandy.methods.lime.fit.steadiness import are_small, not_steady
+from shandy.methods.lime.fit.steadiness import rough_notes
 from shandy.methods.lime.fit.surrogate import Surrogate
 from shandy.methods.lime.grouping import find_grouping
 from shandy.methods.lime.parameters import LimeParameters
@@ -111,22 +111,24 @@ def _fitted(
     def explain(answers: Answers, *, is_final: bool = False) -> LimeResult:
         samples = answers.samples(sampler, is_linear=parameters.surrogate == "lasso")
         surrogate = Surrogate(samples, parameters)
-        notes = sampler.notes(answers.design.matrix)
-        if is_final and not answers.is_steady:
-            notes.append(not_steady(by_budget=recipe.is_short))
         drawing = sampler.favoring(answers.favored)
         view = pair and neighborhood_view(
             pair, drawing, samples, surrogate, outputs, answers.output, standings
         )
-        return surrogate.result(
+        result = surrogate.result(
             LimeResult,
-            notes,
+            sampler.notes(answers.design.matrix),
             output=outputs.labels[answers.output],
             output_title=outputs.title(answers.output),
             view=view or None,
             groups=grouping.members(table),
             **fields,
         )
+        if answers.is_steady or not is_final:
+            return result
+        errors, weights = result.errors.to_numpy(), result.weights.to_numpy()
+        rough = rough_notes(errors, weights, by_budget=recipe.is_short)
+        return replace(result, notes=result.notes + rough)
 
     steps = ask_until_steady(model, point, recipe, output)
     return explain((yield from _drafting(steps, explain)), is_final=True)
@@ -149,7 +151,6 @@ def _shapley(
 
     def explain(values: ShapleyValues, *, is_final: bool = False) -> LimeResult:
         weights, errors = values.weights[0], values.errors[0]
-        is_rough = is_final and not are_small(errors, weights)
         return additive_result(
             table,
             point,
@@ -163,7 +164,7 @@ def _shapley(
             prediction=float(own[output]),
             n_samples=values.n_samples,
             effective_samples=float(values.n_samples),
-            notes=(not_steady(by_budget=recipe.is_short),) * is_rough,
+            notes=rough_notes(errors, weights, by_budget=recipe.is_short) if is_final else (),
             output=outputs.labels[output],
             output_title=outputs.title(output),
             **fields,

@@ -15,7 +15,7 @@ from shandy.methods.lime.additive import additive_result
 from shandy.methods.lime.exact.draws import draw
 from shandy.methods.lime.exact.fits import Fits, redraw_chance
 from shandy.methods.lime.exact.rows import Fitter, may_use_trees
-from shandy.methods.lime.fit.steadiness import not_steady
+from shandy.methods.lime.fit.steadiness import rough_notes
 from shandy.methods.lime.fit.surrogate import FLAT, PATH_WIDTHS, miss_notes
 from shandy.methods.lime.grouping import Grouping
 from shandy.methods.lime.parameters import LimeParameters
@@ -118,7 +118,7 @@ def _assess(
     r2 = 1.0 if is_flat else min(1.0, float((squares[:count].sum() + pooled) / variance))
     miss = fits.intercepts[0] + weights.sum() - prediction
     notes = [FLAT] if is_flat else miss_notes(r2, miss, weights, fits.errors[0])
-    notes += [] if fits.is_steady[0] else [not_steady()]
+    notes += rough_notes(fits.errors[0], fits.weights[0])
     return {"r2": r2, "kernel_width": fitter.width, "notes": tuple(notes)}
 
 

@@ -17,19 +17,21 @@ from shandy.methods.lime.fit.regression import CHUNK_CELLS, moments, standard_er
 from shandy.methods.lime.fit.surrogate import WIDE, candidates, unit_outputs
 
 STEADY = 0.04
+ROUGH = 0.1
+"""Sampling aims at `STEADY`. A narrow miss changes no reading, and the error bars show it."""
 JUDGED_OF_WIDE = 20
 
 
-def not_steady(*, by_budget: bool = False) -> str:
-    return (
-        "The weights are rough. "
-        f"Trust only the large ones, or raise {'budget' if by_budget else 'Samples (n_samples)'}."
-    )
+def rough_notes(errors: Floats, weights: Floats, *, by_budget: bool = False) -> tuple[str, ...]:
+    if are_small(errors, weights, ROUGH):
+        return ()
+    cure = "budget" if by_budget else "Samples (n_samples)"
+    return (f"The weights are rough. Trust only the large ones, or raise {cure}.",)
 
 
-def are_small(errors: Floats, weights: Floats) -> Bools:
-    """Whether the errors are under 4% of the weights' length, along the last axis."""
-    return np.asarray((errors**2).sum(axis=-1) <= STEADY**2 * (weights**2).sum(axis=-1))
+def are_small(errors: Floats, weights: Floats, share: float = STEADY) -> Bools:
+    """Whether the errors are under a share of the weights' length, along the last axis."""
+    return np.asarray((errors**2).sum(axis=-1) <= share**2 * (weights**2).sum(axis=-1))
 
 
 def is_steady(design: Design, outputs: Floats, error_factor: float = 1.0) -> Bools:
