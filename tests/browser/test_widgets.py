@@ -92,6 +92,8 @@ def test_the_image_overlay(notebook):
     canvas = chart(root, "image").locator("canvas")
     red, _, blue, _ = pixels(canvas)[5, -5].astype(int)
     assert red > blue + 80
+    leading = root.locator(".shandy-bar image").first.get_attribute("href")
+    expect(root.locator(".shandy-gist img").first).to_have_attribute("src", leading)
 
     patch = point_in(canvas, 0.9, 0.1)
     page.mouse.move(*patch)

@@ -69,8 +69,8 @@ export function clearBars({ bars }: LimeView): Bar[] {
 export function gist(store: Store): HTMLElement {
   const element = div("gist");
   store.watch(
-    () => [store.get("lime")],
-    (lime) => {
+    () => [store.get("lime"), store.local<(part: number) => string>("thumbnails")],
+    (lime, picture) => {
       if (!lime) return;
       const clear = clearBars(lime);
       const opposed = clear.find(({ weight }) => weight * clear[0].weight < 0);
@@ -81,6 +81,7 @@ export function gist(store: Store): HTMLElement {
       if (!clear.length) return fill(element, `Nothing clearly moves ${output} here.`);
       const clause = (bar: Bar, object: string, more: string) => [
         bar.is_slope && more,
+        picture?.(bar.feature) && html("img", { src: picture(bar.feature), alt: "" }),
         html("strong", {}, wrapping(fitName(named(bar), 640, 12))),
         ` ${bar.weight > 0 ? "raises" : "lowers"} ${object} most`,
       ];
