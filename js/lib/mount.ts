@@ -1,6 +1,7 @@
 import type { AnyModel } from "@anywidget/types";
 import base from "../styles/base.css";
 import charts from "../styles/charts.css";
+import keyframes from "../styles/keyframes.css";
 import { button, type Child, div, fill, html, set } from "./dom";
 import { Store } from "./store";
 import { followTheme } from "./theme";
@@ -19,7 +20,7 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
       root.addEventListener("keydown", (event) => event.stopPropagation());
       el.append(root);
       followTheme(root, life.signal);
-      const style = html("style", {}, [base, charts, ...styles].join(""));
+      const style = html("style", {}, keyframes, confined(el, [base, charts, ...styles]));
       const [header, ...views] = build(store);
       fill(root, style, header, messages(store), views);
       store.watch(
@@ -32,6 +33,12 @@ export function widget(styles: string[], build: (store: Store) => Child[]) {
       return () => life.abort();
     },
   };
+}
+
+/** Styles for one element's contents. Else a later widget's base rules would undo this one's own. */
+function confined(host: HTMLElement, styles: string[]): string {
+  host.dataset.shandy = Math.random().toString(36).slice(2);
+  return `:where([data-shandy="${host.dataset.shandy}"]){${styles.join("")}}`;
 }
 
 function messages(store: Store): HTMLElement {

@@ -193,3 +193,23 @@ def test_a_narrow_header_shows_the_selections_metrics(notebook):
     expect(header).to_contain_text("Rest")
     room, rest = header.bounding_box(), header.locator("> :last-child").bounding_box()
     assert rest["y"] + rest["height"] <= room["y"] + room["height"] + 1
+
+
+STYLES_OF_ALL = """(root) => [...root.querySelectorAll("*")].map((each) => {
+    const style = getComputedStyle(each);
+    return ["flex", "display", "min-height", "padding", "margin", "font-size", "max-width"]
+        .map((name) => style.getPropertyValue(name)).join();
+})"""
+
+
+def test_widgets_on_one_page_leave_each_others_look_alone(notebook):
+    root = notebook.show(
+        "w = shandy.Explorer(truth, X, y); below = ipywidgets.VBox(); display(w, below)"
+    )
+    alone = root.evaluate(STYLES_OF_ALL)
+    notebook.python(
+        "below.children = [shandy.LimeTextExplainer(mood, TEXTS), shandy.IceExplainer(truth, X)]"
+    )
+    settled(notebook.page.locator(".shandy").nth(2))
+    assert root.evaluate(STYLES_OF_ALL) == alone
+    assert card(root, "rows").bounding_box()["width"] > card(root, "lime").bounding_box()["width"]
