@@ -66,6 +66,10 @@ QUERIES = {
     "city = Washington, D.C., age > 40": (T.city == "Washington, D.C.") & (T.age > 40),
     "city != Trinidad and Tobago and sex is male": ~T.city.str.contains("Tob") & (T.sex == "Male"),
     "city = 'Washington, D.C.' or Oslo": T.city.isin(["Washington, D.C.", "Oslo"]),
+    "city = Oslo, Washington, D.C., age > 40": T.city.isin(["Washington, D.C.", "Oslo"])
+    & (T.age > 40),
+    "age=30,40,": T.age.isin([30, 40]),
+    "sex = Male, Oslo": (T.sex == "Male") & (T.city == "Oslo"),
     'city = The "Bay"': T.city == 'The "Bay"',
     'city not in (Oslo, "Washington, D.C.")': ~T.city.isin(["Washington, D.C.", "Oslo"]),
     "city contains o, age > 70": T.city.str.lower().str.contains("o") & (T.age > 70),

@@ -66,7 +66,10 @@ def value_text(value: Any, digits: int = 4) -> str:
             clock = " %H:%M:%S.%f"
         return value.strftime("%Y-%m-%d" + clock)
     if isinstance(value, datetime.timedelta):
-        return str(pd.Timedelta(value)).removeprefix("0 days ").removesuffix(" 00:00:00")
+        length = pd.Timedelta(value)
+        if digits <= 4 and abs(length) >= pd.Timedelta(seconds=1):
+            length = length.floor("s" if abs(length) >= pd.Timedelta(minutes=1) else "ms")
+        return str(length).removeprefix("0 days ").removesuffix(" 00:00:00")
     return str(value)
 
 

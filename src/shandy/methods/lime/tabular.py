@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from shandy.core.arrays import Floats
 from shandy.core.errors import ShandyError, shorten
 from shandy.core.parameters import takes
@@ -126,7 +128,7 @@ def _fitted(
         )
         if answers.is_steady or not is_final:
             return result
-        errors, weights = result.errors.to_numpy(), result.weights.to_numpy()
+        errors, weights = np.asarray(result.errors), np.asarray(result.weights)
         rough = rough_notes(errors, weights, by_budget=recipe.is_short)
         return replace(result, notes=result.notes + rough)
 
