@@ -5,9 +5,11 @@ import { textWidth } from "./format";
 
 const GAP = "…";
 
-/** Each word keeps the separators that follow it. */
+/** Each word keeps the separators that follow it. A date or a time is one word. */
 export const wordsOf = (name: string): string[] =>
-  name.split(/(?<=[^\S\u00a0]|[_/:-]|\D\.)(?![\s_/:.-])(?<!(?:^|\s)-)|(?<=\p{Ll})(?=\p{Lu})/u);
+  name.split(
+    /(?<=[^\S\u00a0]|[_/:-]|\D\.)(?![\s_/:.-])(?<!(?:^|\s)-)(?!(?<=\d[/:-])\d)|(?<=\p{Ll})(?=\p{Lu})/u,
+  );
 
 const lettersOf = (word: string): string[] =>
   Array.from(new Intl.Segmenter().segment(word), (each) => each.segment);

@@ -231,6 +231,7 @@ export interface ActualView {
   warps: Warps;
   axis: Axis;
   points: MeanPoint[];
+  histogram: Histogram;
   notes: string[];
 }
 
@@ -629,6 +630,13 @@ export interface Gesture {
   seen: number | null;
 }
 
+export interface Histogram {
+  left: Float64Array;
+  right: Float64Array;
+  counts: Float64Array;
+  is_by_value: boolean;
+}
+
 export interface Item {
   index: number;
   text: string;
@@ -671,8 +679,6 @@ export interface MeanPoint {
   label: string;
   key: string;
   x: number | null;
-  left: number;
-  right: number;
   actual: number;
   predicted: number;
   lower: number;
@@ -829,13 +835,6 @@ export interface Coloring {
   shades: Uint8Array;
   other: string;
   note: string;
-}
-
-export interface Histogram {
-  left: Float64Array;
-  right: Float64Array;
-  counts: Float64Array;
-  is_by_value: boolean;
 }
 
 export interface Lane {

@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.hosts import card, chart, drag, open_more, point_in, settled
+from tests.browser.hosts import card, chart, drag, open_more, pixels, point_in, settled
 
 TABLE = """
 rng = np.random.default_rng(0)
@@ -83,3 +83,41 @@ def test_keys_and_controls_say_what_is_drawn(notebook):
     expect(card(root, "ice")).to_contain_text("the 6 commonest levels of job; 8 are left out")
     expect(card(root, "ice")).not_to_contain_text("Colour:")
     assert "Occupation of the kind N" in labels(chart(root, "ice"))
+
+
+def test_an_outliers_line_does_not_crush_the_others(notebook):
+    notebook.python("far = X[['a', 'b']].astype(float); far.iloc[7, 1] = 40_000")
+    root = notebook.show(
+        "w = shandy.IceExplainer(lambda t: t.a + t.b, far, 'a', sample_size=50, row=7); w"
+    )
+    assert 7 not in notebook.value("w.result.rows.tolist()")
+    ice = chart(root, "ice")
+    expect(ice).to_contain_text("Prediction (tail compressed)")
+    is_painted = pixels(ice.locator("canvas"))[..., 3].any(axis=1)
+    assert np.ptp(is_painted.nonzero()) > 0.6 * len(is_painted)
+    assert any("k" in label for label in labels(ice))
+
+
+def test_the_samples_picture_names_every_level(notebook):
+    root = notebook.show(
+        TABLE + "table['job'] = rng.choice(jobs, 900)\n"
+        "shandy.LimeExplainer(model, table, view_features=('z', 'job'))"
+    )
+    expect(root.locator(".shandy-pane .shandy-tick", has_text="kind")).to_have_count(14)
+
+
+def test_the_strip_under_actual_is_that_under_ice(notebook):
+    notebook.python("heaped = X[['a', 'b']].assign(a=np.where(X.b > 1, 0, np.arange(300) ** 2.0))")
+    root = notebook.show("w = shandy.Explorer(lambda t: t.a, heaped, y, feature='a'); w")
+    card(root, "ale").get_by_text("Actual", exact=True).click()
+    expect(chart(root, "ale")).to_contain_text("95% interval")
+    heap = chart(root, "ice").locator(".shandy-heap").text_content()
+    expect(chart(root, "ale").locator(".shandy-heap")).to_have_text(heap)
+
+
+def test_times_are_whole_in_the_table(notebook):
+    notebook.python(
+        "times = pd.DataFrame({'wait': pd.to_timedelta([4.98201017, 100.5000001], 'h')})"
+    )
+    root = notebook.show("shandy.Explorer(lambda t: t.wait.dt.total_seconds(), times)")
+    expect(root.locator("td:last-child")).to_have_text(["04:58:55", "4 days 04:30:00"])

@@ -25,7 +25,7 @@ def test_matches_are_marked_and_one_click_selects_them(notebook):
     root.get_by_label("Search rows").fill("g=oak and b>4")
     select = root.get_by_role("button", name=f"Select {len(wanted)} matches")
     expect(select).to_be_visible()
-    assert root.locator(".shandy-matches").get_attribute("d").count("M") == len(wanted)
+    assert root.locator(".shandy-matches").first.get_attribute("d").count("M") == len(wanted)
     select.click()
     expect(card(root, "rows")).to_contain_text(f"{len(wanted)} rows selected")
     settled(root)

@@ -182,6 +182,18 @@ def test_actual_against_predicted_matches_a_group_by():
     assert result.to_frame().iloc[-1]["actual"] == pytest.approx(AMOUNT[:50].mean())
 
 
+@pytest.mark.parametrize("low", [0, -1])
+def test_the_few_rows_beside_a_heap_get_bins_of_their_own(low):
+    rng = np.random.default_rng(0)
+    amounts = np.where(rng.random(20_000) < 0.96, 0, rng.uniform(low, 1, 20_000))
+    table, y = pd.DataFrame({"gain": amounts}), pd.Series(10 * amounts)
+    result = shandy.actual_vs_predicted(lambda t: t["gain"], table, y, "gain")
+    assert 20 <= len(result.counts) <= 40
+    assert result.counts.max() - (amounts == 0).sum() < (45 if low == 0 else 1)
+    bins = pd.cut(amounts, result.edges.values, include_lowest=True)
+    np.testing.assert_allclose(result.actual, y.groupby(bins, observed=True).mean())
+
+
 def test_calibration_and_confusion():
     model = LogisticRegression().fit(X, TWO)
     result = pickle.loads(pickle.dumps(shandy.actual_vs_predicted(model, X, TWO, "g")))

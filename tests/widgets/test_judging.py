@@ -181,7 +181,8 @@ def test_a_file_has_no_small_group_and_no_single_rows_value(tmp_path):
     assert whole - sum(groups) >= 5
     for view in in_file(path, "actual"):
         assert min(each["count"] for each in view["points"]) >= 5
-        places = [each[end] for each in view["points"] for end in ("x", "left", "right")]
+        places = [each["x"] for each in view["points"]]
+        places += [*view["histogram"]["left"], *view["histogram"]["right"]]
         assert not np.isin(places, X.a).any()
         assert not any(each["key"] for each in view["points"])
     request(widget, {"groups.by": 0})

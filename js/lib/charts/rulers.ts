@@ -48,6 +48,8 @@ export function placeAll(scale: Scale, values: Float64Array): Float64Array {
 
 /** As `OVERHANG` in `shandy.render.warps`. */
 const OVERHANG = 0.1;
+/** Values that would lengthen an axis by more than `FAR` of itself lengthen it by `TAIL_ROOM`. */
+const [FAR, TAIL_ROOM] = [0.6, 0.25];
 
 const through = (values: Numbers, places: Numbers): ScaleLinear<number, number, number> =>
   scaleLinear(values, places).unknown(Number.NaN);
@@ -85,6 +87,44 @@ export function heightRuler(
   const ruler = numberRuler(title, lists, padding, ratio ? {} : warps);
   if (!ratio) return ruler;
   return { ...ruler, ticks: (count, part = ruler.domain) => ratioTicks(part, count, ratio.unit) };
+}
+
+/**
+ * Python spaces an axis for the `usual` values. Unasked, others that reach far beyond them, such as
+ * an outlier's line, get a compressed tail, where they would crush the rest.
+ */
+export function withTailsFor(warps: Warps, usual: Range, ends: Range): Warps {
+  const plain = { knots: usual, shares: [0, 1], ticks: [], bulk: usual, note: "tail compressed" };
+  const { knots, shares, ticks, bulk, note } = warps.auto ?? plain;
+  // A bulk that is mere rounding must not be magnified.
+  if (!bulk || !(bulk[1] - bulk[0] > 1e-6 * (ends[1] - ends[0]))) return warps;
+  const along = through(knots, shares);
+  const round = scaleLinear(bulk, bulk).nice(8).domain();
+  const pairs = Array.from(knots, (knot, at) => [knot, shares[at]]);
+  const wider: Range = [...bulk];
+  const far: number[] = [];
+  for (const [side, sign] of [-1, 1].entries()) {
+    const [at, end] = [side ? pairs.length - 1 : 0, ends[side]];
+    const [knot, share] = pairs[at];
+    if (sign * (along(end) - share) <= FAR) continue;
+    const outer = TICKS.number.even(side ? [knot, end] : [end, knot], 4).at(-side);
+    if (outer) far.push(outer.value);
+    if (knot !== bulk[side]) continue; // it has a tail, which overhangs
+    wider[side] = round[side];
+    const edge = [round[side], along(round[side])];
+    const beyond = [end, edge[1] + sign * TAIL_ROOM];
+    pairs.splice(at, 1, ...(side ? [edge, beyond] : [beyond, edge]));
+  }
+  if (!far.length) return warps;
+  const share = through([pairs[0][1], pairs[pairs.length - 1][1]], [0, 1]);
+  const auto = {
+    knots: Float64Array.from(pairs, ([knot]) => knot),
+    shares: Float64Array.from(pairs, ([, each]) => share(each)),
+    ticks: Float64Array.from([...far, ...ticks]),
+    bulk: wider,
+    note,
+  };
+  return { ...warps, auto };
 }
 
 /** A height in words; `size` is as in `number`. */
@@ -194,13 +234,15 @@ export class Spaced {
       ...even([Math.max(start, shown[0]), Math.min(end, shown[1])]),
     ].filter((value) => value >= shown[0] && value <= shown[1]);
     const nEven = candidates.length;
-    const spare = [...warp.ticks, ...(this.isZoomed ? even(shown) : [])];
-    candidates.push(
-      ...spare.filter((value) => value >= low && value <= high && (value < start || value > end)),
+    const spare = [...warp.ticks, ...(this.isZoomed ? even(shown) : [])].filter(
+      (value) => value >= low && value <= high && (value < start || value > end),
     );
+    // How far the axis reaches is worth a closer label than the others are.
+    candidates.push(...spare, ...(spare.length ? extent(spare) : []));
     const taken: Tick[] = [];
     for (const [at, value] of candidates.entries()) {
-      const least = at < nEven ? 0 : (0.55 * length) / count;
+      const isSpare = at >= nEven && at < nEven + spare.length;
+      const least = isSpare ? (0.55 * length) / count : 0;
       const tick = { value, label: label(value, Math.max(-low, high)) };
       const isClear = (other: Tick) =>
         Math.abs(place(other.value) - place(value)) >=

@@ -10,7 +10,7 @@ export const STRIP_HEIGHT = 22;
 /** Narrower neighbours are drawn as one bar. */
 const NARROWEST = 2.5;
 /** Any rows at all must show above the axis's line. */
-const LOWEST = 2.5;
+const LOWEST = 1.5;
 /** A bar that is this many times as high as the next is cut short, and labelled. */
 const HEAP = 4;
 

@@ -17,6 +17,8 @@ const CLEARANCE = 3;
 /** What it costs to mislead, in the units of a name's distance from its line. */
 const HIDING = 60;
 
+const boldWidth = (text: string): number => 1.12 * textWidth(text);
+
 export const rivalColor = (at: number): string => css(groupRole(at));
 
 /** The lines' points are at `xs`. Names keep clear of the `dots`. */
@@ -57,7 +59,7 @@ function inClearings(tags: Tag[], box: Frame, xs: number[], dots: Point[]): Chil
     return tags.map(([, curve]) => places.map((height) => box.y(height(curve))));
   };
   return tags.map(([text, , role, color], own) => {
-    const width = 1.12 * textWidth(text); // it is bold
+    const width = boldWidth(text);
     const rights = [end - 4, ...range(end - 16, start + width, -12)];
     const places = rights.flatMap((right) => {
       const lines = stretches(right - width, right);
@@ -86,7 +88,7 @@ const ink = (color?: string) => color && `fill:${color}`;
 
 /** In a row above the plot, each as near to the start of its line as the others allow. */
 function aboveTurned(tags: Tag[], box: Frame): Child[] {
-  const room = (text: string) => textWidth(text) + 12;
+  const room = (text: string) => boldWidth(text) + 8;
   const placed = tags
     .map(([text, curve, role, color]) => {
       return { text, role, color, y: box.y(curve.find(Number.isFinite) as number) };

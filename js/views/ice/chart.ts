@@ -1,7 +1,7 @@
 import { among, extent, upTo } from "../../lib/arrays";
 import { featureRuler, frame, type Key, ribbon, zeroLine } from "../../lib/charts/axes";
 import { Cloud, cloudColors } from "../../lib/charts/density";
-import { heightRuler, pointsInSight } from "../../lib/charts/rulers";
+import { heightRuler, pointsInSight, withTailsFor } from "../../lib/charts/rulers";
 import { Surface } from "../../lib/charts/surface";
 import { dot, fill, path, svg } from "../../lib/dom";
 import { counted } from "../../lib/format";
@@ -111,11 +111,15 @@ export class IceChart {
     const inSight = pointsInSight(axis, surface.lens);
     const seen = (all: Float64Array, start = 0) =>
       inSight ? all.subarray(start + inSight[0], start + inSight[1]) : all;
-    const own = inSight
-      ? upTo(curves.count).map((line) => seen(curves.values, line * curves.columns))
-      : [curves.values];
+    const reach = (first: number, last: number) =>
+      (inSight
+        ? upTo(last - first).map((line) => seen(curves.values, (first + line) * curves.columns))
+        : [curves.values.subarray(first * curves.columns, last * curves.columns)]
+      ).flatMap((each) => (each.length ? extent(each) : []));
+    const sampled = reach(0, lines.offsets.length);
     const heights = [
-      own.filter((each) => each.length).flatMap((each) => extent(each)),
+      sampled,
+      reach(lines.offsets.length, curves.count),
       ...crowded,
       ...this.markCurves().map((each) => seen(each)),
     ];
@@ -123,7 +127,12 @@ export class IceChart {
     const warps =
       density?.warps ??
       (center === null ? lines.warps : center === lines.center ? lines.centered_warps : {});
-    const up = heightRuler(title, heights, 0.04, warps, lines.ratio);
+    const usual = extent(
+      ...(lines.crowd?.count && density ? crowded : [sampled]),
+      ...this.props.rivals.map(({ values }) => seen(curves.centered(values))),
+    );
+    const spaced = withTailsFor(warps, usual, extent(...heights));
+    const up = heightRuler(title, heights, 0.04, spaced, lines.ratio);
     const bands = this.props.hasBands && curves.points > 1 ? curves.bands() : [];
     const box = frame(surface, featureRuler(axis), up, {
       strip: STRIP_HEIGHT,

@@ -95,7 +95,7 @@ export class ActualChart extends MeansChart<ActualView> {
   /** The name of the shown one of several models. */
   model?: string | null;
 
-  protected draw({ title, axis, points, warps }: ActualView): void {
+  protected draw({ title, axis, points, histogram, warps }: ActualView): void {
     const across = featureRuler(axis);
     const placed = points.filter(({ x }) => x !== null);
     const list = (name: "actual" | "predicted" | "lower" | "upper", of = points) =>
@@ -134,16 +134,8 @@ export class ActualChart extends MeansChart<ActualView> {
     const tick = (each: MeanPoint, at: number) =>
       standsAlone(each) ? `M${this.xs[at] - slot},${box.y(each.predicted)}h${2 * slot}` : "";
     const predicted = trace(xs, (at) => box.y(points[at].predicted)) + points.map(tick).join("");
-    const [left, right, counts] = (["left", "right", "weight"] as const).map((name) =>
-      Float64Array.from(points, (each) => each[name]),
-    );
-    const is_by_value =
-      across.isCategorical || placed.every((each, at) => each.right !== placed[at + 1]?.left);
     fill(this.surface.back, box.axes);
-    fill(
-      this.surface.strip,
-      new Strip(box, { left, right, counts, is_by_value }, placed.length < points.length).draw(),
-    );
+    fill(this.surface.strip, new Strip(box, histogram, placed.length < points.length).draw());
     fill(
       this.surface.marks,
       xs.length > 1 && path("ribbon strong", ribbon(inside, xs, list("lower"), list("upper"))),

@@ -39,22 +39,24 @@ export class SamplesChart {
 
   private draw({ axes, x, y, weights, predictions, row, boundary, stops }: Neighborhood): void {
     const { surface } = this;
+    const [low, , high] = stops;
+    const color = shading(surface.element, stops);
+    const ramp = {
+      ends: [low, high].map((end) => number(end, high - low)),
+      color: (share: number) => color(low + share * (high - low)),
+    };
     const keys: (Key | false)[] = [
+      { text: "output", ramp, isQuiet: true },
       { text: "this row", color: css("row"), shape: "dot" },
       boundary.length > 0 && { text: caption("boundary"), color: css("ink"), shape: "dashed" },
     ];
-    const [low, , high] = stops;
-    const color = shading(surface.element, stops);
     const [lacksX, lacksY] = [x, y].map((each, at) => [...each, row[at]].some(Number.isNaN));
     const box = frame(surface, featureRuler(axes[0], 0.03), featureRuler(axes[1], 0.03), {
       keys,
       hasMissing: lacksX,
       headroom: lacksY ? GAP_BAND : 0,
-      ramp: {
-        ends: [`Output from ${number(low, high - low)}`, number(high, high - low)],
-        color: (share) => color(low + share * (high - low)),
-      },
     });
+    surface.follow(box);
     const band = box.top - GAP_BAND / 2 - 2;
     const place = (value: number, axis: number, offset: number) => {
       if (Number.isNaN(value)) return axis ? band + 26 * offset : box.missing + 50 * offset;

@@ -1,9 +1,10 @@
 import { closest, upTo } from "../../lib/arrays";
 import { caption } from "../../lib/captions";
-import { type Frame, frame, label, numberRuler, zeroLine } from "../../lib/charts/axes";
+import { type Frame, frame, numberRuler, zeroLine } from "../../lib/charts/axes";
 import { Surface, trace } from "../../lib/charts/surface";
 import { fill, path, svg } from "../../lib/dom";
 import { number } from "../../lib/format";
+import { fitNames, nameLabel } from "../../lib/names";
 import { signRole } from "../../lib/theme";
 import type { WidthPath } from "../../lib/wire";
 
@@ -48,6 +49,7 @@ export class WidthsView {
     const xs = Array.from(logs, box.x);
     const weight = (feature: number, at: number) => weights[at * labels.length + feature];
     const here = closest(widths, this.width);
+    const names = fitNames(labels, room - 6);
     const taken: number[] = [];
     const lines = upTo(labels.length).flatMap((feature) => {
       const tone = weight(feature, here) ? signRole(weight(feature, here)) : "neutral";
@@ -60,7 +62,8 @@ export class WidthsView {
       );
       return [
         fill(line, svg("title", {}, labels[feature])),
-        hasRoom && label(labels[feature], room - 6, { class: "tick", x: box.right + 5, y: y + 4 }),
+        hasRoom &&
+          nameLabel(names[feature], labels[feature], { class: "tick", x: box.right + 5, y }),
       ];
     });
     const now = box.x(Math.log2(this.width));

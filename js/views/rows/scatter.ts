@@ -48,7 +48,8 @@ export class ScatterView {
   private props?: Props;
   private layout?: { box: Frame; xs: Float32Array; ys: Float32Array; cloud: Cloud };
   private focus = -1;
-  private matches = path("matches", "");
+  /** Those that are not selected, and those that are. */
+  private matches = [path("matches", ""), path("matches selected", "")];
 
   constructor(private picking: Picking) {
     this.surface.listen({
@@ -76,7 +77,8 @@ export class ScatterView {
       return;
     }
     if (props.selected !== before.selected) this.showSelection();
-    if (props.matches !== before.matches) this.showMatches();
+    if (props.matches !== before.matches || (props.matches && props.selected !== before.selected))
+      this.showMatches();
     this.drawRow();
   }
 
@@ -170,14 +172,18 @@ export class ScatterView {
 
   /** Each is a stroke of no length, whose round cap is its dot. */
   private showMatches(): void {
-    const { scatter, matches } = this.props as Props;
+    const { scatter, matches, selected } = this.props as Props;
     const { xs = [], ys = [] } = this.layout ?? {};
     const isMatch = matches ? among(scatter.rows.positions, matches) : [];
     const dots = Array.from(xs, (x, at) =>
       isMatch[at] && Number.isFinite(x + ys[at]) ? `M${x.toFixed(1)},${ys[at].toFixed(1)}h0` : "",
     );
     const size = !matches || matches.length > 1000 ? 2 : matches.length > 50 ? 3.5 : 6;
-    set(this.matches, { d: [...new Set(dots)].join(""), "stroke-width": size });
+    const isSelected = matches && selected ? among(scatter.rows.positions, selected) : [];
+    for (const [kind, marks] of this.matches.entries()) {
+      const own = dots.filter((_, at) => +!!isSelected[at] === kind);
+      set(marks, { d: [...new Set(own)].join(""), "stroke-width": size });
+    }
     this.surface.element.classList.toggle("shandy-searched", !!matches);
   }
 

@@ -19,7 +19,8 @@ function shortened(texts: string[], width: number, most: number): string[] {
   return fitNames(texts, width, most).map((lines, at) => {
     if (lines.join("") === texts[at]) return lines.join("\n");
     const kept = lines.map((line) => line.replace(/(?:^|[_\s]+)…|_+/g, " ").trim()).filter(Boolean);
-    return kept.join("\n") + (kept.some((line) => line.includes("…")) ? "" : "…");
+    const text = kept.join("\n");
+    return text.includes("…") ? text : lines[0].startsWith("…") ? `…${text}` : `${text}…`;
   });
 }
 

@@ -45,7 +45,23 @@ def spaced_inside(values: Floats, counts: Counts, steps: int) -> Ints:
 
 def quantile_edges(feature: Feature, bins: int) -> Floats:
     """The minimum and the type-1 quantiles, without repeats."""
-    values, counts = feature.distinct()
+    return _quantile_edges(*feature.distinct(), bins)
+
+
+def edges_around_heaps(feature: Feature, bins: int, rows_per_bin: int) -> Floats:
+    """Quantile edges, unless ties take most of the bins. Then each value that fills a bin ends
+    one, and the other rows share up to half of them."""
+    (values, counts), edges = feature.distinct(), quantile_edges(feature, bins)
+    is_heap = counts > counts.sum() / bins
+    heaps, others = np.flatnonzero(is_heap), counts[~is_heap]
+    n_more = min(bins // 2, bins - 2 * len(heaps) - 1, int(others.sum() // rows_per_bin))
+    if len(edges) > bins / 2 or n_more < 2:
+        return edges
+    ends = values[[0, -1, *heaps, *np.maximum(0, heaps - 1)]]
+    return np.union1d(ends, _quantile_edges(values[~is_heap], others, n_more))
+
+
+def _quantile_edges(values: Floats, counts: Counts, bins: int) -> Floats:
     if not len(values):
         return values
     cumulative = counts.cumsum()

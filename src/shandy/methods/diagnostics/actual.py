@@ -15,11 +15,11 @@ from shandy.data.table.feature import Feature
 from shandy.data.table.grids import (
     FREQUENT_LEVELS,
     bin_index,
+    edges_around_heaps,
     level_index,
     plotted_levels,
-    quantile_edges,
 )
-from shandy.methods.ale.parameters import AleAllParameters
+from shandy.methods.ale.parameters import ROWS_PER_BIN, AleAllParameters
 from shandy.methods.diagnostics.estimates import mean
 from shandy.methods.diagnostics.groups import even_bins, members
 from shandy.methods.diagnostics.outcomes import (
@@ -251,7 +251,7 @@ def _grid(feature: Feature, parameters: ActualParameters) -> tuple[Floats, Float
     bins = AleAllParameters(bins=parameters.bins).bins_for(round(counts.sum()), in_pair=False)
     if len(values) <= (parameters.bins or max(bins, FREQUENT_LEVELS)):
         return values, None
-    edges, below = quantile_edges(feature, bins), np.cumsum(counts)
+    edges, below = edges_around_heaps(feature, bins, ROWS_PER_BIN), np.cumsum(counts)
     ends = np.append(0, below[np.searchsorted(values, edges[1:])])
     return values[np.searchsorted(below, (ends[:-1] + ends[1:]) / 2)], edges
 

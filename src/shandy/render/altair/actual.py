@@ -9,7 +9,7 @@ from shandy.data.labels import name_text, number_text
 from shandy.methods.diagnostics.actual import ActualVsPredictedResult, CalibrationResult
 from shandy.render.altair.features import GAP_OFFSET, Ruler, gap_label
 from shandy.render.altair.figure import Figure, draws, figure
-from shandy.render.altair.strip import rows_panel
+from shandy.render.altair.strip import histogram_panel, rows_panel
 from shandy.render.altair.style import (
     HEIGHT,
     QUIET,
@@ -56,7 +56,7 @@ def actual_chart(result: ActualVsPredictedResult, distribution: bool, spacing: S
         notes.append(f"{hidden:,} levels are left out.")
     panels = [panel([*ruler.tails(x), *tails, *layers], ruler.length)]
     if distribution:
-        panels.append(_counts(result, ruler))
+        panels.append(histogram_panel(ruler) if result.edges else _counts(result, ruler))
         panels += [_calibration_panels(result.calibration)] if result.calibration else []
     title = f"Actual against predicted along {brief(ruler.axis.title)}"
     return figure(title, [" ".join(notes), *result.notes], panels)

@@ -1,7 +1,7 @@
 """Mean outcomes beside mean predictions: the calibration curve, and the same along a feature."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 from itertools import pairwise
 from typing import TypedDict
@@ -35,6 +35,12 @@ from shandy.widgets.panels.axis import (
     percentiles_on,
     places,
 )
+from shandy.widgets.panels.ice.histogram import (
+    Histogram,
+    histogram_view,
+    shared_histogram,
+    with_missing_bar,
+)
 from shandy.widgets.panels.judging.base import SMALL_GROUPS, JudgingView, untelling_parts
 from shandy.widgets.panels.spacing import Warps, warps_view
 from shandy.widgets.runtime.view import V, setting
@@ -45,13 +51,11 @@ MOST_BINS = 1000
 
 
 class MeanPoint(TypedDict):
-    """A bin, from ``left`` to ``right``. That of the gaps has no ``x``."""
+    """A bin. That of the gaps has no ``x``."""
 
     label: str
     key: str
     x: float | None
-    left: float
-    right: float
     actual: float
     predicted: float
     lower: float
@@ -84,17 +88,16 @@ class ActualView(TypedDict):
     warps: Warps
     axis: Axis
     points: list[MeanPoint]
+    histogram: Histogram
     notes: list[str]
 
 
 class MeansView(JudgingView[V]):
-    def point(self, means: Bin, label: str, x: float | None, ends: Sequence[float]) -> MeanPoint:
+    def point(self, means: Bin, label: str, x: float | None) -> MeanPoint:
         return {
             "label": label,
             "key": self.offer(means.rows),
             "x": x,
-            "left": ends[0],
-            "right": ends[1],
             "actual": means.actual,
             "predicted": means.predicted,
             "lower": means.lower,
@@ -147,7 +150,7 @@ class Calibration(MeansView[CalibrationView | str]):
             threshold = 0.5 + decision.shift
         self._live: CalibrationView = {
             "title": found.output_title,
-            "points": [self.point(each, "", each.predicted, (0, 0)) for each in _bins(found)],
+            "points": [self.point(each, "", each.predicted) for each in _bins(found)],
             "classes": [name_text(found.confusion.index[at]) for at in shown],
             "cells": [[cell(actual, predicted) for predicted in shown] for actual in shown],
             "threshold": threshold,
@@ -190,57 +193,67 @@ class ActualAlongFeature(MeansView[ActualView | str]):
             order = np.argsort(np.where(ranks < 0, np.inf, ranks), kind="stable")
             grid, means = grid.of(feature, grid.coordinates[order]), [means[at] for at in order]
         self._feature, self._axis, self._middles = feature, found.edges or grid, grid.coordinates
-        axis, self._has_ranges = axis_view(self._axis), bool(found.edges)
+        axis = axis_view(self._axis)
         xs, labels = axis["positions"], list(grid.labels)
-        room = 0.25 if feature.is_categorical else 0.4 * min(np.diff(xs), default=1)
-        ends = np.column_stack([xs - room, xs + room])
+        self._ranges: dict[float, Floats] = {}
         if found.edges:
-            xs, ends = (
-                places(feature, found.edges, grid.coordinates),
-                np.column_stack([xs[:-1], xs[1:]]),
-            )
-            labels = [f"{low} to {high}" for low, high in pairwise(found.edges.labels)]
-        points = [self.point(*each) for each in zip(means, labels, xs, ends, strict=False)]
+            middles = places(feature, found.edges, grid.coordinates)
+            self._ranges = dict(zip(middles, np.column_stack([xs[:-1], xs[1:]]), strict=True))
+            xs, labels = middles, [f"{low} to {high}" for low, high in pairwise(found.edges.labels)]
+        points = [self.point(*each) for each in zip(means, labels, xs, strict=False)]
         if found.missing:
-            points.append(self.point(found.missing, MISSING, None, (0, 0)))
+            points.append(self.point(found.missing, MISSING, None))
         held = [each for each in points if each["count"]]
         self._live: ActualView = {
             "title": re.sub("^Predicted ", "Mean ", found.output_title),
             "warps": _warps(held, percentiles_on(self._axis)),
             "axis": axis,
             "points": held,
+            "histogram": histogram_view(feature, self._axis, with_missing=bool(found.missing))
+            if found.edges
+            else _bar_for_each(held),
             "notes": [*axis_notes(found.axes), *found.notes],
         }
         return self._live
 
     def summary(self, terms: Terms) -> ActualView:
-        live: ActualView = {**self._live, "warps": {}}
-        points = self.untelling(live["points"], terms)
-        notes = live["notes"] + [SMALL_GROUPS] * (len(points) < len(live["points"]))
+        points = self.untelling(self._live["points"], terms)
+        notes = self._live["notes"] + [SMALL_GROUPS] * (len(points) < len(self._live["points"]))
         placed = [each for each in points if each["x"] is not None]
+        axis, percentiles, histogram = self._live["axis"], None, None
         if self._feature.is_categorical:
             labels, positions = [each["label"] for each in placed], np.arange(float(len(placed)))
-            axis: Axis = {**live["axis"], "positions": positions, "labels": labels}
+            axis = {**axis, "positions": positions, "labels": labels}
             for at, each in enumerate(placed):
-                each.update({"x": at, "left": at - 0.25, "right": at + 0.25})
-            return {**live, "axis": axis, "points": points, "notes": notes}
-        axis_of_file = self._finer_axis() if self._has_ranges else self._axis
-        shared = SharedAxis.of(self._feature, axis_of_file)
-        if not len(shared):
-            return {**live, "axis": shared.view, "points": [], "notes": shared.notes()}
-        room = 0.4 * min(np.diff(shared.points), default=1)
-        for each in placed:
-            moved = shared.nearest(np.array([each["x"], each["left"], each["right"]]))
-            x, left, right = shared.points[moved]
-            if self._has_ranges:
-                low, high = (shared.view["labels"][end] for end in moved[1:])
-                each.update(
-                    {"x": x, "left": left, "right": right, "label": f"about {low} to {high}"}
+                each["x"] = at
+        else:
+            finer = self._finer_axis() if self._ranges else self._axis
+            shared = SharedAxis.of(self._feature, finer)
+            axis, percentiles = shared.view, shared.percentiles
+            if not len(shared):
+                points, notes = [], shared.notes()
+            elif self._ranges:
+                for each in placed:
+                    self._round(each, shared)
+                has_gaps = len(placed) < len(points)
+                histogram, _ = shared_histogram(
+                    self._feature, finer, shared, np.arange(0), with_missing=has_gaps
                 )
-            else:  # a value that five rows have
-                each.update({"left": x - room, "right": x + room})
-        warps = _warps(points, shared.percentiles)
-        return {**live, "warps": warps, "axis": shared.view, "points": points, "notes": notes}
+        return {
+            "title": self._live["title"],
+            "warps": {} if percentiles is None or not points else _warps(points, percentiles),
+            "axis": axis,
+            "points": points,
+            "histogram": histogram or _bar_for_each(points),
+            "notes": notes,
+        }
+
+    def _round(self, point: MeanPoint, shared: SharedAxis) -> None:
+        """A bin's median and edges are single rows' values."""
+        assert point["x"] is not None
+        middle, *ends = shared.nearest(np.append(point["x"], self._ranges[point["x"]]))
+        low, high = (shared.view["labels"][end] for end in ends)
+        point.update({"x": shared.points[middle], "label": f"about {low} to {high}"})
 
     def _finer_axis(self) -> effects.Axis:
         """A file moves each point to one of its axis, so the edges of a few bins would not do."""
@@ -248,6 +261,14 @@ class ActualAlongFeature(MeansView[ActualView | str]):
         points = np.unique(np.concatenate(known))
         is_inside = (points >= known[0][0]) & (points <= known[0][-1])
         return effects.Axis.of(self._feature, points[is_inside])
+
+
+def _bar_for_each(points: list[MeanPoint]) -> Histogram:
+    """Where each value has a bin of its own."""
+    xs = np.array([each["x"] for each in points if each["x"] is not None], np.float64)
+    weights = np.array([each["weight"] for each in points], np.float64)
+    bars: Histogram = {"left": xs, "right": xs, "counts": weights[: len(xs)], "is_by_value": True}
+    return with_missing_bar(bars, weights[-1]) if len(xs) < len(points) else bars
 
 
 def _warps(points: list[MeanPoint], percentiles: Floats) -> Warps:

@@ -162,7 +162,7 @@ def lime_view(
         else {
             "widths": path.index.to_numpy(dtype=np.float64),
             "weights": path.to_numpy(dtype=np.float64)[:, :MOST_BARS],
-            "labels": list(result.labels)[:MOST_BARS],
+            "labels": list(result.label_names)[:MOST_BARS],
         },
         "neighborhood": _neighborhood(result.view, result.output_title) if result.view else None,
         "series": series_view(result.sequence, position) if result.sequence else None,

@@ -144,6 +144,7 @@ class Column(TypedDict):
     key: int
     title: str
     is_number: bool
+    """Or a date or a duration: it stands to the right, and is never shortened."""
 
 
 class TableRow(TypedDict):
@@ -244,7 +245,7 @@ def _cells(
         cells = sent_labels(feature.labels(coordinates))
         if key == ACTUAL and is_number and not (feature.summary.is_whole or classes):
             cells = _aligned(feature.axis(coordinates))
-        add(key, title, cells, is_number=is_number)
+        add(key, title, cells, is_number=feature.column.codec.scale != "category")
 
     if target:
         add_feature(ACTUAL, "Actual", target)
