@@ -44,7 +44,7 @@ def test_a_small_segment_with_triple_the_error_comes_first(rule):
     errors = rng.normal(size=len(X)) * np.where(is_planted, 3, 1)
     (segment,) = shandy.weak_segments(model, X, model(X) + errors).segments
     assert likeness(segment, is_planted) > 0.8
-    assert segment.loss == pytest.approx(np.square(errors[segment.rows]).mean())
+    assert segment.loss == pytest.approx(np.abs(errors[segment.rows]).mean())
     assert segment.worst_row == segment.rows[np.abs(errors[segment.rows]).argmax()]
 
 
@@ -67,6 +67,39 @@ def test_a_broad_weakness_does_not_hide_a_small_and_worse_one():
     result = shandy.weak_segments(model, X, model(X) + errors)
     assert is_planted[result.segments[0].rows].mean() > 0.9
     assert all(each.loss > result.loss for each in result.segments)
+
+
+@pytest.mark.parametrize("wild", [300, 1e9])
+@pytest.mark.parametrize("is_inside", [False, True])
+def test_a_wild_error_neither_hides_a_segment_nor_makes_it_look_good(wild, is_inside):
+    X, rng = table(5, 3000)
+    is_planted = X["c"] > 0.8
+    errors = rng.choice([-1.0, 1.0], len(X)) * np.where(is_planted, 2, 1)
+    errors[np.flatnonzero(is_planted == is_inside)[0]] = wild
+    result = shandy.weak_segments(model, X, model(X) + errors)
+    (segment,) = result.segments
+    capped = np.abs(errors).clip(0, 6)
+    assert likeness(segment, is_planted) > 0.95
+    assert (result.loss_name, result.loss) == ("absolute error", pytest.approx(capped.mean()))
+    assert segment.loss == pytest.approx(capped[segment.rows].mean())
+    assert result.notes[0].startswith("Wild errors (1 of 3,000) are capped")
+
+
+def test_a_far_worse_segment_does_not_make_another_look_good():
+    X, rng = table(6, 6000)
+    sizes = np.select([X["c"] < 0.02, X["d"] > 0.8], [30, 3], 1)
+    result = shandy.weak_segments(model, X, model(X) + sizes * rng.choice([-1, 1], len(X)))
+    assert [each.loss for each in result.segments] == pytest.approx([30, 3], rel=0.2)
+    assert (result.loss, result.notes) == (pytest.approx(sizes.mean()), ())
+
+
+def test_a_bias_among_small_errors_is_said_to_be_the_only_fault():
+    X, rng = table(7, 6000)
+    errors = np.where(X["c"] > 0.8, 0.6, rng.choice([-1, 1], len(X)))
+    result = shandy.weak_segments(model, X, model(X) + errors)
+    (segment,) = (each for each in result.segments if each.loss < result.loss)
+    assert (segment.kind, segment.bias) == ("bias", pytest.approx(-0.6, abs=0.02))
+    assert "for its bias alone" in result.notes[0]
 
 
 @pytest.mark.parametrize("noise", ["normal", "standard_cauchy", "lognormal", "rare"])

@@ -16,7 +16,8 @@ from shandy.methods.comparing.comparison import open_call
 from shandy.methods.diagnostics.outcomes import Outcomes, Target, affordable_rows
 from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.scores import predict_and_decide
-from shandy.methods.diagnostics.segments import Segment, find_segments
+from shandy.methods.diagnostics.segments import Segment, apart, find_segments
+from shandy.methods.diagnostics.trials import Errors
 from shandy.methods.lime import LimeParameters, LimeResult, compute_lime
 from shandy.methods.result import Result
 from shandy.models import several
@@ -40,7 +41,7 @@ class DisagreementResult(Result):
         The mean absolute difference.
     segments : tuple of Segment
         Groups of rows with a large or a one-sided difference, confirmed on rows that the search
-        did not use. Their ``bias`` is the mean difference, and their ``loss`` its mean square.
+        did not use. Their ``bias`` is the mean difference, and their ``loss`` its mean size.
     explanation : LimeResult or None
         Why the two differ on one row.
 
@@ -153,7 +154,8 @@ def compute_disagreement(
     target = Target(Outputs((0,), "prediction", are_classes=False), 0, (), is_overall=False)
     unit, undecided = one.table.weight_unit, np.zeros(len(rows), np.intp)
     outcomes = Outcomes(target, sample, unit, second, first[:, None], undecided, ())
-    segments = yield from part(find_segments(one.table.columns, outcomes, parameters), 0.5, 1)
+    errors = Errors.of(outcomes, may_cap=False)  # no difference is a slip in the data
+    found = yield from part(find_segments(one.table.columns, outcomes, errors, parameters), 0.5, 1)
     sizes = np.abs(first - second)
     order = np.argsort(-sizes, kind="stable")
     predictions = pd.DataFrame(columns, pd.Index(rows, name="row")).iloc[order]
@@ -163,7 +165,7 @@ def compute_disagreement(
         predictions=predictions,
         difference=pd.Series((first - second)[order], predictions.index, name="difference"),
         mean_size=outcomes.mean(sizes),
-        segments=tuple(segments),
+        segments=tuple(apart(found, parameters.n_segments)),
     )
 
 

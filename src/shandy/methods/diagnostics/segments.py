@@ -22,10 +22,11 @@ from shandy.methods.diagnostics.parameters import SegmentParameters
 from shandy.methods.diagnostics.rules import Binned, Search
 from shandy.methods.diagnostics.trials import (
     FEWEST_ROWS,
+    FEWEST_SEARCHED,
+    Errors,
     Kind,
     Trial,
     as_evidence,
-    row_errors,
     standardise,
 )
 from shandy.methods.ice.cuts import all_of, rule_text
@@ -33,12 +34,15 @@ from shandy.methods.result import Result
 from shandy.models.parameters import TableOptions
 from shandy.models.table_model import TableModel
 
-FEWEST_SEARCHED, MOST_SEARCHED = 4 * FEWEST_ROWS, 50_000
+MOST_SEARCHED = 50_000
 LEAST_EXCESS = 0.2
 """A segment's extra error, or its bias, is at least this share of the usual error."""
 MOST_OVERLAP = 0.5
 """The share of the smaller of two segments that may also lie in the other."""
 TOO_FEW = "There are too few rows to find a segment in one half and confirm it in the other."
+CAPPED = "Wild errors ({:,} of {:,}) are capped in these figures, so that they hide no segment."
+ONLY_BIASED = "A segment with no more loss than all rows is listed for its bias alone."
+OUTWEIGHED = "Segments that were confirmed, but have no more loss than all rows, are left out."
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,8 @@ class Segment:
     features : tuple
         The feature of each condition.
     kind : {"loss", "bias"}
-        "bias" if the errors were confirmed to lean one way; else they are only large.
+        "bias" if the errors were confirmed to lean one way; else they are only large, and
+        ``loss`` is above that of all rows.
     rows : ndarray of shape (size,)
         The positions of the rows, ascending.
     worst_row : int
@@ -95,10 +100,11 @@ class SegmentsResult(Result):
     ----------
     segments : tuple of Segment
         The highest loss first; empty if none was confirmed.
-    loss_name : {"squared error", "log loss", "error rate"}
+    loss_name : {"absolute error", "log loss", "error rate"}
         The last is for a classifier with no probabilities.
     loss : float
-        The mean loss of all rows.
+        The mean loss of all rows. Here and in the segments, a few wild errors may be capped;
+        a note then says so.
     judged : ndarray of shape (n_rows,)
         The positions of the rows that have a known y and some weight.
     n_rows : int
@@ -167,19 +173,30 @@ def compute_weak_segments(
     rows = affordable_rows(model, parameters, FEWEST_SEARCHED)
     model = on_scale_of_y(model, parameters)
     outcomes = yield from part(find_outcomes(model, parameters.output, rows), 0, 0.2)
-    segments = yield from part(find_segments(model.table.columns, outcomes, parameters), 0.2, 1)
+    errors, n_rows = Errors.of(outcomes), len(outcomes.rows)
+    search = find_segments(model.table.columns, outcomes, errors, parameters)
+    found = yield from part(search, 0.2, 1)
+    loss = outcomes.mean(errors.losses)
+    weak = [each for each in found if each.kind == "bias" or each.loss > loss]
+    segments = apart(weak, parameters.n_segments)
+    notes = {
+        TOO_FEW: n_rows < FEWEST_SEARCHED,
+        CAPPED.format(errors.n_capped, n_rows): errors.n_capped,
+        ONLY_BIASED: any(each.loss <= loss for each in segments),
+        OUTWEIGHED: len(weak) < len(found) and len(segments) < parameters.n_segments,
+    }
     return SegmentsResult(
         **outcomes.target.names,
         segments=tuple(segments),
-        loss_name=outcomes.target.loss_name,
-        loss=outcomes.mean(outcomes.losses),
+        loss_name=errors.loss_name,
+        loss=loss,
         judged=outcomes.rows,
-        notes=outcomes.notes + (TOO_FEW,) * (len(outcomes.rows) < FEWEST_SEARCHED),
+        notes=(*outcomes.notes, *(note for note, applies in notes.items() if applies)),
     )
 
 
 def find_segments(
-    features: Sequence[Feature], outcomes: Outcomes, parameters: SegmentParameters
+    features: Sequence[Feature], outcomes: Outcomes, reported: Errors, parameters: SegmentParameters
 ) -> Steps[list[Segment]]:
     """Each half is searched for each kind until a rule fails, so noise gets four tries at most."""
     weights, judged = as_evidence(outcomes), outcomes.rows
@@ -191,7 +208,7 @@ def find_segments(
     for feature in features:
         binned.append(Binned.of(feature, judged, weights))
         yield Progress(0.1 * len(binned) / len(features))
-    errors = unexplained = row_errors(outcomes)
+    errors = unexplained = reported.scores
     least = {kind: LEAST_EXCESS * outcomes.mean(np.abs(each)) for kind, each in errors.items()}
     turns, found = [(kind, 0) for kind in errors], list[Segment]()
     n_searches = 4 + 2 * max(5, parameters.n_segments)
@@ -210,19 +227,19 @@ def find_segments(
         if trial.confirms(unexplained[kind], least[kind]):
             # It may stand out only once other segments are explained, which is not weak.
             if kinds := [each for each in errors if trial.confirms(errors[each], least[each])]:
-                found.append(_describe(outcomes, rule, trial, kinds[-1]))
+                found.append(_describe(outcomes, reported, rule, trial, kinds[-1]))
             unexplained = {each: trial.explain(unexplained[each], each) for each in errors}
             turns.append((kind, half))
         elif not half:
             turns.append((kind, 1))
-    return _apart(found)[: parameters.n_segments]
+    return found
 
 
 def _describe(
-    outcomes: Outcomes, rule: Mapping[Feature, Bools], trial: Trial, kind: Kind
+    outcomes: Outcomes, errors: Errors, rule: Mapping[Feature, Bools], trial: Trial, kind: Kind
 ) -> Segment:
     inside = outcomes.take(trial.is_inside)
-    unseen = outcomes.take(trial.unseen[trial.is_inside[trial.unseen]])
+    unseen = trial.unseen[trial.is_inside[trial.unseen]]
     features = sorted(rule, key=lambda feature: feature.position)
     texts = [rule_text(each, each.coordinates(outcomes.rows), rule[each]) for each in features]
     return Segment(
@@ -231,18 +248,18 @@ def _describe(
         kind=kind,
         rows=inside.rows,
         worst_row=inside.worst_row,
-        loss=inside.mean(inside.losses),
-        bias=inside.mean(inside.predicted - inside.actual),
-        held_out_loss=unseen.mean(unseen.losses),
+        loss=inside.mean(errors.losses[trial.is_inside]),
+        bias=inside.mean(errors.residuals[trial.is_inside]),
+        held_out_loss=outcomes.take(unseen).mean(errors.losses[unseen]),
         share=float(inside.weights.sum() / outcomes.weights.sum()),
     )
 
 
-def _apart(segments: Sequence[Segment]) -> list[Segment]:
+def apart(segments: Sequence[Segment], most: int) -> list[Segment]:
     """The worst first, without any that overlaps a worse one much."""
     kept: list[Segment] = []
     for one in sorted(segments, key=lambda segment: -segment.loss):
         shared = (np.isin(one.rows, old.rows).sum() / min(one.size, old.size) for old in kept)
         if max(shared, default=0) <= MOST_OVERLAP:
             kept.append(one)
-    return kept
+    return kept[:most]

@@ -15,26 +15,57 @@ from shandy.methods.diagnostics.outcomes import Outcomes
 Kind = Literal["loss", "bias"]
 
 FEWEST_ROWS = 10
+FEWEST_SEARCHED = 4 * FEWEST_ROWS
 MOST_CHANCE = 0.01
 """How likely random rows may be to look as weak as a segment's held-out rows do."""
 TAIL = 0.002
 """Scores are clipped at this share from each end, so that no few rows make a segment."""
+WILD = 3
+"""An error is capped at this many times the largest one outside the tail."""
 
 
-def row_errors(outcomes: Outcomes) -> dict[Kind, Floats]:
-    """What each kind of search scores a row by. Squares would let a few rows decide."""
-    target, actual = outcomes.target, outcomes.actual
-    residuals = outcomes.predicted - actual
-    if target.is_overall:
-        return {"loss": outcomes.losses}
-    if target.classes:
-        return {"loss": outcomes.losses, "bias": residuals}
-    rounding = 1e-6 * actual.std() + 1e-13 * np.abs(actual).max()
-    residuals = residuals * (np.abs(residuals) > rounding)
-    sizes = np.abs(residuals)
-    if outcomes.is_weighted:
-        sizes = _at_equal_weight(sizes, outcomes.weights)
-    return {"loss": sizes, "bias": residuals}
+@dataclass(frozen=True)
+class Errors:
+    """Each judged row's loss, and its predicted minus actual. Search and report share them."""
+
+    loss_name: str
+    losses: Floats
+    residuals: Floats
+    scores: dict[Kind, Floats]
+    """What each kind of search goes by."""
+    n_capped: int = 0
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, *, may_cap: bool = True) -> "Errors":
+        """An amount's errors are not squared, which would let a few rows decide."""
+        target, actual = outcomes.target, outcomes.actual
+        residuals = outcomes.predicted - actual
+        scores: dict[Kind, Floats]
+        if target.classes:
+            scores = {"loss": outcomes.losses}
+            if not target.is_overall:
+                scores["bias"] = residuals
+            return cls(target.loss_name, scores["loss"], residuals, scores)
+        scale = np.abs(outcomes.predicted).max()  # not y's, which may be wild
+        rounding = 1e-6 * min(actual.std(), outcomes.predicted.std()) + 1e-13 * scale
+        is_real = np.abs(residuals) > rounding
+        caps = _caps(np.abs(residuals) * is_real, outcomes.weights) if may_cap else np.inf
+        capped = residuals.clip(-caps, caps)
+        sizes = np.abs(capped) * is_real
+        if outcomes.is_weighted:
+            sizes = _at_equal_weight(sizes, outcomes.weights)
+        scores = {"loss": sizes, "bias": capped * is_real}
+        n_capped = int((np.abs(residuals) > caps).sum())
+        return cls("absolute error", np.abs(capped), capped, scores, n_capped)
+
+
+def _caps(sizes: Floats, weights: Floats) -> Floats:
+    """A wild error is large both alone and times its weight, unlike a brief exposure's rate."""
+    n_tail = max(FEWEST_ROWS // 2, int(TAIL * len(sizes)))
+    if len(sizes) < FEWEST_SEARCHED or np.count_nonzero(sizes) <= n_tail:
+        return np.full(len(sizes), np.inf)
+    alone, weighted = (np.sort(each)[-n_tail - 1] for each in (sizes, sizes * weights))
+    return np.asarray(WILD * np.maximum(alone, weighted / weights))
 
 
 def _at_equal_weight(sizes: Floats, weights: Floats) -> Floats:
