@@ -54,13 +54,13 @@ def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure
         notes.append(f"{'Diamonds' if ruler.has_slots else 'Dashes'} show the partial dependence.")
     if result.missing is not None:
         layers += [_gap_dot(result, y, ruler.length + GAP_OFFSET), gap_label(ruler.length, HEIGHT)]
-    if result.sparse.any() and not ruler.has_slots:
+    if result.sparse.any():
         layers.append(_sparse_dots(result, ruler, x, y))
-        notes.append(f"Bins with a hollow point have {caption('sparse')}.")
+        what = "Levels" if ruler.has_slots else "Bins"
+        notes.append(f"{what} with a hollow point have {caption('sparse')}.")
     panels = [panel(layers, ruler.length)]
     if distribution and ruler.has_slots:
         panels.append(_level_counts(result, ruler))
-        notes += [f"Hollow bars have {caption('sparse')}."] * bool(result.sparse.any())
     elif distribution:
         panels.append(histogram_panel(ruler))
     return effect_figure(result, [" ".join(notes), *related_notes(result)], panels)
@@ -147,17 +147,22 @@ def _band(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
 
 
 def _sparse_dots(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
-    shares = ruler.shares(ruler.positions)
-    edges = shares[result.edge_places[0]]
-    middles = ((edges[:-1] + edges[1:]) / 2)[result.sparse]
-    dots = data(x=ruler.at(middles), y=np.interp(middles, shares, result.values))
-    return dots.mark_point(color=INK, fill=PAPER, opacity=1, size=20, strokeWidth=1).encode(x, y)
+    """A point shows at any effect, where a bar that is nearly flat could not look hollow."""
+    if ruler.has_slots:
+        dots = data(x=ruler.points[result.sparse], y=result.values[result.sparse])
+    else:
+        shares = ruler.shares(ruler.positions)
+        edges = shares[result.edge_places[0]]
+        middles = ((edges[:-1] + edges[1:]) / 2)[result.sparse]
+        dots = data(x=ruler.at(middles), y=np.interp(middles, shares, result.values))
+    size = 55 if ruler.has_slots else 20
+    return dots.mark_point(color=INK, fill=PAPER, opacity=1, size=size, strokeWidth=1).encode(x, y)
 
 
 def _level_counts(result: AleResult, ruler: Ruler) -> Any:
     title = "Rows" if np.array_equal(result.counts, result.records) else "Weighted rows"
     inset = (1 - _bar_share(len(result.counts))) / 2
-    return rows_panel(ruler, result.counts, np.where(result.sparse, PAPER, EDGE), inset, title)
+    return rows_panel(ruler, result.counts, EDGE, inset, title)
 
 
 def _surface(result: AleResult, spacing: Spacing) -> Figure:

@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 import numpy as np
@@ -20,11 +20,10 @@ from shandy.render.altair.style import (
     data,
     legend,
     lines_of,
-    lookup,
     number_format,
 )
 from shandy.render.altair.warped import guide, noted, piecewise, tail_marks
-from shandy.render.level_names import shorten_apart, wrap_whole
+from shandy.render.level_names import GAP, left_out, shorten_apart, wrap_whole
 from shandy.render.theme import MUTED, RAMP
 from shandy.render.warps import Warp, feature_warp
 
@@ -32,8 +31,17 @@ DURATION_UNITS = {"days": 86_400_000, "hours": 3_600_000, "minutes": 60_000, "se
 LABEL_PIXELS = 12
 CHARACTER_PIXELS = 6
 LONGEST_NAME = 36
+SLANT, SLANTED_LINE_PIXELS = -50, 17
 GAP_OFFSET = 36
 """How far to the right of a panel the mark for "missing" stands."""
+
+
+class _Levels(NamedTuple):
+    """Each level's name in lines. ``omitted`` is what the gaps in all of them stand for."""
+
+    lines: list[list[str]]
+    angle: int
+    omitted: list[str]
 
 
 @dataclass(frozen=True)
@@ -121,7 +129,7 @@ class Ruler:
         some = self.points[:: self._stride].tolist() if self._stride > 1 else alt.Undefined
         # A layered chart may bring other levels, which keep their names.
         place = f"indexof({json.dumps(self.points.tolist())}, datum.value)"
-        shown = f"{place} < 0 ? datum.label : {json.dumps(self._level_lines[0])}[{place}]"
+        shown = f"{place} < 0 ? datum.label : {json.dumps(self._levels().lines)}[{place}]"
         options |= {"values": some, "labelExpr": shown}
         return alt.X("x:N", scale=scale, axis=self._guide(**options) if labelled else None)
 
@@ -131,8 +139,7 @@ class Ruler:
         return alt.X(field="x", type=self._type, scale=self._scale(is_upright=False), axis=axis)
 
     def y(self) -> alt.Y:
-        names = {"labelExpr": lookup(self._level_names)} if self.has_slots else {}
-        axis = self._guide(20, labelAngle=0, **names)
+        axis = self._guide(20, is_upright=True, labelAngle=0)
         return alt.Y(field="y", type=self._type, scale=self._scale(is_upright=True), axis=axis)
 
     def color(self, **options: Any) -> alt.Color:
@@ -169,20 +176,18 @@ class Ruler:
     def _ends(self) -> list[float]:
         return list(map(float, self.cell_edges(max(1, len(self.axis)))[[0, -1]]))
 
-    @property
-    def _level_names(self) -> list[str]:
-        return [
-            brief(name)
-            for name in shorten_apart(self.axis.labels, min(LONGEST_NAME, self.length // 8))
-        ]
-
-    @property
-    def _level_lines(self) -> tuple[list[list[str]], int]:
-        """Each level's name in lines, side by side or else slanted; and their angle."""
-        room = self.length // max(1, len(self.axis)) // CHARACTER_PIXELS - 1
-        if lines := wrap_whole(self.axis.labels, room):
-            return [[brief(line) for line in each] for each in lines], 0
-        return [[name] for name in self._level_names], -50
+    def _levels(self, *, is_upright: bool = False) -> _Levels:
+        """Whole and side by side if they fit. Else without the words that all share, or wrapped."""
+        names, slot = self.axis.labels, self.length // max(1, len(self.axis))
+        lines = None if is_upright else wrap_whole(names, slot // CHARACTER_PIXELS - 1)
+        angle, omitted = 0 if lines else SLANT, []
+        if not lines:
+            limit = min(LONGEST_NAME, self.length // 8)
+            short = shorten_apart(names, limit)
+            omitted = left_out(names, short)
+            wrapped = wrap_whole(names, limit, min(3, slot // SLANTED_LINE_PIXELS))
+            lines = wrapped if wrapped and not omitted else [[name] for name in short]
+        return _Levels([[brief(line) for line in each] for each in lines], angle, omitted)
 
     def _scale(self, *, is_upright: bool) -> alt.Scale:
         if self.warp:
@@ -191,11 +196,14 @@ class Ruler:
             return alt.Scale(type="utc", domain=self._ends)
         return alt.Scale(domain=self._ends, nice=False, zero=False)
 
-    def _guide(self, room: int = 50, **options: Any) -> alt.Axis:
+    def _guide(self, room: int = 50, *, is_upright: bool = False, **options: Any) -> alt.Axis:
         """Ticks that are not evenly spaced get ``room`` pixels each."""
-        settings: dict[str, Any] = {"title": lines_of(self.title, self.length // 5), "grid": False}
+        title = self.title
+        settings: dict[str, Any] = {"grid": False}
         if self.has_slots:
-            lines, angle = self._level_lines
+            lines, angle, omitted = self._levels(is_upright=is_upright)
+            if omitted:
+                title += f" ({GAP} stands for {', then '.join(f'“{each}”' for each in omitted)})"
             settings |= {
                 "values": list(range(0, len(lines), self._stride)),
                 "labelExpr": f"{json.dumps(lines)}[datum.value]",
@@ -212,6 +220,7 @@ class Ruler:
                     settings["tickMinStep"] = 1
             if self.warp:
                 settings |= guide(self.warp, self.length, room, self._unit[1])
+        settings["title"] = lines_of(title, self.length // 5)
         return alt.Axis(**QUIET, **(settings | options))
 
 

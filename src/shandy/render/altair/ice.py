@@ -27,7 +27,6 @@ from shandy.render.altair.warped import heights
 from shandy.render.captions import heat_notes, split_note
 from shandy.render.heights import heights_of
 from shandy.render.keys import other_label, slice_notes
-from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
 from shandy.render.theme import GROUPS, INK, LINE
 
@@ -111,7 +110,7 @@ def _line_colors(result: IceResult, lines: Ints) -> tuple[dict[str, Any], list[A
     offset = 18 if result.missing is None else 2 * GAP_OFFSET
     if ruler.has_slots:
         groups = positions if len(ruler.axis) > 1 else positions * 0
-        labels, is_other = shorten_apart(ruler.axis.labels, 40), np.isnan(groups)
+        labels, is_other = [lines_of(name, 30) for name in ruler.axis.labels], np.isnan(groups)
         colors = [*GROUPS[: len(labels)], LINE]
         labels += [other_label(ruler.axis)] * bool(is_other.any())
         color = group_color(labels, ruler.title, offset=offset)
