@@ -19,10 +19,11 @@ from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.model import Model
 from shandy.models.resuming import offering_resume
 from shandy.render.packing import pack
-from shandy.render.preview import preview
+from shandy.render.preview import Lead, preview
 from shandy.render.stand_in import stand_in
 from shandy.widgets.code import Call, python_code
 from shandy.widgets.panels.focus import FEATURE, ROW
+from shandy.widgets.panels.lime.outcome import lead_of
 from shandy.widgets.panels.spacing import SpacingSettings
 from shandy.widgets.runtime import exchange
 from shandy.widgets.runtime.board import Board
@@ -170,7 +171,7 @@ class Explainer(Panel, anywidget.AnyWidget):
         if bundle is not None:
             bundle[0]["text/plain"] = repr(self)  # older anywidgets cut it short
             spacing = self._session.settings.read(SpacingSettings)
-            picture = preview(self._pictured_results(), spacing, self._draft_note())
+            picture = preview(self._pictured_results(), spacing, self._draft_note(), self._lead())
             bundle[0].update(picture)
             if is_in_notebook():
                 publish_display_data({"text/html": stand_in(picture)})  # type: ignore[no-untyped-call]
@@ -189,6 +190,12 @@ class Explainer(Panel, anywidget.AnyWidget):
 
     def _pictured_results(self) -> list[Result]:
         return self._shown_results()
+
+    def _lead(self) -> Lead | None:
+        for kind in (each for each in self._shown if each.slot == "lime"):
+            payload = self._session.view(kind, as_shown=True).payload
+            return lead_of(payload["lime"] if kind.has_many_slots else payload)
+        return None
 
     def _publish(self) -> None:
         with self.hold_sync():

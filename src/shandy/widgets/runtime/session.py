@@ -128,6 +128,10 @@ class Session(Generic[M]):
 
     def result(self, kind: type[View[R, Any]], *, as_shown: bool = False) -> R:
         """If ``as_shown``, a draft that stands for the result will do."""
+        return self.view(kind, as_shown=as_shown).result
+
+    def view(self, kind: type[View[R, Any]], *, as_shown: bool = False) -> View[R, Any]:
+        """With its `result` and its payload."""
         with self.lock:
             if self._models.is_refitted:
                 self._start_again()
@@ -140,7 +144,7 @@ class Session(Generic[M]):
             if not (draft or job.is_done(self.settings)):
                 with offering_resume(lambda: self.try_again(kind)):
                     self.finish(job)
-            return cast(View[R, Any], draft or job.view).result
+            return cast(View[R, Any], draft or job.view)
 
     def glimpse(self, kind: type[View[R, Any]]) -> R | None:
         """What a wanted view has after a second's work at most, for a picture that cannot wait."""

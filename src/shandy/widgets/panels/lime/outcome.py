@@ -6,8 +6,9 @@ from shandy.core.steps import Steps, part
 from shandy.data.labels import name_text, number_text
 from shandy.methods.diagnostics.scores import scores_of
 from shandy.models.table_model import TableModel
+from shandy.render.preview import Lead
 from shandy.widgets.panels.focus import Focus
-from shandy.widgets.panels.lime.payload import Outcome
+from shandy.widgets.panels.lime.payload import LimeView, Outcome
 from shandy.widgets.runtime.models import Scales
 
 
@@ -36,7 +37,25 @@ def row_outcome(
         outcome["leader"] = int(scores.leaders[0])
     if target := scores.pairing.target:
         (outcome["actual"],) = target.labels(target.coordinates(rows))
-        if not classes and 1000 <= abs(amount := scores.pairing.amounts(rows)[0]) < 1e9:
-            outcome["actual"] = f"{amount:,.0f}"  # as the browser writes the prediction
+        if not classes and (text := _thousands(scores.pairing.amounts(rows)[0])):
+            outcome["actual"] = text
         outcome["is_wrong"] = bool(classes and scores.errors[0] > 0)
     return outcome
+
+
+def lead_of(view: LimeView) -> Lead:
+    """What leads the live card, for its static picture."""
+    outcome, value = view["outcome"], view["prediction"]
+    predicted, actual = (outcome["predicted"], outcome["actual"]) if outcome else (None, None)
+    output = _thousands(value) or number_text(value, 3)
+    is_plain = not predicted and view["title"].startswith("Predict")
+    figures = [("Predicted" if is_plain else view["title"], output)]
+    figures += [("Actual", actual)] if actual else []
+    return Lead(
+        view["instance"], [("Predicted", predicted), *figures[::-1]] if predicted else figures
+    )
+
+
+def _thousands(amount: float) -> str | None:
+    """As the browser writes a large prediction."""
+    return f"{amount:,.0f}" if 1000 <= abs(amount) < 1e9 else None
