@@ -25,7 +25,7 @@ from shandy.render.altair.warped import heights
 from shandy.render.heights import Heights
 from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
-from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, RAISES
+from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, RAISES
 
 SIDE = 180
 MOST_CLASSES = 12
@@ -89,7 +89,7 @@ def _marks(
 
 def _counts(result: ActualVsPredictedResult, ruler: Ruler) -> Any:
     title = "Weight" if result.is_weighted else "Rows"
-    return rows_panel(ruler, result.counts, EDGE, 0.15 * ruler.has_slots, title)
+    return rows_panel(ruler, result.counts, 0.15 * ruler.has_slots, title)
 
 
 def _calibration_panels(result: CalibrationResult) -> Any:

@@ -17,7 +17,7 @@ from shandy.render.captions import caption, effect_title, heat_notes, related_no
 from shandy.render.heights import Heights, heights_of
 from shandy.render.level_names import shorten_apart
 from shandy.render.spacing import Spacing
-from shandy.render.theme import EDGE, GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
+from shandy.render.theme import GROUPS, INK, LINE, LOWERS, MUTED, PAPER, RAISES
 from shandy.render.warps import feature_warp
 
 MOST_PANELS = 12
@@ -162,7 +162,7 @@ def _sparse_dots(result: AleResult, ruler: Ruler, x: alt.X, y: alt.Y) -> Any:
 def _level_counts(result: AleResult, ruler: Ruler) -> Any:
     title = "Rows" if np.array_equal(result.counts, result.records) else "Weighted rows"
     inset = (1 - _bar_share(len(result.counts))) / 2
-    return rows_panel(ruler, result.counts, EDGE, inset, title)
+    return rows_panel(ruler, result.counts, inset, title)
 
 
 def _surface(result: AleResult, spacing: Spacing) -> Figure:

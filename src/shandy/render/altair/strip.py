@@ -45,7 +45,7 @@ def histogram_panel(ruler: Ruler) -> Any:
     return _density_panel(ruler, left, right, counts[kept] / widths, counts[kept] / total)
 
 
-def rows_panel(ruler: Ruler, counts: Any, fill: Any, inset: float, title: str) -> Any:
+def rows_panel(ruler: Ruler, counts: Any, inset: float, title: str) -> Any:
     """A bar for each level or bin of the axis. For bins, their areas count the rows."""
     edges = ruler.cell_edges(len(counts))
     left, right = edges[:-1] + inset, edges[1:] - inset
@@ -53,7 +53,7 @@ def rows_panel(ruler: Ruler, counts: Any, fill: Any, inset: float, title: str) -
         widths = np.maximum(NARROWEST_BAR, np.diff(ruler.shares(edges)) * ruler.length)
         return _density_panel(ruler, left, right, counts / widths, counts / counts.sum())
     axis = number_axis(title, counts, tickCount=2, grid=False)
-    bars = _bars(ruler, axis, x=left, x2=right, y=counts, fill=np.broadcast_to(fill, len(counts)))
+    bars = _bars(ruler, axis, x=left, x2=right, y=counts)
     return panel([bars], ruler.length, STRIP_HEIGHT)
 
 
@@ -79,13 +79,11 @@ def _density_panel(
     is_held = heights > 0
     heights = np.maximum(heights[is_held], LOWEST * heights.max(initial=0))
     axis = number_axis("Density", heights, grid=False, labels=False, ticks=False)
-    bars = _bars(
-        ruler, axis, x=left[is_held], x2=right[is_held], y=heights, fill=[EDGE] * len(heights)
-    )
+    bars = _bars(ruler, axis, x=left[is_held], x2=right[is_held], y=heights)
     return panel([*ruler.tails(ruler.x()), bars, *labels], ruler.length, STRIP_HEIGHT)
 
 
 def _bars(ruler: Ruler, axis: alt.Axis, **columns: Any) -> Any:
     y = alt.Y("y:Q", axis=axis, scale=alt.Scale(nice=ruler.has_slots))
-    bars = data(**columns).mark_rect(stroke=LINE, strokeWidth=0.4)
-    return bars.encode(ruler.x(), y, alt.Fill("fill:N", scale=None), x2="x2:Q", y2=alt.datum(0))
+    bars = data(**columns).mark_rect(fill=EDGE, stroke=LINE, strokeWidth=0.4)
+    return bars.encode(ruler.x(), y, x2="x2:Q", y2=alt.datum(0))
