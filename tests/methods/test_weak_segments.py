@@ -71,18 +71,20 @@ def test_a_broad_weakness_does_not_hide_a_small_and_worse_one():
 
 @pytest.mark.parametrize("wild", [300, 1e9])
 @pytest.mark.parametrize("is_inside", [False, True])
-def test_a_wild_error_neither_hides_a_segment_nor_makes_it_look_good(wild, is_inside):
+def test_a_wild_error_hides_no_segment_and_counts_in_full(wild, is_inside):
     X, rng = table(5, 3000)
     is_planted = X["c"] > 0.8
     errors = rng.choice([-1.0, 1.0], len(X)) * np.where(is_planted, 2, 1)
     errors[np.flatnonzero(is_planted == is_inside)[0]] = wild
     result = shandy.weak_segments(model, X, model(X) + errors)
     (segment,) = result.segments
-    capped = np.abs(errors).clip(0, 6)
+    sizes = np.abs(errors)
     assert likeness(segment, is_planted) > 0.95
-    assert (result.loss_name, result.loss) == ("absolute error", pytest.approx(capped.mean()))
-    assert segment.loss == pytest.approx(capped[segment.rows].mean())
-    assert result.notes[0].startswith("Wild errors (1 of 3,000) are capped")
+    assert (result.loss_name, result.loss) == ("absolute error", pytest.approx(sizes.mean()))
+    assert segment.loss == pytest.approx(sizes[segment.rows].mean())
+    assert segment.bias == pytest.approx(-errors[segment.rows].mean())
+    assert result.notes[0].startswith("Wild errors (1 of 3,000)")
+    assert result.notes[0].endswith(f"is {sizes.clip(0, 6).mean():.3g}.")
 
 
 def test_a_far_worse_segment_does_not_make_another_look_good():

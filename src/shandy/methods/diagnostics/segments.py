@@ -40,7 +40,10 @@ LEAST_EXCESS = 0.2
 MOST_OVERLAP = 0.5
 """The share of the smaller of two segments that may also lie in the other."""
 TOO_FEW = "There are too few rows to find a segment in one half and confirm it in the other."
-CAPPED = "Wild errors ({:,} of {:,}) are capped in these figures, so that they hide no segment."
+CAPPED = (
+    "Wild errors ({:,} of {:,}) count in full in these figures, but were capped in the search. "
+    "Capped, the loss of all rows is {}."
+)
 ONLY_BIASED = "A segment with no more loss than all rows is listed for its bias alone."
 OUTWEIGHED = "Segments that were confirmed, but have no more loss than all rows, are left out."
 
@@ -56,8 +59,7 @@ class Segment:
     features : tuple
         The feature of each condition.
     kind : {"loss", "bias"}
-        "bias" if the errors were confirmed to lean one way; else they are only large, and
-        ``loss`` is above that of all rows.
+        "bias" if the errors were confirmed to lean one way; else they are only large.
     rows : ndarray of shape (size,)
         The positions of the rows, ascending.
     worst_row : int
@@ -103,8 +105,7 @@ class SegmentsResult(Result):
     loss_name : {"absolute error", "log loss", "error rate"}
         The last is for a classifier with no probabilities.
     loss : float
-        The mean loss of all rows. Here and in the segments, a few wild errors may be capped;
-        a note then says so.
+        The mean loss of all rows.
     judged : ndarray of shape (n_rows,)
         The positions of the rows that have a known y and some weight.
     n_rows : int
@@ -176,20 +177,25 @@ def compute_weak_segments(
     errors, n_rows = Errors.of(outcomes), len(outcomes.rows)
     search = find_segments(model.table.columns, outcomes, errors, parameters)
     found = yield from part(search, 0.2, 1)
-    loss = outcomes.mean(errors.losses)
-    weak = [each for each in found if each.kind == "bias" or each.loss > loss]
+    usual, n_wild = outcomes.mean(errors.tamed), int((errors.tamed < errors.losses).sum())
+
+    def is_worse(segment: Segment) -> bool:
+        is_inside = np.isin(outcomes.rows, segment.rows)
+        return outcomes.take(is_inside).mean(errors.tamed[is_inside]) > usual
+
+    weak = [each for each in found if each.kind == "bias" or is_worse(each)]
     segments = apart(weak, parameters.n_segments)
     notes = {
         TOO_FEW: n_rows < FEWEST_SEARCHED,
-        CAPPED.format(errors.n_capped, n_rows): errors.n_capped,
-        ONLY_BIASED: any(each.loss <= loss for each in segments),
+        CAPPED.format(n_wild, n_rows, number_text(usual, 3)): n_wild,
+        ONLY_BIASED: not all(map(is_worse, segments)),
         OUTWEIGHED: len(weak) < len(found) and len(segments) < parameters.n_segments,
     }
     return SegmentsResult(
         **outcomes.target.names,
         segments=tuple(segments),
         loss_name=errors.loss_name,
-        loss=loss,
+        loss=outcomes.mean(errors.losses),
         judged=outcomes.rows,
         notes=(*outcomes.notes, *(note for note, applies in notes.items() if applies)),
     )

@@ -26,14 +26,15 @@ WILD = 3
 
 @dataclass(frozen=True)
 class Errors:
-    """Each judged row's loss, and its predicted minus actual. Search and report share them."""
+    """Each judged row's loss, and its predicted minus actual."""
 
     loss_name: str
     losses: Floats
     residuals: Floats
     scores: dict[Kind, Floats]
     """What each kind of search goes by."""
-    n_capped: int = 0
+    tamed: Floats
+    """The losses, with wild ones capped as they are in the scores."""
 
     @classmethod
     def of(cls, outcomes: Outcomes, *, may_cap: bool = True) -> "Errors":
@@ -45,7 +46,7 @@ class Errors:
             scores = {"loss": outcomes.losses}
             if not target.is_overall:
                 scores["bias"] = residuals
-            return cls(target.loss_name, scores["loss"], residuals, scores)
+            return cls(target.loss_name, scores["loss"], residuals, scores, scores["loss"])
         scale = np.abs(outcomes.predicted).max()  # not y's, which may be wild
         rounding = 1e-6 * min(actual.std(), outcomes.predicted.std()) + 1e-13 * scale
         is_real = np.abs(residuals) > rounding
@@ -55,8 +56,7 @@ class Errors:
         if outcomes.is_weighted:
             sizes = _at_equal_weight(sizes, outcomes.weights)
         scores = {"loss": sizes, "bias": capped * is_real}
-        n_capped = int((np.abs(residuals) > caps).sum())
-        return cls("absolute error", np.abs(capped), capped, scores, n_capped)
+        return cls("absolute error", np.abs(residuals), residuals, scores, np.abs(capped))
 
 
 def _caps(sizes: Floats, weights: Floats) -> Floats:
