@@ -121,3 +121,9 @@ def test_times_are_whole_in_the_table(notebook):
     )
     root = notebook.show("shandy.Explorer(lambda t: t.wait.dt.total_seconds(), times)")
     expect(root.locator("td:last-child")).to_have_text(["04:58:55", "4 days 04:30:00"])
+
+
+def test_an_outliers_step_does_not_crush_the_curve(notebook):
+    notebook.python("far = X[['a']].assign(b=np.where(np.arange(300) == 7, 400, 1.0))")
+    root = notebook.show("shandy.AleExplainer(lambda t: t.a * t.b, far, 'a', row=7, bins=30)")
+    expect(chart(root, "ale")).to_contain_text("Effect on prediction (tail compressed)")

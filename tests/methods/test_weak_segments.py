@@ -163,3 +163,19 @@ def test_a_rule_on_many_levels_stays_readable():
         days = table["day"][segment.rows].unique().astype(int)
         assert len(days) <= 12
         assert not (days % 4).any()
+
+
+def test_a_wild_error_in_a_broad_segment_does_not_evict_a_worse_one():
+    X, rng = table(8, 8000)
+    is_broad, is_worst = X["c"] > 0.5, (X["c"] > 0.5) & (X["d"] > 0.9)
+    errors = rng.choice([-1.0, 1.0], len(X)) * np.select([is_worst, is_broad], [20, 3], 1)
+    errors[np.flatnonzero(is_broad & ~is_worst)[:3]] = 1e7
+    result = shandy.weak_segments(model, X, model(X) + errors)
+    assert max(likeness(each, is_worst) for each in result.segments) > 0.9
+
+
+def test_too_many_wild_errors_to_cap_are_named():
+    X, rng = table(9, 4000)
+    errors = np.where(np.arange(len(X)) < 30, 99_999, rng.normal(size=len(X)))
+    result = shandy.weak_segments(model, X, model(X) + errors)
+    assert "most of the error" in result.notes[0]

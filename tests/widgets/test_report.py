@@ -75,6 +75,36 @@ def test_a_rule_does_not_name_one_rows_value(tmp_path):
     assert "pay > about 48,300" in file.texts()
 
 
+STEPS = np.arange(400)
+BOUNDS = {
+    "48,313": (48_000 + STEPS, "about 48,300"),
+    "2021-11-10 14:11:55": (
+        pd.Timestamp("2021-01-01 14:11:55") + pd.to_timedelta(STEPS, "D"),
+        "about 2021-11-09",
+    ),
+    "05:13:07": (pd.to_timedelta(60 * STEPS + 7, "s"), "about 05:15:00"),
+    "-1 days 01:47:00": (pd.to_timedelta(STEPS - 1860, "min"), "about -1 days 01:45:00"),
+}
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_no_split_or_segment_names_one_rows_number_or_time(tmp_path, bound):
+    values, rounded = BOUNDS[bound]
+    table = pd.DataFrame({"v": values, "z": STEPS % 7})
+
+    def model(batch):
+        return 0.37 * batch.z * (batch.v > values[313])
+
+    outcome = model(table) + 10.0 * (STEPS > 313)
+    assert bound in shandy.ice(model, table, "z", split=True).split.groups[0].rule
+    assert bound in shandy.weak_segments(model, table, outcome).segments[0].rule
+    explorer = shandy.Explorer(model, table, outcome, feature="z", split=True, row=0, **SMALL)
+    leaves = SharedFile(explorer, tmp_path, rows=[0]).leaves()
+    rules = [text for key, text in leaves.items() if key.endswith("rule") and text]
+    assert not any(bound in rule for rule in rules)
+    assert {f"v ≤ {rounded}", f"v > {rounded}"} <= set(rules)
+
+
 def test_only_the_page_carries_the_reports_code():
     static = Path(shandy.__file__).with_name("static")
     sizes = [(static / name).stat().st_size for name in ("explorer.js", "page/report.js")]

@@ -68,6 +68,10 @@ QUERIES = {
     "city = 'Washington, D.C.' or Oslo": T.city.isin(["Washington, D.C.", "Oslo"]),
     "city = Oslo, Washington, D.C., age > 40": T.city.isin(["Washington, D.C.", "Oslo"])
     & (T.age > 40),
+    "city != Oslo, Trinidad and Tobago": ~T.city.isin(["Oslo", "Trinidad and Tobago"]),
+    "day = 2020-01-05, 2020-01-07": DATE.isin(["2020-01-05", "2020-01-07"]),
+    "day = January 5, 2020": DATE == "2020-01-05",
+    "wait = 1 h, 2 h": T.wait.isin(pd.to_timedelta([1, 2], "h")),
     "age=30,40,": T.age.isin([30, 40]),
     "sex = Male, Oslo": (T.sex == "Male") & (T.city == "Oslo"),
     'city = The "Bay"': T.city == 'The "Bay"',
@@ -153,3 +157,21 @@ def test_errors_are_searched_in_all_rows_that_the_other_terms_leave():
     explorer.selection = "Error > 997, a >= 48,000"
     assert explorer.selection == [48_998, 48_999, 49_998, 49_999]
     assert sum(sizes) < 3000
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"),
+    [
+        (1332.7, "00:22:12"),
+        (-600.4, "-00:10:00"),
+        (-93_600.5, "-1 days 02:00:00"),
+        (5.1234, "00:00:05.123"),
+    ],
+)
+def test_a_duration_is_found_and_edited_as_the_table_shows_it(seconds, text):
+    table = pd.DataFrame({"lag": pd.to_timedelta([seconds, -79_200, 7], "s")})
+    explorer = shandy.Explorer(lambda t: t.lag.dt.total_seconds(), table, row=2, what_if=True)
+    assert request(explorer, {"rows.search": f"lag = {text}"})["error"] is None
+    assert [row["cells"][-1] for row in shown(explorer, "table")["rows"]] == [text]
+    request(explorer, {"edit.0": text})
+    assert 0 <= abs(seconds) - np.sign(seconds) * explorer.lime.result.prediction < 1

@@ -94,12 +94,14 @@ export function heightRuler(
  * an outlier's line, get a compressed tail, where they would crush the rest.
  */
 export function withTailsFor(warps: Warps, usual: Range, ends: Range): Warps {
-  const plain = { knots: usual, shares: [0, 1], ticks: [], bulk: usual, note: "tail compressed" };
+  const nice = (range: Range) => scaleLinear(range, range).nice(8).domain() as Range;
+  const whole = nice(usual);
+  const plain = { knots: whole, shares: [0, 1], ticks: [], bulk: whole, note: "tail compressed" };
   const { knots, shares, ticks, bulk, note } = warps.auto ?? plain;
   // A bulk that is mere rounding must not be magnified.
   if (!bulk || !(bulk[1] - bulk[0] > 1e-6 * (ends[1] - ends[0]))) return warps;
   const along = through(knots, shares);
-  const round = scaleLinear(bulk, bulk).nice(8).domain();
+  const round = nice(bulk);
   const pairs = Array.from(knots, (knot, at) => [knot, shares[at]]);
   const wider: Range = [...bulk];
   const far: number[] = [];

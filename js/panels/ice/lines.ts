@@ -31,7 +31,7 @@ import { effectChart, rowChip } from "../surface";
 
 const HELP =
   "Each line is one row: the model’s output as this feature changes and the rest of the row stays " +
-  "as it is. Darker means more lines. The thick line is their mean, the partial dependence. Lines " +
+  "as it is. A stronger shade means more lines. The thick line is their mean, the partial dependence. Lines " +
   "that are not parallel show an interaction. ";
 const BRUSH_HELP =
   "Click a line to pick its row; drag over lines or over the histogram to select rows.";

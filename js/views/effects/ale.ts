@@ -1,4 +1,4 @@
-import { clamp, closest, type Numbers } from "../../lib/arrays";
+import { clamp, closest, extent, type Numbers } from "../../lib/arrays";
 import { caption } from "../../lib/captions";
 import {
   type Frame,
@@ -9,7 +9,7 @@ import {
   ribbon,
   zeroLine,
 } from "../../lib/charts/axes";
-import { heightRuler, heightText, pointsInSight } from "../../lib/charts/rulers";
+import { heightRuler, heightText, pointsInSight, withTailsFor } from "../../lib/charts/rulers";
 import { ARROWS, Surface, trace } from "../../lib/charts/surface";
 import { type Child, dot, fill, path, set } from "../../lib/dom";
 import { counted, number } from "../../lib/format";
@@ -68,15 +68,16 @@ export class AleChart {
     const reach = (sign: number) =>
       hasSpread ? spread.map((each, at) => values[stepEnd(at)] + sign * each) : [];
     const [below, above] = [reach(-1), reach(1)];
-    const singles = [0, missing ?? 0, ...(own?.values ?? [])];
     const others = [pdp, marks?.selected, marks?.rest, ...rivals.map((each) => each.values)].filter(
       (each) => !!each,
     );
     const inSight = pointsInSight(axis, this.surface.lens);
-    const heights = inSight
+    const usual = inSight
       ? [values, lower, upper, ...others].map((list) => list.subarray(...inSight))
-      : [values, lower, upper, below, above, singles, ...others];
-    const up = heightRuler(curve.title, heights, 0.07, curve.warps, curve.ratio);
+      : [values, lower, upper, below, above, [0, missing ?? 0], ...others];
+    const heights = [...usual, (!inSight && own?.values) || []];
+    const warps = withTailsFor(curve.warps, extent(...usual), extent(...heights));
+    const up = heightRuler(curve.title, heights, 0.07, warps, curve.ratio);
     const hasMissing = missing !== null;
     const box = frame(this.surface, across, up, {
       strip: STRIP_HEIGHT,

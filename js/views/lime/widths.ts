@@ -42,7 +42,7 @@ export class WidthsView {
       ticks(count)
         .filter(({ value }) => Number.isInteger(value))
         .map(({ value }) => ({ value, label: String(Number((2 ** value).toPrecision(3))) }));
-    const room = Math.min(130, this.surface.width * 0.3);
+    const room = Math.min(170, this.surface.width * 0.4);
     const box = frame(this.surface, across, numberRuler("Weight", [weights, [0]]), {
       rightMargin: room,
     });

@@ -66,11 +66,17 @@ def value_text(value: Any, digits: int = 4) -> str:
             clock = " %H:%M:%S.%f"
         return value.strftime("%Y-%m-%d" + clock)
     if isinstance(value, datetime.timedelta):
-        length = pd.Timedelta(value)
-        if digits <= 4 and abs(length) >= pd.Timedelta(seconds=1):
-            length = length.floor("s" if abs(length) >= pd.Timedelta(minutes=1) else "ms")
-        return str(length).removeprefix("0 days ").removesuffix(" 00:00:00")
+        return _duration_text(pd.Timedelta(value), is_whole=digits > 4)
     return str(value)
+
+
+def _duration_text(length: pd.Timedelta, *, is_whole: bool) -> str:
+    """pandas would write ten minutes early as "-1 days +23:50:00"."""
+    sign, size = "-" * (length < pd.Timedelta(0)), abs(length)
+    if not is_whole and size >= pd.Timedelta(seconds=1):
+        size = size.floor("s" if size >= pd.Timedelta(minutes=1) else "ms")
+    text = str(size).removeprefix("0 days ").removesuffix(" 00:00:00")
+    return sign + (text.removesuffix("000") if "." in text else text)
 
 
 def name_text(name: object) -> str:
@@ -97,6 +103,12 @@ def in_sentence(title: str) -> str:
     return title[:1].lower() + title[1:]
 
 
+def read_duration(text: str) -> pd.Timedelta:
+    """A minus is for the whole of it, except in pandas' own "-1 days +23:50:00"."""
+    text = text.strip().replace("−", "-")
+    return -pd.Timedelta(text[1:]) if text[:1] == "-" and "+" not in text else pd.Timedelta(text)
+
+
 def read_value(text: str, like: Any) -> Any:
     """Read typed text as a value of the same kind as ``like``."""
     if isinstance(like, datetime.datetime):
@@ -105,7 +117,7 @@ def read_value(text: str, like: Any) -> Any:
     if isinstance(like, datetime.date):
         return pd.Timestamp(text).date()
     if isinstance(like, datetime.timedelta):
-        return pd.Timedelta(text)
+        return read_duration(text)
     groups = text.partition(".")[0].split(",")
     if any(len(group) != 3 or groups[0].strip("-") == "0" for group in groups[1:]):
         raise ValueError("a comma that does not separate thousands")

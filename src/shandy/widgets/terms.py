@@ -8,15 +8,18 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from shandy.core.arrays import Bools, Floats, Ints
 from shandy.core.errors import shorten
-from shandy.data.labels import number_text, whole_name
+from shandy.data.labels import number_text, read_duration, whole_name
+from shandy.data.table.codecs import time_axis
 from shandy.data.table.feature import Feature
 from shandy.data.table.table import Table
+from shandy.render.rounding import position_text, round_step
 from shandy.render.summaries import FEWEST, is_safe_cut
 
 if TYPE_CHECKING:
@@ -27,7 +30,10 @@ FLAGS = {("0",), ("0", "1"), ("False",), ("False", "True")}
 NAMES, SENTENCES = {"features", "title", "name"}, {"notes", "note", "rule", "text", "labels"}
 """The keys under which payloads hold a feature's name: on its own, and among other words."""
 _NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]\d+)?"
-_BOUND = re.compile(rf"(?<=[≤>≥] ){_NUMBER}(?![^\s)])|(?<![^\s(]){_NUMBER}(?= <)")
+_CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
+_DATE, _DURATION = rf"\d{{4}}-\d\d-\d\d(?: {_CLOCK})?", rf"-?(?:\d+ days(?: {_CLOCK})?|{_CLOCK})"
+_VALUE = f"(?:{_DATE}|{_DURATION}|{_NUMBER})"
+_BOUND = re.compile(rf"(?<=[≤>≥] ){_VALUE}(?![^\s)])|(?<![^\s(]){_VALUE}(?= <)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +91,9 @@ class Terms:
         return column.scale in ("number", "category") and bool((counts[is_named] >= FEWEST).all())
 
     def rounded_rule(self, rule: str, features: Sequence[Hashable]) -> str:
-        """A bound that is the value of under five rows is rounded to three digits."""
-        rare: set[float] = set()
-        for column in map(self.table.column, features):
-            values, counts = column.unweighted.distinct()
-            rare.update(column.axis(values[counts < FEWEST]).tolist())
-
-        def rounded(bound: re.Match[str]) -> str:
-            value = float(bound[0].replace(",", ""))
-            near = float(f"{value:.3g}")
-            return f"about {number_text(near)}" if value in rare and near != value else bound[0]
-
-        return _BOUND.sub(rounded, rule)
+        """A bound that is the value of under five rows is rounded."""
+        columns = list(map(self.table.column, features))
+        return _BOUND.sub(lambda bound: _rounded(bound[0], columns), rule)
 
     def without_rare_names(self, payload: object, key: str = "") -> object:
         """The name of a dummy column is a level, and may be a rare one."""
@@ -139,3 +136,24 @@ class Terms:
             held = f"is limited to {width} and {rows}, without predictions for single rows"
         rest = "All else describes five rows or more, so axes leave out lone extremes."
         return f"{source} {held}. {rest}"
+
+
+def _rounded(bound: str, columns: Sequence[Feature]) -> str:
+    """A number to three digits; a time to about a hundredth of its column's range."""
+    is_date, is_number = re.fullmatch(_DATE, bound), re.fullmatch(_NUMBER, bound)
+    scale = "number" if is_number else "date" if is_date else "duration"
+    for column in (each for each in columns if each.scale == scale):
+        values, counts = column.unweighted.distinct()
+        places = column.axis(values)
+        if is_number:
+            value = float(bound.replace(",", ""))
+            near = float(f"{value:.3g}")
+            if near != value and value in places[counts < FEWEST]:
+                return f"about {number_text(near)}"
+        elif len(places) > 1 and bound not in column.labels(values[counts >= FEWEST]):
+            moment: Any = pd.Timestamp(bound) if is_date else read_duration(bound)
+            (value,) = time_axis(pd.array([moment]))
+            if places[0] - 1000 <= value <= places[-1] + 1000:  # a label may drop a fraction
+                step = round_step(np.ptp(places) / 100, scale)
+                return f"about {position_text(round(value / step) * step, scale)}"
+    return bound

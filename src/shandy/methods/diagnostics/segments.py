@@ -1,7 +1,8 @@
 """Weak segments: groups of rows, named by a short rule, on which the model does badly."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ CAPPED = (
     "Capped, the loss of all rows is {}."
 )
 ONLY_BIASED = "A segment with no more loss than all rows is listed for its bias alone."
+LOPSIDED = "1% of the rows have most of the error, which can hide segments. Check their y."
 OUTWEIGHED = "Segments that were confirmed, but have no more loss than all rows, are left out."
 
 
@@ -179,16 +181,19 @@ def compute_weak_segments(
     found = yield from part(search, 0.2, 1)
     usual, n_wild = outcomes.mean(errors.tamed), int((errors.tamed < errors.losses).sum())
 
-    def is_worse(segment: Segment) -> bool:
+    def tamed(segment: Segment) -> float:
         is_inside = np.isin(outcomes.rows, segment.rows)
-        return outcomes.take(is_inside).mean(errors.tamed[is_inside]) > usual
+        return outcomes.take(is_inside).mean(errors.tamed[is_inside])
 
-    weak = [each for each in found if each.kind == "bias" or is_worse(each)]
-    segments = apart(weak, parameters.n_segments)
+    weak = [each for each in found if each.kind == "bias" or tamed(each) > usual]
+    segments = apart(weak, parameters.n_segments, tamed)
+    shares = np.sort(errors.tamed * outcomes.weights)
+    is_lopsided = shares[len(shares) - n_rows // 100 :].sum() > shares.sum() / 2
     notes = {
         TOO_FEW: n_rows < FEWEST_SEARCHED,
         CAPPED.format(n_wild, n_rows, number_text(usual, 3)): n_wild,
-        ONLY_BIASED: not all(map(is_worse, segments)),
+        ONLY_BIASED: any(tamed(each) <= usual for each in segments),
+        LOPSIDED: is_lopsided and not segments and not outcomes.target.classes,
         OUTWEIGHED: len(weak) < len(found) and len(segments) < parameters.n_segments,
     }
     return SegmentsResult(
@@ -261,11 +266,13 @@ def _describe(
     )
 
 
-def apart(segments: Sequence[Segment], most: int) -> list[Segment]:
-    """The worst first, without any that overlaps a worse one much."""
+def apart(
+    segments: Sequence[Segment], most: int, badness: Callable[[Segment], float] = attrgetter("loss")
+) -> list[Segment]:
+    """The highest loss first, without any that overlaps a worse one much."""
     kept: list[Segment] = []
-    for one in sorted(segments, key=lambda segment: -segment.loss):
+    for one in sorted(segments, key=badness, reverse=True):
         shared = (np.isin(one.rows, old.rows).sum() / min(one.size, old.size) for old in kept)
         if max(shared, default=0) <= MOST_OVERLAP:
             kept.append(one)
-    return kept[:most]
+    return sorted(kept[:most], key=attrgetter("loss"), reverse=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from shandy.core.arrays import Bools, Floats
 from shandy.core.errors import ShandyError, shorten, suggestion
-from shandy.data.labels import MISSING, read_value
+from shandy.data.labels import MISSING, read_duration, read_value
 from shandy.data.table.codecs import as_series, time_axis
 from shandy.data.table.feature import Feature
 
@@ -111,10 +111,7 @@ def _on_one_scale(column: Feature, typed: str, *, is_rounded: bool) -> tuple[Flo
         if scale == "date":
             return values, *_period(column, text)
         if scale == "duration":
-            if re.fullmatch(r"[\d.,+-]*[1-9][\d.,]*", text):  # pandas would take nanoseconds
-                raise ValueError(text)
-            length = pd.Timedelta(text) / pd.Timedelta(milliseconds=1)
-            return values, length, length
+            return values, *_length(text)
         number = float(read_value(text, Decimal()))
         if np.isnan(number):
             raise ValueError(text)
@@ -142,9 +139,19 @@ def _unlisted_level(column: Feature, text: str, levels: dict[str, float]) -> flo
         raise ShandyError(f"{column.title} has no level {shorten(repr(text))}: {cure}") from None
 
 
+def _length(text: str) -> tuple[float, float]:
+    """As the table cuts digits off, a clock's reading stands for all of its last digit."""
+    if re.fullmatch(r"[\d.,+-]*[1-9][\d.,]*", text) or re.search(r",(?!\d{3})", text):
+        raise ValueError(text)  # pandas would take nanoseconds, or add up a list
+    length = read_duration(text) / pd.Timedelta(milliseconds=1)
+    clock = re.search(r"\d:\d\d:\d\d(?:\.(\d+))?$", text)
+    cut_off = 1000 * 10.0 ** -len(clock[1] or "") * (1 - 1e-6) if clock else 0
+    return (length - cut_off, length) if length < 0 else (length, length + cut_off)
+
+
 def _period(column: Feature, text: str) -> tuple[float, float]:
     """A date stands for its whole year, month, day or minute, on the column's own clock."""
-    if not re.search(r"\d{4}", text) or re.search(r"[,;&|#<>=](?!\s*\d{4}\b)", text):
+    if not re.search(r"\d{4}", text) or re.search(r"[,;&|#<>=](?!\s*\d{4}(?![\w/.-]))", text):
         raise ValueError(text)  # pandas would guess the year, or read past the term's end
     moment: Any = pd.Timestamp(text)
     if moment.tzinfo:

@@ -182,8 +182,8 @@ class Query:
             if len(_spans(text, _AND)) > 1:
                 raise ShandyError(f"No {column.title} contains {shorten(repr(text))}.")
         except ShandyError:
-            if not others and sign == "=" and "," in text:
-                return _among(column, text)
+            if not others and sign in ("=", "!=") and "," in text:
+                return np.asarray(_among(column, text) == (sign == "="))
             if not others:
                 raise
         is_met = compare(column, sign, first)

@@ -82,7 +82,11 @@ def shared_split(live: Split | None, result: IceResult, terms: Terms) -> Split |
         is_small = is_summarised[group.members].sum() < FEWEST
         if is_small or not terms.allows_rule(group.rule, group.features):
             return None
-    return live
+    groups: list[Group] = [
+        {"rule": terms.rounded_rule(each.rule, each.features), "size": each.size}
+        for each in split.groups
+    ]
+    return {**live, "groups": groups}
 
 
 def shared_coloring(live: Coloring | None, result: IceResult, terms: Terms) -> Coloring | None:

@@ -205,7 +205,7 @@ class ActualAlongFeature(MeansView[ActualView | str]):
             points.append(self.point(found.missing, MISSING, None))
         held = [each for each in points if each["count"]]
         self._live: ActualView = {
-            "title": re.sub("^Predicted ", "Mean ", found.output_title),
+            "title": re.sub("^Predict(ed |ion$)", "Mean ", found.output_title).strip(),
             "warps": _warps(held, percentiles_on(self._axis)),
             "axis": axis,
             "points": held,

@@ -179,7 +179,8 @@ def _neighborhood(view: NeighborhoodView, output_title: str) -> Neighborhood:
             "scale": scale,
             "positions": each.grid,
             "labels": list(each.levels),
-            "warps": warps_of(percentiles_of(each.samples), scale),
+            # Most samples keep the row's value, which must not decide the spacing.
+            "warps": warps_of(percentiles_of(np.unique(each.samples)), scale),
         }
 
     return {
