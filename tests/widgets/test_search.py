@@ -131,6 +131,8 @@ def test_a_query_finds_and_selects_the_rows_that_pandas_does(explorer, query):
         ("wait > 48", "type a duration with its unit"),
         ("shop, note = blues", "shop, note has no level 'blues'"),
         ("city in (Oslo, Rome)", "city has no level 'Rome'"),
+        ("city = Trinidad and Tobago, Olso", "contains 'Olso': did you mean 'Oslo'?"),
+        ("femael, age > 40", "contains 'femael': did you mean 'Female'?"),
         ("> 7", "Put a column’s name before '> 7'."),
         ("age > 70 or sex = Male", "“or” joins values of one column"),
     ],
@@ -142,6 +144,34 @@ def test_other_queries_get_a_message(explorer, query, words):
     with pytest.raises(shandy.ShandyError, match=re.escape(words)):
         explorer.selection = query
     assert explorer.selection == [1]
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("city = Portland, OR or Rome", [0, 1]),
+        ("city = Rome or Portland, OR, pay > 1,500", [1]),
+        ("city != Rome or This or that", [0, 3]),
+        ("city = Rome or city = Oslo", [1, 3]),
+        ("pay = 1,000 or 2,000", [0, 1]),
+    ],
+)
+def test_a_level_may_hold_the_word_that_joins_values(query, wanted):
+    cities = ["Portland, OR", "Rome", "This or that", "Oslo"]
+    table = pd.DataFrame({"city": cities, "pay": [1000, 2000, 1, 0]})
+    explorer = shandy.Explorer(lambda t: t.pay, table, n_samples=64)
+    explorer.selection = query
+    assert explorer.selection == wanted
+
+
+@pytest.mark.parametrize("query", ["missing", "#1234"])
+def test_a_gap_or_a_position_is_no_misspelt_level(query):
+    table = pd.DataFrame({"hobby": ["fishing", "1234"], "pay": [1, 2]})
+    explorer = shandy.Explorer(lambda t: t.pay, table, n_samples=64)
+    request(explorer, {"rows.search": "fishing"}, finish=True)
+    request(explorer, {"rows.search": query}, finish=True)
+    assert shown(explorer, "table")["total"] == 0
+    assert "did you mean" not in (shown(explorer, "table")["note"] or "")
 
 
 def test_errors_are_searched_in_all_rows_that_the_other_terms_leave():

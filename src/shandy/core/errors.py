@@ -51,13 +51,18 @@ def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def did_you_mean(wanted: object, known: Iterable[object]) -> str:
+    """The question for the nearest known name; empty if none is near."""
+    by_text = {str(name).lower(): name for name in known}
+    nearest = difflib.get_close_matches(str(wanted).lower(), by_text, n=1)
+    return f"did you mean {shorten(repr(by_text[nearest[0]]))}?" if nearest else ""
+
+
 def suggestion(wanted: object, known: Iterable[object]) -> str:
     """The end of a refusal: the nearest known name, or else the first few."""
     names = list(dict.fromkeys(known))
-    by_text = {str(name).lower(): name for name in names}
-    nearest = difflib.get_close_matches(str(wanted).lower(), by_text, n=1)
-    if nearest:
-        return f"did you mean {shorten(repr(by_text[nearest[0]]))}?"
+    if question := did_you_mean(wanted, names):
+        return question
     shown = ", ".join(shorten(repr(name), 30) for name in names[:8])
     return f"choose from {shown}{', …' if len(names) > 8 else '.'}"
 

@@ -47,13 +47,13 @@ def compare(column: Feature, sign: str, typed: str) -> Bools:
         return has_level_with(column, typed)
     is_level = column.column.codec.scale == "category"
     if is_level and not column.is_ordered and sign not in ("=", "!="):
-        example = shorten(quoted(next(iter(_levels(column)), "a level")), 30)
+        example = shorten(quoted(next(iter(levels_of(column)), "a level")), 30)
         raise ShandyError(
             f"The levels of {column.title} have no order, so {sign} does not apply; "
             f"use = or !=, as in “{quoted(column.title)} = {example}”."
         )
     if typed.casefold() in GAP_WORDS:
-        level = _find(_levels(column), typed) if is_level else None
+        level = _find(levels_of(column), typed) if is_level else None
         if level is None or typed == MISSING:
             values = column.coordinates()
             return np.asarray((np.isnan(values) | (values == level)) != (sign == "!="))
@@ -77,7 +77,7 @@ def contains(values: "pd.Series[Any]", typed: str) -> Bools:
     return found.to_numpy(dtype=bool)
 
 
-def _levels(column: Feature) -> dict[str, float]:
+def levels_of(column: Feature) -> dict[str, float]:
     """The levels by their labels. A category that no row has is still a level."""
     dtype, levels = column.column.codec.dtype, column.distinct()[0]
     if isinstance(dtype, pd.CategoricalDtype):
@@ -97,7 +97,7 @@ def _on_one_scale(column: Feature, typed: str, *, is_rounded: bool) -> tuple[Flo
     """The column's values, and the lowest and the highest that the text stands for."""
     coordinates, scale, text = column.coordinates(), column.column.codec.scale, unquoted(typed)
     if scale == "category" or column.is_categorical:
-        if (level := _find(levels := _levels(column), typed)) is not None:
+        if (level := _find(levels := levels_of(column), typed)) is not None:
             return coordinates, level, level
         if (answer := ANSWERS.get(text.casefold())) in levels:
             return coordinates, levels[answer], levels[answer]

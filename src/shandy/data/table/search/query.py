@@ -6,21 +6,32 @@ that could end a term, and the longest run of pieces that makes sense is taken a
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from shandy.core.arrays import Bools, Ints
-from shandy.core.errors import ShandyError, shorten, suggestion
+from shandy.core.errors import ShandyError, did_you_mean, shorten, suggestion
 from shandy.data.labels import MISSING
 from shandy.data.table.feature import Feature
-from shandy.data.table.search.comparisons import QUOTED, compare, contains, has_level_with, unquoted
+from shandy.data.table.search.comparisons import (
+    QUOTED,
+    compare,
+    contains,
+    has_level_with,
+    levels_of,
+    unquoted,
+)
 from shandy.data.table.table import Table
 
 SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "is": "=", "is not": "!="}
 MOST_PIECES = 30
 """Of one term."""
+MOST_SUGGESTED = 2000
+"""Levels that are compared with a misspelt word, which is done at every keystroke."""
 _SIGN = re.compile(
     r"[<>!=]=|<>|[<>=≤≥≠]|(?<=\s)(?:is\s+not|is|not\s+in|in|contains|between)(?![^\s(\[{])", re.I
 )
@@ -56,11 +67,15 @@ def _pieces(text: str, separator: str) -> list[str]:
     return [text[start:end].strip() for start, end in _spans(text, separator)]
 
 
+def _has_levels(column: Feature) -> bool:
+    return column.column.codec.scale == "category"
+
+
 def _among(column: Feature, listed: str) -> Bools:
-    """A level may hold commas too, so the longest run of pieces that is one is taken."""
-    spans, found = _spans(listed, ","), []
+    """A level may hold commas and "or" too, so the longest run of pieces that is one is taken."""
+    spans, found = _spans(listed, r",|(?<=\s)or(?=\s|$)"), []
+    most = MOST_PIECES if _has_levels(column) else 1
     while spans:
-        most = MOST_PIECES if column.column.codec.scale == "category" else 1
         for count in range(min(len(spans), most), 0, -1):
             try:
                 found.append(
@@ -96,9 +111,20 @@ class Query:
             start = spans[0][0]
             texts = [query[start:end].strip() for _, end in spans[:MOST_PIECES]]
             count, term = self._longest(texts)
+            if not (term.column or term.is_met.any()):
+                self._refuse_misspelt(texts[0])
             terms.append(term)
             spans = spans[count:]
         return terms
+
+    def _refuse_misspelt(self, word: str) -> None:
+        """As in "city = Rome, Olso", where no rows would pass for an answer."""
+        if re.fullmatch(rf"#\d+|(is )?{MISSING}", word, re.I):
+            return
+        columns = filter(_has_levels, self._given.values())
+        levels = islice((level for each in columns for level in levels_of(each)), MOST_SUGGESTED)
+        if cure := did_you_mean(word, levels):
+            raise ShandyError(f"No label or level contains {shorten(repr(word))}: {cure}")
 
     def _longest(self, texts: list[str]) -> tuple[int, Term]:
         """The longest of these ever longer texts that is a term, and its number of pieces."""
@@ -186,6 +212,9 @@ class Query:
                 return np.asarray(_among(column, text) == (sign == "="))
             if not others:
                 raise
+            if sign in ("=", "!=") and _has_levels(column):
+                with suppress(ShandyError):  # the others may be conditions of their own
+                    return np.asarray(_among(column, text) == (sign == "="))
         is_met = compare(column, sign, first)
         for other in filter(None, others):
             named, own_sign, value = next(self._readings(other), (column, "", other))
@@ -225,7 +254,7 @@ class Query:
         elif text.isdecimal():
             found |= np.asarray(index == int(text))
         for column in self._given.values():
-            if column.column.codec.scale == "category":
+            if _has_levels(column):
                 found |= has_level_with(column, typed)
             if typed.casefold() in (MISSING, f"is {MISSING}") and column.summary.n_missing:
                 found |= np.isnan(column.coordinates())
