@@ -179,3 +179,16 @@ def test_too_many_wild_errors_to_cap_are_named():
     errors = np.where(np.arange(len(X)) < 30, 99_999, rng.normal(size=len(X)))
     result = shandy.weak_segments(model, X, model(X) + errors)
     assert "most of the error" in result.notes[0]
+
+
+@pytest.mark.parametrize(("factor", "is_listed"), [(1.4, False), (2.5, True)])
+def test_rows_that_err_much_for_their_exposure_are_weak_only_with_a_higher_loss(factor, is_listed):
+    X, rng = table(10, 8000)
+    is_heavy, is_planted = X["c"] > 0.8, (X["c"] > 0.8) & (X["d"] > 0.5)
+    weights = np.where(is_heavy, 3, np.exp(rng.uniform(-3, 1, len(X))))
+    sizes = np.where(is_planted, factor, 1) / np.sqrt(weights)
+    assert (sizes[is_planted].mean() > np.average(sizes, weights=weights)) == is_listed
+    y = model(X) + rng.choice([-1, 1], len(X)) * sizes
+    result = shandy.weak_segments(model, X, y, sample_weight=weights)
+    assert [likeness(each, is_planted) > 0.9 for each in result.segments] == [True] * is_listed
+    assert any("left out" in note for note in result.notes) != is_listed
