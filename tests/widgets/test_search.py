@@ -102,6 +102,14 @@ QUERIES = {
     "bmi>30 = no": ~T["bmi>30"],
     "oslo or tobago": T.city.isin(["Trinidad and Tobago", "Oslo"]),
     "wait > 0": T.wait > pd.Timedelta(0),
+    "sex = Female, missing": (T.sex == "Female") & (PAY.isna() | NOTE.isna()),
+    "sex != Male, missing": (T.sex == "Female") & (PAY.isna() | NOTE.isna()),
+    "shop, note = jazz, missing": NOTE != "rock and roll",
+    "age = 30, 40 or 50": T.age.isin([30, 40, 50]),
+    "age != 30 or 40, 50": ~T.age.isin([30, 40, 50]),
+    "size = S, XL, or L": T["size"] != "M",
+    "size = S, L or": T["size"] != "M",
+    "oslo or tobago, Female": T.city.isin(["Trinidad and Tobago", "Oslo"]) & (T.sex == "Female"),
     "sex = Male, age >": T.sex == "Male",
 }
 
@@ -133,6 +141,8 @@ def test_a_query_finds_and_selects_the_rows_that_pandas_does(explorer, query):
         ("city in (Oslo, Rome)", "city has no level 'Rome'"),
         ("city = Trinidad and Tobago, Olso", "contains 'Olso': did you mean 'Oslo'?"),
         ("femael, age > 40", "contains 'femael': did you mean 'Female'?"),
+        ("city = Oslo, Trinidad", "city has no level 'Trinidad'"),
+        ("tobago or Olso", "did you mean 'Oslo'?"),
         ("> 7", "Put a column’s name before '> 7'."),
         ("age > 70 or sex = Male", "“or” joins values of one column"),
     ],
@@ -164,10 +174,10 @@ def test_a_level_may_hold_the_word_that_joins_values(query, wanted):
     assert explorer.selection == wanted
 
 
-@pytest.mark.parametrize("query", ["missing", "#1234"])
-def test_a_gap_or_a_position_is_no_misspelt_level(query):
-    table = pd.DataFrame({"hobby": ["fishing", "1234"], "pay": [1, 2]})
-    explorer = shandy.Explorer(lambda t: t.pay, table, n_samples=64)
+@pytest.mark.parametrize("query", ["missing", "#1234", "rate"])
+def test_a_gap_a_position_or_a_name_is_no_misspelt_level(query):
+    table = pd.DataFrame({"hobby": ["fishing", "1234", "race"], "rate": [1, 2, 3]})
+    explorer = shandy.Explorer(lambda t: t.rate, table, n_samples=64)
     request(explorer, {"rows.search": "fishing"}, finish=True)
     request(explorer, {"rows.search": query}, finish=True)
     assert shown(explorer, "table")["total"] == 0

@@ -89,6 +89,29 @@ def _among(column: Feature, listed: str) -> Bools:
     return np.asarray(np.any(found, axis=0))
 
 
+def _as_list(column: Feature, sign: str, text: str) -> Bools:
+    """Values with no brackets, where ", missing" is a condition unless this column has gaps."""
+    for piece in _pieces(text, ",")[1:]:
+        if piece.casefold() == MISSING and not compare(column, "=", piece).any():
+            raise ShandyError(f"{column.title} has no gaps.")
+    return np.asarray(_among(column, text.rstrip(",")) == (sign == "="))
+
+
+def _compare_to_any(column: Feature, sign: str, text: str) -> Bools:
+    try:
+        return compare(column, sign, text)
+    except ShandyError:
+        if sign in ("=", "!=") and "," in text:
+            return _as_list(column, sign, text)
+        raise
+
+
+def _refuse_part_of_level(listed: Feature | None, word: str) -> None:
+    """The "Bach" of "degree = Masters, Bach" continues the list, and is no second condition."""
+    if listed and _has_levels(listed) and has_level_with(listed, word).any():
+        compare(listed, "=", word)
+
+
 class Query:
     """Reads queries on one table. Its own columns hide others of the same name.
 
@@ -106,20 +129,22 @@ class Query:
         self._folded = {name.strip().casefold(): each for name, each in self.columns.items()}
 
     def terms(self, query: str) -> list[Term]:
-        spans, terms = _spans(query, _AND), []
+        spans, terms = _spans(query, _AND), list[Term]()
         while spans:
             start = spans[0][0]
             texts = [query[start:end].strip() for _, end in spans[:MOST_PIECES]]
             count, term = self._longest(texts)
-            if not (term.column or term.is_met.any()):
-                self._refuse_misspelt(texts[0])
+            if query[:start].endswith(",") and texts[0] and not term.column:
+                _refuse_part_of_level(terms[-1].column, texts[0])
             terms.append(term)
             spans = spans[count:]
         return terms
 
     def _refuse_misspelt(self, word: str) -> None:
         """As in "city = Rome, Olso", where no rows would pass for an answer."""
-        if re.fullmatch(rf"#\d+|(is )?{MISSING}", word, re.I):
+        if len(_spans(word, _AND)) > 1:  # so that it is read as several terms
+            raise ShandyError(f"No label or level contains {shorten(repr(word))}.")
+        if self._column(word) or re.fullmatch(rf"(is )?{MISSING}", word, re.I):
             return
         columns = filter(_has_levels, self._given.values())
         levels = islice((level for each in columns for level in levels_of(each)), MOST_SUGGESTED)
@@ -175,7 +200,9 @@ class Query:
         if refusal := self._unknown(text):
             raise refusal
         for each in filter(None, _pieces(re.sub(r"^\((.+)\)$", r"\1", text), _OR)):
-            is_met |= self._mentions(each)
+            if not (mentions := self._mentions(each)).any():
+                self._refuse_misspelt(each)
+            is_met |= mentions
         return Term(None, is_met)
 
     def _column(self, text: str) -> Feature | None:
@@ -208,19 +235,17 @@ class Query:
             if len(_spans(text, _AND)) > 1:
                 raise ShandyError(f"No {column.title} contains {shorten(repr(text))}.")
         except ShandyError:
-            if not others and sign in ("=", "!=") and "," in text:
-                return np.asarray(_among(column, text) == (sign == "="))
-            if not others:
+            if not others and sign == "contains":
                 raise
             if sign in ("=", "!=") and _has_levels(column):
                 with suppress(ShandyError):  # the others may be conditions of their own
-                    return np.asarray(_among(column, text) == (sign == "="))
-        is_met = compare(column, sign, first)
+                    return _as_list(column, sign, text)
+        is_met = _compare_to_any(column, sign, first)
         for other in filter(None, others):
             named, own_sign, value = next(self._readings(other), (column, "", other))
             if named is not column:
                 raise ShandyError("“or” joins values of one column; search for one at a time.")
-            also = compare(column, own_sign or sign, value)
+            also = _compare_to_any(column, own_sign or sign, value)
             is_met = is_met & also if (sign, own_sign) == ("!=", "") else is_met | also
         return is_met
 
