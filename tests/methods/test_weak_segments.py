@@ -83,7 +83,7 @@ def test_a_wild_error_hides_no_segment_and_counts_in_full(wild, is_inside):
     assert (result.loss_name, result.loss) == ("absolute error", pytest.approx(sizes.mean()))
     assert segment.loss == pytest.approx(sizes[segment.rows].mean())
     assert segment.bias == pytest.approx(-errors[segment.rows].mean())
-    assert result.notes[0].startswith("Wild errors (1 of 3,000)")
+    assert result.notes[0].startswith("Wild errors count in full")
     assert result.notes[0].endswith(f"is {sizes.clip(0, 6).mean():.3g}.")
 
 

@@ -63,4 +63,4 @@ def test_a_rare_level_has_a_hollow_point_even_with_no_effect(distribution):
     chart = result.to_altair(distribution=distribution)
     (hollow,) = (dot for dots in marks(chart, "symbol") for dot in dots if dot["fill"] == PAPER)
     assert hollow["y"] == pytest.approx(130, abs=2)
-    assert "Levels with a hollow point have under 10 rows." in " ".join(chart.title.subtitle)
+    assert "Levels with a hollow point rest on under 10 rows." in " ".join(chart.title.subtitle)

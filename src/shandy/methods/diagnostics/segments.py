@@ -42,9 +42,10 @@ MOST_OVERLAP = 0.5
 """The share of the smaller of two segments that may also lie in the other."""
 TOO_FEW = "There are too few rows to find a segment in one half and confirm it in the other."
 CAPPED = (
-    "Wild errors ({:,} of {:,}) count in full in these figures, but were capped in the search. "
+    "Wild errors count in full in these figures, but were capped in the search. "
     "Capped, the loss of all rows is {}."
 )
+"""With no count of them, since an export carries the note, and they may be one row's."""
 ONLY_BIASED = "A segment with no more loss than all rows is listed for its bias alone."
 LOPSIDED = "1% of the rows have most of the error, which can hide segments. Check their y."
 OUTWEIGHED = "Segments that were confirmed, but have no more loss than all rows, are left out."
@@ -179,7 +180,7 @@ def compute_weak_segments(
     errors, n_rows = Errors.of(outcomes), len(outcomes.rows)
     search = find_segments(model.table.columns, outcomes, errors, parameters)
     found = yield from part(search, 0.2, 1)
-    usual, n_wild = outcomes.mean(errors.tamed), int((errors.tamed < errors.losses).sum())
+    usual = outcomes.mean(errors.tamed)
 
     def tamed(segment: Segment) -> float:
         is_inside = np.isin(outcomes.rows, segment.rows)
@@ -191,7 +192,7 @@ def compute_weak_segments(
     is_lopsided = shares[len(shares) - n_rows // 100 :].sum() > shares.sum() / 2
     notes = {
         TOO_FEW: n_rows < FEWEST_SEARCHED,
-        CAPPED.format(n_wild, n_rows, number_text(usual, 3)): n_wild,
+        CAPPED.format(number_text(usual, 3)): (errors.tamed < errors.losses).any(),
         ONLY_BIASED: any(tamed(each) <= usual for each in segments),
         LOPSIDED: is_lopsided and not segments and not outcomes.target.classes,
         OUTWEIGHED: len(weak) < len(found) and len(segments) < parameters.n_segments,

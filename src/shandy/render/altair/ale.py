@@ -57,7 +57,7 @@ def ale_chart(result: AleResult, distribution: bool, spacing: Spacing) -> Figure
     if result.sparse.any():
         layers.append(_sparse_dots(result, ruler, x, y))
         what = "Levels" if ruler.has_slots else "Bins"
-        notes.append(f"{what} with a hollow point have {caption('sparse')}.")
+        notes.append(f"{what} with a hollow point rest on {caption('sparse')}.")
     panels = [panel(layers, ruler.length)]
     if distribution and ruler.has_slots:
         panels.append(_level_counts(result, ruler))
