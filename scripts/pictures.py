@@ -3,6 +3,7 @@
 Notebooks can be named, to refresh only those: python -m scripts.pictures notebooks/text.ipynb
 """
 
+import base64
 import io
 import sys
 import tempfile
@@ -18,6 +19,13 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 SCALE = 2
 
 
+def with_palette(png):
+    """A bundle of lines takes a quarter of the room in 256 colours. Both are in base64."""
+    smaller = io.BytesIO()
+    Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB").quantize().save(smaller, "png")
+    return base64.b64encode(smaller.getvalue()).decode()
+
+
 def save_outputs(path):
     """Keep pictures and text. A widget's own output would be an error without its kernel."""
     notebook = NotebookClient(
@@ -25,7 +33,10 @@ def save_outputs(path):
     ).execute()
     for cell in (each for each in notebook.cells if each.cell_type == "code"):
         for output in cell.outputs:
-            output.get("data", {}).pop(WIDGET, None)
+            data = output.get("data", {})
+            data.pop(WIDGET, None)
+            if "image/png" in data:
+                data["image/png"] = with_palette(data["image/png"])
         cell.outputs = [
             each
             for each in cell.outputs
