@@ -142,8 +142,6 @@ class Query:
 
     def _refuse_misspelt(self, word: str) -> None:
         """As in "city = Rome, Olso", where no rows would pass for an answer."""
-        if len(_spans(word, _AND)) > 1:  # so that it is read as several terms
-            raise ShandyError(f"No label or level contains {shorten(repr(word))}.")
         if self._column(word) or re.fullmatch(rf"(is )?{MISSING}", word, re.I):
             return
         columns = filter(_has_levels, self._given.values())
@@ -201,6 +199,8 @@ class Query:
             raise refusal
         for each in filter(None, _pieces(re.sub(r"^\((.+)\)$", r"\1", text), _OR)):
             if not (mentions := self._mentions(each)).any():
+                if len(_spans(each, _AND)) > 1:  # so that it is read as several terms
+                    raise ShandyError(f"No label or level contains {shorten(repr(each))}.")
                 self._refuse_misspelt(each)
             is_met |= mentions
         return Term(None, is_met)
@@ -228,6 +228,8 @@ class Query:
                 raise ShandyError("between needs two values; type “age between 30 and 40”.")
             return compare(column, ">=", ends[0]) & compare(column, "<=", ends[1])
         first, *others = _pieces(text, _OR)
+        if not others and sign != "contains":
+            return _compare_to_any(column, sign, text)
         try:
             is_met = compare(column, sign, text)
             if sign != "contains" or is_met.any():
@@ -235,7 +237,7 @@ class Query:
             if len(_spans(text, _AND)) > 1:
                 raise ShandyError(f"No {column.title} contains {shorten(repr(text))}.")
         except ShandyError:
-            if not others and sign == "contains":
+            if not others:
                 raise
             if sign in ("=", "!=") and _has_levels(column):
                 with suppress(ShandyError):  # the others may be conditions of their own
