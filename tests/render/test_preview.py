@@ -12,8 +12,8 @@ import vl_convert
 from PIL import Image
 
 import shandy
-from shandy.render.lettering import BOLD, text_width
-from shandy.render.preview import HEIGHT, SIZE, WIDTH
+from shandy.render.preview.layout import HEIGHT, SIZE, WIDTH
+from shandy.render.preview.lettering import BOLD, text_width
 
 RNG = np.random.default_rng(0)
 NAMES = [f"customer_transaction_amount_mean_over_last_{n}_days" for n in (7, 30)]

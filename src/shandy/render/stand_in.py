@@ -9,7 +9,7 @@ import base64
 import uuid
 from collections.abc import Mapping
 
-from shandy.render.preview import HEIGHT
+from shandy.render.preview.layout import HEIGHT
 
 NOTE = "A picture of the widget as it opened. Run the cell to use it."
 

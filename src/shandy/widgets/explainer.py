@@ -19,7 +19,8 @@ from shandy.models.execution.predictor import AT_RANDOM
 from shandy.models.model import Model
 from shandy.models.resuming import offering_resume
 from shandy.render.packing import pack
-from shandy.render.preview import Lead, preview
+from shandy.render.preview import preview
+from shandy.render.preview.lime import Lead
 from shandy.render.stand_in import stand_in
 from shandy.widgets.code import Call, python_code
 from shandy.widgets.panels.focus import FEATURE, ROW

@@ -6,7 +6,7 @@ from shandy.core.steps import Steps, part
 from shandy.data.labels import name_text, number_text
 from shandy.methods.diagnostics.scores import scores_of
 from shandy.models.table_model import TableModel
-from shandy.render.preview import Lead
+from shandy.render.preview.lime import Lead
 from shandy.widgets.panels.focus import Focus
 from shandy.widgets.panels.lime.payload import LimeView, Outcome
 from shandy.widgets.runtime.models import Scales
